@@ -1,0 +1,82 @@
+#include "client/wire/text.h"
+
+Strings *strings_new(void) { return g_ptr_array_new_with_free_func(g_free); }
+
+Strings *strings_split(const char *text, const char *separators) {
+  Strings *list = strings_new();
+  while (text && *(text += strspn(text, separators))) {
+    size_t length = strcspn(text, separators);
+    g_ptr_array_add(list, g_strndup(text, length));
+    text += length;
+  }
+  return list;
+}
+
+void strings_add(Strings *list, const char *text) { g_ptr_array_add(list, g_strdup(text)); }
+
+void strings_add_once(Strings *list, const char *text) {
+  if (!strings_has(list, text)) strings_add(list, text);
+}
+
+void strings_add_all(Strings *list, const Strings *more) {
+  EACH (const char, text, more) strings_add(list, text);
+}
+
+void strings_push(Strings *list, ...) {
+  va_list arguments;
+  va_start(arguments, list);
+  for (const char *text; (text = va_arg(arguments, const char *));) strings_add(list, text);
+  va_end(arguments);
+}
+
+void strings_printf(Strings *list, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_ptr_array_add(list, g_strdup_vprintf(format, arguments));
+  va_end(arguments);
+}
+
+gboolean strings_has(const Strings *list, const char *text) {
+  EACH (const char, item, list)
+    if (g_strcmp0(item, text) == 0) return TRUE;
+  return FALSE;
+}
+
+static int compare(const void *a, const void *b) { return strcmp(*(char **)a, *(char **)b); }
+
+void strings_sort(Strings *list) { g_ptr_array_sort(list, compare); }
+
+char *strings_join(const Strings *list, const char *separator) {
+  GString *joined = g_string_new(NULL);
+  for (guint i = 0; i < list->len; i++)
+    g_string_append_printf(joined, "%s%s", i ? separator : "", (char *)list->pdata[i]);
+  return g_string_free(joined, FALSE);
+}
+
+char *strings_quote(const Strings *list) {
+  const char *plain = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=/.,:@%";
+  g_autoptr(Strings) quoted = strings_new();
+  EACH (const char, word, list) {
+    g_ptr_array_add(quoted,
+                    *word && !word[strspn(word, plain)] ? g_strdup(word) : g_shell_quote(word));
+  }
+  return strings_join(quoted, " ");
+}
+
+gboolean words_have(const char *words, const char *word) {
+  for (size_t length; word && *words; words += length + (words[length] == ' ')) {
+    length = strcspn(words, " ");
+    gboolean prefix = length > 1 && words[length - 1] == '*';
+    if (strncmp(words, word, length - prefix) == 0 && (prefix || !word[length])) return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean words_end(const char *suffixes, const char *text) {
+  size_t size = strlen(text);
+  for (size_t length; *suffixes; suffixes += length + (suffixes[length] == ' ')) {
+    length = strcspn(suffixes, " ");
+    if (length <= size && strncmp(suffixes, text + size - length, length) == 0) return TRUE;
+  }
+  return FALSE;
+}

@@ -1,0 +1,31 @@
+project(
+  'opkiln',
+  'c',
+  version: '0.1.0',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+if host_machine.system() != 'linux'
+  error('opkiln runs on Linux only; on Windows, install it inside WSL2.')
+endif
+
+add_project_arguments('-D_GNU_SOURCE', '-Wno-missing-field-initializers', language: 'c')
+cc = meson.get_compiler('c')
+python = find_program('python3')
+glib = dependency('glib-2.0', version: '>= 2.58')
+jansson = dependency('jansson', version: '>= 2.12')
+
+build_id = custom_target(
+  'build_id',
+  output: 'build_id.h',
+  command: [python, files('tools/build_id.py'), meson.project_source_root(), meson.project_version(), '@OUTPUT@'],
+  build_always_stale: true,
+)
+
+subdir('client/wire')
+subdir('ops')
+subdir('cache')
+subdir('daemon')
+subdir('client')
+subdir('tests/unit')

@@ -1,0 +1,56 @@
+#include "ops/caller.h"
+
+#include <unistd.h>
+
+#include "ops/bounds.h"
+#include "ops/files.h"
+
+const char *caller_variable(const Caller *caller, const char *name) {
+  const char *value = g_environ_getenv(caller->env, name);
+  return value && *value ? value : NULL;
+}
+
+static gboolean is_program(const char *path) {
+  return g_file_test(path, G_FILE_TEST_IS_REGULAR) && access(path, X_OK) == 0;
+}
+
+static Strings *search_path(const Caller *caller) {
+  const char *path = g_environ_getenv(caller->env, "PATH");
+  g_autoptr(Strings) all = strings_split(path ? path : "/usr/local/bin:/usr/bin:/bin", ":");
+  Strings *folders = strings_new();
+  EACH (const char, folder, all) {
+    if (g_strcmp0(folder, caller_variable(caller, "OPKILN_STAND_INS")) == 0) continue;
+    g_ptr_array_add(folders, path_absolute(caller->cwd, folder));
+  }
+  return folders;
+}
+
+char *caller_program(const Caller *caller, const char *name) {
+  const char *stand_ins = caller_variable(caller, "OPKILN_STAND_INS");
+  if (stand_ins && path_within(stand_ins, name)) name = path_name(name);
+  g_autoptr(Strings) folders = strchr(name, '/') ? strings_new() : search_path(caller);
+  if (strchr(name, '/')) strings_add(folders, caller->cwd);
+  EACH (const char, folder, folders) {
+    g_autofree char *path = path_absolute(folder, name);
+    if (is_program(path)) return g_steal_pointer(&path);
+  }
+  return NULL;
+}
+
+char **caller_child_env(const Caller *caller) {
+  g_autoptr(Strings) folders = search_path(caller);
+  g_autofree char *path = strings_join(folders, ":");
+  char **env = g_environ_setenv(g_strdupv(caller->env), "PATH", path, TRUE);
+  return g_environ_setenv(env, "LANGUAGE", "C", TRUE);
+}
+
+gboolean caller_ask(const Caller *caller, const Strings *argv, Outcome *outcome, GError **error) {
+  g_auto(GStrv) env = caller_child_env(caller);
+  Step step = {.title = "probe",
+               .argv = argv,
+               .folder = caller->cwd,
+               .env = env,
+               .timeout_seconds = LIMIT_PROBE_SECONDS,
+               .light = TRUE};
+  return services_run(caller->services, &step, outcome, error);
+}

@@ -1,0 +1,19 @@
+// Turns what a compiler, a linker or the loader would say into one cause and one fix.
+#pragma once
+
+#include "ops/source/snapshot.h"
+#include "ops/target/target.h"
+
+// Checks that a library would load in the caller's TensorFlow: each needed library is found, each
+// undefined symbol and symbol version resolves, and all cuda* symbols bind to one runtime. Fails
+// with FAULT_LINK. `missing` may be NULL, or collects the symbols that do not resolve.
+gboolean diagnose_library(const Caller *caller, Target *target, const char *path, Strings *missing,
+                          GError **error);
+
+typedef enum { TOOL_GCC, TOOL_CLANG, TOOL_NVRTC, TOOL_NVCC, TOOL_LINKER } Tool;
+
+// Sets `error` from a failed tool's output, in which the user's files have their snapshot names,
+// and keeps that output as the log. The kind is FAULT_WANTS_NVCC where NVRTC met a limit of its own
+// and not a mistake, and FAULT_WANTS_GCC where clang refused what g++ accepts. Returns FALSE.
+gboolean diagnose_failure(const Caller *caller, Target *target, const Snapshot *snapshot, Tool tool,
+                          const Strings *argv, const Outcome *outcome, GError **error);

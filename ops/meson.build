@@ -1,0 +1,14 @@
+ops_sources = files('caller.c', 'commands.c', 'files.c', 'spec.c')
+# libstdc++ is there for its demangler alone.
+ops_needs = [wire, dependency('libelf'), dependency('threads'), cc.find_library('stdc++')]
+
+subdir('source')
+subdir('target')
+subdir('build')
+subdir('project')
+subdir('diagnose')
+
+ops = declare_dependency(
+  link_with: static_library('ops', ops_sources, dependencies: ops_needs),
+  dependencies: ops_needs,
+)

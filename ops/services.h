@@ -1,0 +1,48 @@
+// What a build needs from the daemon. `ops` describes each step as data, and daemon/services.c
+// runs it. These functions block, so they are called from a request's threads and never from the
+// loop; several threads of one request may call them at once.
+#pragma once
+
+#include "client/wire/fault.h"
+
+typedef struct Services Services;
+
+typedef struct {
+  const char *file;     // what it works on, for progress; NULL for a step that is not shown
+  const char *title;    // "host code", "link", ...
+  const Strings *argv;  // argv[0] is an absolute path
+  const char *folder;
+  char **env;
+  int timeout_seconds;
+  gboolean light;  // too small to wait for a job slot
+} Step;
+
+typedef struct {
+  int status;  // the exit status, 128 + the signal, or 127 where it could not start
+  char *out;   // never NULL after a run; cut at 4 MiB
+  char *err;
+} Outcome;
+
+static inline void outcome_clear(Outcome *outcome) {
+  g_clear_pointer(&outcome->out, g_free);
+  g_clear_pointer(&outcome->err, g_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
+
+// Runs a child to its end. Fails only on a time-out or when the request is cancelled.
+gboolean services_run(Services *services, const Step *step, Outcome *outcome, GError **error);
+// Shows a line on the caller's standard error.
+void services_note(Services *services, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// How many steps can run at once.
+int services_slots(Services *services);
+
+typedef json_t *(*Work)(void *data, GError **error);
+// Single flight: calls `work`, unless another thread is at work under the same key; then waits and
+// returns a copy of its result or error. If that thread's request is cancelled, a waiter takes
+// over.
+json_t *services_join(Services *services, const char *key, Work work, void *data, GError **error);
+
+// Has `request` handled with no client, when nothing else is running. A private daemon ignores it.
+void services_later(Services *services, const json_t *request);
+// {"version", "pid", "socket", "private", ...}: what `opkiln status` shows.
+json_t *services_status(Services *services);

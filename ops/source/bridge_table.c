@@ -1,0 +1,170 @@
+#include "ops/source/bridge_table.h"
+
+#define UTIL "tensorflow/core/util/"
+#define CORE "tensorflow/core/"
+
+const HeaderBridge kHeaderBridges[] = {
+    {"third_party/eigen3/", "", "TensorFlow dropped its third_party/eigen3 wrappers"},
+    {"third_party/gpus/cuda/include/", "", "CUDA's headers come from one place", TRUE},
+    {"cuda/include/", "", "CUDA's headers come from one place", TRUE},
+    {"third_party/cub/", "cub/", "cub is part of CUDA now", TRUE},
+    {"gpu/cub/", "cub/", "cub is part of CUDA now", TRUE},
+    {"external/cub_archive/cub/", "cub/", "cub is part of CUDA now", TRUE},
+    {UTIL "cuda_", UTIL "gpu_", "the cuda_* helper headers became gpu_*"},
+    {UTIL "gpu_", UTIL "cuda_", "the gpu_* helper headers were cuda_*"},
+    {CORE "kernels/bounds_check.h", CORE "framework/bounds_check.h", "the header moved"},
+    {CORE "framework/bounds_check.h", CORE "kernels/bounds_check.h", "the header moved"},
+    {"tensorflow/stream_executor/", "xla/stream_executor/", "StreamExecutor moved to XLA"},
+    {"tensorflow/stream_executor/", "tensorflow/compiler/xla/stream_executor/",
+     "StreamExecutor moved to XLA"},
+    {"xla/stream_executor/", "tensorflow/compiler/xla/stream_executor/",
+     "StreamExecutor was part of TensorFlow"},
+    {"xla/stream_executor/", "tensorflow/stream_executor/",
+     "StreamExecutor was part of TensorFlow"},
+    {CORE "platform/default/integral_types.h", CORE "platform/types.h", "the header was merged"},
+    {CORE "platform/default/", CORE "platform/", "the default/ headers moved out of TensorFlow"},
+    {CORE "lib/core/", CORE "platform/", "the header moved"},
+    {CORE "lib/strings/", CORE "platform/", "the header moved"},
+    {CORE "platform/", CORE "lib/core/", "the header moved"},
+    {CORE "platform/", "tsl/platform/", "the header moved"},
+    {CORE "platform/", "xla/tsl/platform/", "the header moved"},
+    {"absl/status/status.h", CORE "lib/core/status.h", "Status was TensorFlow's own class"},
+    {NULL},
+};
+
+#define STATUS CORE "lib/core/status.h " CORE "platform/status.h tensorflow/tsl/platform/status.h"
+#define TYPES CORE "platform/types.h " CORE "platform/default/integral_types.h"
+#define HELPERS \
+  UTIL "gpu_kernel_helper.h " UTIL "gpu_launch_config.h " UTIL "gpu_device_functions.h"
+#define ANNOTATIONS \
+  CORE "platform/thread_annotations.h " CORE "platform/default/thread_annotations.h"
+
+const Feature kFeatures[] = {
+    {"Status::OK", STATUS, "static Status OK()"},
+    {"OkStatus", STATUS, "OkStatus"},
+    {"own Status", STATUS, "class Status {"},
+    {"error_message", STATUS, "error_message()"},
+    {"PersistentTensor", CORE "framework/op_kernel.h", "class PersistentTensor"},
+    {"gpu_device_info", CORE "framework/device_base.h", "tensorflow_gpu_device_info"},
+    {"string is DT_STRING", CORE "framework/types.h", "MATCH_TYPE_AND_ENUM(string,"},
+    {"string is DT_STRING", CORE "platform/tstring.h", "typedef std::string tstring"},
+    {"GUARDED_BY", ANNOTATIONS, "#define GUARDED_BY"},
+    {"TF_GUARDED_BY", ANNOTATIONS " tsl/platform/thread_annotations.h", "TF_GUARDED_BY"},
+    {"TF_GUARDED_BY", "tensorflow/tsl/platform/thread_annotations.h", "TF_GUARDED_BY"},
+    {"kint32max", TYPES " tsl/platform/types.h tensorflow/tsl/platform/types.h", "int32 kint32max"},
+    {"kint32max", TYPES " tsl/platform/types.h xla/tsl/platform/types.h", "int32_t kint32max"},
+    {"int4", TYPES, "using tsl::int4"},
+    {"long long int64", TYPES, "typedef long long int64"},
+    {"GpuLaunchKernel", HELPERS, " GpuLaunchKernel("},
+    {"GpuAtomicAdd", HELPERS, " GpuAtomicAdd("},
+    {"GetGpuStream", HELPERS, " GetGpuStream("},
+    {"GetCudaStream", HELPERS, " GetCudaStream("},
+    {"errors::Is", CORE "platform/errors.h " CORE "lib/core/errors.h", "IsNotFound"},
+    {"errors::Is", CORE "platform/errors.h " CORE "lib/core/errors.h", "Is##FUNC"},
+    {"version macros", CORE "public/version.h", "#define TF_MAJOR_VERSION"},
+    {NULL},
+};
+
+#define ANY_TF "?:: ?tensorflow ?:: "
+#define NEW_STATUS "Status is absl::Status now"
+#define OLD_STATUS "Status was TensorFlow's own class"
+#define LIMITS "TensorFlow's integer limits are no longer plain constants"
+#define LIMIT(name, value) \
+  { "!kint32max", ANY_TF name, value, LIMITS, .flags = BRIDGE_UNDECLARED }
+#define ABSL_ERROR(name) \
+  { "own Status", "?:: absl :: " name "Error", "::tensorflow::errors::" name, OLD_STATUS }
+#define OLD_HELPER(feature, now, old) \
+  { "!" feature, now, old, "the Gpu* helpers were called Cuda*", .flags = BRIDGE_UNDECLARED }
+#define LOCK_WORDS(p)                                                                           \
+  p "GUARDED_BY|" p "PT_GUARDED_BY|" p "EXCLUSIVE_LOCKS_REQUIRED|" p "SHARED_LOCKS_REQUIRED|" p \
+    "LOCKS_EXCLUDED|" p "ACQUIRED_AFTER|" p "ACQUIRED_BEFORE|" p "LOCK_RETURNED"
+
+const TokenBridge kTokenBridges[] = {
+    {"!Status::OK", "Status {{ :: OK ( ) }}", "()", "Status::OK() was removed"},
+    {"!OkStatus", "?:: ?absl|tsl|tensorflow ?:: OkStatus", "::tensorflow::Status",
+     "OkStatus() came with TensorFlow 2.10", .flags = BRIDGE_UNDECLARED},
+    {"own Status", "?:: absl :: OkStatus|Status", "::tensorflow::Status", OLD_STATUS},
+    ABSL_ERROR("InvalidArgument"),
+    ABSL_ERROR("Internal"),
+    ABSL_ERROR("Unimplemented"),
+    ABSL_ERROR("FailedPrecondition"),
+    ABSL_ERROR("OutOfRange"),
+    ABSL_ERROR("NotFound"),
+    ABSL_ERROR("ResourceExhausted"),
+    ABSL_ERROR("Unknown"),
+    {"!own Status", "Status ?$ ( {{ " ANY_TF "error }} ::", "::opkiln::code + ::tensorflow::error",
+     NEW_STATUS},
+    {"!error_message", ".|-> error_message", "::opkiln::error_message", NEW_STATUS,
+     .flags = BRIDGE_MEMBER},
+    {"!errors::Is", ANY_TF "errors :: Is*", "::absl::$", NEW_STATUS},
+    {"!PersistentTensor", ".|-> allocate_persistent", "::opkiln::allocate_persistent",
+     "persistent tensors were removed", .flags = BRIDGE_MEMBER},
+    {"!PersistentTensor", ANY_TF "PersistentTensor", "::opkiln::PersistentTensor",
+     "persistent tensors were removed", .flags = BRIDGE_UNDECLARED},
+    {"!gpu_device_info", "tensorflow_gpu_device_info", "tensorflow_accelerator_device_info",
+     "the method was renamed"},
+    {"!gpu_device_info", "DeviceBase :: {{ GpuDeviceInfo }}", "AcceleratorDeviceInfo",
+     "the type was renamed"},
+    {"gpu_device_info", "tensorflow_accelerator_device_info", "tensorflow_gpu_device_info",
+     "the method was renamed"},
+    {"!string is DT_STRING",
+     "scalar|flat|vec|matrix|tensor|shaped|flat_inner_dims|flat_outer_dims|TypeConstraint|TTypes"
+     " < {{ ?:: ?std|tensorflow ?:: string }} >|,",
+     "::tensorflow::tstring", "string tensors hold tstring now"},
+    {"!GUARDED_BY", "{{ " LOCK_WORDS("") " }} (", "OPKILN_NOTHING",
+     "lock annotations got the prefix TF_", .flags = BRIDGE_UNDECLARED},
+    {"!TF_GUARDED_BY", "{{ " LOCK_WORDS("TF_") " }} (", "OPKILN_NOTHING",
+     "lock annotations had no prefix", .flags = BRIDGE_UNDECLARED},
+    LIMIT("kint8max", "((signed char)127)"),
+    LIMIT("kint8min", "((signed char)-128)"),
+    LIMIT("kint16max", "((short)32767)"),
+    LIMIT("kint16min", "((short)-32768)"),
+    LIMIT("kint32max", "2147483647"),
+    LIMIT("kint32min", "(-2147483647 - 1)"),
+    LIMIT("kint64max", "9223372036854775807L"),
+    LIMIT("kint64min", "(-9223372036854775807L - 1)"),
+    LIMIT("kuint8max", "((unsigned char)255)"),
+    LIMIT("kuint16max", "((unsigned short)65535)"),
+    LIMIT("kuint32max", "4294967295U"),
+    LIMIT("kuint64max", "18446744073709551615UL"),
+    {"int4", "int4|uint4|int2|uint2", "::$", "TensorFlow took the names of CUDA's vector types",
+     .needs = "__global__ __device__ cuda* make_int* make_uint*",
+     .unless = "DT_INT4 DT_UINT4 DT_INT2 DT_UINT2", .flags = BRIDGE_UNDECLARED},
+    OLD_HELPER("GpuLaunchKernel", "GpuLaunchKernel", "CudaLaunchKernel"),
+    OLD_HELPER("GpuLaunchKernel", "GpuLaunchConfig", "CudaLaunchConfig"),
+    OLD_HELPER("GpuLaunchKernel", "GetGpuLaunchConfig", "GetCudaLaunchConfig"),
+    OLD_HELPER("GpuLaunchKernel", "GPU_1D_KERNEL_LOOP", "CUDA_1D_KERNEL_LOOP"),
+    OLD_HELPER("GpuAtomicAdd", "GpuGridRangeX", "CudaGridRangeX"),
+    OLD_HELPER("GpuAtomicAdd", "GpuAtomicAdd", "CudaAtomicAdd"),
+    OLD_HELPER("GpuAtomicAdd", "GpuAtomicMax", "CudaAtomicMax"),
+    OLD_HELPER("GpuAtomicAdd", "GpuAtomicMin", "CudaAtomicMin"),
+    OLD_HELPER("GetGpuStream", "GetGpuStream", "GetCudaStream"),
+    {"!GetCudaStream", "GetCudaStream", "GetGpuStream", "the helper was renamed",
+     .flags = BRIDGE_UNDECLARED},
+
+    {NULL, "?:: perftools :: gputools", "::stream_executor", "the namespace was renamed",
+     .flags = BRIDGE_UNDECLARED},
+    {NULL, ".|-> implementation", "::opkiln::implementation",
+     "StreamExecutor hands out its stream another way",
+     .needs = "GpuStreamMemberHack CudaStreamMemberHack GpuStreamHack CudaStreamHack",
+     .flags = BRIDGE_MEMBER},
+    {NULL, "?:: ?stream_executor|se|gpu ?:: ?cuda|gpu ?:: AsCUDAStreamValue|AsGpuStreamValue",
+     "::opkiln::stream_value", "StreamExecutor hands out its stream another way",
+     .flags = BRIDGE_UNDECLARED},
+    {NULL, ".|-> ThenBlasGemm", "::opkiln::ThenBlasGemm", "Stream lost its Then* methods",
+     .flags = BRIDGE_MEMBER},
+
+    {NULL, "{{ __shfl|__shfl_up|__shfl_down|__shfl_xor|__ballot|__any|__all }} (", "opkiln$",
+     "warp intrinsics without _sync were removed"},
+    {NULL, "cudaThreadSynchronize", "cudaDeviceSynchronize", "CUDA 13 removed it"},
+    {NULL, "cudaThreadExit", "cudaDeviceReset", "CUDA 13 removed it"},
+    {NULL, "double {{ atomicAdd }} ( double * ?__restrict__ ?$ , ?const double ?$ )",
+     "opkiln_own_atomicAdd", "CUDA has its own atomicAdd for double from sm_60 on"},
+    {NULL, ".|-> memoryType", "::opkiln::memoryType", "CUDA 11 removed the member",
+     .needs = "cudaPointerAttributes", .flags = BRIDGE_MEMBER},
+    {NULL, ".|-> isManaged", "::opkiln::isManaged", "CUDA 11 removed the member",
+     .needs = "cudaPointerAttributes", .flags = BRIDGE_MEMBER},
+    {NULL, "{{ assert }} (", "OPKILN_ASSERT", "NDEBUG is set for TensorFlow's headers only",
+     .unless = "NDEBUG", .flags = BRIDGE_UNDECLARED | BRIDGE_QUIET},
+    {NULL},
+};

@@ -1,0 +1,19 @@
+// Finds what an #include means: a file to inline, or a name for the compiler.
+#pragma once
+
+#include "ops/source/unit.h"
+
+typedef struct {
+  char *name;           // after any bridge
+  char *path;           // the file to inline, or NULL
+  const char *bridge;   // why the name was changed, or NULL
+  gboolean foreign;     // `path` is one of TensorFlow's GPU helper headers
+  gboolean tensorflow;  // the name belongs to TensorFlow or to a library that it bundles
+  gboolean tensorflow_has_it;
+} Header;
+
+// `spelled` has its quotes or angle brackets.
+Header headers_find(Snapshot *snapshot, const UnitOptions *options, gboolean cuda,
+                    const SourceFile *includer, const char *spelled);
+void headers_clear(Header *header);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Header, headers_clear)

@@ -1,0 +1,286 @@
+#include "ops/source/macros.h"
+
+#include "ops/bounds.h"
+#include "ops/source/lexer.h"
+
+typedef struct {
+  Truth defined;
+  guint branch;         // the undecided branch that set `defined`, or 0
+  guint headers;        // for an #undef: how many system headers had come; 0 if it holds regardless
+  Strings *parameters;  // NULL for an object-like macro
+  gboolean variadic, active, has_definition;
+  Tokens *body;    // the last definition; NULL where only `defined` is known
+  Tokens *bodies;  // every definition
+  gboolean sometimes_unqualified;
+  int traits;
+  guint traits_epoch;
+} Macro;
+
+struct Macros {
+  GStringChunk *pool;
+  GHashTable *table;
+  GArray *open_branches;
+  guint branches, headers, epoch, counter;
+  int depth;
+  gint64 work;
+  gboolean overflowed;
+};
+
+static const struct {
+  const char *words;
+  int traits;
+} kQualifiers[] = {
+    {"__global__", TRAIT_GLOBAL},
+    {"__device__ __constant__ __shared__ __managed__", TRAIT_DEVICE},
+    {"__host__", TRAIT_HOST},
+    {"EIGEN_DEVICE_FUNC PHILOX_DEVICE_INLINE PHILOX_DEVICE_FUNC TF_BFLOAT16_DEVICE_FUNC "
+     "CUB_RUNTIME_FUNCTION _CCCL_HOST_DEVICE",
+     TRAIT_HOST | TRAIT_DEVICE},
+    {"constexpr", TRAIT_CONSTEXPR | TRAIT_DECLARES},
+    {"struct class union enum namespace using typedef template const", TRAIT_DECLARES},
+};
+
+static void macro_free(void *data) {
+  Macro *macro = data;
+  g_clear_pointer(&macro->parameters, g_ptr_array_unref);
+  g_clear_pointer(&macro->body, g_array_unref);
+  g_array_unref(macro->bodies);
+  g_free(macro);
+}
+
+Macros *macros_new(GStringChunk *pool) {
+  Macros *macros = g_new0(Macros, 1);
+  macros->pool = pool;
+  macros->table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, macro_free);
+  macros->open_branches = g_array_new(FALSE, FALSE, sizeof(guint));
+  macros->headers = macros->epoch = 1;
+  return macros;
+}
+
+void macros_free(Macros *macros) {
+  g_hash_table_unref(macros->table);
+  g_array_unref(macros->open_branches);
+  g_free(macros);
+}
+
+static Macro *reset(Macros *macros, const char *name, Truth defined) {
+  Macro *macro = g_hash_table_lookup(macros->table, name);
+  if (!macro) {
+    macro = g_new0(Macro, 1);
+    macro->bodies = tokens_new();
+    g_hash_table_insert(macros->table, g_strdup(name), macro);
+  }
+  g_clear_pointer(&macro->parameters, g_ptr_array_unref);
+  g_clear_pointer(&macro->body, g_array_unref);
+  GArray *open = macros->open_branches;
+  macro->branch = open->len ? g_array_index(open, guint, open->len - 1) : 0;
+  macro->defined = defined;
+  macro->headers = 0;
+  macro->variadic = FALSE;
+  return macro;
+}
+
+void macros_define(Macros *macros, const Tokens *tokens, int from, int to) {
+  if (from >= to || !tokens_is_name(tokens, from)) return;
+  Macro *macro = reset(macros, tokens_at(tokens, from)->text, TRUTH_YES);
+  int at = from + 1;
+  if (at < to && tokens_is(tokens, at, "(") && !(tokens_at(tokens, at)->flags & TOKEN_SPACED)) {
+    macro->parameters = strings_new();
+    for (at++; at < to && !tokens_is(tokens, at, ")"); at++) {
+      if (tokens_is_name(tokens, at)) strings_add(macro->parameters, tokens_at(tokens, at)->text);
+      if (!tokens_is(tokens, at, "...")) continue;
+      macro->variadic = TRUE;
+      if (!tokens_is_name(tokens, at - 1)) strings_add(macro->parameters, "__VA_ARGS__");
+    }
+    at = MIN(at + 1, to);
+  }
+  macro->body = tokens_new();
+  g_array_append_vals(macro->body, tokens_at(tokens, at), to - at);
+  g_array_append_vals(macro->bodies, tokens_at(tokens, at), to - at);
+  macro->has_definition = TRUE;
+  if (tokens_find(tokens, at, to, "__device__") == TOKEN_NONE && macro->branch)
+    macro->sometimes_unqualified = TRUE;
+  macros->epoch++;
+}
+
+void macros_define_text(Macros *macros, const char *definition) {
+  size_t name = strcspn(definition, "=");
+  g_autofree char *line = g_strdup_printf("%.*s %s", (int)name, definition,
+                                          definition[name] ? definition + name + 1 : "1");
+  g_autoptr(Tokens) tokens = lexer_run(line, strlen(line), "<command line>", macros->pool);
+  macros_define(macros, tokens, 0, (int)tokens->len);
+}
+
+void macros_undefine(Macros *macros, const char *name) {
+  reset(macros, name, TRUTH_NO)->headers = macros->headers;
+}
+
+void macros_assume(Macros *macros, const char *name, gboolean defined) {
+  reset(macros, name, defined ? TRUTH_YES : TRUTH_NO);
+}
+
+void macros_pass_header(Macros *macros) { macros->headers++; }
+
+void macros_enter_branch(Macros *macros) {
+  macros->branches++;
+  g_array_append_val(macros->open_branches, macros->branches);
+}
+
+void macros_leave_branch(Macros *macros) {
+  g_array_set_size(macros->open_branches, macros->open_branches->len - 1);
+}
+
+Truth macros_defined(const Macros *macros, const char *name) {
+  const Macro *macro = g_hash_table_lookup(macros->table, name);
+  if (!macro || (macro->headers && macro->headers != macros->headers)) return TRUTH_UNKNOWN;
+  gboolean holds = macro->branch == 0;
+  for (guint i = 0; i < macros->open_branches->len; i++)
+    holds |= g_array_index(macros->open_branches, guint, i) == macro->branch;
+  return holds ? macro->defined : TRUTH_UNKNOWN;
+}
+
+gboolean macros_has(const Macros *macros, const char *name) {
+  const Macro *macro = g_hash_table_lookup(macros->table, name);
+  return macro && macro->has_definition;
+}
+
+int macros_traits(Macros *macros, const char *name) {
+  for (size_t i = 0; i < G_N_ELEMENTS(kQualifiers); i++)
+    if (words_have(kQualifiers[i].words, name)) return kQualifiers[i].traits;
+  Macro *macro = g_hash_table_lookup(macros->table, name);
+  if (!macro || macros->depth > LIMIT_NESTING) return 0;
+  if (macro->traits_epoch == macros->epoch) return macro->traits;
+  macro->traits_epoch = macros->epoch;
+  macro->traits = 0;
+  int traits = macro->body && tokens_is_launch(macro->body, 0) ? TRAIT_BRACKETS : 0;
+  macros->depth++;
+  for (int i = 0; i < (int)macro->bodies->len; i++) {
+    if (tokens_is_name(macro->bodies, i))
+      traits |= macros_traits(macros, tokens_at(macro->bodies, i)->text) & ~TRAIT_BRACKETS;
+  }
+  macros->depth--;
+  // `__device__` under __CUDA_ARCH__ and nothing otherwise marks code for both sides.
+  if ((traits & TRAIT_DEVICE) && macro->sometimes_unqualified) traits |= TRAIT_HOST;
+  return macro->traits = traits;
+}
+
+void macros_bodies(const Macros *macros, const char *name, Tokens *bodies) {
+  const Macro *macro = g_hash_table_lookup(macros->table, name);
+  if (macro) g_array_append_vals(bodies, macro->bodies->data, macro->bodies->len);
+}
+
+gboolean macros_overflowed(const Macros *macros) { return macros->overflowed; }
+
+static void append_text(Macros *macros, const char *text, Tokens *out) {
+  g_autoptr(Tokens) lexed = lexer_run(text, strlen(text), "", macros->pool);
+  g_array_append_vals(out, lexed->data, lexed->len);
+  macros->work += (gint64)strlen(text);
+}
+
+static void expand_range(Macros *macros, const Tokens *tokens, int from, int to, Tokens *out) {
+  g_autoptr(Tokens) range = tokens_new();
+  g_array_append_vals(range, tokens_at(tokens, from), to - from);
+  macros->work += to - from;
+  for (int i = 0; i < (int)range->len;) {
+    int next = macros_expand(macros, range, i, out);
+    if (next == i) g_array_append_vals(out, tokens_at(range, next++), 1);
+    i = next;
+  }
+}
+
+// Fills `bounds` with the index of the `(`, of each separating comma, and of the `)`.
+static gboolean find_arguments(const Macro *macro, const Tokens *tokens, int open, GArray *bounds) {
+  if (!tokens_is(tokens, open, "(")) return FALSE;
+  g_array_append_val(bounds, open);
+  for (int i = open + 1, depth = 0; i < (int)tokens->len; i++) {
+    if (tokens_at(tokens, i)->flags & TOKEN_HASH) return FALSE;
+    depth += tokens_is(tokens, i, "(") - tokens_is(tokens, i, ")");
+    gboolean in_rest = macro->variadic && bounds->len >= macro->parameters->len;
+    if (depth < 0 || (depth == 0 && !in_rest && tokens_is(tokens, i, ",")))
+      g_array_append_val(bounds, i);
+    if (depth >= 0) continue;
+    if (macro->variadic && bounds->len == macro->parameters->len) g_array_append_val(bounds, i);
+    return bounds->len == MAX(macro->parameters->len, 1) + 1;
+  }
+  return FALSE;
+}
+
+static void substitute(Macros *macros, const Macro *macro, const Tokens *tokens,
+                       const GArray *bounds, Tokens *out) {
+  const Tokens *body = macro->body;
+  gboolean left_is_empty = TRUE;
+  for (int i = 0; i < (int)body->len && macros->work < LIMIT_UNIT_TOKENS; i++) {
+    if (tokens_is(body, i, "##") || (macro->parameters && tokens_is(body, i, "#"))) continue;
+    gboolean pasted = tokens_is(body, i - 1, "##");
+    guint start = out->len;
+    guint which;
+    if (macro->parameters &&
+        g_ptr_array_find_with_equal_func(macro->parameters, tokens_at(body, i)->text, g_str_equal,
+                                         &which)) {
+      int to = g_array_index(bounds, int, which + 1);
+      int from = MIN(g_array_index(bounds, int, which) + 1, to);
+      if (tokens_is(body, i - 1, "#")) {
+        g_autofree char *text = tokens_spell(tokens, from, to);
+        g_autofree char *escaped = g_strescape(text, NULL);
+        g_autofree char *quoted = g_strdup_printf("\"%s\"", escaped);
+        append_text(macros, quoted, out);
+      } else if (pasted || tokens_is(body, i + 1, "##")) {
+        g_array_append_vals(out, tokens_at(tokens, from), to - from);
+      } else {
+        expand_range(macros, tokens, from, to, out);
+      }
+      if (out->len > start) g_array_index(out, Token, start).flags |= TOKEN_SPACED;
+      if (pasted && !left_is_empty && tokens_is(body, i - 2, ",")) {  // GNU's `, ## __VA_ARGS__`
+        if (from == to && start > 0) g_array_set_size(out, start - 1);
+        continue;
+      }
+    } else {
+      g_array_append_vals(out, tokens_at(body, i), 1);
+    }
+    gboolean is_empty = out->len == start;
+    if (pasted && !left_is_empty && !is_empty && start > 0) {
+      Token *left = &g_array_index(out, Token, start - 1);
+      g_autofree char *joined = g_strconcat(left->text, tokens_at(out, (int)start)->text, NULL);
+      left->text = g_string_chunk_insert(macros->pool, joined);
+      macros->work += (gint64)strlen(joined);
+      g_array_remove_index(out, start);
+    }
+    left_is_empty = is_empty && (!pasted || left_is_empty);
+  }
+}
+
+int macros_expand(Macros *macros, const Tokens *tokens, int at, Tokens *out) {
+  const Token *name = tokens_at(tokens, at);
+  if (name->kind != TOKEN_NAME) return at;
+  if (macros->depth > 0 && words_have("__LINE__ __COUNTER__", name->text)) {
+    // The counter starts far above the compiler's own, so that the two never meet.
+    g_autofree char *number =
+        g_strdup_printf(" %u", name->text[2] == 'L' ? name->line : 1000000 + macros->counter++);
+    append_text(macros, number, out);
+    return at + 1;
+  }
+  Macro *macro = g_hash_table_lookup(macros->table, name->text);
+  if (!macro || !macro->body || macro->active || macros_defined(macros, name->text) != TRUTH_YES)
+    return at;
+  // The compiler would expand a macro that names itself a second time.
+  if (tokens_find(macro->body, 0, (int)macro->body->len, name->text) != TOKEN_NONE) return at;
+  macros->overflowed |= macros->depth > LIMIT_NESTING || macros->work >= LIMIT_UNIT_TOKENS;
+  g_autoptr(GArray) bounds = g_array_new(FALSE, FALSE, sizeof(int));
+  if (macros->overflowed || (macro->parameters && !find_arguments(macro, tokens, at + 1, bounds)))
+    return at;
+
+  g_autoptr(Tokens) replaced = tokens_new();
+  macros->depth++;
+  substitute(macros, macro, tokens, bounds, replaced);
+  for (guint i = 0; i < replaced->len; i++) {
+    Token *token = &g_array_index(replaced, Token, i);
+    token->file = name->file;
+    token->line = name->line;
+    token->flags = i == 0 ? TOKEN_SPACED : token->flags & TOKEN_SPACED;
+  }
+  macro->active = TRUE;
+  expand_range(macros, replaced, 0, (int)replaced->len, out);
+  macro->active = FALSE;
+  macros->depth--;
+  return (macro->parameters ? g_array_index(bounds, int, bounds->len - 1) : at) + 1;
+}

@@ -1,0 +1,1 @@
+ops_sources += files('bridge_table.c', 'condition.c', 'headers.c', 'lexer.c', 'macros.c', 'snapshot.c', 'token.c', 'unit.c')

@@ -1,0 +1,66 @@
+// C++ preprocessing tokens. `<` and `>` always stand alone, so that template brackets and launch
+// brackets need no splitting; TOKEN_SPACED keeps `<<` apart from `< <`.
+#pragma once
+
+#include "client/wire/fault.h"
+
+typedef enum { TOKEN_END, TOKEN_NAME, TOKEN_NUMBER, TOKEN_LITERAL, TOKEN_PUNCT } TokenKind;
+
+enum {
+  TOKEN_SPACED = 1,     // white space or a comment comes before it
+  TOKEN_DIRECTIVE = 2,  // part of a preprocessor line
+  TOKEN_HASH = 4,       // the `#` that opens one
+  TOKEN_ALTERNATE = 8,  // in a later branch of an #if whose branches leave brackets open
+  TOKEN_FOREIGN = 16,   // from one of TensorFlow's headers
+};
+
+typedef struct {
+  const char *text;
+  const char *file;  // the name that messages show
+  guint32 line;
+  guint16 doubt;  // how many enclosing #if branches only the compiler can decide
+  guint8 kind;
+  guint8 flags;
+} Token;
+
+typedef GArray Tokens;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tokens, g_array_unref)
+
+#define TOKEN_NONE (-1)
+
+Tokens *tokens_new(void);
+
+// The token at `index`. Outside the array it is an empty TOKEN_END, so lookahead needs no check.
+static inline const Token *tokens_at(const Tokens *tokens, int index) {
+  static const Token end = {.text = "", .file = ""};
+  return index >= 0 && index < (int)tokens->len ? &g_array_index(tokens, Token, index) : &end;
+}
+
+static inline gboolean tokens_is(const Tokens *tokens, int index, const char *text) {
+  const char *own = tokens_at(tokens, index)->text;
+  return own[0] == text[0] && strcmp(own, text) == 0;
+}
+
+static inline gboolean tokens_is_name(const Tokens *tokens, int index) {
+  return tokens_at(tokens, index)->kind == TOKEN_NAME;
+}
+
+// Whether the token is one of `words`, as words_have reads them.
+static inline gboolean tokens_in(const Tokens *tokens, int index, const char *words) {
+  return words_have(words, tokens_at(tokens, index)->text);
+}
+
+// The index after the preprocessor line whose `#` is at `hash`.
+int tokens_directive_end(const Tokens *tokens, int hash);
+// The partner of the ( [ { < or ) ] } > at `index`, or TOKEN_NONE. Never leaves a directive.
+int tokens_partner(const Tokens *tokens, int index);
+// The first `,` outside brackets in [from, to), or `to`. With `angles`, <...> counts as brackets.
+int tokens_next_comma(const Tokens *tokens, int from, int to, gboolean angles);
+// Where the postfix expression that ends at `last` starts: all of `a::b<c>(d)->e`.
+int tokens_expression_start(const Tokens *tokens, int last);
+// The first index in [from, to) of one of `words`, or TOKEN_NONE.
+int tokens_find(const Tokens *tokens, int from, int to, const char *words);
+// Whether `<<<` starts at `index`.
+gboolean tokens_is_launch(const Tokens *tokens, int index);
+// [from, to) as one line of text.
+char *tokens_spell(const Tokens *tokens, int from, int to);
