@@ -1,0 +1,46 @@
+"""Fixtures that run opkiln with a cache and a daemon of the tests' own."""
+
+import os
+import shutil
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+import support
+
+collect_ignore = ["cases", "bench", "fuzz", "unit"]
+
+
+def pytest_collection_modifyitems(items):
+    needy = [item for item in items if item.get_closest_marker("gpu")]
+    if needy and not support.has_gpu():
+        for item in needy:
+            item.add_marker(pytest.mark.skip(reason="this machine shows no NVIDIA GPU"))
+
+
+@contextmanager
+def served(cache):
+    scratch = Path(tempfile.mkdtemp(prefix="opkiln-test-"))  # short enough for a socket
+    runner = support.Opkiln(support.environment(scratch, cache))
+    try:
+        yield runner
+    finally:
+        if os.path.exists(runner.env["OPKILN_SOCKET"]):
+            runner("stop", check=False)
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def opkiln(tmp_path_factory):
+    """The command, with the cache that all tests share: OPKILN_CACHE_DIR, or else a new one."""
+    with served(os.environ.get("OPKILN_CACHE_DIR") or tmp_path_factory.mktemp("cache")) as runner:
+        yield runner
+
+
+@pytest.fixture
+def fresh(tmp_path_factory):
+    """The command, with an empty cache and a daemon of its own."""
+    with served(tmp_path_factory.mktemp("fresh-cache")) as runner:
+        yield runner

@@ -1,0 +1,113 @@
+"""Paths, and a runner for the programs under test."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+CASES = ROOT / "tests" / "cases"
+EXAMPLES = ROOT / "ops" / "examples"
+PATIENCE = 600  # seconds before a child counts as hung
+
+
+def binary_folder(folder):
+    """The folder that holds `opkiln`, given that folder or the build folder above it."""
+    folder = Path(folder).absolute()
+    return folder / "bin" if (folder / "bin" / "opkiln").is_file() else folder
+
+
+BIN = binary_folder(os.environ.get("OPKILN_TEST_BIN") or Path(sys.executable).parent)
+INSTALLED = Path(sys.executable).parent == BIN
+NVCC = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
+
+
+def path_without_nvcc(scratch):
+    """PATH, where each folder that holds nvcc gives way to one of links to its other programs."""
+    folders = []
+    for number, folder in enumerate(filter(None, os.environ.get("PATH", "").split(os.pathsep))):
+        if os.path.exists(os.path.join(folder, "nvcc")):
+            if not shutil.which("sh", path=folder) and not shutil.which("g++", path=folder):
+                continue
+            links = scratch / f"path{number}"
+            links.mkdir()
+            for name in set(os.listdir(folder)) - {"nvcc"}:
+                (links / name).symlink_to(os.path.join(folder, name))
+            folder = str(links)
+        folders.append(folder)
+    return os.pathsep.join(folders)
+
+
+def environment(scratch, cache):
+    """The tests' environment: none of the user's opkiln settings, and a socket under `scratch`."""
+    env = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("OPKILN_") and name not in ("CUDA_HOME", "CUDA_PATH")
+    }
+    env.update(
+        PATH=path_without_nvcc(scratch),
+        OPKILN_CACHE_DIR=str(cache),
+        OPKILN_SOCKET=str(scratch / "daemon.sock"),
+        TF_CPP_MIN_LOG_LEVEL="2",
+    )
+    if not INSTALLED:
+        env.update(
+            OPKILN_PYTHON=sys.executable,
+            OPKILN_EXECUTABLE=str(BIN / "opkiln"),
+            PYTHONPATH=str(ROOT / "client" / "python"),
+        )
+    return env
+
+
+def has_gpu():
+    try:
+        shown = subprocess.run(["nvidia-smi", "-L"], capture_output=True, timeout=60).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return b"GPU " in shown and os.environ.get("CUDA_VISIBLE_DEVICES") not in ("", "-1")
+
+
+class Opkiln:
+    """Runs the command. In `env`, a value overrides the tests' environment and None removes."""
+
+    def __init__(self, env):
+        self.exe = str(BIN / "opkiln")
+        self.env = env
+        self.python = sys.executable
+        self.cache = Path(env["OPKILN_CACHE_DIR"])
+
+    def environ(self, env=None):
+        merged = {**self.env, **(env or {})}
+        return {
+            name: os.fsdecode(str(value)) for name, value in merged.items() if value is not None
+        }
+
+    def execute(self, *argv, env=None, cwd=None, input=None, check=True):
+        """Runs any program in the tests' environment."""
+        done = subprocess.run(
+            [word if isinstance(word, bytes) else str(word) for word in argv],
+            env=self.environ(env),
+            cwd=cwd,
+            input=input or "",
+            capture_output=True,
+            encoding="utf-8",
+            errors="surrogateescape",
+            timeout=PATIENCE,
+        )
+        if check and done.returncode != 0:
+            raise AssertionError(f"{argv} gave {done.returncode}\n{done.stdout}\n{done.stderr}")
+        return done
+
+    def __call__(self, *args, **options):
+        return self.execute(self.exe, *args, **options)
+
+    def build(self, *args, **options):
+        """The libraries that `opkiln build --json` reports."""
+        return json.loads(self("build", "--json", *args, **options).stdout)["libraries"]
+
+    def script(self, code, *args, **options):
+        """Runs Python code in an interpreter that can import opkiln and TensorFlow."""
+        return self.execute(self.python, "-c", code, *args, **options)
