@@ -1,0 +1,1 @@
+ops_sources += files('naming.c', 'project.c')

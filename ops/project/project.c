@@ -1,0 +1,100 @@
+#include "ops/project/project.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "ops/bounds.h"
+#include "ops/files.h"
+#include "ops/project/naming.h"
+
+static gboolean check_path(const char *path, gboolean *is_folder, GError **error) {
+  struct stat info;
+  if (stat(path, &info) < 0) {
+    int cause = errno;
+    if (cause == ELOOP) {
+      return fault_set(error, FAULT_SOURCE, "Point the link at a real file.",
+                       "%s is a loop of symbolic links", path);
+    }
+    if (cause == ENOENT && g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
+      return fault_set(error, FAULT_SOURCE, "Point the link at a real file.",
+                       "%s is a symbolic link to a file that does not exist", path);
+    }
+    if (cause == ENOENT || cause == ENOTDIR)
+      return fault_set(error, FAULT_SOURCE, "Check the path.", "%s does not exist", path);
+    return fault_set(error, FAULT_SOURCE, "Check the path and its permissions.",
+                     "cannot read %s: %s", path, g_strerror(cause));
+  }
+  *is_folder = S_ISDIR(info.st_mode);
+  return *is_folder || S_ISREG(info.st_mode) ||
+         fault_set(error, FAULT_SOURCE, "Name an ordinary file or a folder.",
+                   "%s is not a regular file", path);
+}
+
+static Spec *spec_of_files(Strings *files, GError **error) {
+  strings_sort(files);
+  g_autoptr(Strings) sources = strings_new();
+  g_autoptr(Spec) spec = spec_new(NULL);
+  EACH (const char, path, files) {
+    if (words_end(SOURCE_SUFFIXES, path)) {
+      strings_add(sources, path);
+      spec_add_source(spec, path);
+    } else if (naming_is_linkable(path)) {
+      strings_add(spec->link_files, path);
+    } else if (!words_end(HEADER_SUFFIXES, path)) {
+      fault_set(error, FAULT_SOURCE,
+                "Name C++ or CUDA sources (" SOURCE_SUFFIXES "), objects, or a folder.",
+                "%s is not a kind of file that opkiln builds", path);
+      return NULL;
+    }
+  }
+  if (!sources->len) {
+    fault_set(error, FAULT_SOURCE, "Name the op's C++ or CUDA sources (" SOURCE_SUFFIXES ") too.",
+              "%s is not a source file", (const char *)files->pdata[0]);
+    return NULL;
+  }
+  spec->name = naming_library(sources);
+  return g_steal_pointer(&spec);
+}
+
+static void add_folders(const Caller *caller, const char *member, Strings *list) {
+  g_autoptr(Strings) given = wire_strings(caller->request, member);
+  EACH (const char, folder, given) {
+    g_autofree char *path = path_absolute(caller->cwd, folder);
+    strings_add_once(list, path);
+  }
+}
+
+static void add_request_flags(const Caller *caller, Spec *spec) {
+  g_autoptr(Strings) defines = wire_strings(caller->request, "defines");
+  g_autoptr(Strings) libraries = wire_strings(caller->request, "libraries");
+  EACH (Source, source, spec->sources) {
+    add_folders(caller, "include_dirs", source->includes);
+    strings_add_all(source->defines, defines);
+    if (wire_flag(caller->request, "fast_math"))
+      strings_add_once(source->device_flags, "--use_fast_math");
+  }
+  add_folders(caller, "library_dirs", spec->library_dirs);
+  EACH (const char, library, libraries) strings_add_once(spec->libraries, library);
+}
+
+GPtrArray *project_specs(const Caller *caller, GError **error) {
+  g_autoptr(Strings) paths = wire_strings(caller->request, "paths");
+  if (!paths->len) strings_add(paths, ".");
+  g_autoptr(GPtrArray) specs = g_ptr_array_new_with_free_func((GDestroyNotify)spec_free);
+  g_autoptr(Strings) files = strings_new();
+  EACH (const char, given, paths) {
+    g_autofree char *path = path_absolute(caller->cwd, given);
+    gboolean is_folder = FALSE;
+    if (!check_path(path, &is_folder, error)) return NULL;
+    if (is_folder) {
+      fault_set(error, FAULT_SOURCE, "Name the files.", "%s is a folder", path);
+      return NULL;
+    }
+    strings_add_once(files, path);
+  }
+  Spec *named = spec_of_files(files, error);
+  if (!named) return NULL;
+  g_ptr_array_add(specs, named);
+  EACH (Spec, spec, specs) add_request_flags(caller, spec);
+  return g_steal_pointer(&specs);
+}
