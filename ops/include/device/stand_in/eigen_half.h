@@ -1,0 +1,85 @@
+// Eigen::half, on the same intrinsics that Eigen uses in device code.
+#pragma once
+
+#include "cuda_libraries.h"
+#include "eigen_narrow_float.h"
+
+namespace Eigen {
+
+namespace half_impl {
+// The base class brings this namespace's functions into argument-dependent lookup, and only there.
+struct half_base : __half_raw {};
+
+inline __half_raw raw_uint16_to_half(unsigned short bits) {
+  __half_raw raw;
+  raw.x = bits;
+  return raw;
+}
+inline __half_raw float_to_half_rtne(float value) { return __float2half(value); }
+inline float half_to_float(__half_raw raw) { return __half2float(raw); }
+}  // namespace half_impl
+
+struct half : half_impl::half_base {
+  half() {}
+  half(const __half_raw &raw) { x = raw.x; }
+  half(const __half &value) { x = __half_as_ushort(value); }
+  explicit half(float value) : half(__float2half(value)) {}
+  template <class T>
+  explicit half(T value) : half(static_cast<float>(value)) {}
+  template <class T>
+  explicit half(std::complex<T> value) : half(value.real()) {}
+  operator float() const { return __half2float(__ushort_as_half(x)); }
+};
+
+namespace half_impl {
+inline __half native(const half &a) { return __ushort_as_half(a.x); }
+
+inline half operator+(const half &a, const half &b) { return __hadd(native(a), native(b)); }
+inline half operator-(const half &a, const half &b) { return __hsub(native(a), native(b)); }
+inline half operator*(const half &a, const half &b) { return __hmul(native(a), native(b)); }
+inline half operator/(const half &a, const half &b) { return __hdiv(native(a), native(b)); }
+inline half operator-(const half &a) { return raw_uint16_to_half(a.x ^ 0x8000); }
+
+inline half abs(const half &a) { return raw_uint16_to_half(a.x & 0x7fff); }
+inline half exp(const half &a) { return hexp(native(a)); }
+inline half exp2(const half &a) OPKILN_SINCE_2025(hexp2(native(a)))
+inline half log(const half &a) { return hlog(native(a)); }
+inline half sqrt(const half &a) { return hsqrt(native(a)); }
+inline half min(const half &a, const half &b) { return float(b) < float(a) ? b : a; }
+inline half max(const half &a, const half &b) { return float(a) < float(b) ? b : a; }
+
+OPKILN_NARROW_FLOAT(half)
+}  // namespace half_impl
+
+}  // namespace Eigen
+
+template <>
+class std::numeric_limits<Eigen::half> : public std::opkiln_float_format<11, 16> {
+  static Eigen::half bits(unsigned short x) { return Eigen::half_impl::raw_uint16_to_half(x); }
+
+ public:
+  static Eigen::half min() { return bits(0x0400); }
+  static Eigen::half max() { return bits(0x7bff); }
+  static Eigen::half lowest() { return bits(0xfbff); }
+  static Eigen::half round_error() { return bits(0x3800); }
+  static Eigen::half infinity() { return bits(0x7c00); }
+  static Eigen::half quiet_NaN() { return bits(0x7e00); }
+  static Eigen::half denorm_min() { return bits(0x0001); }
+#if __has_include(<Eigen/src/Core/InternalHeaderCheck.h>)  // some older releases say 0x0800
+  static Eigen::half epsilon() { return bits(0x1400); }
+#endif
+};
+
+#define OPKILN_SHUFFLE(name, Lane)                                                         \
+  inline Eigen::half name(unsigned mask, Eigen::half value, Lane lane, int width = 32) {   \
+    return Eigen::half_impl::raw_uint16_to_half(name(mask, unsigned(value.x), lane, width)); \
+  }
+OPKILN_SHUFFLE(__shfl_sync, int)
+OPKILN_SHUFFLE(__shfl_up_sync, unsigned)
+OPKILN_SHUFFLE(__shfl_down_sync, unsigned)
+OPKILN_SHUFFLE(__shfl_xor_sync, int)
+#undef OPKILN_SHUFFLE
+
+inline Eigen::half __ldg(const Eigen::half *address) {
+  return Eigen::half_impl::raw_uint16_to_half(__ldg(&address->x));
+}

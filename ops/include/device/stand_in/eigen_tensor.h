@@ -1,0 +1,135 @@
+// Eigen's tensor maps, laid out and named as on the host, for element access. Tensor expressions
+// are absent, so a kernel that has one goes to nvcc.
+#pragma once
+
+#include "std_array.h"
+
+namespace Eigen {
+
+struct DefaultDevice;
+struct GpuDevice;
+struct ThreadPoolDevice;
+
+#ifndef EIGEN_EMULATE_ARRAY_H
+template <class T, size_t N>
+using array = std::array<T, N>;
+#endif
+
+template <class T, class X, class Y>
+constexpr T divup(X x, Y y) { return static_cast<T>((x + y - 1) / y); }
+template <class T>
+constexpr T divup(T x, T y) { return static_cast<T>((x + y - 1) / y); }
+
+template <class IndexType, int Rank>
+struct DSizes : array<IndexType, Rank> {
+  static constexpr int count = Rank;
+
+  DSizes() {
+    for (int i = 0; i < Rank; i++) (*this)[i] = 0;
+  }
+  explicit DSizes(const array<IndexType, Rank> &sizes) : array<IndexType, Rank>(sizes) {}
+  template <class... More>
+  explicit DSizes(IndexType first, More... more) {
+    static_assert(1 + sizeof...(More) == Rank, "one size for each dimension");
+    const IndexType sizes[] = {first, IndexType(more)...};
+    for (int i = 0; i < Rank; i++) (*this)[i] = sizes[i];
+  }
+
+  Index rank() const { return Rank; }
+  IndexType TotalSize() const {
+    IndexType total = 1;
+    for (int i = 0; i < Rank; i++) total *= (*this)[i];
+    return total;
+  }
+};
+
+template <ptrdiff_t... Extents>
+struct Sizes {
+  static constexpr ptrdiff_t count = sizeof...(Extents);
+  static constexpr ptrdiff_t TotalSize() { return (Extents * ... * 1); }
+  constexpr ptrdiff_t rank() const { return count; }
+  constexpr ptrdiff_t operator[](ptrdiff_t i) const {
+    const ptrdiff_t extents[] = {Extents..., 0};
+    return extents[i];
+  }
+};
+
+// A tensor that owns its elements has only a name and a description here.
+template <class T, class Shape, int Options, class IndexType>
+struct TensorDescription {
+  using Scalar = T;
+  using Dimensions = Shape;
+  using Index = IndexType;
+  static constexpr int NumIndices = Shape::count, Layout = Options & RowMajor;
+};
+template <class T, int Rank, int Options = 0, class IndexType = DenseIndex>
+class Tensor;
+template <class T, class Shape, int Options = 0, class IndexType = DenseIndex>
+class TensorFixedSize;
+
+template <class Plain>
+struct TensorDescribed;
+template <class T, int Rank, int Options, class IndexType>
+struct TensorDescribed<Tensor<T, Rank, Options, IndexType>> : TensorDescription<T, DSizes<IndexType, Rank>, Options, IndexType> {};
+template <class T, class Shape, int Options, class IndexType>
+struct TensorDescribed<TensorFixedSize<T, Shape, Options, IndexType>> : TensorDescription<T, Shape, Options, IndexType> {};
+
+template <class T>
+struct MakePointer {
+  using Type = T *;
+};
+
+template <class Plain, int Options = Unaligned, template <class> class Pointer = MakePointer>
+class TensorMap : public TensorDescribed<std::remove_const_t<Plain>> {
+  using Described = TensorDescribed<std::remove_const_t<Plain>>;
+  using Element = std::conditional_t<std::is_const_v<Plain>, const typename Described::Scalar, typename Described::Scalar>;
+
+ public:
+  using Described::NumIndices;
+  using typename Described::Dimensions;
+  using typename Described::Index;
+
+  template <class... More>
+  TensorMap(Element *data, Index first, More... more) : data_(data), dimensions_(first, more...) {}
+  TensorMap(Element *data, const array<Index, NumIndices> &sizes) : data_(data), dimensions_(sizes) {}
+  TensorMap(Element *data) : data_(data) { static_assert(NumIndices == 0, "sizes are missing"); }
+  TensorMap(const TensorMap &) = default;
+  // In Eigen this copies the elements.
+  TensorMap &operator=(const TensorMap &) = delete;
+
+  Index rank() const { return NumIndices; }
+  Index dimension(Index i) const { return dimensions_[i]; }
+  const Dimensions &dimensions() const { return dimensions_; }
+  Index size() const { return dimensions_.TotalSize(); }
+  Element *data() const { return data_; }
+
+  Element &operator()() const {
+    static_assert(NumIndices == 0, "indices are missing");
+    return *data_;
+  }
+  Element &operator()(Index i) const { return data_[i]; }
+  Element &operator()(const array<Index, NumIndices> &indices) const { return at(indices); }
+  template <class... More>
+  Element &operator()(Index first, Index second, More... more) const {
+    static_assert(2 + sizeof...(More) == NumIndices, "one index for each dimension");
+    const Index indices[] = {first, second, Index(more)...};
+    return at(indices);
+  }
+
+ private:
+  template <class Indices>
+  Element &at(const Indices &indices) const {
+    Index offset = 0;
+#pragma unroll
+    for (int i = 0; i < NumIndices; i++) {
+      const int axis = Described::Layout == RowMajor ? i : NumIndices - 1 - i;
+      offset = offset * dimensions_[axis] + indices[axis];
+    }
+    return data_[offset];
+  }
+
+  Element *data_;
+  Dimensions dimensions_;
+};
+
+}  // namespace Eigen

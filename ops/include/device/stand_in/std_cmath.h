@@ -1,0 +1,123 @@
+// <cmath>. NVRTC has each function for float and for double. This adds the standard's rule for
+// other arguments: integers, and mixed types, compute in double.
+#pragma once
+
+#include "std_type_traits.h"
+
+namespace opkiln {
+template <class Result, class... T>
+using IfIntegers = std::enable_if_t<(std::is_integral_v<T> && ...), Result>;
+template <class Result, class... T>
+using IfNumbers = std::enable_if_t<(std::is_arithmetic_v<T> && ...), Result>;
+}  // namespace opkiln
+
+// NVRTC also has C++98's pow(float, int), which rounds differently and wins over any template.
+// Only another name gets away from it.
+inline float opkiln__pow(float x, float y) { return powf(x, y); }
+inline double opkiln__pow(double x, double y) { return pow(x, y); }
+#define pow opkiln__pow
+
+#define OPKILN_EXPORT(name) \
+  namespace std {           \
+  using ::name;             \
+  using ::name##f;          \
+  }
+#define OPKILN_UNARY(name)                                                 \
+  template <class T, opkiln::IfIntegers<int, T> = 0>                       \
+  auto name(T x) { return name(double(x)); }                               \
+  OPKILN_EXPORT(name)
+#define OPKILN_BINARY(name)                                                \
+  template <class A, class B>                                              \
+  opkiln::IfNumbers<double, A, B> name(A x, B y) { return name(double(x), double(y)); } \
+  OPKILN_EXPORT(name)
+// NVRTC's own tests give an int, and the standard's a bool.
+#define OPKILN_TEST(name)                                                  \
+  namespace std {                                                          \
+  template <class T>                                                       \
+  enable_if_t<is_convertible_v<T, double>, bool> name(const T &x) {        \
+    return ::name(conditional_t<is_same_v<T, float>, float, double>(x)) != 0; \
+  }                                                                        \
+  }
+
+OPKILN_UNARY(acos)
+OPKILN_UNARY(acosh)
+OPKILN_UNARY(asin)
+OPKILN_UNARY(asinh)
+OPKILN_UNARY(atan)
+OPKILN_UNARY(atanh)
+OPKILN_UNARY(cbrt)
+OPKILN_UNARY(ceil)
+OPKILN_UNARY(cos)
+OPKILN_UNARY(cosh)
+OPKILN_UNARY(erf)
+OPKILN_UNARY(erfc)
+OPKILN_UNARY(exp)
+OPKILN_UNARY(exp2)
+OPKILN_UNARY(expm1)
+OPKILN_UNARY(fabs)
+OPKILN_UNARY(floor)
+OPKILN_UNARY(ilogb)
+OPKILN_UNARY(lgamma)
+OPKILN_UNARY(llrint)
+OPKILN_UNARY(llround)
+OPKILN_UNARY(log)
+OPKILN_UNARY(log10)
+OPKILN_UNARY(log1p)
+OPKILN_UNARY(log2)
+OPKILN_UNARY(logb)
+OPKILN_UNARY(lrint)
+OPKILN_UNARY(lround)
+OPKILN_UNARY(nearbyint)
+OPKILN_UNARY(rint)
+OPKILN_UNARY(round)
+OPKILN_UNARY(sin)
+OPKILN_UNARY(sinh)
+OPKILN_UNARY(sqrt)
+OPKILN_UNARY(tan)
+OPKILN_UNARY(tanh)
+OPKILN_UNARY(tgamma)
+OPKILN_UNARY(trunc)
+
+OPKILN_BINARY(atan2)
+OPKILN_BINARY(copysign)
+OPKILN_BINARY(fdim)
+OPKILN_BINARY(fmax)
+OPKILN_BINARY(fmin)
+OPKILN_BINARY(fmod)
+OPKILN_BINARY(hypot)
+OPKILN_BINARY(nextafter)
+OPKILN_BINARY(remainder)
+
+OPKILN_TEST(isfinite)
+OPKILN_TEST(isinf)
+OPKILN_TEST(isnan)
+OPKILN_TEST(signbit)
+
+template <class A, class B>
+opkiln::IfNumbers<double, A, B> pow(A x, B y) { return pow(double(x), double(y)); }
+template <class A, class B, class C>
+opkiln::IfNumbers<double, A, B, C> fma(A x, B y, C z) { return fma(double(x), double(y), double(z)); }
+template <class T>
+opkiln::IfIntegers<double, T> ldexp(T x, int exponent) { return ldexp(double(x), exponent); }
+
+OPKILN_EXPORT(fma)
+OPKILN_EXPORT(frexp)
+OPKILN_EXPORT(ldexp)
+OPKILN_EXPORT(modf)
+OPKILN_EXPORT(remquo)
+OPKILN_EXPORT(scalbn)
+
+namespace std {
+using ::abs;
+using ::labs;
+using ::llabs;
+using ::nan;
+using ::nanf;
+using ::pow;
+using ::powf;
+}  // namespace std
+
+#undef OPKILN_EXPORT
+#undef OPKILN_UNARY
+#undef OPKILN_BINARY
+#undef OPKILN_TEST
