@@ -1,0 +1,127 @@
+"""Puts the hooks in place. What they do once they fire is in _served, which is imported then."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+    from typing import Any, Sequence
+
+_SUFFIXES = (".cu", ".cu.cc", ".cc", ".cpp")
+# TensorFlow 1.15 to 2.1 keep their modules in tensorflow_core, and import them by both names.
+_LOADER_MODULES = (
+    "tensorflow.python.framework.load_library",
+    "tensorflow_core.python.framework.load_library",
+)
+
+
+def _ask_later_finders(finder: object, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
+    finders: list[Any] = list(sys.meta_path)
+    for later in finders[finders.index(finder) + 1 :] if finder in finders else ():
+        spec: ModuleSpec | None = hasattr(later, "find_spec") and later.find_spec(name, path, None)
+        if spec:
+            return spec
+    return None
+
+
+class SourceFinder:
+    """Finds op sources for a name that no other finder knows."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        stem = name.rpartition(".")[2]
+        for folder in sys.path if path is None else path:
+            if not isinstance(folder, str):
+                continue
+            base = os.path.join(folder, stem)
+            sources = [base + suffix for suffix in _SUFFIXES if os.path.isfile(base + suffix)]
+            listed = _is_listed(os.path.join(folder, "opkiln.ini"), stem)
+            if sources or listed:
+                from . import _served
+
+                spec = _ask_later_finders(self, name, path) or _served.find_library(
+                    name, os.path.abspath(folder), [] if listed else sources
+                )
+                if spec:
+                    return spec
+        return None
+
+
+def _is_listed(ini: str, name: str) -> bool:
+    if not os.path.isfile(ini):
+        return False
+    try:
+        with open(ini, "rb") as lines:
+            return any(line.strip() == b"[%s]" % os.fsencode(name) for line in lines)
+    except OSError:
+        return False
+
+
+def _patch(module: ModuleType) -> None:
+    original = module.load_op_library
+    if hasattr(original, "_opkiln_original"):
+        return
+    import functools
+
+    @functools.wraps(original)
+    def load_op_library(library_filename: Any) -> Any:
+        from . import _served
+
+        return _served.load_op_library(original, library_filename)
+
+    vars(load_op_library)["_opkiln_original"] = original
+    for holder in [module, *sys.modules.values()]:
+        # Going round getattr leaves lazy modules asleep.
+        if issubclass(type(holder), type(sys)):
+            names = object.__getattribute__(holder, "__dict__")
+            if names.get("load_op_library") is original:
+                setattr(holder, "load_op_library", load_op_library)  # noqa: B010
+    if os.environ.get("OPKILN_STAND_INS") and sys.executable:
+        os.environ["OPKILN_PYTHON"] = sys.executable  # the stand-in compilers build for this one
+
+
+class _PatchingLoader:
+    def __init__(self, loader: Any) -> None:
+        self._loader = loader
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._loader, name)
+
+    def exec_module(self, module: Any) -> None:
+        module.__loader__ = module.__spec__.loader = self._loader
+        self._loader.exec_module(module)
+        _patch(module)
+
+
+class TensorFlowWatcher:
+    """Patches TensorFlow's loader as it is imported, before any alias of it is made."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name not in _LOADER_MODULES:
+            return None
+        spec: Any = _ask_later_finders(self, name, path)
+        if spec:
+            spec.loader = _PatchingLoader(spec.loader)
+        return spec or None
+
+
+_finder = SourceFinder()
+_watcher = TensorFlowWatcher()
+
+
+def install() -> None:
+    """Let `import my_op` and `tf.load_op_library` build what they need from sources nearby."""
+    if _finder not in sys.meta_path:
+        sys.meta_path.append(_finder)
+    if _watcher not in sys.meta_path:
+        sys.meta_path.insert(0, _watcher)
+    for name in _LOADER_MODULES:
+        if hasattr(sys.modules.get(name), "load_op_library"):
+            _patch(sys.modules[name])
