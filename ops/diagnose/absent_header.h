@@ -1,0 +1,14 @@
+// Says why a header is not found, and where to get it.
+#pragma once
+
+#include "ops/target/target.h"
+
+// The header that a compiler's message says it cannot find, or NULL.
+char *absent_header_name(const char *message);
+// Adds its finding, and returns the kind of fault that it is. `own_build` tells a build by opkiln,
+// which has tried its bridges and knows TensorFlow's folders, from a pasted log.
+FaultKind absent_header_explain(Target *target, const char *header, gboolean own_build,
+                                json_t *findings);
+// Adds the finding that TensorFlow's own `header` is `state`, such as "missing".
+void absent_header_blame_tensorflow(Target *target, const char *header, const char *state,
+                                    json_t *findings);

@@ -1,0 +1,20 @@
+// The first error in the output of GCC, Clang, NVRTC or nvcc, and the places that led to it.
+#pragma once
+
+#include "client/wire/text.h"
+
+typedef struct {
+  char *file;
+  int line;
+  gboolean include;  // an #include on the way, and not a use of a template or a macro
+} Place;
+
+typedef struct {
+  char *message;
+  GPtrArray *places;  // Place: the error's own, then the others from the nearest outwards
+} Complaint;
+
+// NULL where the output holds no error with a file and a line.
+Complaint *complaint_parse(const char *output);
+void complaint_free(Complaint *complaint);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Complaint, complaint_free)

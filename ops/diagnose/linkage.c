@@ -1,0 +1,182 @@
+#include "ops/diagnose/linkage.h"
+
+#include "ops/diagnose/diagnose.h"
+#include "ops/diagnose/finding.h"
+#include "ops/diagnose/symbols.h"
+#include "ops/files.h"
+
+// A folder of the environment's, or a usual one, that holds the library `name`.
+static char *find_elsewhere(const Loader *loader, const char *name) {
+  static const char *const kPlaces[] = {"nvidia/*/lib", "../..", "/usr/local/cuda*/lib64",
+                                        "/usr/local/lib"};
+  g_autoptr(Strings) roots = loader ? wire_strings(loader->python, "sites") : NULL;
+  g_autofree char *beside =
+      loader && loader->library ? g_path_get_dirname(elf_file_path(loader->library->elf)) : NULL;
+  if (files_exist(beside, name)) return g_steal_pointer(&beside);
+  for (size_t i = 0; i < G_N_ELEMENTS(kPlaces); i++)
+    EACH (const char, root, roots) {
+      g_autoptr(Strings) folders = files_glob(root, kPlaces[i]);
+      EACH (const char, folder, folders)
+        if (files_exist(folder, name)) return path_real(folder);
+    }
+  return NULL;
+}
+
+void linkage_report_absent(const Loader *loader, const char *name, json_t *findings) {
+  const char *needer = loader ? wire_text(loader->absent, name) : NULL;
+  g_autofree char *folder = find_elsewhere(loader, name);
+  g_autofree char *quoted = folder ? g_shell_quote(folder) : NULL;
+  g_autofree char *fix =
+      folder ? g_strdup_printf("export LD_LIBRARY_PATH=%s:$LD_LIBRARY_PATH", quoted) : NULL;
+  json_t *finding;
+  if (g_str_has_prefix(name, "libtensorflow_") || g_str_has_prefix(name, "libabsl_") ||
+      strstr(name, "_pywrap_tensorflow"))
+    finding = finding_add(findings, "other-tensorflow", REBUILD,
+                          "the library was built for another TensorFlow: this one has no %s", name);
+  else if (g_str_has_prefix(name, "libcudart."))
+    finding =
+        finding_add(findings, "cuda-runtime", fix ? fix : REBUILD,
+                    "the CUDA runtime that the library was linked to, %s, is not found", name);
+  else if (g_str_has_prefix(name, "libcuda."))
+    finding = finding_add(findings, "missing-library",
+                          "Install NVIDIA's driver, or start the container with --gpus all.",
+                          "the library needs %s, which is part of the GPU driver", name);
+  else
+    finding = finding_add(findings, "missing-library",
+                          fix ? fix
+                              : "Install the package that has it, or name its folder: export "
+                                "LD_LIBRARY_PATH=FOLDER:$LD_LIBRARY_PATH",
+                          "the shared library %s is not found", name);
+  if (needer) finding_detail(finding, "%s is needed by %s", name, path_name(needer));
+}
+
+json_t *linkage_report_version(const char *version, const char *path, json_t *findings) {
+  if (words_have("GLIBCXX_* CXXABI_*", version))
+    return finding_add(findings, "glibcxx",
+                       "In a conda environment: conda install -c conda-forge libstdcxx-ng\n"
+                       "Elsewhere, build with a compiler as old as that libstdc++: opkiln build "
+                       "--cxx g++-VERSION SOURCES",
+                       "the library needs %s, which the libstdc++ that Python loads (%s) lacks",
+                       version, path);
+  if (g_str_has_prefix(version, "GLIBC_"))
+    return finding_add(findings, "glibc", REBUILD,
+                       "the library was built on a newer Linux: it needs %s, which %s lacks",
+                       version, path);
+  if (strstr(path_name(path), "tensorflow"))
+    return finding_add(findings, "other-tensorflow", REBUILD,
+                       "the library was built for another TensorFlow: %s lacks the symbol version "
+                       "\"%s\"",
+                       path_name(path), version);
+  return finding_add(findings, strstr(version, "cudart") ? "cuda-runtime" : "missing-library",
+                     REBUILD, "%s is not the release that the library was linked to: it lacks %s",
+                     path, version);
+}
+
+// The loader lets a library with no versions at all pass.
+static gboolean defines_version(ElfFile *file, const char *name) {
+  const GArray *versions = elf_file_versions(file);
+  gboolean any = FALSE;
+  for (guint i = 0; i < versions->len; i++) {
+    const ElfVersion *version = &g_array_index(versions, ElfVersion, i);
+    if (!version->library && g_str_equal(version->name, name)) return TRUE;
+    any |= !version->library;
+  }
+  return !any;
+}
+
+// `lacking` collects the versions whose absence is accounted for.
+static void check_versions(Loader *loader, LoadedFile *file, Strings *lacking, json_t *findings) {
+  const GArray *versions = elf_file_versions(file->elf);
+  for (guint i = 0; i < versions->len; i++) {
+    const ElfVersion *version = &g_array_index(versions, ElfVersion, i);
+    if (!version->library || version->weak) continue;
+    const LoadedFile *provider = loader_named(loader, version->library);
+    if (provider && defines_version(provider->elf, version->name)) continue;
+    strings_add_once(lacking, version->name);
+    if (!provider) continue;
+    json_t *finding = linkage_report_version(version->name, elf_file_path(provider->elf), findings);
+    finding_detail(finding, "%s needs %s", path_name(elf_file_path(file->elf)), version->name);
+  }
+}
+
+// Kernels that are registered with one runtime are unknown to another.
+static void check_one_runtime(Loader *loader, json_t *findings) {
+  const LoadedFile *first = NULL;
+  const char *first_name = NULL;
+  ElfSymbol symbol;
+  for (size_t at = 0; elf_file_next_symbol(loader->library->elf, &at, &symbol);) {
+    if (symbol.defined || !symbols_is_cuda(symbol.name)) continue;
+    const LoadedFile *provider = loader_provider(loader->scope, symbol.name, symbol.version);
+    if (!provider || provider == first || !elf_file_exports(provider->elf, "cudaMalloc")) continue;
+    if (!first) {
+      first = provider, first_name = symbol.name;
+      continue;
+    }
+    json_t *finding = finding_add(
+        findings, "two-runtimes",
+        "Name libcudart before TensorFlow's library when linking, and take it from the CUDA "
+        "release that TensorFlow was built with.",
+        "the library's CUDA calls go to two different runtimes");
+    finding_detail(finding, "%s binds to %s", first_name, elf_file_path(first->elf));
+    finding_detail(finding, "%s binds to %s", symbol.name, elf_file_path(provider->elf));
+    return;
+  }
+}
+
+void linkage_check(Loader *loader, Strings *missing, json_t *findings) {
+  const char *name;
+  json_t *needer;
+  json_object_foreach (loader->absent, name, needer) linkage_report_absent(loader, name, findings);
+  g_autoptr(Strings) lacking = strings_new();
+  EACH (LoadedFile, file, loader->scope)
+    if (!file->present) check_versions(loader, file, lacking, findings);
+
+  g_autoptr(Strings) unexplained = strings_new();
+  gboolean lost_tensorflow = finding_get(findings, "other-tensorflow") != NULL;
+  ElfSymbol symbol;
+  for (size_t at = 0; elf_file_next_symbol(loader->library->elf, &at, &symbol);) {
+    if (symbol.defined || symbol.weak ||
+        loader_provider(loader->scope, symbol.name, symbol.version))
+      continue;
+    strings_add(missing, symbol.name);
+    if (!lost_tensorflow && !strings_has(lacking, symbol.version))
+      strings_add(unexplained, symbol.name);
+  }
+  symbols_explain(loader, unexplained, findings);
+  if (!json_array_size(findings)) check_one_runtime(loader, findings);
+}
+
+gboolean diagnose_library(const Caller *caller, Target *target, const char *path, Strings *missing,
+                          GError **error) {
+  g_autoptr(Loader) loader = loader_new(caller, target, path, error);
+  if (!loader) return FALSE;
+  g_autoptr(Strings) unresolved = strings_new();
+  g_autoptr(json_t) findings = json_array();
+  linkage_check(loader, unresolved, findings);
+  if (missing) strings_add_all(missing, unresolved);
+  const json_t *first = json_array_get(findings, 0);
+  if (!first) return TRUE;
+
+  g_autoptr(GString) log = g_string_new(NULL);
+  finding_print(findings, log);
+  EACH (const char, symbol, unresolved) {
+    g_autofree char *spelling = elf_demangle(symbol);
+    g_string_append_printf(log, "\nundefined symbol: %s\n    %s", symbol, spelling ? spelling : "");
+  }
+  g_autofree char *cause = finding_describe(first);
+  const char *fix = wire_text(first, "fix");
+  // Building again is no cure for what was built just now.
+  if (g_str_has_prefix(fix, REBUILD))
+    fix =
+        "If the op links objects or libraries of its own, rebuild those for this TensorFlow. If "
+        "it declares or calls something that this TensorFlow does not export, replace that.";
+  if (finding_get(findings, "other-tensorflow") == first && unresolved->len) {
+    g_autofree char *before = cause;
+    cause = g_strdup_printf("the op needs what TensorFlow %s does not export%s",
+                            wire_text(loader->tensorflow, "version"), strchrnul(before, '\n'));
+  }
+  g_autofree char *log_path = storage_log(caller->storage, log->str);
+  fault_set(error, FAULT_LINK, fix, "%s", cause);
+  fault_set_log(error, log_path);
+  return FALSE;
+}

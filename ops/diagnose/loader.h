@@ -1,0 +1,37 @@
+// What the dynamic loader would do with one library, inside a Python that has imported TensorFlow.
+#pragma once
+
+#include "ops/diagnose/elf_file.h"
+#include "ops/target/target.h"
+
+typedef struct LoadedFile {
+  ElfFile *elf;
+  Strings *names;  // the DT_NEEDED names that it answers to
+  const struct LoadedFile *parent;
+  gboolean present;  // in the process before the library is
+  Strings *folders;  // its run path, once that was wanted
+} LoadedFile;
+
+typedef struct {
+  const Caller *caller;
+  const json_t *python, *tensorflow;
+  LoadedFile *library;    // NULL where there is only TensorFlow
+  GPtrArray *files;       // every LoadedFile
+  GPtrArray *own;         // TensorFlow's libraries, the framework first
+  GPtrArray *scope;       // where the library's symbols are looked for, in order
+  json_t *absent;         // {needed name: the path of the file that needs it}
+  Strings *user_folders;  // LD_LIBRARY_PATH
+  Strings *system_folders;
+} Loader;
+
+// `path` may be NULL. Fails where it is no library for this machine, or TensorFlow is not found.
+Loader *loader_new(const Caller *caller, Target *target, const char *path, GError **error);
+void loader_free(Loader *loader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Loader, loader_free)
+
+// The file that a DT_NEEDED name stands for, or NULL.
+LoadedFile *loader_named(const Loader *loader, const char *name);
+// The first of `files` that satisfies a reference, or NULL. `version` may be NULL.
+LoadedFile *loader_provider(const GPtrArray *files, const char *name, const char *version);
+// TensorFlow's libraries and all that they need.
+GPtrArray *loader_tensorflow_closure(Loader *loader);

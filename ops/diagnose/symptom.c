@@ -1,0 +1,178 @@
+#include "ops/diagnose/symptom.h"
+
+#include "ops/diagnose/finding.h"
+#include "ops/diagnose/spelling.h"
+
+#define STREAM "context->eigen_device<Eigen::GpuDevice>().stream()"
+#define NO_MEMBER "(?:no member(?: named)? [\"']|is not a member|has not been declared)"
+
+const Symptom kMachineSymptoms[] = {
+    {"disk-full", "No space left on device|Disk quota exceeded|File too large", "the disk is full",
+     "Make room with `opkiln cache gc`, or set OPKILN_CACHE_DIR and TMPDIR to another disk.",
+     FAULT_CACHE},
+    {"out-of-memory",
+     "Killed signal terminated|unable to execute command: Killed|error: Killed|out of memory "
+     "allocating|virtual memory exhausted|LLVM ERROR: out of memory|(?i:error: out of memory$)|"
+     "terminated with signal 9|died due to signal 9|memory exhausted",
+     "the compiler ran out of memory, or was killed",
+     "Give the machine or the job more memory: a file that includes TensorFlow needs about 1.5 GB.",
+     FAULT_LIMIT},
+    {"missing-library", "(?:cannot find|unable to find library) -l:?([\\w.+-]+)",
+     "the linker finds no library for -l\\1",
+     "Install its development package (often: sudo apt install lib\\1-dev), or name its folder: "
+     "opkiln build SOURCES -L FOLDER",
+     FAULT_LINK},
+    {"defined-twice", "(?:multiple definition of [`']|duplicate symbol: )([^'\\n]+)",
+     "\\1 is defined in two of the sources",
+     "Leave one of the files out, or make the definition inline or static if it is in a header.",
+     FAULT_LINK},
+    {"not-pic", "([^\\s:]+): relocation .* recompile with -fPIC",
+     "\\1 was compiled without -fPIC, so it cannot go into a shared library",
+     "Compile it again with -fPIC, or link its shared library.", FAULT_LINK},
+    {"missing-source", "(?:undefined reference to|hidden symbol) [`']([^'\\n]+)'",
+     "\\1 is declared and never defined",
+     "Name every source of the op, the CUDA files too: opkiln build FILE FILE...", FAULT_LINK},
+    {"host-compiler", "unsupported (GNU|clang) version",
+     "this nvcc refuses the host compiler's version",
+     "Name an older compiler: opkiln build --cxx g++-VERSION SOURCES", FAULT_NO_COMPILER},
+    {"no-compiler", "cannot execute .cc1plus.|error trying to exec .cc1plus.",
+     "GCC is installed without its C++ compiler", "sudo apt install g++", FAULT_NO_COMPILER},
+    {"architecture", "Unsupported gpu architecture '(\\w+)'", "this nvcc does not know \\1",
+     "Leave the architecture to opkiln, which takes it from the GPU: opkiln build SOURCES",
+     FAULT_NO_ARCH},
+    {"shared-memory", "Entry function '(\\w+)' uses too much shared data",
+     "the kernel \\1 declares more shared memory than a block may have",
+     "Make its __shared__ arrays smaller than 48 KiB, or allocate them at the launch.",
+     FAULT_COMPILE},
+    {"device-link", "Unresolved extern function '(\\w+)'",
+     "the device function \\1 is not defined in the file that calls it",
+     "Move its definition into a header that the file includes.", FAULT_UNSUPPORTED},
+    {NULL},
+};
+
+const Symptom kSourceSymptoms[] = {
+    {"stream-executor", "no member(?: named)? [\"'](Then[A-Z]\\w*)",
+     "StreamExecutor's Stream::\\1 was removed from TensorFlow, and opkiln has no bridge for it",
+     "Call CUDA, cuBLAS or cuDNN directly, on " STREAM ".", FAULT_UNSUPPORTED},
+    {"stream-executor",
+     "^(?=.*\\b(?:stream_executor|perftools|gputools)\\b).*(?:" NO_MEMBER
+     "|incomplete type|does not name a type|no type named)",
+     "the op uses a part of StreamExecutor that this TensorFlow lacks, and opkiln has no bridge "
+     "for it",
+     "Call CUDA, cuBLAS or cuDNN directly, on " STREAM ".", FAULT_UNSUPPORTED},
+    {"texture-reference",
+     "[\"']texture[\"'] (?:does not name|was not declared|is undefined)|no template named "
+     "'texture'|texture is not a template|[\"']cuda(?:Bind|Unbind)(?:Texture|Surface)\\w*[\"']",
+     "the op uses texture references, which CUDA 12 removed",
+     "Use a texture object (cudaCreateTextureObject), or read through a const __restrict__ "
+     "pointer.",
+     FAULT_UNSUPPORTED},
+    {"removed-api",
+     "[\"'](?:[\\w:]*::)?(CudaSolver|"
+     "GpuSolver|CudnnSupport)[\"'] (?:was not declared|has not been declared|does not name|is not "
+     "a "
+     "member)",
+     "\\1 is not among what this TensorFlow offers to ops, and opkiln has no bridge for it",
+     "Replace it, or build in an environment with the TensorFlow that the op was written for.",
+     FAULT_UNSUPPORTED},
+    {"cxx-standard", "C\\+\\+ versions less than C\\+\\+(\\d+) are not supported",
+     "TensorFlow's headers need C++\\1, and the build asks for an older standard",
+     REBUILD "\nOr compile every file of your own build with -std=c++\\1", FAULT_COMPILE},
+    {"old-status", "'OK' is not a member of .*Status|no member(?: named)? [\"']OK[\"']",
+     "Status::OK() was removed from TensorFlow",
+     "Write Status() in its place. `opkiln build SOURCES` does that for you.", FAULT_COMPILE},
+    {NULL},
+};
+
+const Symptom kRunSymptoms[] = {
+    {"no-gpu-code",
+     "(?i)invalid device function|no kernel image is available|CUDA_ERROR_NO_BINARY_FOR_GPU|"
+     "cudaErrorNoKernelImageForDevice|cudaErrorInvalidDeviceFunction",
+     "the library has no code for this GPU: it was compiled for other architectures", REBUILD},
+    {"ptx-too-new", "(?i)PTX was compiled with an unsupported toolchain|UNSUPPORTED_?PTX_?VERSION",
+     "the library's PTX comes from a newer CUDA than the driver knows", REBUILD},
+    {"old-driver", "CUDA driver version is insufficient",
+     "the GPU driver is older than the CUDA runtime, or there is none",
+     "Update the driver: CUDA 11 needs 450, CUDA 12 needs 525, and CUDA 13 needs 580."},
+    {"no-gpu-kernel",
+     "No OpKernel was registered to support Op '(\\w+)'|Could not find device for node",
+     "the op has no kernel for this device and type: often it is GPU-only and TensorFlow sees no "
+     "GPU",
+     "See why with: opkiln doctor"},
+    {"duplicate-op", "Op with name (\\w+)", "two loaded libraries register the op \\1",
+     "Load only one of them, or one copy of it, in a process."},
+    {"not-a-library", "(\\S+): (?:invalid ELF header|file too short|wrong ELF class)",
+     "\\1 is not a library for this machine: perhaps for macOS, cut short, or a Git LFS pointer",
+     REBUILD},
+    {"no-nvcc", "nvcc: (?:command )?not found|nvcc: No such file|No such file or directory: 'nvcc'",
+     "the build calls nvcc, which is not installed",
+     "Run the same command with opkiln in nvcc's place: opkiln run -- COMMAND"},
+    {NULL},
+};
+
+static const char *const kClangOnly[] = {
+    "(use|missing) '(template|typename)'",
+    "neither visible in the template definition nor found by argument-dependent lookup",
+    "explicit qualification required|must qualify identifier|extra qualification",
+    "variable-sized object may not be initialized|fields must have a constant size",
+    "variable length array",
+    "cannot jump from|jump (bypasses|to case)",
+    "'(const )?void \\*'.*\\(\\*?\\)?\\(?.*\\)|\\(.*\\)'.* to '(const )?void \\*'",
+    "'(omp|quadmath)\\.h' file not found",
+    "default argument",
+    "\\[-W[\\w+-]+\\]$",  // a warning that is an error by default
+    "cannot initialize (a |an |return )[\\w ]+ of type '[^']*\\*[^']*'.* of type '[^']*[*\\[]",
+    "assigning to '[^']*\\*'.* (from incompatible type '[^']*\\*'|discards qualifiers)",
+    "cast from pointer to smaller type|ordered comparison between pointer and zero",
+    "explicit (specialization|instantiation) .*(after|must|cannot|not in)",
+    "constexpr variable .* must be initialized by a constant expression",
+    "in-class initializer for static data member",
+    "use of unknown builtin|undeclared identifier '__builtin_",
+    "reference to local binding|C\\+\\+ requires a type specifier|exception specification",
+    "flexible array member|non-const lvalue reference to type .* cannot bind to a temporary",
+};
+
+#define LIBRARY_SPACE "(std|Eigen|tensorflow|tsl|thrust|cub|absl|cuda|cooperative_groups|nvcuda)\\b"
+
+static const char *const kNvrtcLimits[] = {
+    "(namespace|class|struct|union) \"" LIBRARY_SPACE ".*has no member",
+    "the global scope has no",
+    "name followed by \"::\" must be|name must be a namespace name",
+    "incomplete (class )?type|is inaccessible|is not a template",
+    "(cannot|could not) open source file",
+    "opkiln: layout",
+    "(no instance of|no operator|no suitable).*\\b" LIBRARY_SPACE "::",
+    "not (allowed|supported) in JIT mode|NVRTC",
+};
+
+static gboolean matches_any(const char *const *patterns, size_t count, const char *text) {
+  for (size_t i = 0; i < count; i++)
+    if (pattern_found(patterns[i], text)) return TRUE;
+  return FALSE;
+}
+
+gboolean symptom_is_clang_only(const char *message) {
+  return matches_any(kClangOnly, G_N_ELEMENTS(kClangOnly), message);
+}
+
+gboolean symptom_is_nvrtc_limit(const char *message) {
+  return matches_any(kNvrtcLimits, G_N_ELEMENTS(kNvrtcLimits), message);
+}
+
+static char *fill_in(const char *text, const char *group) {
+  g_auto(GStrv) parts = g_strsplit(text, "\\1", 0);
+  g_autofree char *brief = spelling_of(group);
+  return g_strjoinv(brief, parts);
+}
+
+const Symptom *symptom_find(const Symptom *table, const char *text, json_t *findings) {
+  for (const Symptom *row = table; row->cause; row++) {
+    g_auto(GStrv) groups = pattern_match(row->pattern, text);
+    if (!groups) continue;
+    g_autofree char *meaning = fill_in(row->meaning, groups[1]);
+    g_autofree char *fix = fill_in(row->fix, groups[1]);
+    finding_add(findings, row->cause, fix, "%s", meaning);
+    return row;
+  }
+  return NULL;
+}

@@ -1,0 +1,24 @@
+// The messages of compilers, linkers and CUDA that opkiln knows, each with its cause and fix.
+#pragma once
+
+#include "client/wire/fault.h"
+
+typedef struct {
+  const char *cause;
+  const char *pattern;
+  const char *meaning, *fix;  // \1 stands for the pattern's first group
+  FaultKind kind;
+} Symptom;
+
+// Each table ends with a row of zeros.
+extern const Symptom kMachineSymptoms[];  // anywhere in a failed tool's output
+extern const Symptom kSourceSymptoms[];   // in the text of a compiler's error
+extern const Symptom kRunSymptoms[];      // in a traceback
+
+// Adds the finding for the first row that matches `text`, and returns the row; or NULL.
+const Symptom *symptom_find(const Symptom *table, const char *text, json_t *findings);
+
+// Whether an error of Clang's is one that g++ -fpermissive lets pass.
+gboolean symptom_is_clang_only(const char *message);
+// Whether an error of NVRTC's comes from a limit of its own or of the stand-in headers.
+gboolean symptom_is_nvrtc_limit(const char *message);
