@@ -1,0 +1,134 @@
+# Each target does its own set-up on Debian or Ubuntu, under build/.
+#
+#   make demo     build the examples through the daemon and hold them against NumPy
+#   make test     unit tests, plain and sanitized; a short fuzz run; end-to-end tests
+#   make lint     clang-format, clang-tidy, ruff and mypy
+#   make bench    time opkiln against nvcc
+#   make matrix   build and check against several TensorFlow releases
+#   make wheel    a self-contained wheel in dist/
+#
+# PYTHON names the interpreter. ARGS goes to pytest, or to the bench or matrix script.
+
+PYTHON ?= python3
+FUZZ_RUNS ?= 20000
+CORES := $(shell nproc)
+MAKEFLAGS += --jobs=3 --no-print-directory
+
+VENV := $(CURDIR)/build/venv
+OLD := $(CURDIR)/build/old-venv
+export PATH := $(VENV)/bin:$(PATH)
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
+PIP := $(VENV)/bin/python -m pip --quiet
+TENSORFLOW := $(if $(shell nvidia-smi -L 2>/dev/null | grep '^GPU '),tensorflow[and-cuda],tensorflow)
+LOCAL_WHEEL = $$(echo build/wheel/opkiln-*.whl)
+
+SOURCES = $(shell find cache client daemon ops tests -path tests/cases -prune -o \
+  -path 'tests/fuzz/*/*' -prune -o -type f \( $(1) \) -print | sort)
+
+.PHONY: demo test lint bench matrix wheel clean
+.PHONY: compiled installed old-installed unit sanitized fuzz warm format tidy python-lint
+
+demo: installed
+	@echo '== A first build, through the daemon'
+	opkiln build ops/examples/bias_act/bias_act.cu
+	@echo '== Both examples against NumPy'
+	TF_CPP_MIN_LOG_LEVEL=2 python ops/examples/check.py
+	@echo '== The same build again, from the cache'
+	opkiln build --json ops/examples/bias_act/bias_act.cu
+
+test: unit sanitized fuzz warm old-installed wheel
+	OPKILN_CACHE_DIR='$(CURDIR)/build/test-cache' \
+	OPKILN_TEST_SANITIZED_BIN='$(CURDIR)/build/sanitized/bin' \
+	OPKILN_TEST_OLD_PYTHON="$$(test ! -e '$(OLD)/ready' || echo '$(OLD)/bin/python')" \
+	OPKILN_TEST_WHEEL="$$(echo '$(CURDIR)'/dist/opkiln-*.whl)" \
+	python -m pytest --numprocesses=$$(($(CORES) < 4 ? $(CORES) : 4)) --dist=loadfile \
+	  --durations=10 $(ARGS)
+
+lint: format tidy python-lint
+
+bench: installed
+	python tests/bench/compile.py $(ARGS)
+
+matrix: installed
+	python tests/matrix.py $(ARGS)
+
+wheel: compiled
+	rm -f dist/opkiln-*.whl
+	python tools/bundle_wheel.py $(LOCAL_WHEEL) dist
+
+clean:
+	rm -rf build dist
+
+# Set-up
+
+build/system: tools/system_packages.sh
+	tools/system_packages.sh
+	mkdir -p build && touch $@
+
+build/venv/tools: tools/requirements.txt | build/system
+	test -x '$(VENV)/bin/pip' || $(PYTHON) -m venv '$(VENV)'
+	$(PIP) install --upgrade pip
+	$(PIP) install --requirement $<
+	touch $@
+
+build/venv/tensorflow: | build/venv/tools
+	$(PIP) install --no-compile '$(TENSORFLOW)'
+	touch $@
+
+build/old-venv/ready: tools/old_tensorflow.sh | build/system
+	tools/old_tensorflow.sh '$(OLD)'
+
+compiled: build/venv/tools
+	rm -rf build/wheel
+	$(PIP) wheel --no-build-isolation --no-deps --wheel-dir build/wheel \
+	  --config-settings=build-dir=build/plain .
+
+installed: compiled build/venv/tensorflow
+	$(PIP) install --force-reinstall --no-deps $(LOCAL_WHEEL)
+	$(PIP) install "$(LOCAL_WHEEL)[cu12]"
+
+old-installed: compiled build/old-venv/ready
+	if test -e '$(OLD)/ready'; then \
+	  '$(OLD)/bin/pip' install --quiet --force-reinstall --no-deps $(LOCAL_WHEEL) && \
+	  '$(OLD)/bin/pip' install --quiet "$(LOCAL_WHEEL)[cu11]"; fi
+
+# Tests
+
+warm: installed
+	rm -rf build/test-cache
+	OPKILN_CACHE_DIR='$(CURDIR)/build/test-cache' OPKILN_DAEMON=off opkiln warm
+
+unit: compiled
+	meson test -C build/plain --print-errorlogs --timeout-multiplier 4
+
+build/sanitized/build.ninja: | build/venv/tools
+	meson setup build/sanitized -Dwerror=true -Doptimization=1 -Db_sanitize=address,undefined \
+	  -Dc_args=-fno-sanitize-recover=all
+
+sanitized: build/sanitized/build.ninja
+	ninja -C build/sanitized --quiet
+	G_SLICE=always-malloc meson test -C build/sanitized --print-errorlogs --timeout-multiplier 8
+
+build/fuzz/build.ninja: | build/venv/tools
+	CC=clang meson setup build/fuzz -Dfuzz=true -Dwerror=true -Doptimization=1 -Db_lundef=false \
+	  -Db_sanitize=address,undefined -Dc_args='-fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
+
+fuzz: build/fuzz/build.ninja
+	meson setup --reconfigure build/fuzz >/dev/null
+	ninja -C build/fuzz --quiet fuzzers
+	tools/run_fuzzers.sh build/fuzz $(FUZZ_RUNS)
+
+# Linters
+
+format: build/system
+	clang-format --dry-run --Werror $(call SOURCES,-name '*.[ch]' -o -name '*.cc' -o -name '*.cu')
+
+tidy: build/fuzz/build.ninja
+	ninja -C build/fuzz --quiet
+	@printf '%s\n' $(call SOURCES,-name '*.c') | \
+	  xargs -P $(CORES) -n 4 clang-tidy -p build/fuzz --quiet
+
+python-lint: build/venv/tools
+	ruff check
+	ruff format --check
+	mypy

@@ -1,0 +1,39 @@
+# bash completion for opkiln
+
+_opkiln() {
+  local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} words='' at
+  local build='--python --arch --cpu -I -D -l -L --fast-math --cxx --device-compiler --json -v'
+  COMPREPLY=()
+
+  if ((COMP_CWORD == 1)); then
+    words='build run nvcc init doctor explain why warm status stop cache service --help --version'
+  elif [[ ${COMP_WORDS[1]} == run ]]; then
+    for ((at = 2; at < COMP_CWORD; at++)); do
+      [[ ${COMP_WORDS[at]} == -* ]] || return 0
+    done
+    if [[ $word != -* ]]; then
+      mapfile -t COMPREPLY < <(compgen -c -- "$word")
+      return 0
+    fi
+    words='--no-build --help --'
+  elif [[ $before == --device-compiler ]]; then
+    words='auto nvrtc nvcc'
+  elif [[ $before == --arch ]]; then
+    words='sm_60 sm_61 sm_70 sm_75 sm_80 sm_86 sm_89 sm_90 sm_100 sm_120'
+  elif [[ $word == -* ]]; then
+    case ${COMP_WORDS[1]} in
+      build) words="$build -o --no-build --print-commands --help" ;;
+      why | warm) words="$build --help" ;;
+      doctor | explain) words='--python --json --help' ;;
+      *) words='--json --help' ;;
+    esac
+  elif ((COMP_CWORD == 2)); then
+    case ${COMP_WORDS[1]} in
+      cache) words='ls stats gc verify clear export import' ;;
+      service) words='install' ;;
+    esac
+  fi
+  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
+}
+
+complete -o default -F _opkiln opkiln
