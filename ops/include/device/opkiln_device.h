@@ -4,6 +4,15 @@
 // ops/source/stand_ins.c chooses from the names that the view holds.
 #pragma once
 
+// A bare `Matrix` is Eigen's only in a file that opens Eigen's namespace.
+#if defined(OPKILN_USE_EIGEN_NAMESPACE) && defined(OPKILN_USE_BARE_GEOMETRY)
+#define OPKILN_USE_EIGEN_GEOMETRY 1
+#endif
+#if defined(OPKILN_USE_EIGEN) || defined(OPKILN_USE_EIGEN_GEOMETRY) || \
+    (defined(OPKILN_USE_EIGEN_NAMESPACE) && defined(OPKILN_USE_BARE_MATRIX))
+#define OPKILN_REAL_EIGEN
+#endif
+
 #include "stand_in/c_library.h"
 #include "stand_in/cuda_libraries.h"
 #include "stand_in/std_algorithm.h"
@@ -19,12 +28,7 @@
 #include "stand_in/std_tuple.h"
 #endif
 
-// A bare `Matrix` is Eigen's only in a file that opens Eigen's namespace.
-#if defined(OPKILN_USE_EIGEN_NAMESPACE) && defined(OPKILN_USE_BARE_GEOMETRY)
-#define OPKILN_USE_EIGEN_GEOMETRY
-#endif
-#if defined(OPKILN_USE_EIGEN) || defined(OPKILN_USE_EIGEN_GEOMETRY) || \
-    (defined(OPKILN_USE_EIGEN_NAMESPACE) && defined(OPKILN_USE_BARE_MATRIX))
+#ifdef OPKILN_REAL_EIGEN
 #include "stand_in/eigen_real.h"
 #else
 #include "stand_in/eigen_light.h"
@@ -33,6 +37,6 @@
 #include "stand_in/eigen_tensor.h"
 #include "stand_in/tensorflow.h"
 
-#ifdef OPKILN_USE_CUB
-#include "stand_in/cub.h"
+#if defined(OPKILN_USE_CUB) || defined(OPKILN_USE_CURAND) || defined(OPKILN_USE_COOPERATIVE_GROUPS)
+#include "stand_in/cuda_templates.h"
 #endif

@@ -11,7 +11,8 @@
 #endif
 
 // Eigen::half needs the intrinsics, but the global name `half` stays free until a file uses it.
-#ifndef OPKILN_USE_FP16
+#if !defined(OPKILN_USE_FP16) && !defined(OPKILN_REAL_EIGEN) && !defined(OPKILN_USE_CUB) && \
+    !defined(OPKILN_USE_MMA)
 #define CUDA_NO_HALF
 #endif
 #include <cuda_fp16.h>
@@ -24,12 +25,6 @@
 #endif
 #ifdef OPKILN_USE_MATH_CONSTANTS
 #include <math_constants.h>
-#endif
-#ifdef OPKILN_USE_CURAND
-#include <curand_kernel.h>
-#endif
-#ifdef OPKILN_USE_COOPERATIVE_GROUPS
-#include <cooperative_groups.h>
 #endif
 #ifdef OPKILN_USE_MMA
 #include <mma.h>

@@ -12,7 +12,9 @@ struct __bfloat16_raw {
   unsigned short value;
 };
 
-constexpr __bfloat16_raw raw_uint16_to_bfloat16(unsigned short bits) { return __bfloat16_raw(bits); }
+constexpr __bfloat16_raw raw_uint16_to_bfloat16(unsigned short bits) {
+  return __bfloat16_raw(bits);
+}
 
 inline unsigned short rounded(float value) {
   const unsigned bits = __float_as_uint(value);
@@ -33,12 +35,20 @@ struct bfloat16 : bfloat16_impl::__bfloat16_raw {
 };
 
 namespace bfloat16_impl {
-inline bfloat16 operator+(const bfloat16 &a, const bfloat16 &b) { return bfloat16(float(a) + float(b)); }
+inline bfloat16 operator+(const bfloat16 &a, const bfloat16 &b) {
+  return bfloat16(float(a) + float(b));
+}
 inline bfloat16 operator+(const bfloat16 &a, const int &b) { return bfloat16(float(a) + float(b)); }
 inline bfloat16 operator+(const int &a, const bfloat16 &b) { return bfloat16(float(a) + float(b)); }
-inline bfloat16 operator-(const bfloat16 &a, const bfloat16 &b) { return bfloat16(float(a) - float(b)); }
-inline bfloat16 operator*(const bfloat16 &a, const bfloat16 &b) { return bfloat16(float(a) * float(b)); }
-inline bfloat16 operator/(const bfloat16 &a, const bfloat16 &b) { return bfloat16(float(a) / float(b)); }
+inline bfloat16 operator-(const bfloat16 &a, const bfloat16 &b) {
+  return bfloat16(float(a) - float(b));
+}
+inline bfloat16 operator*(const bfloat16 &a, const bfloat16 &b) {
+  return bfloat16(float(a) * float(b));
+}
+inline bfloat16 operator/(const bfloat16 &a, const bfloat16 &b) {
+  return bfloat16(float(a) / float(b));
+}
 inline bfloat16 operator-(const bfloat16 &a) { return __bfloat16_raw(a.value ^ 0x8000); }
 
 inline bfloat16 abs(const bfloat16 &a) { return __bfloat16_raw(a.value & 0x7fff); }
@@ -46,17 +56,13 @@ inline bfloat16 min(const bfloat16 &a, const bfloat16 &b) { return float(b) < fl
 inline bfloat16 max(const bfloat16 &a, const bfloat16 &b) { return float(a) < float(b) ? b : a; }
 inline bfloat16 fmin(const bfloat16 &a, const bfloat16 &b) { return bfloat16(::fminf(a, b)); }
 inline bfloat16 fmax(const bfloat16 &a, const bfloat16 &b) { return bfloat16(::fmaxf(a, b)); }
-inline bfloat16 exp2(const bfloat16 &a) OPKILN_SINCE_2025(bfloat16(::exp2f(a)))
-inline bfloat16 cbrt(const bfloat16 &a) OPKILN_SINCE_2025(bfloat16(::cbrtf(a)))
+inline bfloat16 exp2(const bfloat16 &a) OPKILN_SINCE_2025(bfloat16(::exp2f(a))) inline bfloat16
+    cbrt(const bfloat16 &a) OPKILN_SINCE_2025(bfloat16(::cbrtf(a)))
 
-OPKILN_NARROW_FLOAT(bfloat16)
-OPKILN_NARROW_UNARY(bfloat16, acosh)
-OPKILN_NARROW_UNARY(bfloat16, asinh)
-OPKILN_NARROW_UNARY(bfloat16, cosh)
-OPKILN_NARROW_UNARY(bfloat16, exp)
-OPKILN_NARROW_UNARY(bfloat16, log)
-OPKILN_NARROW_UNARY(bfloat16, sinh)
-OPKILN_NARROW_UNARY(bfloat16, sqrt)
+        OPKILN_NARROW_FLOAT(bfloat16) OPKILN_NARROW_UNARY(bfloat16, acosh)
+            OPKILN_NARROW_UNARY(bfloat16, asinh) OPKILN_NARROW_UNARY(bfloat16, cosh)
+                OPKILN_NARROW_UNARY(bfloat16, exp) OPKILN_NARROW_UNARY(bfloat16, log)
+                    OPKILN_NARROW_UNARY(bfloat16, sinh) OPKILN_NARROW_UNARY(bfloat16, sqrt)
 }  // namespace bfloat16_impl
 
 }  // namespace Eigen
@@ -76,7 +82,7 @@ class std::numeric_limits<Eigen::bfloat16> : public std::opkiln_float_format<8, 
   static constexpr Eigen::bfloat16 denorm_min() { return Bits(0x0001); }
 };
 
-#define OPKILN_SHUFFLE(name, Lane)                                                             \
+#define OPKILN_SHUFFLE(name, Lane)                                                               \
   inline Eigen::bfloat16 name(unsigned mask, Eigen::bfloat16 value, Lane lane, int width = 32) { \
     return Eigen::bfloat16_impl::__bfloat16_raw(name(mask, unsigned(value.value), lane, width)); \
   }

@@ -42,8 +42,9 @@ inline half operator-(const half &a) { return raw_uint16_to_half(a.x ^ 0x8000); 
 
 inline half abs(const half &a) { return raw_uint16_to_half(a.x & 0x7fff); }
 inline half exp(const half &a) { return hexp(native(a)); }
-inline half exp2(const half &a) OPKILN_SINCE_2025(hexp2(native(a)))
-inline half log(const half &a) { return hlog(native(a)); }
+inline half exp2(const half &a) OPKILN_SINCE_2025(hexp2(native(a))) inline half log(const half &a) {
+  return hlog(native(a));
+}
 inline half sqrt(const half &a) { return hsqrt(native(a)); }
 inline half min(const half &a, const half &b) { return float(b) < float(a) ? b : a; }
 inline half max(const half &a, const half &b) { return float(a) < float(b) ? b : a; }
@@ -70,8 +71,8 @@ class std::numeric_limits<Eigen::half> : public std::opkiln_float_format<11, 16>
 #endif
 };
 
-#define OPKILN_SHUFFLE(name, Lane)                                                         \
-  inline Eigen::half name(unsigned mask, Eigen::half value, Lane lane, int width = 32) {   \
+#define OPKILN_SHUFFLE(name, Lane)                                                           \
+  inline Eigen::half name(unsigned mask, Eigen::half value, Lane lane, int width = 32) {     \
     return Eigen::half_impl::raw_uint16_to_half(name(mask, unsigned(value.x), lane, width)); \
   }
 OPKILN_SHUFFLE(__shfl_sync, int)

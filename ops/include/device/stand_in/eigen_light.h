@@ -30,7 +30,14 @@ typedef ptrdiff_t Index;
 typedef Index DenseIndex;
 const int Dynamic = -1;
 enum StorageOptions { ColMajor = 0, RowMajor = 1, AutoAlign = 0, DontAlign = 2 };
-enum AlignmentType { Unaligned = 0, Aligned8 = 8, Aligned16 = 16, Aligned32 = 32, Aligned64 = 64, Aligned = 16 };
+enum AlignmentType {
+  Unaligned = 0,
+  Aligned8 = 8,
+  Aligned16 = 16,
+  Aligned32 = 32,
+  Aligned64 = 64,
+  Aligned = 16
+};
 }  // namespace Eigen
 
 #include "eigen_bfloat16.h"

@@ -22,13 +22,18 @@ struct NumTraits {
   static constexpr int digits() { return Limits::digits; }
   static constexpr T epsilon() {
     // Eigen's value for half is not the format's.
-    if constexpr (std::is_same_v<T, half>) return half_impl::raw_uint16_to_half(0x0800);
-    else return Limits::epsilon();
+    if constexpr (std::is_same_v<T, half>)
+      return half_impl::raw_uint16_to_half(0x0800);
+    else
+      return Limits::epsilon();
   }
   static constexpr T dummy_precision() {
-    if constexpr (std::is_same_v<T, half>) return half_impl::raw_uint16_to_half(0x211f);
-    else if constexpr (std::is_same_v<T, bfloat16>) return bfloat16_impl::raw_uint16_to_bfloat16(0x3d4d);
-    else return T(IsInteger ? 0 : sizeof(T) == sizeof(float) ? 1e-5 : 1e-12);
+    if constexpr (std::is_same_v<T, half>)
+      return half_impl::raw_uint16_to_half(0x211f);
+    else if constexpr (std::is_same_v<T, bfloat16>)
+      return bfloat16_impl::raw_uint16_to_bfloat16(0x3d4d);
+    else
+      return T(IsInteger ? 0 : sizeof(T) == sizeof(float) ? 1e-5 : 1e-12);
   }
 };
 
@@ -64,24 +69,33 @@ To bit_cast(const From &from) {
 // On a GPU, Eigen's float and double versions drop a NaN.
 template <class T>
 T mini(const T &a, const T &b) {
-  if constexpr (std::is_floating_point_v<T>) return ::fmin(a, b); else return b < a ? b : a;
+  if constexpr (std::is_floating_point_v<T>)
+    return ::fmin(a, b);
+  else
+    return b < a ? b : a;
 }
 template <class T>
 T maxi(const T &a, const T &b) {
-  if constexpr (std::is_floating_point_v<T>) return ::fmax(a, b); else return a < b ? b : a;
+  if constexpr (std::is_floating_point_v<T>)
+    return ::fmax(a, b);
+  else
+    return a < b ? b : a;
 }
 
 template <class T>
 typename NumTraits<T>::Real abs(const T &x) {
   using std::abs;
-  if constexpr (NumTraits<T>::IsSigned) return abs(x); else return x;
+  if constexpr (NumTraits<T>::IsSigned)
+    return abs(x);
+  else
+    return x;
 }
 
-#define OPKILN_FORWARD(Result, name)       \
-  template <class T>                       \
-  Result name(const T &x) {                \
-    using std::name;                       \
-    return static_cast<Result>(name(x));   \
+#define OPKILN_FORWARD(Result, name)     \
+  template <class T>                     \
+  Result name(const T &x) {              \
+    using std::name;                     \
+    return static_cast<Result>(name(x)); \
   }
 OPKILN_FORWARD(T, ceil)
 OPKILN_FORWARD(T, cos)

@@ -1,1 +1,50 @@
+// The real Eigen, for kernels that use its matrices. It takes seconds to compile.
 #pragma once
+
+#include "cuda_libraries.h"
+#include "std_host_only.h"
+
+#define EIGEN_NO_IO
+#define EIGEN_NO_CPUID
+#define EIGEN_DONT_PARALLELIZE
+
+// Eigen pastes names together from `pow`, which std_cmath.h renames.
+#define scalar_opkiln__pow_op scalar_pow_op
+
+// A device variable can have no constructor that runs, and Eigen has two such. The cache sizes
+// become a pointer, and the `lastp1` placeholder an empty object that no expression accepts.
+namespace Eigen {
+namespace internal {
+struct symbolic_last_tag;
+template <int N>
+class FixedInt;
+}  // namespace internal
+namespace symbolic {
+template <class Tag>
+class SymbolExpr;
+template <class Value>
+class ValueExpr;
+template <class A, class B>
+class AddExpr;
+template <>
+class AddExpr<SymbolExpr<internal::symbolic_last_tag>, ValueExpr<internal::FixedInt<1>>> {};
+}  // namespace symbolic
+}  // namespace Eigen
+#define m_cacheSizes (*opkiln_cache_sizes)
+#define lastp1(...) \
+  lastp1 {}
+
+// Under NDEBUG, recent releases have constexpr constructors that NVRTC rejects in C++17.
+// Assertions stay off all the same.
+#undef NDEBUG
+#define eigen_assert(...) ((void)0)
+#define EIGEN_DISABLE_UNALIGNED_ARRAY_ASSERT
+#include <Eigen/Core>
+#define NDEBUG 1
+
+#undef m_cacheSizes
+#undef lastp1
+
+#if defined(OPKILN_USE_EIGEN_GEOMETRY) || defined(OPKILN_USE_GEOMETRY_MEMBERS)
+#include <Eigen/Geometry>
+#endif

@@ -16,9 +16,13 @@ using array = std::array<T, N>;
 #endif
 
 template <class T, class X, class Y>
-constexpr T divup(X x, Y y) { return static_cast<T>((x + y - 1) / y); }
+constexpr T divup(X x, Y y) {
+  return static_cast<T>((x + y - 1) / y);
+}
 template <class T>
-constexpr T divup(T x, T y) { return static_cast<T>((x + y - 1) / y); }
+constexpr T divup(T x, T y) {
+  return static_cast<T>((x + y - 1) / y);
+}
 
 template <class IndexType, int Rank>
 struct DSizes : array<IndexType, Rank> {
@@ -70,9 +74,11 @@ class TensorFixedSize;
 template <class Plain>
 struct TensorDescribed;
 template <class T, int Rank, int Options, class IndexType>
-struct TensorDescribed<Tensor<T, Rank, Options, IndexType>> : TensorDescription<T, DSizes<IndexType, Rank>, Options, IndexType> {};
+struct TensorDescribed<Tensor<T, Rank, Options, IndexType>>
+    : TensorDescription<T, DSizes<IndexType, Rank>, Options, IndexType> {};
 template <class T, class Shape, int Options, class IndexType>
-struct TensorDescribed<TensorFixedSize<T, Shape, Options, IndexType>> : TensorDescription<T, Shape, Options, IndexType> {};
+struct TensorDescribed<TensorFixedSize<T, Shape, Options, IndexType>>
+    : TensorDescription<T, Shape, Options, IndexType> {};
 
 template <class T>
 struct MakePointer {
@@ -82,7 +88,8 @@ struct MakePointer {
 template <class Plain, int Options = Unaligned, template <class> class Pointer = MakePointer>
 class TensorMap : public TensorDescribed<std::remove_const_t<Plain>> {
   using Described = TensorDescribed<std::remove_const_t<Plain>>;
-  using Element = std::conditional_t<std::is_const_v<Plain>, const typename Described::Scalar, typename Described::Scalar>;
+  using Element = std::conditional_t<std::is_const_v<Plain>, const typename Described::Scalar,
+                                     typename Described::Scalar>;
 
  public:
   using Described::NumIndices;
@@ -91,7 +98,8 @@ class TensorMap : public TensorDescribed<std::remove_const_t<Plain>> {
 
   template <class... More>
   TensorMap(Element *data, Index first, More... more) : data_(data), dimensions_(first, more...) {}
-  TensorMap(Element *data, const array<Index, NumIndices> &sizes) : data_(data), dimensions_(sizes) {}
+  TensorMap(Element *data, const array<Index, NumIndices> &sizes)
+      : data_(data), dimensions_(sizes) {}
   TensorMap(Element *data) : data_(data) { static_assert(NumIndices == 0, "sizes are missing"); }
   TensorMap(const TensorMap &) = default;
   // In Eigen this copies the elements.

@@ -6,13 +6,21 @@
 namespace std {
 
 template <class T>
-constexpr const T &min(const T &a, const T &b) { return b < a ? b : a; }
+constexpr const T &min(const T &a, const T &b) {
+  return b < a ? b : a;
+}
 template <class T>
-constexpr const T &max(const T &a, const T &b) { return a < b ? b : a; }
+constexpr const T &max(const T &a, const T &b) {
+  return a < b ? b : a;
+}
 template <class T, class Less>
-constexpr const T &min(const T &a, const T &b, Less less) { return less(b, a) ? b : a; }
+constexpr const T &min(const T &a, const T &b, Less less) {
+  return less(b, a) ? b : a;
+}
 template <class T, class Less>
-constexpr const T &max(const T &a, const T &b, Less less) { return less(a, b) ? b : a; }
+constexpr const T &max(const T &a, const T &b, Less less) {
+  return less(a, b) ? b : a;
+}
 
 template <class T>
 constexpr T *min_element(T *first, T *last) {
@@ -30,9 +38,13 @@ constexpr T *max_element(T *first, T *last) {
 }
 
 template <class T>
-constexpr T min(initializer_list<T> values) { return *std::min_element(values.begin(), values.end()); }
+constexpr T min(initializer_list<T> values) {
+  return *std::min_element(values.begin(), values.end());
+}
 template <class T>
-constexpr T max(initializer_list<T> values) { return *std::max_element(values.begin(), values.end()); }
+constexpr T max(initializer_list<T> values) {
+  return *std::max_element(values.begin(), values.end());
+}
 
 template <class T>
 constexpr pair<const T &, const T &> minmax(const T &a, const T &b) {

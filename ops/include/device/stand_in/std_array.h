@@ -46,22 +46,55 @@ struct array {
   friend constexpr bool operator!=(const array &a, const array &b) { return !(a == b); }
 };
 
-template <class T> struct tuple_size;
-template <size_t I, class T> struct tuple_element;
-template <size_t I, class T> using tuple_element_t = typename tuple_element<I, T>::type;
-template <class T> struct tuple_size<const T> : tuple_size<T> {};
-template <size_t I, class T> struct tuple_element<I, const T> { using type = const tuple_element_t<I, T>; };
+// Variadic, because libcu++ declares them so under NVRTC.
+template <class... T>
+struct tuple_size;
+template <size_t I, class... T>
+struct tuple_element;
+template <size_t I, class T>
+using tuple_element_t = typename tuple_element<I, T>::type;
+template <class T>
+struct tuple_size<const T> : tuple_size<T> {};
+template <size_t I, class T>
+struct tuple_element<I, const T> {
+  using type = const tuple_element_t<I, T>;
+};
 
-template <class T, size_t N> struct tuple_size<array<T, N>> : integral_constant<size_t, N> {};
-template <size_t I, class T, size_t N> struct tuple_element<I, array<T, N>> { using type = T; };
-template <size_t I, class T, size_t N> constexpr T &get(array<T, N> &values) { return values[I]; }
-template <size_t I, class T, size_t N> constexpr const T &get(const array<T, N> &values) { return values[I]; }
-template <size_t I, class T, size_t N> constexpr T &&get(array<T, N> &&values) { return static_cast<T &&>(values[I]); }
+template <class T, size_t N>
+struct tuple_size<array<T, N>> : integral_constant<size_t, N> {};
+template <size_t I, class T, size_t N>
+struct tuple_element<I, array<T, N>> {
+  using type = T;
+};
+template <size_t I, class T, size_t N>
+constexpr T &get(array<T, N> &values) {
+  return values[I];
+}
+template <size_t I, class T, size_t N>
+constexpr const T &get(const array<T, N> &values) {
+  return values[I];
+}
+template <size_t I, class T, size_t N>
+constexpr T &&get(array<T, N> &&values) {
+  return static_cast<T &&>(values[I]);
+}
 
-template <class T, size_t N> constexpr T *begin(T (&values)[N]) { return values; }
-template <class T, size_t N> constexpr T *end(T (&values)[N]) { return values + N; }
-template <class C> constexpr auto begin(C &values) -> decltype(values.begin()) { return values.begin(); }
-template <class C> constexpr auto end(C &values) -> decltype(values.end()) { return values.end(); }
+template <class T, size_t N>
+constexpr T *begin(T (&values)[N]) {
+  return values;
+}
+template <class T, size_t N>
+constexpr T *end(T (&values)[N]) {
+  return values + N;
+}
+template <class C>
+constexpr auto begin(C &values) -> decltype(values.begin()) {
+  return values.begin();
+}
+template <class C>
+constexpr auto end(C &values) -> decltype(values.end()) {
+  return values.end();
+}
 
 struct input_iterator_tag {};
 struct output_iterator_tag {};

@@ -22,21 +22,25 @@ inline double opkiln__pow(double x, double y) { return pow(x, y); }
   using ::name;             \
   using ::name##f;          \
   }
-#define OPKILN_UNARY(name)                                                 \
-  template <class T, opkiln::IfIntegers<int, T> = 0>                       \
-  auto name(T x) { return name(double(x)); }                               \
+#define OPKILN_UNARY(name)                           \
+  template <class T, opkiln::IfIntegers<int, T> = 0> \
+  auto name(T x) {                                   \
+    return name(double(x));                          \
+  }                                                  \
   OPKILN_EXPORT(name)
-#define OPKILN_BINARY(name)                                                \
-  template <class A, class B>                                              \
-  opkiln::IfNumbers<double, A, B> name(A x, B y) { return name(double(x), double(y)); } \
+#define OPKILN_BINARY(name)                        \
+  template <class A, class B>                      \
+  opkiln::IfNumbers<double, A, B> name(A x, B y) { \
+    return name(double(x), double(y));             \
+  }                                                \
   OPKILN_EXPORT(name)
 // NVRTC's own tests give an int, and the standard's a bool.
-#define OPKILN_TEST(name)                                                  \
-  namespace std {                                                          \
-  template <class T>                                                       \
-  enable_if_t<is_convertible_v<T, double>, bool> name(const T &x) {        \
+#define OPKILN_TEST(name)                                                     \
+  namespace std {                                                             \
+  template <class T>                                                          \
+  enable_if_t<is_convertible_v<T, double>, bool> name(const T &x) {           \
     return ::name(conditional_t<is_same_v<T, float>, float, double>(x)) != 0; \
-  }                                                                        \
+  }                                                                           \
   }
 
 OPKILN_UNARY(acos)
@@ -94,11 +98,17 @@ OPKILN_TEST(isnan)
 OPKILN_TEST(signbit)
 
 template <class A, class B>
-opkiln::IfNumbers<double, A, B> pow(A x, B y) { return pow(double(x), double(y)); }
+opkiln::IfNumbers<double, A, B> pow(A x, B y) {
+  return pow(double(x), double(y));
+}
 template <class A, class B, class C>
-opkiln::IfNumbers<double, A, B, C> fma(A x, B y, C z) { return fma(double(x), double(y), double(z)); }
+opkiln::IfNumbers<double, A, B, C> fma(A x, B y, C z) {
+  return fma(double(x), double(y), double(z));
+}
 template <class T>
-opkiln::IfIntegers<double, T> ldexp(T x, int exponent) { return ldexp(double(x), exponent); }
+opkiln::IfIntegers<double, T> ldexp(T x, int exponent) {
+  return ldexp(double(x), exponent);
+}
 
 OPKILN_EXPORT(fma)
 OPKILN_EXPORT(frexp)

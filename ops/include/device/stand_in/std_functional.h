@@ -3,15 +3,17 @@
 
 namespace std {
 
-#define OPKILN_OPERATOR(name, Result, op)                                     \
-  template <class T = void>                                                   \
-  struct name {                                                               \
+#define OPKILN_OPERATOR(name, Result, op)                                        \
+  template <class T = void>                                                      \
+  struct name {                                                                  \
     constexpr Result operator()(const T &a, const T &b) const { return a op b; } \
-  };                                                                          \
-  template <>                                                                 \
-  struct name<void> {                                                         \
-    template <class A, class B>                                               \
-    constexpr auto operator()(const A &a, const B &b) const { return a op b; } \
+  };                                                                             \
+  template <>                                                                    \
+  struct name<void> {                                                            \
+    template <class A, class B>                                                  \
+    constexpr auto operator()(const A &a, const B &b) const {                    \
+      return a op b;                                                             \
+    }                                                                            \
   };
 
 OPKILN_OPERATOR(plus, T, +)
@@ -32,5 +34,14 @@ OPKILN_OPERATOR(logical_and, bool, &&)
 OPKILN_OPERATOR(logical_or, bool, ||)
 
 #undef OPKILN_OPERATOR
+
+template <class T>
+struct negate {
+  constexpr T operator()(const T &a) const { return -a; }
+};
+template <class T>
+struct logical_not {
+  constexpr bool operator()(const T &a) const { return !a; }
+};
 
 }  // namespace std

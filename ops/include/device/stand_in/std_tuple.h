@@ -19,7 +19,7 @@ struct tuple<Head, Tail...> : tuple<Tail...> {
   template <class H, class... T>
   constexpr tuple(const tuple<H, T...> &other) : tuple<Tail...>(other.tail()), head(other.head) {}
 
-  constexpr tuple &operator=(const tuple &other) { return operator= <Head, Tail...>(other); }
+  constexpr tuple &operator=(const tuple &other) { return operator=<Head, Tail...>(other); }
   template <class H, class... T>
   constexpr tuple &operator=(const tuple<H, T...> &other) {
     head = other.head;
@@ -27,7 +27,9 @@ struct tuple<Head, Tail...> : tuple<Tail...> {
     return *this;
   }
   template <class A, class B>
-  constexpr tuple &operator=(const pair<A, B> &other) { return *this = tuple<A, B>(other.first, other.second); }
+  constexpr tuple &operator=(const pair<A, B> &other) {
+    return *this = tuple<A, B>(other.first, other.second);
+  }
 
   constexpr tuple<Tail...> &tail() { return *this; }
   constexpr const tuple<Tail...> &tail() const { return *this; }
@@ -38,11 +40,16 @@ struct tuple_size<tuple<T...>> : integral_constant<size_t, sizeof...(T)> {};
 template <size_t I, class Head, class... Tail>
 struct tuple_element<I, tuple<Head, Tail...>> : tuple_element<I - 1, tuple<Tail...>> {};
 template <class Head, class... Tail>
-struct tuple_element<0, tuple<Head, Tail...>> { using type = Head; };
+struct tuple_element<0, tuple<Head, Tail...>> {
+  using type = Head;
+};
 
 template <size_t I, class... T>
 constexpr tuple_element_t<I, tuple<T...>> &get(tuple<T...> &values) {
-  if constexpr (I == 0) return values.head; else return get<I - 1>(values.tail());
+  if constexpr (I == 0)
+    return values.head;
+  else
+    return get<I - 1>(values.tail());
 }
 template <size_t I, class... T>
 constexpr const tuple_element_t<I, tuple<T...>> &get(const tuple<T...> &values) {
@@ -54,8 +61,12 @@ constexpr tuple_element_t<I, tuple<T...>> &&get(tuple<T...> &&values) {
 }
 
 template <class... T>
-constexpr tuple<T...> make_tuple(T... values) { return {values...}; }
+constexpr tuple<T...> make_tuple(T... values) {
+  return {values...};
+}
 template <class... T>
-constexpr tuple<T &...> tie(T &...places) { return {places...}; }
+constexpr tuple<T &...> tie(T &...places) {
+  return {places...};
+}
 
 }  // namespace std

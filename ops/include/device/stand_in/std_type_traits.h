@@ -23,20 +23,39 @@ using void_t = void;
 template <class T>
 T &&declval() noexcept;
 
-template <bool, class T = void> struct enable_if {};
-template <class T> struct enable_if<true, T> { using type = T; };
-template <bool Condition, class T = void> using enable_if_t = typename enable_if<Condition, T>::type;
+template <bool, class T = void>
+struct enable_if {};
+template <class T>
+struct enable_if<true, T> {
+  using type = T;
+};
+template <bool Condition, class T = void>
+using enable_if_t = typename enable_if<Condition, T>::type;
 
-template <bool, class Yes, class No> struct conditional { using type = Yes; };
-template <class Yes, class No> struct conditional<false, Yes, No> { using type = No; };
-template <bool Condition, class Yes, class No> using conditional_t = typename conditional<Condition, Yes, No>::type;
+template <bool, class Yes, class No>
+struct conditional {
+  using type = Yes;
+};
+template <class Yes, class No>
+struct conditional<false, Yes, No> {
+  using type = No;
+};
+template <bool Condition, class Yes, class No>
+using conditional_t = typename conditional<Condition, Yes, No>::type;
 
 // A transformation gives `usual`, except for the patterns that OPKILN_CASE lists after it.
-#define OPKILN_TRANSFORM(name, ...)                           \
-  template <class T> struct name { using type = __VA_ARGS__; }; \
-  template <class T> using name##_t = typename name<T>::type;
+#define OPKILN_TRANSFORM(name, ...) \
+  template <class T>                \
+  struct name {                     \
+    using type = __VA_ARGS__;       \
+  };                                \
+  template <class T>                \
+  using name##_t = typename name<T>::type;
 #define OPKILN_CASE(name, pattern, result) \
-  template <class T> struct name<pattern> { using type = result; };
+  template <class T>                       \
+  struct name<pattern> {                   \
+    using type = result;                   \
+  };
 
 OPKILN_TRANSFORM(remove_const, T)
 OPKILN_CASE(remove_const, const T, T)
@@ -53,7 +72,10 @@ OPKILN_CASE(remove_pointer, T *volatile, T)
 OPKILN_CASE(remove_pointer, T *const volatile, T)
 OPKILN_TRANSFORM(remove_extent, T)
 OPKILN_CASE(remove_extent, T[], T)
-template <class T, size_t N> struct remove_extent<T[N]> { using type = T; };
+template <class T, size_t N>
+struct remove_extent<T[N]> {
+  using type = T;
+};
 OPKILN_TRANSFORM(add_const, const T)
 OPKILN_TRANSFORM(add_volatile, volatile T)
 OPKILN_TRANSFORM(add_pointer, remove_reference_t<T> *)
@@ -61,22 +83,32 @@ OPKILN_TRANSFORM(add_lvalue_reference, T &)
 OPKILN_TRANSFORM(add_rvalue_reference, T &&)
 OPKILN_TRANSFORM(underlying_type, __underlying_type(T))
 
-template <class A, class B> inline constexpr bool is_same_v = false;
-template <class A> inline constexpr bool is_same_v<A, A> = true;
-template <class A, class B> struct is_same : bool_constant<is_same_v<A, B>> {};
+template <class A, class B>
+inline constexpr bool is_same_v = false;
+template <class A>
+inline constexpr bool is_same_v<A, A> = true;
+template <class A, class B>
+struct is_same : bool_constant<is_same_v<A, B>> {};
 
 template <class T, class... Listed>
 inline constexpr bool opkiln_is_one_of = (is_same_v<remove_cv_t<T>, Listed> || ...);
 
-#define OPKILN_PROPERTY(name, ...)                                 \
-  template <class T> struct name : bool_constant<(__VA_ARGS__)> {}; \
-  template <class T> inline constexpr bool name##_v = name<T>::value;
-#define OPKILN_RELATION(name, ...)                                          \
-  template <class A, class B> struct name : bool_constant<(__VA_ARGS__)> {}; \
-  template <class A, class B> inline constexpr bool name##_v = name<A, B>::value;
+#define OPKILN_PROPERTY(name, ...)               \
+  template <class T>                             \
+  struct name : bool_constant<(__VA_ARGS__)> {}; \
+  template <class T>                             \
+  inline constexpr bool name##_v = name<T>::value;
+#define OPKILN_RELATION(name, ...)               \
+  template <class A, class B>                    \
+  struct name : bool_constant<(__VA_ARGS__)> {}; \
+  template <class A, class B>                    \
+  inline constexpr bool name##_v = name<A, B>::value;
 
 OPKILN_PROPERTY(is_void, opkiln_is_one_of<T, void>)
-OPKILN_PROPERTY(is_integral, opkiln_is_one_of<T, bool, char, signed char, unsigned char, wchar_t, char16_t, char32_t, short, unsigned short, int, unsigned, long, unsigned long, long long, unsigned long long>)
+OPKILN_PROPERTY(is_integral,
+                opkiln_is_one_of<T, bool, char, signed char, unsigned char, wchar_t, char16_t,
+                                 char32_t, short, unsigned short, int, unsigned, long,
+                                 unsigned long, long long, unsigned long long>)
 OPKILN_PROPERTY(is_floating_point, opkiln_is_one_of<T, float, double, long double>)
 OPKILN_PROPERTY(is_arithmetic, is_integral_v<T> || is_floating_point_v<T>)
 OPKILN_PROPERTY(is_fundamental, is_arithmetic_v<T> || opkiln_is_one_of<T, void, nullptr_t>)
@@ -86,7 +118,8 @@ OPKILN_PROPERTY(is_pointer, !is_same_v<T, remove_pointer_t<T>>)
 OPKILN_PROPERTY(is_array, !is_same_v<T, remove_extent_t<T>>)
 OPKILN_PROPERTY(is_reference, !is_same_v<T, remove_reference_t<T>>)
 OPKILN_PROPERTY(is_lvalue_reference, false)
-template <class T> struct is_lvalue_reference<T &> : true_type {};
+template <class T>
+struct is_lvalue_reference<T &> : true_type {};
 OPKILN_PROPERTY(is_rvalue_reference, is_reference_v<T> && !is_lvalue_reference_v<T>)
 OPKILN_PROPERTY(is_function, !is_const_v<const T> && !is_reference_v<T>)
 OPKILN_PROPERTY(is_enum, __is_enum(T))
@@ -103,39 +136,63 @@ OPKILN_PROPERTY(is_copy_constructible, __is_constructible(T, const T &))
 OPKILN_PROPERTY(is_move_constructible, __is_constructible(T, T &&))
 OPKILN_PROPERTY(is_nothrow_move_constructible, __is_nothrow_constructible(T, T &&))
 OPKILN_PROPERTY(is_nothrow_move_assignable, __is_nothrow_assignable(T &, T &&))
-OPKILN_PROPERTY(is_scalar, !__is_class(T) && !__is_union(T) && !is_array_v<T> && !is_void_v<T> && is_const_v<const T>)
-OPKILN_PROPERTY(is_signed, is_floating_point_v<T> || (is_integral_v<T> && conditional_t<is_integral_v<T>, T, int>(-1) < 1))
+OPKILN_PROPERTY(is_scalar, !__is_class(T) && !__is_union(T) && !is_array_v<T> && !is_void_v<T> &&
+                               is_const_v<const T>)
+OPKILN_PROPERTY(is_signed,
+                is_floating_point_v<T> ||
+                    (is_integral_v<T> && conditional_t<is_integral_v<T>, T, int>(-1) < 1))
 OPKILN_PROPERTY(is_unsigned, is_integral_v<T> && !is_signed_v<T>)
 OPKILN_PROPERTY(negation, !T::value)
 OPKILN_RELATION(is_base_of, __is_base_of(A, B))
 OPKILN_RELATION(is_assignable, __is_assignable(A, B))
 
-template <class To> void opkiln_accept(To);
-template <class From, class To, class = void> inline constexpr bool opkiln_converts = is_void_v<From> && is_void_v<To>;
+template <class To>
+void opkiln_accept(To);
+template <class From, class To, class = void>
+inline constexpr bool opkiln_converts = is_void_v<From> &&is_void_v<To>;
 template <class From, class To>
-inline constexpr bool opkiln_converts<From, To, decltype(opkiln_accept<To>(declval<From>()))> = !is_array_v<To>;
+inline constexpr bool opkiln_converts<From, To, decltype(opkiln_accept<To>(declval<From>()))> =
+    !is_array_v<To>;
 OPKILN_RELATION(is_convertible, opkiln_converts<A, B>)
 
-template <class T, class... Args> struct is_constructible : bool_constant<__is_constructible(T, Args...)> {};
-template <class T, class... Args> inline constexpr bool is_constructible_v = is_constructible<T, Args...>::value;
-template <class... T> struct conjunction : bool_constant<(T::value && ...)> {};
-template <class... T> struct disjunction : bool_constant<(T::value || ...)> {};
-template <class T> struct alignment_of : integral_constant<size_t, alignof(T)> {};
+template <class T, class... Args>
+struct is_constructible : bool_constant<__is_constructible(T, Args...)> {};
+template <class T, class... Args>
+inline constexpr bool is_constructible_v = is_constructible<T, Args...>::value;
+template <class... T>
+struct conjunction : bool_constant<(T::value && ...)> {};
+template <class... T>
+struct disjunction : bool_constant<(T::value || ...)> {};
+template <class T>
+struct alignment_of : integral_constant<size_t, alignof(T)> {};
 
-OPKILN_TRANSFORM(decay, conditional_t<is_array_v<T>, add_pointer_t<remove_extent_t<T>>, conditional_t<is_function_v<T>, add_pointer_t<T>, remove_cv_t<T>>>)
+OPKILN_TRANSFORM(decay,
+                 conditional_t<is_array_v<T>, add_pointer_t<remove_extent_t<T>>,
+                               conditional_t<is_function_v<T>, add_pointer_t<T>, remove_cv_t<T>>>)
 OPKILN_CASE(decay, T &, decay_t<T>)
 OPKILN_CASE(decay, T &&, decay_t<T>)
 
-template <class T> struct make_signed;
-template <class T> struct make_unsigned;
-template <class T> using make_signed_t = typename make_signed<T>::type;
-template <class T> using make_unsigned_t = typename make_unsigned<T>::type;
+template <class T>
+struct make_signed;
+template <class T>
+struct make_unsigned;
+template <class T>
+using make_signed_t = typename make_signed<T>::type;
+template <class T>
+using make_unsigned_t = typename make_unsigned<T>::type;
 OPKILN_CASE(make_signed, const T, const make_signed_t<T>)
 OPKILN_CASE(make_unsigned, const T, const make_unsigned_t<T>)
-#define OPKILN_SIGNS(From, Plain)                                      \
-  template <> struct make_signed<From> { using type = signed Plain; }; \
-  template <> struct make_unsigned<From> { using type = unsigned Plain; };
-#define OPKILN_SIGN_PAIR(Plain) OPKILN_SIGNS(signed Plain, Plain) OPKILN_SIGNS(unsigned Plain, Plain)
+#define OPKILN_SIGNS(From, Plain) \
+  template <>                     \
+  struct make_signed<From> {      \
+    using type = signed Plain;    \
+  };                              \
+  template <>                     \
+  struct make_unsigned<From> {    \
+    using type = unsigned Plain;  \
+  };
+#define OPKILN_SIGN_PAIR(Plain) \
+  OPKILN_SIGNS(signed Plain, Plain) OPKILN_SIGNS(unsigned Plain, Plain)
 OPKILN_SIGNS(char, char)
 OPKILN_SIGN_PAIR(char)
 OPKILN_SIGN_PAIR(short)
@@ -143,20 +200,31 @@ OPKILN_SIGN_PAIR(int)
 OPKILN_SIGN_PAIR(long)
 OPKILN_SIGN_PAIR(long long)
 
-template <class... T> struct common_type;
-template <class... T> using common_type_t = typename common_type<T...>::type;
+template <class... T>
+struct common_type;
+template <class... T>
+using common_type_t = typename common_type<T...>::type;
 OPKILN_CASE(common_type, T, decay_t<T>)
 template <class A, class B, class... More>
-struct common_type<A, B, More...> : common_type<decltype(true ? declval<decay_t<A>>() : declval<decay_t<B>>()), More...> {};
+struct common_type<A, B, More...>
+    : common_type<decltype(true ? declval<decay_t<A>>() : declval<decay_t<B>>()), More...> {};
 
-template <class F, class... Args> struct invoke_result { using type = decltype(declval<F>()(declval<Args>()...)); };
-template <class F, class... Args> using invoke_result_t = typename invoke_result<F, Args...>::type;
-template <class Call> struct result_of;
-template <class F, class... Args> struct result_of<F(Args...)> : invoke_result<F, Args...> {};
+template <class F, class... Args>
+struct invoke_result {
+  using type = decltype(declval<F>()(declval<Args>()...));
+};
+template <class F, class... Args>
+using invoke_result_t = typename invoke_result<F, Args...>::type;
+template <class Call>
+struct result_of;
+template <class F, class... Args>
+struct result_of<F(Args...)> : invoke_result<F, Args...> {};
 
 template <size_t Size, size_t Alignment = 16>
 struct aligned_storage {
-  struct type { alignas(Alignment) unsigned char bytes[Size]; };
+  struct type {
+    alignas(Alignment) unsigned char bytes[Size];
+  };
 };
 
 #undef OPKILN_TRANSFORM

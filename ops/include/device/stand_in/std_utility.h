@@ -35,7 +35,9 @@ struct pair {
   template <class C, class D>
   constexpr pair(const pair<C, D> &other) : first(other.first), second(other.second) {}
 
-  friend constexpr bool operator==(const pair &a, const pair &b) { return a.first == b.first && a.second == b.second; }
+  friend constexpr bool operator==(const pair &a, const pair &b) {
+    return a.first == b.first && a.second == b.second;
+  }
   friend constexpr bool operator<(const pair &a, const pair &b) {
     return a.first < b.first || (!(b.first < a.first) && a.second < b.second);
   }
@@ -46,7 +48,9 @@ struct pair {
 };
 
 template <class A, class B>
-constexpr pair<A, B> make_pair(A a, B b) { return {a, b}; }
+constexpr pair<A, B> make_pair(A a, B b) {
+  return {a, b};
+}
 
 template <class T, T... Values>
 struct integer_sequence {
@@ -59,7 +63,9 @@ using index_sequence = integer_sequence<size_t, Values...>;
 template <class T, size_t Left, T... Values>
 struct opkiln_count_up : opkiln_count_up<T, Left - 1, T(Left - 1), Values...> {};
 template <class T, T... Values>
-struct opkiln_count_up<T, 0, Values...> { using type = integer_sequence<T, Values...>; };
+struct opkiln_count_up<T, 0, Values...> {
+  using type = integer_sequence<T, Values...>;
+};
 
 template <class T, T N>
 using make_integer_sequence = typename opkiln_count_up<T, N>::type;

@@ -26,11 +26,14 @@ namespace opkiln {
 // Swallows the message of a debug check, which NDEBUG turns off.
 struct Unheard {
   template <class T>
-  const Unheard &operator<<(const T &) const { return *this; }
+  const Unheard &operator<<(const T &) const {
+    return *this;
+  }
 };
 }  // namespace opkiln
 
-#define DCHECK(condition) while (false) ::opkiln::Unheard()
+#define DCHECK(condition) \
+  while (false) ::opkiln::Unheard()
 #define DCHECK_EQ(a, b) DCHECK(a == b)
 #define DCHECK_NE(a, b) DCHECK(a != b)
 #define DCHECK_LT(a, b) DCHECK(a < b)
@@ -80,7 +83,14 @@ constexpr int16 kint16min = INT16_MIN, kint16max = INT16_MAX;
 constexpr int32 kint32min = INT32_MIN, kint32max = INT32_MAX;
 constexpr int64 kint64min = INT64_MIN, kint64max = INT64_MAX;
 
-enum TensorFormat { FORMAT_NHWC, FORMAT_NCHW, FORMAT_NCHW_VECT_C, FORMAT_NHWC_VECT_W, FORMAT_HWNC, FORMAT_HWCN };
+enum TensorFormat {
+  FORMAT_NHWC,
+  FORMAT_NCHW,
+  FORMAT_NCHW_VECT_C,
+  FORMAT_NHWC_VECT_W,
+  FORMAT_HWNC,
+  FORMAT_HWCN
+};
 
 template <class T, int Rank = 1, class IndexType = Eigen::DenseIndex>
 struct TTypes {
@@ -88,13 +98,15 @@ struct TTypes {
   template <class Element, int N, int Alignment, class Index = IndexType>
   using Map = Eigen::TensorMap<Eigen::Tensor<Element, N, Eigen::RowMajor, Index>, Alignment>;
   template <class Element, int Alignment>
-  using Single = Eigen::TensorMap<Eigen::TensorFixedSize<Element, Eigen::Sizes<>, Eigen::RowMajor, IndexType>, Alignment>;
+  using Single =
+      Eigen::TensorMap<Eigen::TensorFixedSize<Element, Eigen::Sizes<>, Eigen::RowMajor, IndexType>,
+                       Alignment>;
 
  public:
-#define OPKILN_MAPS(Name, Template, ...)                                          \
-  using Name = Template<T, __VA_ARGS__ Eigen::Aligned>;                           \
-  using Const##Name = Template<const T, __VA_ARGS__ Eigen::Aligned>;              \
-  using Unaligned##Name = Template<T, __VA_ARGS__ Eigen::Unaligned>;              \
+#define OPKILN_MAPS(Name, Template, ...)                             \
+  using Name = Template<T, __VA_ARGS__ Eigen::Aligned>;              \
+  using Const##Name = Template<const T, __VA_ARGS__ Eigen::Aligned>; \
+  using Unaligned##Name = Template<T, __VA_ARGS__ Eigen::Unaligned>; \
   using UnalignedConst##Name = Template<const T, __VA_ARGS__ Eigen::Unaligned>;
   OPKILN_MAPS(Tensor, Map, Rank, )
   OPKILN_MAPS(Flat, Map, 1, )
@@ -114,7 +126,9 @@ bool FastBoundsCheck(A index, B limit) {
 
 namespace internal {
 template <class T>
-const T SubtleMustCopy(const T &value) { return static_cast<const volatile T &>(value); }
+const T SubtleMustCopy(const T &value) {
+  return static_cast<const volatile T &>(value);
+}
 }  // namespace internal
 
 }  // namespace tensorflow

@@ -1,0 +1,1 @@
+#include "stand_in/cuda_libraries.h"

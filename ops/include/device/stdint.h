@@ -1,0 +1,1 @@
+#include "stand_in/std_host_only.h"
