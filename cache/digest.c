@@ -1,0 +1,173 @@
+#include "cache/digest.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <openssl/evp.h>
+#include <string.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "cache/disk.h"
+
+// File times tick coarsely, as slowly as once in two seconds. So: (1) a file is written; (2) its
+// digest is remembered; (3) it is written again within the same tick, and no stat can tell. A file
+// is therefore remembered only once its times are older than a tick.
+#define SETTLE_NANOSECONDS 2000000000LL
+// The memory has two generations of this many files; a full young one replaces the old one.
+#define GENERATION_FILES 12000
+
+typedef struct {
+  guint64 device, inode;
+  gint64 size, modified, changed;
+} Identity;
+
+typedef struct {
+  Identity identity;
+  char digest[DIGEST_LENGTH];
+} Memo;
+
+static GMutex memo_lock;  // owns both generations
+static GHashTable *young, *old;
+
+static char *to_hex(const unsigned char *raw) {
+  char *text = g_malloc0(DIGEST_LENGTH + 1);
+  for (size_t i = 0; i < DIGEST_LENGTH; i++)
+    text[i] = "0123456789abcdef"[(raw[i / 2] >> (i % 2 ? 0 : 4)) & 15];
+  return text;
+}
+
+char *digest_bytes(const void *bytes, size_t size) {
+  unsigned char raw[EVP_MAX_MD_SIZE];
+  if (!EVP_Digest(bytes, size, raw, NULL, EVP_sha256(), NULL)) g_error("libcrypto has no SHA-256");
+  return to_hex(raw);
+}
+
+gboolean digest_starts(const char *text) {
+  return text && strspn(text, "0123456789abcdef") >= DIGEST_LENGTH;
+}
+
+gboolean digest_valid(const char *text) { return digest_starts(text) && !text[DIGEST_LENGTH]; }
+
+char *digest_descriptor(int fd) {
+  EVP_MD_CTX *context = EVP_MD_CTX_new();
+  gboolean ok = context && EVP_DigestInit_ex(context, EVP_sha256(), NULL);
+  unsigned char block[1 << 16];
+  off_t offset = 0;
+  for (ssize_t got; ok && (got = pread(fd, block, sizeof block, offset)) != 0;) {
+    ok = got < 0 ? errno == EINTR : EVP_DigestUpdate(context, block, got);
+    offset += MAX(got, 0);
+  }
+  ok = ok && EVP_DigestFinal_ex(context, block, NULL);
+  EVP_MD_CTX_free(context);
+  return ok ? to_hex(block) : NULL;
+}
+
+gboolean digest_stat(const char *path, struct stat *info) {
+  struct statx wide;
+  if (statx(AT_FDCWD, path, AT_STATX_FORCE_SYNC, STATX_BASIC_STATS, &wide) < 0)
+    return errno != ENOENT && stat(path, info) == 0;  // old container runtimes forbid statx
+  *info = (struct stat){.st_dev = makedev(wide.stx_dev_major, wide.stx_dev_minor),
+                        .st_ino = wide.stx_ino,
+                        .st_mode = wide.stx_mode,
+                        .st_size = (off_t)wide.stx_size,
+                        .st_mtim = {wide.stx_mtime.tv_sec, wide.stx_mtime.tv_nsec},
+                        .st_ctim = {wide.stx_ctime.tv_sec, wide.stx_ctime.tv_nsec}};
+  return TRUE;
+}
+
+static gint64 nanoseconds(struct timespec time) {
+  return (gint64)((guint64)time.tv_sec * 1000000000U + time.tv_nsec);
+}
+
+static Identity identify(const struct stat *info) {
+  return (Identity){info->st_dev, info->st_ino, info->st_size, nanoseconds(info->st_mtim),
+                    nanoseconds(info->st_ctim)};
+}
+
+// An mtime far in the future is no sign of a recent write, and some archives leave one.
+static gboolean has_settled(const Identity *identity, gboolean sealed) {
+  gint64 now = g_get_real_time() * 1000;
+  gboolean written_lately = identity->modified >= now - SETTLE_NANOSECONDS &&
+                            identity->modified <= now + SETTLE_NANOSECONDS;
+  if (sealed) return identity->modified < now - SETTLE_NANOSECONDS;
+  return !written_lately && identity->changed < now - SETTLE_NANOSECONDS;
+}
+
+static guint hash_memo(const void *memo) { return (guint)((const Identity *)memo)->inode; }
+
+static gboolean same_inode(const void *a, const void *b) {
+  const Identity *left = a;
+  const Identity *right = b;
+  return left->inode == right->inode && left->device == right->device;
+}
+
+static void keep_memo(Memo *memo) {
+  if (!young || g_hash_table_size(young) >= GENERATION_FILES) {
+    if (old) g_hash_table_unref(old);
+    old = young;
+    young = g_hash_table_new_full(hash_memo, same_inode, g_free, NULL);
+  }
+  g_hash_table_add(young, memo);
+}
+
+static void remember(const Identity *identity, const char *digest) {
+  Memo *memo = g_new(Memo, 1);
+  memo->identity = *identity;
+  memcpy(memo->digest, digest, DIGEST_LENGTH);
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&memo_lock);
+  keep_memo(memo);
+}
+
+static char *recall(const Identity *identity) {
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&memo_lock);
+  Memo *memo = young ? g_hash_table_lookup(young, identity) : NULL;
+  if (!memo && old && (memo = g_hash_table_lookup(old, identity))) {
+    g_hash_table_steal(old, memo);
+    keep_memo(memo);
+  }
+  if (!memo || memcmp(&memo->identity, identity, sizeof *identity) != 0) return NULL;
+  return g_strndup(memo->digest, DIGEST_LENGTH);
+}
+
+static char *digest_path(const char *path, gboolean sealed) {
+  struct stat info;
+  if (!digest_stat(path, &info) || !S_ISREG(info.st_mode)) return NULL;
+  Identity before = identify(&info);
+  char *digest = recall(&before);
+  if (digest) return digest;
+
+  g_auto(Descriptor) fd = disk_open(path, &info);
+  if (fd < 0) return NULL;
+  before = identify(&info);
+  gboolean settled = has_settled(&before, sealed);
+  digest = digest_descriptor(fd);
+  if (!digest || !settled || fstat(fd, &info) < 0) return digest;
+  Identity after = identify(&info);
+  if (memcmp(&before, &after, sizeof before) == 0) remember(&before, digest);
+  return digest;
+}
+
+char *digest_file(const char *path) { return digest_path(path, FALSE); }
+
+char *digest_sealed_file(const char *path) { return digest_path(path, TRUE); }
+
+gboolean digest_seal(int fd) {
+  struct timespec past = {.tv_sec = disk_now() - 2 * SETTLE_NANOSECONDS / 1000000000};
+  return futimens(fd, (struct timespec[]){past, past}) == 0;
+}
+
+void digest_remember(int fd, const char *digest) {
+  struct stat info;
+  if (fstat(fd, &info) < 0) return;
+  Identity identity = identify(&info);
+  if (has_settled(&identity, TRUE)) remember(&identity, digest);
+}
+
+char *digest_stamp(const char *path) {
+  struct stat info;
+  if (!digest_stat(path, &info)) return g_strdup("absent");
+  Identity identity = identify(&info);
+  if (!has_settled(&identity, FALSE)) return NULL;
+  return g_strdup_printf("%lx-%lx-%lx-%lx-%lx", identity.device, identity.inode, identity.size,
+                         identity.modified, identity.changed);
+}

@@ -1,0 +1,19 @@
+// Which folders hold a request's cache, and whether they can be trusted with code that will run.
+#pragma once
+
+#include "cache/settings.h"
+#include "cache/store.h"
+
+typedef struct {
+  Store *store;      // takes everything that is written
+  Store *read_only;  // the chosen folder, where it can only serve hits; or NULL
+  char *note;        // why `store` is not the chosen folder; or NULL
+} Site;
+
+// Fills `site`, making folders as needed. Refuses a folder that other users can write.
+gboolean site_open(Site *site, const Settings *settings, GError **error);
+void site_clear(Site *site);
+// A blob's checked path in either store, or NULL.
+char *site_blob(const Site *site, const char *name);
+// The record under `key` with the variants of both stores, or NULL. Counts as a use.
+json_t *site_record(const Site *site, const char *key);

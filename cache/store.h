@@ -1,0 +1,53 @@
+// One request's handle on a cache folder: records, blobs, lasting folders, logs and staging.
+// Several threads may use it at once, and any number of processes and hosts may share the folder.
+#pragma once
+
+#include "client/wire/fault.h"
+
+#define STORE_FORMAT "v1"
+// A use is written down only if the last one is older than this, so most hits write nothing.
+#define STORE_TOUCH_SECONDS 5
+
+typedef struct {
+  char *folder;  // as the user named it
+  char *root;    // the part of it that has this format
+  GMutex lock;   // owns the rest
+  char *staging;
+  guint staged;  // how many names were handed out in `staging`
+  gint64 began;  // when `staging` was made
+  gint64 added;  // bytes, since the handle was made
+} Store;
+
+// A handle. It touches nothing: cache/site.h decides whether the folder is fit for use.
+Store *store_new(const char *folder);
+// Removes the handle's staging folder too.
+void store_free(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
+
+// Where a record or a blob lives. The name must be valid.
+char *store_record_path(const Store *store, const char *key);
+char *store_blob_path(const Store *store, const char *name);
+
+// The record under `key`, or NULL where it is absent or damaged. `use` protects it from eviction.
+json_t *store_record(Store *store, const char *key, gboolean use);
+// Puts the variants of `record` ahead of those that its key has already.
+gboolean store_publish(Store *store, const json_t *record, GError **error);
+
+// Moves a staged file into the store and returns its blob name.
+char *store_add_file(Store *store, const char *path, const char *suffix, GError **error);
+char *store_add_bytes(Store *store, const void *bytes, size_t size, const char *suffix,
+                      GError **error);
+// Moves a staged file into the store, provided that it is the blob called `name`.
+gboolean store_adopt(Store *store, const char *path, const char *name, GError **error);
+// A blob's path once its digest is checked, or NULL.
+char *store_blob(const Store *store, const char *name);
+// Whether a sound blob is there; if so it is kept from eviction until a record can name it.
+gboolean store_claim(Store *store, const char *name);
+
+// An unused path in the handle's staging folder.
+char *store_scratch(Store *store, GError **error);
+// A lasting folder that holds `files` ({relative path: text}), repaired if need be. A file that
+// starts with #! is executable.
+char *store_folder(Store *store, const json_t *files, GError **error);
+// Keeps a log and returns its path, or NULL.
+char *store_log(Store *store, const char *text);

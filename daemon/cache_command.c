@@ -1,0 +1,183 @@
+// `opkiln cache`.
+#include "cache/inputs.h"
+#include "cache/upkeep.h"
+#include "daemon/storage_private.h"
+
+static char *show_size(gint64 size) {
+  const char *unit = "KMGT";
+  double scaled = (double)size / 1024;
+  for (; scaled >= 1024 && unit[1]; unit++) scaled /= 1024;
+  return g_strdup_printf("%.*f%c", *unit != 'K', scaled, *unit);
+}
+
+static json_t *reply(const GString *text, json_t *data, int status) {
+  json_t *result = wire_object("text", text->str, NULL);
+  json_object_set_new(result, "data", data);
+  json_object_set_new(result, "status", json_integer(status));
+  return result;
+}
+
+static void put_number(json_t *object, const char *key, gint64 number) {
+  json_object_set_new(object, key, json_integer(number));
+}
+
+static gboolean is_library(const Entry *entry) { return g_strcmp0(entry->kind, "library") == 0; }
+
+json_t *storage_stats(Storage *storage) {
+  const Site *site = &storage->site;
+  g_autoptr(Survey) survey = upkeep_survey(site->store);
+  json_t *stats = wire_object("folder", site->store->folder, "format", STORE_FORMAT, "read_only",
+                              site->read_only ? site->read_only->folder : NULL, "note", site->note,
+                              "remote", NULL, NULL);
+  json_t *kinds = json_object();
+  EACH (const Entry, entry, survey->entries) {
+    if (entry->kind && g_str_is_ascii(entry->kind))
+      put_number(kinds, entry->kind, wire_number(kinds, entry->kind) + 1);
+  }
+  put_number(stats, "size", survey->room);
+  put_number(stats, "max_size", storage->settings->max_size);
+  put_number(stats, "libraries", wire_number(kinds, "library"));
+  put_number(stats, "inputs_examined", (gint64)inputs_examined());
+  json_object_set_new(stats, "records", kinds);
+  return stats;
+}
+
+static json_t *run_stats(const Caller *caller, G_GNUC_UNUSED const Strings *words,
+                         G_GNUC_UNUSED GError **error) {
+  json_t *stats = storage_stats(caller->storage);
+  g_autofree char *size = show_size(wire_number(stats, "size"));
+  g_autofree char *max_size = show_size(wire_number(stats, "max_size"));
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_string_append_printf(text, "folder     %s\nsize       %s of %s\nlibraries  %ld\n",
+                         wire_text(stats, "folder"), size, max_size,
+                         wire_number(stats, "libraries"));
+  const char *kind;
+  json_t *count;
+  json_object_foreach (json_object_get(stats, "records"), kind, count) {
+    if (!g_str_equal(kind, "library"))
+      g_string_append_printf(text, "%-10s %lld\n", kind, json_integer_value(count));
+  }
+  const char *remote = wire_text(stats, "remote");
+  g_string_append_printf(text, "remote     %s\n", remote ? remote : "none");
+  if (wire_text(stats, "note"))
+    g_string_append_printf(text, "note       %s\n", wire_text(stats, "note"));
+  return reply(text, stats, 0);
+}
+
+static void list_store(Store *store, gboolean all, GString *text, json_t *rows) {
+  g_autoptr(Survey) survey = upkeep_survey(store);
+  for (guint i = survey->entries->len; i-- > 0;) {
+    const Entry *entry = survey->entries->pdata[i];
+    if (!entry->kind || (!all && !is_library(entry))) continue;
+    gint64 room = entry->room;
+    for (const GSList *link = entry->blobs; link; link = link->next)
+      room += ((const Entry *)link->data)->room;
+    gint64 used = entry->used / G_USEC_PER_SEC;
+    json_t *row = wire_object("key", entry->name, "kind", entry->kind, "name", entry->label, NULL);
+    put_number(row, "size", room);
+    put_number(row, "used", used);
+    json_array_append_new(rows, row);
+
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(used);
+    g_autofree char *date = time ? g_date_time_format(time, "%F %R") : g_strdup("?");
+    g_autofree char *size = show_size(room);
+    g_string_append_printf(text, "%.12s  %-7s  %7s  %-16s  %s\n", entry->name, entry->kind, size,
+                           date, entry->label);
+  }
+}
+
+static json_t *run_ls(const Caller *caller, const Strings *words, GError **error) {
+  if (words->len && !g_str_equal(words->pdata[0], "all")) {
+    fault_set(error, FAULT_USAGE, "Run `opkiln cache ls` or `opkiln cache ls all`.",
+              "`opkiln cache ls` does not take `%s`", (char *)words->pdata[0]);
+    return NULL;
+  }
+  const Site *site = &caller->storage->site;
+  g_autoptr(GString) text = g_string_new(NULL);
+  json_t *rows = json_array();
+  list_store(site->store, words->len > 0, text, rows);
+  if (site->read_only) list_store(site->read_only, words->len > 0, text, rows);
+  if (text->len) g_string_prepend(text, "KEY           KIND        SIZE  USED (UTC)        NAME\n");
+  return reply(text, json_pack("{so}", "entries", rows), 0);
+}
+
+static json_t *upkeep_data(const Upkeep *done) {
+  json_t *data = json_object();
+  put_number(data, "removed", done->removed);
+  put_number(data, "spared", done->spared);
+  put_number(data, "freed", done->freed);
+  put_number(data, "size", done->size);
+  return data;
+}
+
+static json_t *report_removal(Upkeep done) {
+  g_autofree char *freed = show_size(done.freed);
+  g_autofree char *size = show_size(done.size);
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_string_append_printf(text, "Freed %s; the cache holds %s.\n", freed, size);
+  if (done.spared)
+    g_string_append_printf(text, "Entries kept because they are in use: %u.\n", done.spared);
+  return reply(text, upkeep_data(&done), 0);
+}
+
+static json_t *run_gc(const Caller *caller, const Strings *words, GError **error) {
+  Storage *storage = caller->storage;
+  gint64 size = words->len ? settings_parse_size(words->pdata[0]) : storage->settings->max_size;
+  if (size >= 0) return report_removal(upkeep_collect(storage->site.store, size));
+  fault_set(error, FAULT_USAGE, "Give a size such as 500M or 20G.", "`%s` is not a size",
+            (char *)words->pdata[0]);
+  return NULL;
+}
+
+static json_t *run_clear(const Caller *caller, G_GNUC_UNUSED const Strings *words,
+                         G_GNUC_UNUSED GError **error) {
+  return report_removal(upkeep_clear(caller->storage->site.store));
+}
+
+static json_t *run_verify(const Caller *caller, G_GNUC_UNUSED const Strings *words,
+                          G_GNUC_UNUSED GError **error) {
+  g_autoptr(Strings) damaged = strings_new();
+  Upkeep done = upkeep_verify(caller->storage->site.store, damaged);
+  g_autoptr(GString) text = g_string_new(NULL);
+  EACH (const char, path, damaged) g_string_append_printf(text, "damaged: %s\n", path);
+  g_string_append_printf(text, "Checked %u files; %u damaged%s.\n", done.checked, damaged->len,
+                         damaged->len ? " and removed. The next build makes them again" : "");
+  json_t *data = upkeep_data(&done);
+  put_number(data, "checked", done.checked);
+  json_object_set_new(data, "damaged", wire_list(damaged));
+  return reply(text, data, damaged->len > 0);
+}
+
+static const struct {
+  const char *verb;
+  const char *usage;
+  guint least, most;  // words after the verb
+  json_t *(*run)(const Caller *caller, const Strings *words, GError **error);
+} kVerbs[] = {
+    {"ls", "ls [all]", 0, 1, run_ls},    {"stats", "stats", 0, 0, run_stats},
+    {"gc", "gc [SIZE]", 0, 1, run_gc},   {"verify", "verify", 0, 0, run_verify},
+    {"clear", "clear", 0, 0, run_clear},
+};
+
+json_t *command_cache(const Caller *caller, GError **error) {
+  g_autoptr(Strings) words = wire_strings(caller->request, "arguments");
+  g_autofree char *verb = words->len ? g_ptr_array_steal_index(words, 0) : NULL;
+  g_autoptr(Strings) usages = strings_new();
+  for (size_t i = 0; i < G_N_ELEMENTS(kVerbs); i++) {
+    strings_add(usages, kVerbs[i].usage);
+    if (g_strcmp0(kVerbs[i].verb, verb) != 0) continue;
+    if (words->len >= kVerbs[i].least && words->len <= kVerbs[i].most)
+      return kVerbs[i].run(caller, words, error);
+    g_autofree char *fix = g_strdup_printf("Run `opkiln cache %s`.", kVerbs[i].usage);
+    fault_set(error, FAULT_USAGE, fix, "`opkiln cache %s` got too %s arguments", verb,
+              words->len < kVerbs[i].least ? "few" : "many");
+    return NULL;
+  }
+  g_autofree char *choices = strings_join(usages, " | ");
+  g_autofree char *fix = g_strdup_printf("Run `opkiln cache %s`.", choices);
+  if (verb)
+    fault_set(error, FAULT_USAGE, fix, "`opkiln cache` has no verb `%s`", verb);
+  else
+    fault_set(error, FAULT_USAGE, fix, "`opkiln cache` needs a verb");
+  return NULL;
+}
