@@ -7,6 +7,7 @@ subdir('target')
 subdir('build')
 subdir('project')
 subdir('diagnose')
+subdir('worker')
 
 ops = declare_dependency(
   link_with: static_library('ops', ops_sources, dependencies: ops_needs),

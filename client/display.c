@@ -1,0 +1,126 @@
+#include "client/display.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define RED "1;31"
+#define BOLD "1"
+#define FAINT "2"
+
+typedef struct {
+  char *label;
+  gint64 started;
+} Running;
+
+static GQueue running;
+static gboolean live_line_shown;
+
+static gboolean on_terminal(void) {
+  return isatty(STDERR_FILENO) && g_strcmp0(getenv("TERM"), "dumb") != 0;
+}
+
+static void live_line_clear(void) {
+  if (live_line_shown) (void)fputs("\r\033[K", stderr);
+  live_line_shown = FALSE;
+}
+
+static void line_show(const char *style, const char *prefix, const char *text) {
+  const char *no_color = getenv("NO_COLOR");
+  const char *end = g_str_has_suffix(text, "\n") ? "" : "\n";
+  live_line_clear();
+  if (on_terminal() && !(no_color && *no_color))
+    (void)fprintf(stderr, "\033[%sm%s\033[0m %s%s", style, prefix, text, end);
+  else
+    (void)fprintf(stderr, "%s %s%s", prefix, text, end);
+}
+
+static double running_seconds(const Running *step) {
+  return (double)(g_get_monotonic_time() - step->started) / G_USEC_PER_SEC;
+}
+
+static void live_line_show(void) {
+  if (!running.length || !on_terminal()) return;
+  g_autoptr(GString) line = g_string_new("opkiln:");
+  for (GList *link = running.head; link; link = link->next) {
+    const Running *step = link->data;
+    g_string_append_printf(line, " %s (%.0f s)%s", step->label, running_seconds(step),
+                           link->next ? "," : " ...");
+  }
+  struct winsize window = {0};
+  (void)ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+  size_t width = MIN(line->len, (window.ws_col > 1 ? window.ws_col : 80U) - 1);
+  while (width > 0 && ((guchar)line->str[width] & 0xC0) == 0x80) width--;
+  (void)fprintf(stderr, "\r%.*s\033[K", (int)width, line->str);
+  live_line_shown = TRUE;
+}
+
+static int running_differs(const void *step, const void *label) {
+  return strcmp(((const Running *)step)->label, label);
+}
+
+static void progress_show(const json_t *event) {
+  g_autofree char *label =
+      g_strjoin(": ", wire_text(event, "file"), wire_text(event, "step"), NULL);
+  GList *link = g_queue_find_custom(&running, label, running_differs);
+  if (g_strcmp0(wire_text(event, "state"), "start") == 0) {
+    if (link) return;
+    if (!on_terminal()) line_show(FAINT, "opkiln:", label);
+    Running *step = g_new(Running, 1);
+    *step = (Running){g_steal_pointer(&label), g_get_monotonic_time()};
+    g_queue_push_tail(&running, step);
+  } else if (link) {
+    g_autofree Running *step = link->data;
+    g_autofree char *text = g_strdup_printf("%s took %.1f s", label, running_seconds(step));
+    line_show(FAINT, "opkiln:", text);
+    g_free(step->label);
+    g_queue_delete_link(&running, link);
+  }
+}
+
+void display_event(const json_t *event, void *unused G_GNUC_UNUSED) {
+  const char *kind = wire_text(event, "event");
+  if (g_strcmp0(kind, "progress") == 0 && wire_text(event, "file")) progress_show(event);
+  if (g_strcmp0(kind, "note") == 0 && wire_text(event, "text"))
+    line_show(BOLD, "opkiln:", wire_text(event, "text"));
+  live_line_show();
+}
+
+static void json_show(const json_t *value) {
+  g_autofree char *text = value ? wire_dump(value) : g_strdup("{}");
+  puts(text);
+}
+
+static int fault_show(json_t *fault, gboolean json) {
+  const char *const parts[][3] = {
+      {"message", RED, "opkiln: error:"}, {"fix", BOLD, "fix:"}, {"log", BOLD, "log:"}};
+  for (size_t i = 0; !json && i < G_N_ELEMENTS(parts); i++)
+    if (wire_text(fault, parts[i][0]))
+      line_show(parts[i][1], parts[i][2], wire_text(fault, parts[i][0]));
+  g_autoptr(json_t) wrapped = json_pack("{sO}", "error", fault);
+  if (json) json_show(wrapped);
+  return fault_exit_status(wire_text(fault, "kind"));
+}
+
+int display_error(const GError *error, gboolean json) {
+  g_autoptr(json_t) fault = fault_to_json(error);
+  live_line_clear();
+  return fault_show(fault, json);
+}
+
+int display_result(const json_t *result, gboolean json) {
+  json_t *fault = json_object_get(result, "error");
+  const char *text = wire_text(result, "text");
+  live_line_clear();
+  if (json_is_object(fault)) return fault_show(fault, json);
+  if (json)
+    json_show(json_object_get(result, "data"));
+  else if (text && *text)
+    printf("%s%s", text, g_str_has_suffix(text, "\n") ? "" : "\n");
+  if (fflush(stdout) == 0 && !ferror(stdout)) return (int)wire_number(result, "status");
+  g_autofree char *cause = g_strdup_printf("cannot write the result: %s", g_strerror(errno));
+  line_show(RED, "opkiln: error:", cause);
+  return 1;
+}

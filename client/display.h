@@ -1,0 +1,11 @@
+// What the user sees: progress and notes on standard error, the result on standard output.
+#pragma once
+
+#include "client/wire/fault.h"
+
+// A Listener that shows progress and notes: live on a terminal, plain lines elsewhere.
+void display_event(const json_t *event, void *unused);
+// Shows a result event and returns the exit status.
+int display_result(const json_t *result, gboolean json);
+// Shows an error of the client's own and returns the exit status.
+int display_error(const GError *error, gboolean json);

@@ -1,0 +1,243 @@
+// opkiln: turns a command line into a request, and shows what comes back.
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "build_id.h"
+#include "client/display.h"
+#include "client/flags.h"
+#include "client/service.h"
+#include "client/session.h"
+#include "client/stand_in.h"
+
+#define TARGET_FLAGS "python arch cpu cxx device_compiler json verbose"
+#define SOURCE_FLAGS TARGET_FLAGS " include_dirs defines libraries library_dirs fast_math only"
+#define BUILD_FLAGS SOURCE_FLAGS " output no_build print_commands"
+#define ANY G_MAXINT
+
+typedef struct Verb Verb;
+struct Verb {
+  const char *name;
+  const char *arguments;
+  const char *summary;
+  const char *examples;
+  // A verb has flags and a function that makes its result from them, or else a main of its own.
+  const char *flags;
+  size_t least_paths, most_paths;
+  json_t *(*ask)(json_t *request, GError **error);
+  int (*main)(int argc, char **argv);
+};
+
+static const char kExamples[] =
+    "  opkiln build my_op.cc my_op.cu     print the path of the library, built if need be\n"
+    "  opkiln run -- python train.py      run a repository as it is\n"
+    "  opkiln doctor                      check this machine\n";
+
+static const char kEnvironment[] =
+    "  OPKILN_CACHE_DIR, OPKILN_MAX_SIZE  where the cache is, and its cap (as 500M)\n"
+    "  OPKILN_ARCH                        the default for --arch\n"
+    "  OPKILN_REMOTE                      a shared cache, with OPKILN_SIGNING_KEY and\n"
+    "                                     OPKILN_TRUSTED_KEYS\n"
+    "  OPKILN_SOCKET, OPKILN_DAEMON=off   where the daemon listens, or share none\n";
+
+static char *input_read(gboolean one_line, GError **error) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (int c; text->len <= WIRE_MAX_REQUEST && (c = getchar()) != EOF && !(one_line && c == '\n');)
+    g_string_append_c(text, c ? (char)c : ' ');
+  if (text->len <= WIRE_MAX_REQUEST) return g_string_free(g_steal_pointer(&text), FALSE);
+  fault_set(error, FAULT_LIMIT, "Send only the part that matters.",
+            "the input is larger than the limit of %d MiB", WIRE_MAX_REQUEST >> 20);
+  return NULL;
+}
+
+static json_t *ask_daemon(json_t *request, GError **error) {
+  return session_ask(request, display_event, NULL, error);
+}
+
+static json_t *ask_explain(json_t *request, GError **error) {
+  if (wire_contains(json_object_get(request, "paths"), "-")) {
+    g_autofree char *input = input_read(FALSE, error);
+    if (!input) return NULL;
+    wire_put(request, "input", input);
+    json_object_del(request, "paths");
+  }
+  return ask_daemon(request, error);
+}
+
+static char *state_describe(const json_t *state, gboolean stopping) {
+  gint64 pid = wire_number(state, "pid");
+  if (!pid) return g_strdup("opkilnd is not running; it starts when it is needed");
+  if (stopping)
+    return g_strdup_printf(wire_flag(state, "running")
+                               ? "opkilnd (pid %ld) will stop when its work is done"
+                               : "opkilnd (pid %ld) has stopped",
+                           pid);
+  return g_strdup_printf(
+      "opkilnd %s is running%s\n"
+      "  pid       %ld, up for %ld s\n"
+      "  socket    %s\n"
+      "  requests  %ld so far, %ld at work, %ld for idle time\n"
+      "  children  %ld so far, %ld at work, %ld job slots\n",
+      wire_text(state, "version"), wire_flag(state, "systemd") ? " under systemd" : "", pid,
+      wire_number(state, "uptime"), wire_text(state, "socket"), wire_number(state, "requests"),
+      wire_number(state, "active"), wire_number(state, "background"), wire_number(state, "steps"),
+      wire_number(state, "children"), wire_number(state, "slots"));
+}
+
+static json_t *ask_state(json_t *request, GError **error) {
+  json_t *result = ask_daemon(request, error);
+  gboolean stopping = g_strcmp0(wire_text(request, "command"), "stop") == 0;
+  g_autofree char *text = state_describe(json_object_get(result, "data"), stopping);
+  if (result) wire_put(result, "text", text);
+  return result;
+}
+
+static json_t *ask_service(json_t *request, GError **error) {
+  if (wire_contains(json_object_get(request, "paths"), "install")) return service_install(error);
+  fault_set(error, FAULT_USAGE, "See `opkiln service --help`.", "service takes only `install`");
+  return NULL;
+}
+
+static int cache_main(int argc, char **argv) {
+  g_autoptr(json_t) request = json_pack("{sss[]}", "command", "cache", "arguments");
+  gboolean json = FALSE;
+  for (int i = 1; i < argc; i++) {
+    if (g_str_equal(argv[i], "--json"))
+      json = TRUE;
+    else
+      wire_append(json_object_get(request, "arguments"), argv[i]);
+  }
+  g_autoptr(GError) error = NULL;
+  g_autoptr(json_t) result = ask_daemon(request, &error);
+  return result ? display_result(result, json) : display_error(error, json);
+}
+
+static void event_print(const json_t *event, void *unused G_GNUC_UNUSED) {
+  g_autofree char *line = wire_dump(event);
+  if (puts(line) < 0 || fflush(stdout) != 0) _exit(1);  // nobody listens, so cancel
+}
+
+static int request_main(int argc G_GNUC_UNUSED, char **argv G_GNUC_UNUSED) {
+  g_autoptr(GError) error = NULL;
+  g_autofree char *line = input_read(TRUE, &error);
+  g_autoptr(json_t) request = line ? wire_load(line, strlen(line)) : NULL;
+  if (line && !request)
+    fault_set(&error, FAULT_USAGE, "Send a request as docs/protocol.md describes it.",
+              "the request is not a JSON object on one line");
+  g_autoptr(json_t) result = request ? session_ask(request, event_print, NULL, &error) : NULL;
+  if (!result) result = json_pack("{ssso}", "event", "result", "error", fault_to_json(error));
+  event_print(result, NULL);
+  const json_t *fault = json_object_get(result, "error");
+  return fault ? fault_exit_status(wire_text(fault, "kind")) : (int)wire_number(result, "status");
+}
+
+static const Verb kVerbs[] = {
+    {"build", "[PATH...]", "Build op libraries, or find them in the cache, and print their paths",
+     "  opkiln build my_op.cc my_op.cu     files named together make one library\n"
+     "  opkiln build ops/                  every library of a folder, or of its opkiln.ini\n"
+     "  opkiln build my_op.cu --arch sm_80,sm_90 -o my_op.so\n",
+     BUILD_FLAGS, 0, ANY, ask_daemon},
+    {"nvcc", "NVCC-ARGUMENTS...", "Take an nvcc command line for a TensorFlow op, without nvcc",
+     "  opkiln nvcc -c my_op.cu -o my_op.o\n"
+     "  opkiln nvcc --shared my_op.cu -o my_op.so\n",
+     .main = stand_in_main},
+    {"init", "[DIR]", "Write an opkiln.ini that lists the libraries found in a folder",
+     "  opkiln init ops/\n", "python json verbose", 0, 1, ask_daemon},
+    {"doctor", "", "Check Python, TensorFlow, compilers, NVRTC, GPUs and the cache",
+     "  opkiln doctor --python .venv/bin/python\n", TARGET_FLAGS, 0, 0, ask_daemon},
+    {"explain", "LIB.so|-", "Say why a library does not load, or what an error message means",
+     "  opkiln explain my_op.so\n"
+     "  python train.py 2>&1 | opkiln explain -\n",
+     TARGET_FLAGS, 1, 1, ask_explain},
+    {"why", "[PATH...]", "Say what has changed since these sources were last built",
+     "  opkiln why my_op.cc my_op.cu\n", BUILD_FLAGS, 0, ANY, ask_daemon},
+    {"warm", "[PATH...]", "Probe and precompile now, so that later builds are quick",
+     "  opkiln warm\n", SOURCE_FLAGS " print_commands", 0, ANY, ask_daemon},
+    {"cache", "ls|stats|gc|verify|clear|export|import [--json]", "See to the cache",
+     "  opkiln cache stats                 its folder, size and cap\n"
+     "  opkiln cache gc                    evict down to the cap\n"
+     "  opkiln cache verify                check every entry's digest\n",
+     .main = cache_main},
+    {"status", "", "Show the daemon's state", "  opkiln status --json\n", "json", 0, 0, ask_state},
+    {"stop", "", "Stop the daemon once its builds are done", "  opkiln stop\n", "json", 0, 0,
+     ask_state},
+    {"service", "install", "Write systemd user units that start the daemon on demand",
+     "  opkiln service install\n", "json", 1, 1, ask_service},
+    {"request", "", "Send one JSON request from standard input, and print its events",
+     "  echo '{\"command\": \"build\", \"paths\": [\"my_op.cu\"]}' | opkiln request\n",
+     .main = request_main},
+};
+
+static const Verb *verb_find(const char *name) {
+  for (size_t i = 0; i < G_N_ELEMENTS(kVerbs); i++)
+    if (g_strcmp0(kVerbs[i].name, name) == 0) return &kVerbs[i];
+  return NULL;
+}
+
+static int help_print(const Verb *verb) {
+  if (verb) {
+    printf("usage: opkiln %s%s%s%s\n\n%s.\n\n", verb->name, verb->flags ? " [FLAG...]" : "",
+           *verb->arguments ? " " : "", verb->arguments, verb->summary);
+    if (verb->flags) flags_print(verb->flags);
+    printf("%sExamples:\n%s", verb->flags ? "\n" : "", verb->examples);
+    return 0;
+  }
+  puts("usage: opkiln COMMAND [ARGUMENT...]\n\nBuilds TensorFlow custom ops, without nvcc.\n");
+  for (size_t i = 0; i < G_N_ELEMENTS(kVerbs); i++)
+    printf("  %-9s %s\n", kVerbs[i].name, kVerbs[i].summary);
+  printf("\nExamples:\n%s\nEnvironment:\n%s\n", kExamples, kEnvironment);
+  puts("Exit status: 0 done, 1 failed, 2 wrong usage, 3 something is missing from the machine.");
+  puts("See also `opkiln COMMAND --help` and `opkiln --version`.");
+  return 0;
+}
+
+static gboolean flags_have(int argc, char **argv, const char *words) {
+  for (int i = 1; i < argc && !g_str_equal(argv[i], "--"); i++)
+    if (words_have(words, argv[i])) return TRUE;
+  return FALSE;
+}
+
+static json_t *verb_ask(const Verb *verb, int argc, char **argv, GError **error) {
+  g_autoptr(json_t) request = wire_object("command", verb->name, NULL);
+  if (!flags_parse(argc, argv, verb->flags, request, error)) return NULL;
+  json_object_del(request, "json");
+  size_t paths = json_array_size(json_object_get(request, "paths"));
+  if (paths >= verb->least_paths && paths <= verb->most_paths) return verb->ask(request, error);
+  g_autofree char *fix = g_strdup_printf("See `opkiln %s --help`.", verb->name);
+  fault_set(error, FAULT_USAGE, fix, "%s takes %s", verb->name,
+            *verb->arguments ? verb->arguments : "no arguments");
+  return NULL;
+}
+
+// `argv` starts at the verb.
+static int verb_main(int argc, char **argv) {
+  if (words_have("--version -V", argv[0])) return puts("opkiln " OPKILN_VERSION) < 0;
+  if (words_have("--help -h help", argv[0])) return help_print(verb_find(argv[1]));
+  const Verb *verb = verb_find(argv[0]);
+  // Further on, the arguments of `run` and `nvcc` are another program's.
+  int own = verb && words_have("run nvcc", verb->name) ? MIN(argc, 2) : argc;
+  if (verb && flags_have(own, argv, "--help -h")) return help_print(verb);
+  if (verb && verb->main) return verb->main(argc, argv);
+
+  g_autoptr(GError) error = NULL;
+  g_autoptr(json_t) result = verb ? verb_ask(verb, argc, argv, &error) : NULL;
+  if (!verb)
+    fault_set(&error, FAULT_USAGE, "See `opkiln --help`.",
+              argc ? "there is no command \"%s\"" : "a command is missing", argv[0]);
+  gboolean json = flags_have(argc, argv, "--json");
+  return result ? display_result(result, json) : display_error(error, json);
+}
+
+int main(int argc, char **argv) {
+  if (argc < 1) return 2;
+  // A socket must never take the place of a closed standard descriptor.
+  for (int fd = 0; fd <= STDERR_FILENO; fd++)
+    if (fcntl(fd, F_GETFD) < 0) (void)open("/dev/null", O_RDWR);
+  char *slash = strrchr(argv[0], '/');
+  gboolean stands_in = stand_in_named(slash ? slash + 1 : argv[0]);
+  if (stands_in && slash) argv[0] = slash + 1;
+  int status = stands_in ? stand_in_main(argc, argv) : verb_main(argc - 1, argv + 1);
+  (void)fflush(stdout);
+  session_finish();
+  return status;
+}

@@ -1,0 +1,213 @@
+#include "client/session.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "client/launch.h"
+#include "client/wire/endpoint.h"
+#include "ops/bounds.h"
+
+// A daemon that dies is replaced by a shared one first, so that its clients still share the work.
+#define SHARED_TRIES 2
+#define PRIVATE_TRIES 2
+#define PRIVATE_SILENCE_SECONDS 60
+#define EXIT_WAIT_MICROSECONDS (5LL * G_USEC_PER_SEC)
+
+typedef enum { ANSWERED, UNREACHED, REFUSED, DROPPED, SILENT } Ending;
+
+typedef struct {
+  char *line;
+  Listener listener;
+  void *data;
+  json_t *result;
+} Exchange;
+
+static pid_t private_daemon;
+
+static const char *variable(const char *name) {
+  const char *value = getenv(name);
+  return value && *value ? value : NULL;
+}
+
+// A failure is not final: a daemon that refuses a request answers before it has read all of it.
+static void line_send(int fd, const char *line) {
+  struct timeval patience = {.tv_sec = LIMIT_SILENCE_SECONDS};
+  (void)setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+  for (size_t left = strlen(line); left > 0;) {
+    ssize_t sent = send(fd, line, left, MSG_NOSIGNAL);
+    if (sent < 0 && errno == EINTR) continue;
+    if (sent <= 0) return;
+    line += sent;
+    left -= sent;
+  }
+}
+
+static Ending events_read(Exchange *exchange, int fd, int silence_seconds) {
+  g_autoptr(GString) pending = g_string_new(NULL);
+  for (char block[1 << 16];;) {
+    int ready = poll(&(struct pollfd){fd, POLLIN}, 1, silence_seconds * 1000);
+    if (ready == 0) return SILENT;
+    ssize_t got = ready < 0 ? -1 : read(fd, block, sizeof block);
+    if (got < 0 && errno == EINTR) continue;
+    if (got <= 0) return DROPPED;
+    g_string_append_len(pending, block, got);
+    for (const char *end; (end = memchr(pending->str, '\n', pending->len));) {
+      g_autoptr(json_t) event = wire_load(pending->str, end - pending->str);
+      g_string_erase(pending, 0, end + 1 - pending->str);
+      if (!event || wire_flag(event, "refused")) return REFUSED;
+      if (g_strcmp0(wire_text(event, "event"), "result") == 0) {
+        exchange->result = g_steal_pointer(&event);
+        return ANSWERED;
+      }
+      exchange->listener(event, exchange->data);
+    }
+  }
+}
+
+// Takes over `fd`, which may be -1.
+static Ending exchange_run(Exchange *exchange, int fd, int silence_seconds) {
+  if (fd < 0) return UNREACHED;
+  line_send(fd, exchange->line);
+  Ending ending = events_read(exchange, fd, silence_seconds);
+  close(fd);
+  return ending;
+}
+
+static Ending ask_running(Exchange *exchange, const char *path) {
+  return exchange_run(exchange, path ? endpoint_connect(path) : -1, LIMIT_SILENCE_SECONDS);
+}
+
+static Ending ask_shared(Exchange *exchange, gboolean may_start) {
+  const char *named = variable("OPKILN_SOCKET");
+  g_autofree char *service = named ? NULL : endpoint_service_path();
+  if (ask_running(exchange, service) == ANSWERED) return ANSWERED;
+  g_autofree char *path = named ? g_strdup(named) : endpoint_path();
+  if (!path || !may_start) return ask_running(exchange, path);
+
+  Ending ending = DROPPED;
+  for (int i = 0; i < SHARED_TRIES && ending == DROPPED; i++) {
+    struct stat before = {0}, after = {0};
+    int fd = launch_shared(path);
+    (void)stat(path, &before);
+    ending = exchange_run(exchange, fd, LIMIT_SILENCE_SECONDS);
+    // Spare later clients the wait. If the daemon ever wakes, it sees its socket gone and exits.
+    if (ending == SILENT && !named && stat(path, &after) == 0 && before.st_ino == after.st_ino)
+      unlink(path);
+  }
+  return ending;
+}
+
+void session_finish(void) {
+  while (private_daemon > 0 && waitpid(private_daemon, NULL, 0) < 0 && errno == EINTR) continue;
+  private_daemon = 0;
+}
+
+static gboolean ask_private(Exchange *exchange, GError **error) {
+  Ending ending = DROPPED;
+  int status = 0;
+  for (int i = 0; i < PRIVATE_TRIES && ending == DROPPED; i++) {
+    ending = exchange_run(exchange, launch_private(&private_daemon), PRIVATE_SILENCE_SECONDS);
+    if (ending == ANSWERED) return TRUE;
+    if (private_daemon > 0 && kill(private_daemon, SIGKILL) == 0)
+      waitpid(private_daemon, &status, 0);
+    private_daemon = 0;
+  }
+  g_autofree char *program = endpoint_sibling("opkilnd");
+  if (ending == REFUSED)
+    return fault_set(error, FAULT_DAEMON, "Install opkiln again.",
+                     "%s is of another version, or speaks another protocol", program);
+  if (ending == UNREACHED || WIFEXITED(status))
+    return fault_set(error, FAULT_DAEMON, "Run it alone to see why, or install opkiln again.",
+                     "%s could not start, or exited with status %d", program, WEXITSTATUS(status));
+  return fault_set(
+      error, FAULT_DAEMON,
+      "Check for a lack of memory; otherwise this is a bug in opkiln, please report it.",
+      "%s gave no result (%s)", program,
+      ending == SILENT ? "it stayed silent" : g_strsignal(WTERMSIG(status)));
+}
+
+static gboolean process_lives(gint64 pid) {
+  g_autofree char *path = g_strdup_printf("/proc/%" G_GINT64_FORMAT "/exe", pid);
+  return access(path, F_OK) == 0;
+}
+
+// `status` and `stop` are about the daemon that runs, if one does.
+static gboolean ask_about_daemon(Exchange *exchange, gboolean stopping, GError **error) {
+  if (ask_shared(exchange, FALSE) == SILENT)
+    return fault_set(error, FAULT_DAEMON,
+                     "Resume or kill the opkilnd process; builds go on without.",
+                     "the daemon does not answer");
+  if (!exchange->result)
+    exchange->result = json_pack("{sss{sb}}", "event", "result", "data", "running", 0);
+  const json_t *state = json_object_get(exchange->result, "data");
+  gint64 deadline = g_get_monotonic_time() + EXIT_WAIT_MICROSECONDS;
+  while (stopping && process_lives(wire_number(state, "pid")) && g_get_monotonic_time() < deadline)
+    g_usleep(2000);
+  if (stopping && !process_lives(wire_number(state, "pid")))
+    json_object_set_new((json_t *)state, "running", json_false());
+  return TRUE;
+}
+
+char *session_default_python(void) {
+  // The programs lie in PREFIX/bin, or somewhere below PREFIX/lib/pythonX.Y/site-packages.
+  g_autofree char *folder = endpoint_sibling("");
+  char *library = g_strrstr(folder, "/lib/python3");
+  if (!library) library = g_strrstr(folder, "/lib64/python3");
+  g_autofree char *python = NULL;
+  if (library) {
+    const char *name = strchr(library + 1, '/') + 1;
+    python = g_strdup_printf("%.*s/bin/%.*s", (int)(library - folder), folder,
+                             (int)strcspn(name, "/"), name);
+  } else {
+    python = g_build_filename(folder, "python3", NULL);
+  }
+  return access(python, X_OK) == 0 ? g_steal_pointer(&python) : g_strdup("python3");
+}
+
+static gboolean request_complete(json_t *request, GError **error) {
+  if (!wire_text(request, "cwd")) {
+    g_autofree char *cwd = getcwd(NULL, 0);
+    if (!cwd)
+      return fault_set(error, FAULT_USAGE, "Change to a folder that exists.",
+                       "cannot find the working folder: %s", g_strerror(errno));
+    wire_put(request, "cwd", cwd);
+  }
+  if (!json_object_get(request, "env")) {
+    json_t *env = json_array();
+    for (char **entry = environ; *entry; entry++) wire_append(env, *entry);
+    json_object_set_new(request, "env", env);
+  }
+  if (!wire_text(request, "python")) {
+    g_autofree char *python = session_default_python();
+    wire_put(request, "python", python);
+  }
+  return TRUE;
+}
+
+json_t *session_ask(json_t *request, Listener listener, void *data, GError **error) {
+  const char *command = wire_text(request, "command");
+  gboolean about_daemon = words_have("status stop", command);
+  if (!about_daemon && !request_complete(request, error)) return NULL;
+  if (!json_object_get(request, "protocol"))
+    json_object_set_new(request, "protocol", json_integer(WIRE_PROTOCOL));
+  // Whoever names a socket can see and stop the daemon there, whatever its scope.
+  if (!wire_text(request, "scope") && !(about_daemon && variable("OPKILN_SOCKET"))) {
+    g_autofree char *scope = endpoint_scope();
+    wire_put(request, "scope", scope);
+  }
+  g_autofree char *text = wire_dump(request);
+  g_autofree char *line = g_strconcat(text, "\n", NULL);
+  Exchange exchange = {line, listener, data};
+  if (about_daemon)
+    ask_about_daemon(&exchange, g_strcmp0(command, "stop") == 0, error);
+  else if (words_have("off 0 no false", variable("OPKILN_DAEMON")) ||
+           ask_shared(&exchange, TRUE) != ANSWERED)
+    ask_private(&exchange, error);
+  return exchange.result;
+}

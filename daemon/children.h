@@ -1,0 +1,19 @@
+// Child processes: the queue for job slots, spawning, output, time limits and killing.
+#pragma once
+
+#include <uv.h>
+
+#include "daemon/request.h"
+
+typedef enum { CHILD_EXITED, CHILD_TIMED_OUT, CHILD_CANCELLED } ChildEnd;
+
+// Loop thread, once.
+void children_start(uv_loop_t *loop, int slots);
+// A request's thread: has the loop run a step, and waits for its end. Always fills `outcome`.
+ChildEnd children_run(Services *owner, const Step *step, Outcome *outcome);
+// Loop thread: ends a cancelled request's children, and drops those that wait for a slot.
+void children_cancel(Services *owner);
+// Any thread: adds "slots", "children" and "steps" to a status.
+void children_describe(json_t *status);
+// Any thread.
+int children_slots(void);

@@ -1,0 +1,93 @@
+// Single flight: threads that want the same work done share one doing of it.
+#include "daemon/request.h"
+
+// A waiter wakes this often to see whether its own request was cancelled.
+#define WAKE_MICROSECONDS (200 * G_TIME_SPAN_MILLISECOND)
+#define WAITING_TITLE "shared with another request"
+
+typedef struct {
+  int users;
+  GCond landed;
+  Services *leader;    // NULL once the work has ended
+  gboolean abandoned;  // the leader was cancelled, so its failure says nothing about the work
+  json_t *result;
+  GError *error;
+} Flight;
+
+static GMutex lock;          // guards the table and every Flight
+static GHashTable *flights;  // key to the Flight that is under way
+
+static void flight_leave(Flight *flight) {
+  if (--flight->users > 0) return;
+  g_cond_clear(&flight->landed);
+  json_decref(flight->result);
+  g_clear_error(&flight->error);
+  g_free(flight);
+}
+
+// Called with the lock held, and releases it for the time of the work.
+static json_t *flight_lead(Services *services, char *key, Work work, void *data, GError **error) {
+  Flight *flight = g_new0(Flight, 1);
+  flight->users = 1;
+  flight->leader = services;
+  g_cond_init(&flight->landed);
+  g_hash_table_insert(flights, key, flight);
+
+  g_mutex_unlock(&lock);
+  GError *failure = NULL;
+  json_t *result = work(data, &failure);
+  g_mutex_lock(&lock);
+
+  g_hash_table_remove(flights, key);
+  flight->leader = NULL;
+  flight->abandoned = !result && services_cancelled(services);
+  if (flight->users > 1) {
+    flight->result = json_deep_copy(result);
+    flight->error = failure ? g_error_copy(failure) : NULL;
+  }
+  g_cond_broadcast(&flight->landed);
+  flight_leave(flight);
+  if (failure) g_propagate_error(error, failure);
+  return result;
+}
+
+static void flight_await(Flight *flight, Services *services) {
+  g_autofree char *file = NULL;
+  while (flight->leader && !services_cancelled(services)) {
+    g_cond_wait_until(&flight->landed, &lock, g_get_monotonic_time() + WAKE_MICROSECONDS);
+    if (file || !flight->leader || flight->leader == services) continue;
+    file = request_latest_file(flight->leader);
+    request_progress(services, file, WAITING_TITLE, "start");
+  }
+  request_progress(services, file, WAITING_TITLE, "done");
+}
+
+// A result names blobs, so it serves only requests that use the same cache.
+static char *key_within_cache(const Services *services, const char *key) {
+  const char *names[] = {"OPKILN_CACHE_DIR", "XDG_CACHE_HOME", "HOME"};
+  for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+    const char *folder = g_environ_getenv(services->env, names[i]);
+    if (folder && *folder)
+      return g_strjoin("\n", names[i], *folder == '/' ? "" : services->cwd, folder, key, NULL);
+  }
+  return g_strdup(key);
+}
+
+json_t *services_join(Services *services, const char *key, Work work, void *data, GError **error) {
+  g_autofree char *full_key = key_within_cache(services, key);
+  g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+  if (!flights) flights = g_hash_table_new(g_str_hash, g_str_equal);
+  while (!services_cancelled(services)) {
+    Flight *flight = g_hash_table_lookup(flights, full_key);
+    if (!flight) return flight_lead(services, full_key, work, data, error);
+    flight->users++;
+    flight_await(flight, services);
+    gboolean served = !flight->leader && !flight->abandoned;
+    json_t *result = served ? json_deep_copy(flight->result) : NULL;
+    if (served && flight->error) g_propagate_error(error, g_error_copy(flight->error));
+    flight_leave(flight);
+    if (served) return result;
+  }
+  request_fail_cancelled(error);
+  return NULL;
+}

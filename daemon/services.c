@@ -1,0 +1,60 @@
+#include "daemon/services.h"
+
+#include "daemon/children.h"
+#include "daemon/server.h"
+#include "ops/bounds.h"
+
+// How compiler drivers report that one of their own children was killed.
+static const char *const kKilledSigns[] = {
+    "signal terminated program",          // gcc
+    "terminated with signal",             // collect2
+    "internal compiler error: Killed",    // gcc before 8
+    "command failed due to signal",       // clang
+    "unable to execute command: Killed",  // clang
+    "died due to signal",                 // nvcc
+};
+
+gboolean services_cancelled(Services *services) { return g_atomic_int_get(&services->cancelled); }
+
+static gboolean was_killed(const Outcome *outcome) {
+  for (size_t i = 0; outcome->status && i < G_N_ELEMENTS(kKilledSigns); i++)
+    if (strstr(outcome->err, kKilledSigns[i])) return TRUE;
+  return outcome->status > 128 && outcome->status < 128 + NSIG;
+}
+
+gboolean services_run(Services *services, const Step *step, Outcome *outcome, GError **error) {
+  g_atomic_int_set(&services->ran_child, TRUE);
+  ChildEnd end = children_run(services, step, outcome);
+  if (end == CHILD_EXITED && was_killed(outcome)) {
+    outcome_clear(outcome);
+    end = children_run(services, step, outcome);
+  }
+  if (end == CHILD_CANCELLED) return request_fail_cancelled(error);
+  if (end == CHILD_EXITED) return TRUE;
+  return fault_set(error, FAULT_LIMIT,
+                   "Check that the program works when run alone; if so, split the source.",
+                   "%s (%s%s%s) did not finish within the limit of %d seconds",
+                   (char *)strings_item(step->argv, 0), step->title ? step->title : "step",
+                   step->file ? " of " : "", step->file ? step->file : "",
+                   step->timeout_seconds > 0 ? step->timeout_seconds : LIMIT_COMPILE_SECONDS);
+}
+
+void services_note(Services *services, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  request_send(services, wire_object("event", "note", "text", text, NULL));
+}
+
+int services_slots(Services *services G_GNUC_UNUSED) { return children_slots(); }
+
+void services_later(Services *services, const json_t *request) {
+  json_t *copy = json_deep_copy(request);
+  if (!wire_text(copy, "cwd")) wire_put(copy, "cwd", services->cwd);
+  if (!json_object_get(copy, "env"))
+    json_object_set_new(copy, "env", json_deep_copy(json_object_get(services->request, "env")));
+  server_later(copy);
+}
+
+json_t *services_status(Services *services G_GNUC_UNUSED) { return server_status(); }
