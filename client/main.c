@@ -6,6 +6,7 @@
 #include "build_id.h"
 #include "client/display.h"
 #include "client/flags.h"
+#include "client/run.h"
 #include "client/service.h"
 #include "client/session.h"
 #include "client/stand_in.h"
@@ -20,7 +21,7 @@ struct Verb {
   const char *name;
   const char *arguments;
   const char *summary;
-  const char *examples;
+  const char *examples;  // NULL where its main prints its help
   // A verb has flags and a function that makes its result from them, or else a main of its own.
   const char *flags;
   size_t least_paths, most_paths;
@@ -35,7 +36,7 @@ static const char kExamples[] =
 
 static const char kEnvironment[] =
     "  OPKILN_CACHE_DIR, OPKILN_MAX_SIZE  where the cache is, and its cap (as 500M)\n"
-    "  OPKILN_ARCH                        the default for --arch\n"
+    "  OPKILN_PYTHON, OPKILN_ARCH         defaults for --python and --arch\n"
     "  OPKILN_REMOTE                      a shared cache, with OPKILN_SIGNING_KEY and\n"
     "                                     OPKILN_TRUSTED_KEYS\n"
     "  OPKILN_SOCKET, OPKILN_DAEMON=off   where the daemon listens, or share none\n";
@@ -137,6 +138,8 @@ static const Verb kVerbs[] = {
      "  opkiln build ops/                  every library of a folder, or of its opkiln.ini\n"
      "  opkiln build my_op.cu --arch sm_80,sm_90 -o my_op.so\n",
      BUILD_FLAGS, 0, ANY, ask_daemon},
+    {"run", "[--no-build] -- COMMAND...", "Run a command, building its ops as it asks for them",
+     .main = run_main},
     {"nvcc", "NVCC-ARGUMENTS...", "Take an nvcc command line for a TensorFlow op, without nvcc",
      "  opkiln nvcc -c my_op.cu -o my_op.o\n"
      "  opkiln nvcc --shared my_op.cu -o my_op.so\n",
@@ -175,6 +178,7 @@ static const Verb *verb_find(const char *name) {
 }
 
 static int help_print(const Verb *verb) {
+  if (verb && !verb->examples) return verb->main(2, (char *[]){(char *)verb->name, "--help", NULL});
   if (verb) {
     printf("usage: opkiln %s%s%s%s\n\n%s.\n\n", verb->name, verb->flags ? " [FLAG...]" : "",
            *verb->arguments ? " " : "", verb->arguments, verb->summary);

@@ -3,10 +3,13 @@ client_sources = files(
   'flags.c',
   'launch.c',
   'main.c',
+  'run.c',
   'service.c',
   'session.c',
   'stand_in.c',
 )
+subdir('python')
+client_sources += run_files
 client_sources += custom_target(
   'units',
   input: units,

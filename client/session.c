@@ -155,6 +155,7 @@ static gboolean ask_about_daemon(Exchange *exchange, gboolean stopping, GError *
 }
 
 char *session_default_python(void) {
+  if (variable("OPKILN_PYTHON")) return g_strdup(variable("OPKILN_PYTHON"));
   // The programs lie in PREFIX/bin, or somewhere below PREFIX/lib/pythonX.Y/site-packages.
   g_autofree char *folder = endpoint_sibling("");
   char *library = g_strrstr(folder, "/lib/python3");
@@ -183,6 +184,8 @@ static gboolean request_complete(json_t *request, GError **error) {
     for (char **entry = environ; *entry; entry++) wire_append(env, *entry);
     json_object_set_new(request, "env", env);
   }
+  if (words_have("1", variable("OPKILN_NO_BUILD")))  // from `opkiln run --no-build`
+    json_object_set_new(request, "no_build", json_true());
   if (!wire_text(request, "python")) {
     g_autofree char *python = session_default_python();
     wire_put(request, "python", python);

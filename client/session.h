@@ -11,5 +11,6 @@ typedef void (*Listener)(const json_t *event, void *data);
 json_t *session_ask(json_t *request, Listener listener, void *data, GError **error);
 // Waits for a private daemon to finish its uploads.
 void session_finish(void);
-// The interpreter of the environment that opkiln is installed in, else "python3".
+// OPKILN_PYTHON, else the interpreter of the environment that opkiln is installed in, else
+// "python3".
 char *session_default_python(void);
