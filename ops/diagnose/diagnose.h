@@ -10,6 +10,13 @@
 gboolean diagnose_library(const Caller *caller, Target *target, const char *path, Strings *missing,
                           GError **error);
 
+// Checks that a library has code that each visible GPU and the driver can run. Fails with
+// FAULT_LINK. Passes where it has no device code, or there is no GPU.
+gboolean diagnose_device_code(Target *target, const char *path, GError **error);
+// The evidence that a library works on the default stream without fences, as "it calls
+// cudaMemset"; NULL where there is none.
+char *diagnose_default_stream(const char *path);
+
 typedef enum { TOOL_GCC, TOOL_CLANG, TOOL_NVRTC, TOOL_NVCC, TOOL_LINKER } Tool;
 
 // Sets `error` from a failed tool's output, in which the user's files have their snapshot names,

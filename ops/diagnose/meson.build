@@ -1,12 +1,18 @@
 ops_sources += files(
   'absent_header.c',
   'complaint.c',
+  'default_stream.c',
+  'doctor.c',
   'elf_file.c',
+  'explain.c',
   'failure.c',
+  'fatbin.c',
   'finding.c',
   'linkage.c',
   'loader.c',
+  'pasted.c',
   'spelling.c',
   'symbols.c',
   'symptom.c',
+  'trial.c',
 )
