@@ -13,19 +13,6 @@ enum { EXIT_USAGE = 2, EXIT_MISSING = 3, EXIT_NOT_RUNNABLE = 126, EXIT_NOT_FOUND
 
 static const char *const kStandIns[] = {"nvcc", "g++", "c++", "gcc", "clang++"};
 
-static const char kHelp[] =
-    "usage: opkiln run [--no-build] -- COMMAND...\n"
-    "\n"
-    "Runs COMMAND so that its op libraries are built from their sources: in its Python\n"
-    "processes, `import my_op` and tf.load_op_library build what is missing or stale, and\n"
-    "opkiln serves its calls of nvcc and g++ for TensorFlow ops.\n"
-    "\n"
-    "  --no-build   use the cache only, and fail where it lacks a library\n"
-    "\n"
-    "examples:\n"
-    "  opkiln run -- python train.py\n"
-    "  opkiln run -- sh compile_ops.sh\n";
-
 // What goes into these folders gets run, so nobody else may be able to write there.
 static gboolean make_own_folder(const char *path) {
   struct stat info;
@@ -107,7 +94,6 @@ int run_main(int argc, char **argv) {
       at++;
       break;
     }
-    if (words_have("-h --help", argv[at])) return fputs(kHelp, stdout) < 0;
     if (strcmp(argv[at], "--no-build") != 0) {
       fprintf(stderr, "opkiln: run has no option %s\nfix: see `opkiln run --help`\n", argv[at]);
       return EXIT_USAGE;

@@ -52,6 +52,7 @@ def environment(scratch, cache):
         OPKILN_CACHE_DIR=str(cache),
         OPKILN_SOCKET=str(scratch / "daemon.sock"),
         TF_CPP_MIN_LOG_LEVEL="2",
+        TF_FORCE_GPU_ALLOW_GROWTH="true",  # several test processes share the GPU
     )
     if not INSTALLED:
         env.update(

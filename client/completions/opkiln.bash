@@ -3,6 +3,7 @@
 _opkiln() {
   local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} words='' at
   local build='--python --arch --cpu -I -D -l -L --fast-math --cxx --device-compiler --json -v'
+  build+=' --only'
   COMPREPLY=()
 
   if ((COMP_CWORD == 1)); then
