@@ -70,7 +70,7 @@ path = opkiln.build("b.cc", defines={"N": 4}, include_dirs=["inc"], output="out.
 assert path == pathlib.Path("out.so").absolute() and answer(path) == 12
 assert isinstance(failure("a.cc", define="N"), TypeError)
 assert isinstance(failure([]), ValueError)
-assert failure("a.cc", defines="N=6", no_build=True).kind == "not_cached"
+assert failure("a.cc", defines="N=6", no_build=True).kind == "not-cached"
 assert "tensorflow" not in sys.modules
 """)
 

@@ -66,7 +66,7 @@ except opkiln.BuildError as error:
 """
     write(tmp_path, {"scale.cc": scale(3)})
     done = run("--", "bare/bin/python", "-c", code, env={"PYTHONPATH": None})
-    assert (done.stdout, done.stderr) == ("no_tensorflow\n", "")
+    assert (done.stdout, done.stderr) == ("no-tensorflow\n", "")
 
 
 def test_python_2_is_left_alone(run):
