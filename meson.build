@@ -1,6 +1,5 @@
 project(
   'opkiln',
-  'c',
   version: '0.1.0',
   meson_version: '>= 1.0',
   default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
@@ -9,6 +8,8 @@ project(
 if host_machine.system() != 'linux'
   error('opkiln runs on Linux only; on Windows, install it inside WSL2.')
 endif
+# After that check, which must not need a compiler.
+add_languages('c', native: false)
 
 add_project_arguments('-D_GNU_SOURCE', '-Wno-missing-field-initializers', language: 'c')
 cc = meson.get_compiler('c')
@@ -30,3 +31,6 @@ subdir('daemon')
 subdir('client')
 subdir('bin')
 subdir('tests/unit')
+if get_option('fuzz')
+  subdir('tests/fuzz')
+endif

@@ -16,3 +16,11 @@ client_sources += custom_target(
   output: 'units.h',
   command: [python, files('../tools/units.py'), '@INPUT@', '@OUTPUT@'],
 )
+
+install_man('man/opkiln.1', 'man/opkilnd.1')
+install_data(
+  'completions/opkiln.bash',
+  rename: 'opkiln',
+  install_dir: get_option('datadir') / 'bash-completion/completions',
+)
+install_data('completions/_opkiln', install_dir: get_option('datadir') / 'zsh/site-functions')

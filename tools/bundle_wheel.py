@@ -45,7 +45,9 @@ def pack(tree: Path, folder: Path) -> None:
 
 
 def needed_libraries(programs: list[Path]) -> dict[str, Path]:
-    return {name: Path(path) for name, path in re.findall(r"(\S+) => (/\S+)", run("ldd", *programs))}
+    return {
+        name: Path(path) for name, path in re.findall(r"(\S+) => (/\S+)", run("ldd", *programs))
+    }
 
 
 def copy_licences(libraries: list[Path], folder: Path) -> None:

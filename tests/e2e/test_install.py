@@ -103,7 +103,9 @@ def verbs_and_flags(opkiln):
 
 def test_bash_completes_what_help_lists(opkiln):
     def complete(*words):
-        script = 'source "$0"; COMP_WORDS=(opkiln "$@") COMP_CWORD=$#; _opkiln; echo ${COMPREPLY[*]}'
+        script = (
+            'source "$0"; COMP_WORDS=(opkiln "$@") COMP_CWORD=$#; _opkiln; echo ${COMPREPLY[*]}'
+        )
         done = opkiln.execute("bash", "-c", script, ROOT / "client/completions/opkiln.bash", *words)
         return set(done.stdout.split())
 

@@ -22,9 +22,10 @@ _LOADER_MODULES = (
 def _ask_later_finders(finder: object, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
     finders: list[Any] = list(sys.meta_path)
     for later in finders[finders.index(finder) + 1 :] if finder in finders else ():
-        spec: ModuleSpec | None = hasattr(later, "find_spec") and later.find_spec(name, path, None)
-        if spec:
-            return spec
+        if hasattr(later, "find_spec"):
+            spec: ModuleSpec | None = later.find_spec(name, path, None)
+            if spec:
+                return spec
     return None
 
 
