@@ -1,1 +1,16 @@
-ops_sources += files('naming.c', 'project.c')
+ops_sources += files(
+  'config.c',
+  'folder.c',
+  'grouping.c',
+  'ini.c',
+  'init.c',
+  'library.c',
+  'naming.c',
+  'outline.c',
+  'project.c',
+  'registration.c',
+  'scripts.c',
+  'survey.c',
+  'template.c',
+  'tree.c',
+)

@@ -5,6 +5,8 @@
 
 #include "ops/bounds.h"
 #include "ops/files.h"
+#include "ops/project/config.h"
+#include "ops/project/folder.h"
 #include "ops/project/naming.h"
 
 static gboolean check_path(const char *path, gboolean *is_folder, GError **error) {
@@ -77,24 +79,51 @@ static void add_request_flags(const Caller *caller, Spec *spec) {
   EACH (const char, library, libraries) strings_add_once(spec->libraries, library);
 }
 
+// `path` is a folder, or a file such as opkiln.ini.
+static gboolean add_project(const Caller *caller, const char *path, gboolean is_folder,
+                            GPtrArray *specs, GError **error) {
+  const char *only = wire_text(caller->request, "only");
+  g_autoptr(Strings) left_out = strings_new();
+  g_autoptr(GPtrArray) libraries =
+      is_folder ? folder_libraries(caller, path, only != NULL, left_out, error)
+                : library_list_new();
+  if (!libraries || (!is_folder && !config_read(path, libraries, error))) return FALSE;
+  if (!libraries->len) return folder_fail_empty(path, left_out, error);
+  if (only && !library_narrow(libraries, only, path, error)) return FALSE;
+  if (!only) strings_add_all(((Library *)libraries->pdata[0])->spec->notes, left_out);
+  EACH (Library, library, libraries) g_ptr_array_add(specs, g_steal_pointer(&library->spec));
+  return TRUE;
+}
+
 GPtrArray *project_specs(const Caller *caller, GError **error) {
-  g_autoptr(Strings) paths = wire_strings(caller->request, "paths");
-  if (!paths->len) strings_add(paths, ".");
+  g_autoptr(Strings) given = wire_strings(caller->request, "paths");
+  if (!given->len) strings_add(given, ".");
   g_autoptr(GPtrArray) specs = g_ptr_array_new_with_free_func((GDestroyNotify)spec_free);
+  g_autoptr(Strings) seen = strings_new();
   g_autoptr(Strings) files = strings_new();
-  EACH (const char, given, paths) {
-    g_autofree char *path = path_absolute(caller->cwd, given);
+  EACH (const char, name, given) {
+    g_autofree char *path = path_absolute(caller->cwd, name);
     gboolean is_folder = FALSE;
     if (!check_path(path, &is_folder, error)) return NULL;
-    if (is_folder) {
-      fault_set(error, FAULT_SOURCE, "Name the files.", "%s is a folder", path);
+    if (strings_has(seen, path)) continue;
+    strings_add(seen, path);
+    if (!is_folder && !g_str_has_suffix(path, ".ini"))
+      strings_add(files, path);
+    else if (!add_project(caller, path, is_folder, specs, error))
+      return NULL;
+  }
+  if (files->len) {
+    Spec *named = spec_of_files(files, error);
+    if (!named) return NULL;
+    g_ptr_array_insert(specs, 0, named);
+  }
+  EACH (Spec, spec, specs) {
+    if (spec->sources->len > LIMIT_LIBRARY_FILES) {
+      fault_set(error, FAULT_LIMIT, "Split it into several libraries.",
+                "%s has more than %d source files", spec->name, LIMIT_LIBRARY_FILES);
       return NULL;
     }
-    strings_add_once(files, path);
+    add_request_flags(caller, spec);
   }
-  Spec *named = spec_of_files(files, error);
-  if (!named) return NULL;
-  g_ptr_array_add(specs, named);
-  EACH (Spec, spec, specs) add_request_flags(caller, spec);
   return g_steal_pointer(&specs);
 }

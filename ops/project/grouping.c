@@ -1,0 +1,314 @@
+#include "ops/project/grouping.h"
+
+#include "ops/files.h"
+
+#define GRADIENT_ENDINGS "grad gradient backward backprop bwd"
+
+typedef struct {
+  const GPtrArray *members;
+  GPtrArray *groups;
+  GHashTable *definers;  // a symbol's name -> the Members that define it
+} Grouping;
+
+static void group_free(void *data) {
+  Group *group = data;
+  g_ptr_array_unref(group->members);
+  g_free(group->name);
+  g_free(group);
+}
+
+static gboolean holds(const Group *group, const Member *member) {
+  return g_ptr_array_find(group->members, member, NULL);
+}
+
+static Group *group_of(const Grouping *grouping, const Member *member) {
+  EACH (Group, group, grouping->groups)
+    if (holds(group, member)) return group;
+  return NULL;
+}
+
+static Group *start_group(Grouping *grouping, const Member *member) {
+  Group *group = g_new0(Group, 1);
+  group->members = g_ptr_array_new();
+  g_ptr_array_add(group->members, (Member *)member);
+  g_ptr_array_add(grouping->groups, group);
+  return group;
+}
+
+static gboolean same_symbol(const Symbol *a, const Symbol *b) {
+  return g_str_equal(a->key, b->key) && g_str_equal(a->space, b->space);
+}
+
+static gboolean are_rivals(const Member *a, const Member *b) {
+  if (a == b) return FALSE;
+  EACH (const char, op, a->outline->ops)
+    if (strings_has(b->outline->ops, op)) return TRUE;
+  EACH (const Symbol, ours, a->outline->defines)
+    EACH (const Symbol, theirs, ours->open ? NULL : b->outline->defines)
+      if (!theirs->open && same_symbol(ours, theirs)) return TRUE;
+  return FALSE;
+}
+
+static gboolean has_rival(const Group *group, const Member *member) {
+  EACH (const Member, other, group->members)
+    if (are_rivals(member, other)) return TRUE;
+  return FALSE;
+}
+
+gboolean grouping_compatible(const Group *a, const Group *b) {
+  EACH (const Member, member, b->members)
+    if (has_rival(a, member)) return FALSE;
+  return TRUE;
+}
+
+void grouping_merge(Group *into, Group *from) {
+  EACH (Member, member, from->members)
+    if (!holds(into, member)) g_ptr_array_add(into->members, member);
+  into->incomplete |= from->incomplete;
+  g_ptr_array_set_size(from->members, 0);
+}
+
+void grouping_sweep(GPtrArray *groups) {
+  for (guint i = groups->len; i-- > 0;)
+    if (!((Group *)groups->pdata[i])->members->len) g_ptr_array_remove_index(groups, i);
+}
+
+// Adds a member, and with it the group that it registers something for.
+static gboolean join(Grouping *grouping, Group *group, const Member *member) {
+  if (holds(group, member)) return TRUE;
+  Group *other = survey_registers(member) ? group_of(grouping, member) : NULL;
+  if (other ? !grouping_compatible(group, other) : has_rival(group, member)) return FALSE;
+  if (other)
+    grouping_merge(group, other);
+  else
+    g_ptr_array_add(group->members, (Member *)member);
+  return TRUE;
+}
+
+// Higher for a likelier partner: nearer, then of the same name, then of a name that starts alike.
+static int affinity(const Member *a, const Member *b) {
+  int alike = 0;
+  while (alike < 99 && a->core[alike] && a->core[alike] == b->core[alike]) alike++;
+  return tree_nearness(a->path, b->path) * 1000 + (g_str_equal(a->core, b->core) ? 100 : alike);
+}
+
+static const Member *nearest_with_op(const Grouping *grouping, const Member *from, const char *op) {
+  if (strings_has(from->outline->ops, op)) return from;
+  const Member *best = NULL;
+  EACH (const Member, member, grouping->members) {
+    if (!member->left_out && strings_has(member->outline->ops, op) &&
+        (!best || affinity(from, member) > affinity(from, best)))
+      best = member;
+  }
+  return best;
+}
+
+// Partners by name lie in one folder, or in two that are parent and child or siblings.
+static gboolean are_partners(const Member *a, const Member *b) {
+  int shared = tree_nearness(a->path, b->path);
+  return g_str_equal(a->core, b->core) && tree_nearness(a->path, a->path) - shared <= 1 &&
+         tree_nearness(b->path, b->path) - shared <= 1;
+}
+
+static void place_kernels(Grouping *grouping, const Member *member) {
+  g_autoptr(Strings) names = strings_new();
+  strings_add_all(names, member->outline->kernels);
+  strings_add_all(names, member->outline->guesses);
+  gboolean placed = member->outline->has_ops;
+  EACH (const char, op, names) {
+    const Member *definer = nearest_with_op(grouping, member, op);
+    if (definer) placed |= join(grouping, group_of(grouping, definer), member);
+  }
+  EACH (const Member, other, grouping->members) {
+    if (!placed && !other->left_out && other->outline->has_ops && are_partners(member, other))
+      placed = join(grouping, group_of(grouping, other), member);
+  }
+  if (!placed) start_group(grouping, member)->incomplete = TRUE;
+}
+
+static gboolean group_defines(const Group *group, const Symbol *symbol, gboolean exactly) {
+  EACH (const Member, member, group->members)
+    EACH (const Symbol, own, member->outline->defines)
+      if (exactly ? same_symbol(own, symbol) : g_str_equal(own->name, symbol->name)) return TRUE;
+  return FALSE;
+}
+
+// Whether a member defines a part of `name` (of anything, if that is NULL) that the group lacks.
+static gboolean adds_to(const Group *group, const Member *member, const char *name) {
+  EACH (const Symbol, symbol, member->outline->defines)
+    if ((!name || g_str_equal(symbol->name, name)) && !group_defines(group, symbol, TRUE))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean shares_header(const Member *definer, const Symbol *need) {
+  EACH (const Symbol, own, need->header ? definer->outline->needs : NULL)
+    if (g_strcmp0(own->header, need->header) == 0 && g_str_equal(own->name, need->name))
+      return TRUE;
+  return FALSE;
+}
+
+// How well a definer answers a need; 0 where it does not. All that share the header of a class or
+// template rank alike, since each may hold a part of it.
+static int fitness(const Member *user, const Symbol *need, const Member *definer) {
+  int best = 0;
+  EACH (const Symbol, symbol, definer->outline->defines) {
+    if (!g_str_equal(symbol->name, need->name)) continue;
+    // A macro's instantiation has no namespace, and a `using` lets a definition leave it out.
+    gboolean same_space = g_str_equal(symbol->space, need->space);
+    if (!same_space && *symbol->space && (*need->space || !need->open) &&
+        !g_hash_table_contains(definer->outline->mentions, need->space))
+      continue;
+    int rank =
+        1 + (!need->open && same_space) + (!need->open && g_str_equal(symbol->key, need->key));
+    best = MAX(best, rank);
+  }
+  if (!best) return 0;
+  if (need->open && shares_header(definer, need)) return G_MAXINT;
+  return best * 1000 + tree_nearness(user->path, definer->path);
+}
+
+static int by_affinity(const void *a, const void *b, void *user) {
+  const Member *first = *(Member *const *)a;
+  const Member *second = *(Member *const *)b;
+  int order = affinity(user, second) - affinity(user, first);
+  return order ? order : (int)strlen(first->path) - (int)strlen(second->path);
+}
+
+// Where namespaces declare one name each, a source means those that it mentions.
+static gboolean is_used(const Member *user, const Symbol *need) {
+  GHashTable *mentions = user->outline->mentions;
+  if (!g_hash_table_contains(mentions, need->name)) return FALSE;
+  if (g_hash_table_contains(mentions, need->space)) return TRUE;
+  EACH (const Symbol, other, user->outline->needs)
+    if (g_str_equal(other->name, need->name) && g_hash_table_contains(mentions, other->space))
+      return FALSE;
+  return TRUE;
+}
+
+static void meet_need(Grouping *grouping, Group *group, const Member *user, const Symbol *need) {
+  if (!is_used(user, need) || (!need->open && group_defines(group, need, TRUE))) return;
+  g_autoptr(GPtrArray) fittest = g_ptr_array_new();
+  int best = 1;
+  EACH (Member, definer, g_hash_table_lookup(grouping->definers, need->name)) {
+    int rank = definer == user && need->open ? 0 : fitness(user, need, definer);
+    if (rank > best) g_ptr_array_set_size(fittest, 0);
+    if (rank >= best) g_ptr_array_add(fittest, definer);
+    best = MAX(best, rank);
+  }
+  g_ptr_array_sort_with_data(fittest, by_affinity, (void *)user);
+  EACH (const Member, definer, fittest) {
+    // Another op's file, or one that shares no header, is taken only for want of any definition.
+    gboolean related = best == G_MAXINT || affinity(user, definer) % 1000 == 100;
+    if ((survey_registers(definer) || (need->open && !related)) &&
+        group_defines(group, need, FALSE))
+      continue;
+    if (adds_to(group, definer, need->name) && join(grouping, group, definer) && !need->open) break;
+  }
+  group->incomplete |= !group_defines(group, need, FALSE) && (!need->open || !need->header);
+}
+
+// Whether `other` is the X.cc of an X.h that `member` includes.
+static gboolean implements_header(const Member *member, const Member *other) {
+  g_autofree char *stem = path_stem(other->path);
+  EACH (const char, header, other->headers) {
+    if (!g_str_has_prefix(path_name(header), stem) || path_name(header)[strlen(stem)] != '.')
+      continue;
+    if (strings_has(member->headers, header)) return TRUE;
+  }
+  return FALSE;
+}
+
+// Names count where macros hide the definitions. A partner in another folder yields to an op that
+// is nearer to it.
+static gboolean belongs_by_name(const Grouping *grouping, const Member *member,
+                                const Member *other) {
+  if (implements_header(member, other)) return TRUE;
+  if (!are_partners(member, other) || !survey_registers(member)) return FALSE;
+  EACH (const Member, rival, grouping->members)
+    if (survey_registers(rival) && affinity(other, rival) > affinity(other, member)) return FALSE;
+  return TRUE;
+}
+
+static void complete_group(Grouping *grouping, Group *group) {
+  for (guint done = 0; done < group->members->len;) {
+    guint start = done;
+    for (; done < group->members->len; done++) {
+      const Member *member = group->members->pdata[done];
+      group->incomplete |= member->lacks_header;
+      EACH (const Symbol, need, member->outline->needs) meet_need(grouping, group, member, need);
+    }
+    EACH (const Member, other, grouping->members) {
+      gboolean unreadable = g_strcmp0(other->left_out, UNREADABLE) == 0;
+      if ((other->left_out && !unreadable) || survey_registers(other)) continue;
+      for (guint i = start; i < done; i++) {
+        if (belongs_by_name(grouping, group->members->pdata[i], other) &&
+            (!other->outline->defines->len || adds_to(group, other, NULL)))
+          join(grouping, group, other);
+      }
+    }
+  }
+}
+
+static gboolean is_gradient_name(const char *forward, const char *name) {
+  size_t length = strlen(forward);
+  if (g_ascii_strncasecmp(forward, name, length) != 0) return FALSE;
+  g_autofree char *rest = g_ascii_strdown(name + length, -1);
+  return words_have(GRADIENT_ENDINGS, rest);
+}
+
+static gboolean is_gradient_of(const Member *forward, const Member *member) {
+  if (tree_nearness(forward->path, member->path) < tree_nearness(member->path, member->path))
+    return FALSE;
+  EACH (const char, op, forward->outline->ops)
+    EACH (const char, own, member->outline->ops)
+      if (is_gradient_name(op, own)) return TRUE;
+  return is_gradient_name(forward->core, member->core);
+}
+
+static void index_member(Grouping *grouping, const Member *member) {
+  EACH (const Symbol, symbol, member->outline->defines) {
+    GPtrArray *list = g_hash_table_lookup(grouping->definers, symbol->name);
+    if (!list) g_hash_table_insert(grouping->definers, symbol->name, list = g_ptr_array_new());
+    if (!list->len || list->pdata[list->len - 1] != member) g_ptr_array_add(list, (Member *)member);
+  }
+}
+
+static gboolean registers_within(const Group *group, const char *folder) {
+  EACH (const Member, member, group->members)
+    if (survey_registers(member) && path_within(folder, member->path)) return TRUE;
+  return FALSE;
+}
+
+static gboolean has_kernels(const Group *group) {
+  EACH (const Member, member, group->members)
+    if (member->outline->has_kernels) return TRUE;
+  return FALSE;
+}
+
+GPtrArray *grouping_run(const GPtrArray *members, const char *folder) {
+  g_autoptr(GHashTable) definers =
+      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+  Grouping grouping = {members, g_ptr_array_new_with_free_func(group_free), definers};
+  g_autoptr(GPtrArray) with_ops = g_ptr_array_new();
+  EACH (Member, member, members) {
+    if (member->left_out) continue;
+    index_member(&grouping, member);
+    if (member->outline->has_ops) g_ptr_array_add(with_ops, member);
+  }
+  EACH (const Member, member, with_ops) start_group(&grouping, member);
+  EACH (const Member, member, members)
+    if (!member->left_out && member->outline->has_kernels) place_kernels(&grouping, member);
+  EACH (const Member, forward, with_ops)
+    EACH (const Member, member, with_ops)
+      if (is_gradient_of(forward, member)) join(&grouping, group_of(&grouping, forward), member);
+  EACH (Group, group, grouping.groups) {
+    if (!registers_within(group, folder)) continue;
+    complete_group(&grouping, group);
+    group->incomplete |= !has_kernels(group);
+  }
+  EACH (Group, group, grouping.groups)
+    if (!registers_within(group, folder)) g_ptr_array_set_size(group->members, 0);
+  grouping_sweep(grouping.groups);
+  return grouping.groups;
+}

@@ -1,0 +1,120 @@
+#include "ops/project/library.h"
+
+#include "ops/files.h"
+#include "ops/project/naming.h"
+#include "ops/project/tree.h"
+
+Library *library_new(const char *name) {
+  Library *library = g_new0(Library, 1);
+  *library = (Library){.spec = spec_new(name),
+                       .ops = strings_new(),
+                       .aliases = strings_new(),
+                       .inputs = strings_new(),
+                       .templates = strings_new()};
+  return library;
+}
+
+void library_free(Library *library) {
+  if (library->spec) spec_free(library->spec);
+  g_ptr_array_unref(library->ops);
+  g_ptr_array_unref(library->aliases);
+  g_ptr_array_unref(library->inputs);
+  g_ptr_array_unref(library->templates);
+  g_free(library);
+}
+
+GPtrArray *library_list_new(void) {
+  return g_ptr_array_new_with_free_func((GDestroyNotify)library_free);
+}
+
+static gboolean has_source_called(const Library *library, const char *stem) {
+  EACH (const Source, source, library->spec->sources) {
+    g_autofree char *own = path_stem(source->path);
+    if (g_str_equal(own, stem)) return TRUE;
+  }
+  return FALSE;
+}
+
+static int likeness(const Library *library, const char *path) {
+  g_autofree char *stem = path_stem(path);
+  g_autofree char *core = naming_core(path);
+  g_autofree char *own = naming_core(library->spec->name);
+  if (g_str_equal(library->spec->name, stem)) return 4;
+  if (g_str_equal(own, core)) return 3;
+  if (strings_has(library->aliases, core)) return 2;
+  return has_source_called(library, stem);
+}
+
+Library *library_for_file(const GPtrArray *libraries, const char *path) {
+  Library *best = NULL;
+  int best_rank = 0;
+  EACH (Library, library, libraries) {
+    const Source *first = library->spec->sources->pdata[0];
+    int rank = likeness(library, path);
+    if (rank) rank += 10 * tree_nearness(first->path, path);
+    if (rank <= best_rank) continue;
+    best = library;
+    best_rank = rank;
+  }
+  return best;
+}
+
+static void add_each_once(Strings *list, const Strings *more) {
+  EACH (const char, text, more) strings_add_once(list, text);
+}
+
+static gboolean has_source(const Spec *spec, const char *path) {
+  EACH (const Source, source, spec->sources)
+    if (g_str_equal(source->path, path)) return TRUE;
+  return FALSE;
+}
+
+static void merge_spec(Spec *into, const Spec *from) {
+  EACH (const Source, source, from->sources) {
+    if (has_source(into, source->path)) continue;
+    Source *copy = spec_add_source(into, source->path);
+    copy->cuda = source->cuda;
+    strings_add_all(copy->includes, source->includes);
+    strings_add_all(copy->defines, source->defines);
+    strings_add_all(copy->host_flags, source->host_flags);
+    strings_add_all(copy->device_flags, source->device_flags);
+  }
+  add_each_once(into->implied, from->implied);
+  add_each_once(into->libraries, from->libraries);
+  add_each_once(into->library_dirs, from->library_dirs);
+  add_each_once(into->link_files, from->link_files);
+  add_each_once(into->notes, from->notes);
+  json_object_update(into->generated, from->generated);
+}
+
+static const Library *find_named(const GPtrArray *libraries, const char *name, const char *folder) {
+  EACH (const Library, library, libraries)
+    if (g_str_equal(library->spec->name, name)) return library;
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  return library_for_file(libraries, path);
+}
+
+gboolean library_narrow(GPtrArray *libraries, const char *name, const char *folder,
+                        GError **error) {
+  g_autoptr(Strings) parts = strings_split(name, "+");
+  g_autoptr(Strings) known = strings_new();
+  EACH (const Library, library, libraries) strings_add(known, library->spec->name);
+  if (!parts->len || strings_has(known, name)) {
+    g_ptr_array_set_size(parts, 0);
+    strings_add(parts, name);
+  }
+  g_autoptr(Library) chosen = NULL;
+  EACH (const char, part, parts) {
+    const Library *library = find_named(libraries, part, folder);
+    if (!library) {
+      g_autofree char *names = strings_join(known, ", ");
+      g_autofree char *fix = g_strdup_printf("Choose one of: %s.", names);
+      return fault_set(error, FAULT_SOURCE, fix, "%s has no library called %s", folder, part);
+    }
+    if (!chosen) chosen = library_new(library->spec->name);
+    merge_spec(chosen->spec, library->spec);
+  }
+  g_ptr_array_set_size(libraries, 0);
+  g_ptr_array_add(libraries, g_steal_pointer(&chosen));
+  return TRUE;
+}

@@ -1,0 +1,102 @@
+#include "ops/project/registration.h"
+
+#include "ops/files.h"
+
+#define OP_MACROS "REGISTER_OP REGISTER_SYSTEM_OP TF_NewOpDefinitionBuilder"
+#define KERNEL_MACROS "REGISTER_KERNEL_BUILDER REGISTER_SYSTEM_KERNEL_BUILDER TF_NewKernelBuilder"
+#define MAX_NAMES 2000
+
+enum { MAKES_OP = 1, MAKES_KERNEL = 2 };
+
+typedef struct {
+  const Tokens *tokens;
+  Outline *outline;
+  GHashTable *macros;  // the user's macro -> what it MAKES_ under a name that it is given
+  gboolean hidden;     // some kernel's name is not spelled where it is registered
+} Reader;
+
+// The text of a string or name that is a whole argument, or NULL.
+static char *argument_at(const Tokens *tokens, int at, gboolean names_too) {
+  const char *text = tokens_at(tokens, at)->text;
+  if (!tokens_in(tokens, at - 1, "( ,") || !tokens_in(tokens, at + 1, ") ,")) return NULL;
+  if (text[0] == '"' && strlen(text) > 2) return g_strndup(text + 1, strlen(text) - 2);
+  return names_too && tokens_is_name(tokens, at) ? g_strdup(text) : NULL;
+}
+
+static void add_name(Strings *names, const char *name) {
+  if (name && names->len < MAX_NAMES) strings_add_once(names, name);
+}
+
+static int makes(const Reader *reader, int at) {
+  if (!tokens_is_name(reader->tokens, at)) return 0;
+  if (tokens_in(reader->tokens, at, OP_MACROS)) return MAKES_OP;
+  if (tokens_in(reader->tokens, at, KERNEL_MACROS)) return MAKES_KERNEL;
+  return GPOINTER_TO_INT(g_hash_table_lookup(reader->macros, tokens_at(reader->tokens, at)->text));
+}
+
+// The name that the registration at `at` spells out, or NULL.
+static char *spelled_name(const Reader *reader, int at, gboolean in_macro) {
+  const Tokens *tokens = reader->tokens;
+  if (tokens_in(tokens, at, OP_MACROS)) return argument_at(tokens, at + 2, FALSE);
+  if (!tokens_in(tokens, at, KERNEL_MACROS))
+    return makes(reader, at) & MAKES_OP ? argument_at(tokens, at + 2, !in_macro) : NULL;
+  int name = tokens_find(tokens, at + 2, at + 8, "Name");
+  return argument_at(tokens, name == TOKEN_NONE ? at + 2 : name + 2, FALSE);
+}
+
+// A header's macro registers nothing until a source uses it.
+static void read_registration(Reader *reader, int at, const char *macro) {
+  int kind = makes(reader, at);
+  if (!kind) return;
+  Outline *outline = reader->outline;
+  g_autofree char *name = spelled_name(reader, at, macro != NULL);
+  if (macro && !words_end(SOURCE_SUFFIXES, tokens_at(reader->tokens, at)->file)) {
+    if (kind & MAKES_KERNEL) add_name(outline->guesses, name);
+    g_clear_pointer(&name, g_free);
+  } else {
+    outline->has_ops |= (kind & MAKES_OP) != 0;
+    outline->has_kernels |= (kind & MAKES_KERNEL) != 0;
+    reader->hidden |= kind == MAKES_KERNEL && !name;
+  }
+  if (kind & MAKES_OP) add_name(outline->ops, name);
+  if (kind & MAKES_KERNEL) add_name(outline->kernels, name);
+  if (!macro || name) return;
+  kind |= GPOINTER_TO_INT(g_hash_table_lookup(reader->macros, macro));
+  g_hash_table_insert(reader->macros, (char *)macro, GINT_TO_POINTER(kind));
+}
+
+// Any string of the source's may be the hidden name, and so may a word that a macro is given.
+static void guess_names(const Reader *reader) {
+  const Tokens *tokens = reader->tokens;
+  for (int i = 0; i < (int)tokens->len; i++) {
+    const Token *token = tokens_at(tokens, i);
+    if (token->text[0] == '"' && strlen(token->text) > 2 && !strchr(token->text, ' ')) {
+      g_autofree char *text = g_strndup(token->text + 1, strlen(token->text) - 2);
+      if (words_end(SOURCE_SUFFIXES, token->file)) add_name(reader->outline->guesses, text);
+    }
+    if (!tokens_is(tokens, i + 1, "(") || !(makes(reader, i) & MAKES_KERNEL)) continue;
+    for (int at = i + 2; at < i + 16 && !tokens_is(tokens, at, ")"); at++) {
+      g_autofree char *word = argument_at(tokens, at, TRUE);
+      add_name(reader->outline->guesses, word);
+    }
+  }
+}
+
+void registration_read(const Tokens *tokens, Outline *outline) {
+  g_autoptr(GHashTable) macros = g_hash_table_new(g_str_hash, g_str_equal);
+  Reader reader = {tokens, outline, macros};
+  for (int at = 0; at < (int)tokens->len;) {
+    if (!(tokens_at(tokens, at)->flags & TOKEN_HASH)) {
+      read_registration(&reader, at++, NULL);
+      continue;
+    }
+    int end = tokens_directive_end(tokens, at);
+    for (int i = at + 3; i < end && tokens_is(tokens, at + 1, "define"); i++)
+      read_registration(&reader, i, tokens_at(tokens, at + 2)->text);
+    at = end;
+  }
+  if (reader.hidden)
+    guess_names(&reader);
+  else
+    g_ptr_array_set_size(outline->guesses, 0);
+}

@@ -1,0 +1,273 @@
+#include "ops/project/survey.h"
+
+#include <sys/stat.h>
+
+#include "ops/files.h"
+#include "ops/project/naming.h"
+#include "ops/project/template.h"
+#include "ops/source/unit.h"
+
+// Past this much text, only sources that register something, and their neighbours, are read.
+#define SURVEY_BYTES (6 << 20)
+#define MAX_HEADER_ROUNDS 12
+#define MAX_ANCESTORS 8
+
+// Headers that come with the compiler, CUDA or TensorFlow, whatever a project holds by that name.
+#define PROVIDED_HEADERS                                                                           \
+  "tensorflow/* third_party/eigen3/* third_party/gpus/* Eigen/* unsupported/Eigen/* absl/* tsl/* " \
+  "xla/* google/protobuf/* cub/* thrust/* cuda/include/* cuda/std/* sys/* bits/* cuda.h "          \
+  "cuda_runtime* cuda_fp16.h cuda_bf16.h cublas* cufft* curand* cudnn.h cusolver* cusparse* "      \
+  "cuComplex.h cooperative_groups* device_launch_parameters.h device_functions.h "                 \
+  "math_constants.h vector_types.h math.h stdio.h stdlib.h string.h time.h assert.h float.h "      \
+  "limits.h stdint.h stddef.h unistd.h memory.h omp.h"
+
+static const struct {
+  const char *headers;
+  const char *reason;
+} kOtherPurposes[] = {
+    {"torch/* ATen/* c10/* TH/* THC/*", "for PyTorch"},
+    {"caffe/* caffe2/* mxnet/* paddle/* NvInfer* onnxruntime*", "for another framework"},
+    {"gtest/* gmock/* catch.hpp catch2/* doctest.h benchmark/* boost/test/* "
+     "tensorflow/core/platform/test* tensorflow/core/kernels/ops_testutil.h",
+     "tests"},
+};
+#define BINDING_HEADERS "Python.h pybind11/* boost/python* mex.h jni.h"
+
+static const struct {
+  const char *headers;
+  const char *libraries;
+} kSystemLibraries[] = {
+    {"lz4.h lz4hc.h lz4frame.h", "lz4"},
+    {"webp/decode.h webp/encode.h", "webp"},
+    {"webp/demux.h", "webpdemux"},
+    {"zlib.h", "z"},
+    {"zstd.h", "zstd"},
+    {"bzlib.h", "bz2"},
+    {"lzma.h", "lzma"},
+    {"snappy.h", "snappy"},
+    {"png.h", "png"},
+    {"jpeglib.h", "jpeg"},
+    {"turbojpeg.h", "turbojpeg"},
+    {"tiffio.h", "tiff"},
+    {"sndfile.h", "sndfile"},
+    {"fftw3.h", "fftw3 fftw3f"},
+    {"gsl/gsl_*", "gsl gslcblas"},
+    {"lapacke.h", "lapacke"},
+    {"cblas.h", "blas"},
+    {"gmp.h", "gmp"},
+    {"sqlite3.h", "sqlite3"},
+    {"lmdb.h", "lmdb"},
+    {"curl/curl.h", "curl"},
+    {"EGL/egl.h", "EGL"},
+    {"GL/gl.h", "GL"},
+    {"GL/glew.h", "GLEW GL"},
+    {"GLFW/glfw3.h", "glfw"},
+};
+
+typedef struct {
+  const Tree *tree;
+  Snapshot *snapshot;
+  const Strings *includes, *defines;
+} Survey;
+
+static void member_free(void *data) {
+  Member *member = data;
+  g_free(member->path);
+  g_free(member->core);
+  outline_free(member->outline);
+  g_ptr_array_unref(member->headers);
+  g_ptr_array_unref(member->implied);
+  g_ptr_array_unref(member->includes);
+  g_ptr_array_unref(member->templates);
+  g_ptr_array_unref(member->libraries);
+  g_free(member);
+}
+
+gboolean survey_registers(const Member *member) {
+  return member->outline->has_ops || member->outline->has_kernels;
+}
+
+// The folder, nearest to the member, in which `name` is one of `paths`; or NULL.
+static char *find_folder(const Strings *paths, const Member *member, const char *name) {
+  g_autofree char *tail = g_strconcat("/", name, NULL);
+  const char *best = NULL;
+  EACH (const char, path, paths) {
+    if (g_str_has_suffix(path, tail) &&
+        (!best || tree_nearness(path, member->path) > tree_nearness(best, member->path)))
+      best = path;
+  }
+  return best ? g_strndup(best, MAX(1, strlen(best) - strlen(tail))) : NULL;
+}
+
+// Looks in the tree for a header that the scan did not find. Returns whether a new scan may.
+static gboolean find_header(const Survey *survey, Member *member, const char *name) {
+  if (words_have(PROVIDED_HEADERS, name) || !strchr(name, '.')) return FALSE;
+  g_autofree char *folder = find_folder(survey->tree->headers, member, name);
+  if (!folder) folder = find_folder(survey->tree->sources, member, name);
+  if (!folder || strings_has(member->includes, folder)) return FALSE;
+  if (!strings_has(member->implied, folder)) {
+    strings_add(member->implied, folder);
+    return TRUE;
+  }
+  // It is still missing, so it is named in angle brackets, where the system's comes first.
+  if (files_exist("/usr/include", name)) return FALSE;
+  strings_add(member->includes, folder);
+  return TRUE;
+}
+
+static Unit *scan(const Survey *survey, const Member *member) {
+  g_autoptr(Strings) includes = strings_new();
+  strings_add_all(includes, survey->includes);
+  strings_add_all(includes, member->includes);
+  g_autoptr(Strings) implied = strings_new();
+  strings_add_all(implied, member->implied);
+  for (int level = 0; level < MAX_ANCESTORS; level++)
+    g_ptr_array_add(implied,
+                    g_path_get_dirname(level ? implied->pdata[implied->len - 1] : member->path));
+  UnitOptions options = {
+      .includes = includes, .implied = implied, .defines = survey->defines, .gpu = TRUE};
+  return unit_scan(survey->snapshot, member->path, &options, NULL);
+}
+
+static Unit *scan_and_find_headers(const Survey *survey, Member *member) {
+  for (int round = 1;; round++) {
+    g_autoptr(Unit) unit = scan(survey, member);
+    gboolean again = FALSE;
+    EACH (const char, name, unit ? unit->headers : NULL)
+      if (!again) again = find_header(survey, member, name);
+    if (!again || round == MAX_HEADER_ROUNDS) return g_steal_pointer(&unit);
+  }
+}
+
+static void note_headers(const Survey *survey, Member *member, const Unit *unit) {
+  g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+  for (int i = 0; i < (int)unit->tokens->len; i++) {
+    const char *name = tokens_at(unit->tokens, i)->file;
+    if (name == unit->file->name || !g_hash_table_add(names, (char *)name)) continue;
+    g_ptr_array_add(member->headers, path_absolute(survey->snapshot->root, name));
+  }
+  EACH (const char, template, survey->tree->templates) {
+    g_autofree char *header = template_header(template);
+    if (strings_has(member->headers, header) && !files_exist(header, NULL))
+      strings_add(member->templates, template);
+  }
+  EACH (const char, name, unit->headers) {
+    member->lacks_header |= !words_have(PROVIDED_HEADERS, name) && strchr(name, '.') &&
+                            !files_exist("/usr/include", name);
+  }
+}
+
+// An #include under an #if that only the compiler can decide calls for no library.
+static void note_libraries(Member *member, const Unit *unit) {
+  for (int i = 0; i < (int)unit->tokens->len; i++) {
+    const Token *token = tokens_at(unit->tokens, i);
+    if (!(token->flags & TOKEN_HASH) || !tokens_is(unit->tokens, i + 1, "include")) continue;
+    const char *spelled = tokens_at(unit->tokens, i + 2)->text;
+    if (token->doubt || strlen(spelled) < 3) continue;
+    g_autofree char *name = g_strndup(spelled + 1, strlen(spelled) - 2);
+    for (size_t row = 0; row < G_N_ELEMENTS(kSystemLibraries); row++) {
+      if (!words_have(kSystemLibraries[row].headers, name)) continue;
+      g_autoptr(Strings) libraries = strings_split(kSystemLibraries[row].libraries, " ");
+      EACH (const char, library, libraries) strings_add_once(member->libraries, library);
+    }
+  }
+}
+
+static const char *other_purpose(const Member *member, const Unit *unit) {
+  if (member->outline->has_ops && !unit_includes(unit, "gtest/* tensorflow/core/platform/test*"))
+    return NULL;
+  for (size_t i = 0; i < G_N_ELEMENTS(kOtherPurposes); i++)
+    if (unit_includes(unit, kOtherPurposes[i].headers)) return kOtherPurposes[i].reason;
+  if (survey_registers(member)) return NULL;
+  if (member->outline->has_main) return "programs with a main()";
+  if (unit_includes(unit, BINDING_HEADERS)) return "bindings for another language";
+  g_autofree char *stem = path_stem(member->path);
+  return words_end("_test _tests _unittest _benchmark", stem) ? "tests" : NULL;
+}
+
+// A file that cannot be scanned still joins its library, whose build then names the fault.
+static void read_member(const Survey *survey, Member *member, gboolean skipped) {
+  g_autoptr(Unit) unit = skipped ? NULL : scan_and_find_headers(survey, member);
+  if (!unit) {
+    const SourceFile *file =
+        skipped ? NULL : snapshot_read(survey->snapshot, member->path, NULL, NULL);
+    g_autoptr(Tokens) none = tokens_new();
+    member->outline = outline_read(file ? file->tokens : none);
+    if (!file) member->left_out = skipped ? "far from any op in a large tree" : UNREADABLE;
+    return;
+  }
+  member->cuda = unit->cuda;
+  member->outline = outline_read(unit->tokens);
+  member->left_out = other_purpose(member, unit);
+  note_headers(survey, member, unit);
+  note_libraries(member, unit);
+}
+
+static void generate_headers(const Survey *survey) {
+  EACH (const char, template, survey->tree->templates) {
+    g_autofree char *header = template_header(template);
+    g_autofree char *text = files_exist(header, NULL) ? NULL : files_read(template, NULL, NULL);
+    if (!text || strings_has(survey->tree->headers, header)) continue;
+    g_autofree char *rendered = template_render(text, NULL, NULL, NULL);
+    snapshot_generate(survey->snapshot, header, rendered);
+    strings_add(survey->tree->headers, header);
+  }
+}
+
+// In a large tree, the folders that hold a registration; NULL in a tree that is read whole.
+static Strings *focus_folders(const Tree *tree) {
+  gint64 bytes = 0;
+  struct stat info;
+  EACH (const char, path, tree->sources) bytes += stat(path, &info) == 0 ? info.st_size : 0;
+  if (bytes <= SURVEY_BYTES) return NULL;
+  Strings *folders = strings_new();
+  EACH (const char, path, tree->sources) {
+    g_autofree char *text = files_read(path, NULL, NULL);
+    if (!text || !(strstr(text, "REGISTER_OP") || strstr(text, "REGISTER_KERNEL_BUILDER")))
+      continue;
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *parent = g_path_get_dirname(folder);
+    strings_add_once(folders, folder);
+    strings_add_once(folders, parent);
+  }
+  return folders;
+}
+
+static gboolean is_in_focus(const Strings *focus, const char *path) {
+  g_autofree char *folder = g_path_get_dirname(path);
+  g_autofree char *parent = g_path_get_dirname(folder);
+  return !focus || strings_has(focus, folder) || strings_has(focus, parent);
+}
+
+static void leave_out_included(GPtrArray *members) {
+  g_autoptr(GHashTable) included = g_hash_table_new(g_str_hash, g_str_equal);
+  EACH (const Member, member, members)
+    EACH (char, header, member->left_out ? NULL : member->headers)
+      g_hash_table_add(included, header);
+  EACH (Member, member, members)
+    if (g_hash_table_contains(included, member->path))
+      member->left_out = "included by another source";
+}
+
+GPtrArray *survey_tree(const Tree *tree, const Strings *includes, const Strings *defines) {
+  g_autoptr(Snapshot) snapshot = snapshot_new(tree->root);
+  Survey survey = {tree, snapshot, includes, defines};
+  generate_headers(&survey);
+  g_autoptr(Strings) focus = focus_folders(tree);
+  GPtrArray *members = g_ptr_array_new_with_free_func(member_free);
+  EACH (const char, path, tree->sources) {
+    Member *member = g_new0(Member, 1);
+    *member = (Member){.path = g_strdup(path),
+                       .core = naming_core(path),
+                       .cuda = words_end(CUDA_SUFFIXES, path),
+                       .headers = strings_new(),
+                       .implied = strings_new(),
+                       .includes = strings_new(),
+                       .templates = strings_new(),
+                       .libraries = strings_new()};
+    read_member(&survey, member, !is_in_focus(focus, path));
+    g_ptr_array_add(members, member);
+  }
+  leave_out_included(members);
+  return members;
+}

@@ -1,0 +1,12 @@
+// Turns a config.h.in, as CMake, Autoconf or Meson write them, into its header.
+#pragma once
+
+#include "client/wire/wire.h"
+
+// The header's text. `variables` ({name: value}) may be NULL. An option that is not among them is
+// off, unless it is the switch for CUDA: that one is on where TensorFlow has CUDA. `automatic` and
+// `unset` may be NULL, or collect the names that were so decided.
+char *template_render(const char *text, const json_t *variables, Strings *automatic,
+                      Strings *unset);
+// The path of the header that a template stands for.
+char *template_header(const char *path);

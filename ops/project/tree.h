@@ -1,0 +1,31 @@
+// The files of a project that bear on its libraries, found by a bounded walk.
+#pragma once
+
+#include "client/wire/fault.h"
+
+#define CONFIG_NAME "opkiln.ini"
+#define TEMPLATE_SUFFIXES ".h.in .hpp.in .cuh.in .h.cmake .hpp.cmake"
+
+// Each list holds absolute paths, shallow ones first.
+typedef struct {
+  char *root;
+  Strings *sources;
+  Strings *headers;
+  Strings *templates;  // config.h.in and the like
+  Strings *scripts;    // Python, shell, make and CMake files, which may name a library
+  Strings *configs;    // the opkiln.ini of folders below the root; those are not entered
+  gboolean cut;        // the walk stopped at its limit
+} Tree;
+
+// Passes over hidden folders, build folders, environments and links to folders. A `quick` walk is
+// for a folder that the user did not name: it stops sooner, and keeps to the top of a shared one.
+Tree *tree_walk(const char *root, gboolean quick, const char *home);
+void tree_free(Tree *tree);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
+
+// Whether a folder holds unrelated things: a home, /tmp, /usr/lib, site-packages.
+gboolean tree_is_shared(const char *folder, const char *home);
+// The top of the project that `folder` lies in; `folder` itself where nothing marks one.
+char *tree_project_root(const char *folder, const char *home);
+// How many leading folders two paths have in common.
+int tree_nearness(const char *a, const char *b);
