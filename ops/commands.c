@@ -4,6 +4,7 @@ static const struct {
   const char *name;
   Command handler;
 } kCommands[] = {
+    {"init", command_init},
     {NULL, NULL},
 };
 

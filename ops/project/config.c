@@ -17,7 +17,7 @@ typedef struct {
   GError **error;
 } Config;
 
-// What one [library] section says.
+// What a library's section says.
 typedef struct {
   Strings *sources, *exclude, *include_dirs, *quote_dirs, *defines, *libraries, *library_dirs;
   Strings *device_flags, *host_flags;
@@ -253,36 +253,31 @@ static gboolean check_format(const Config *config) {
                               "unknown key %s", unknown->key);
 }
 
-// What follows `kind` in a section's title, without quotes; NULL in a section of another kind.
-static char *section_name(const IniEntry *entry, const char *kind) {
-  size_t length = strlen(kind);
-  if (entry->key || g_ascii_strncasecmp(entry->section, kind, length) != 0 ||
-      !g_ascii_isspace(entry->section[length]))
+// The PATH of a [header PATH] section's own entry, without quotes; otherwise NULL.
+static char *header_name(const IniEntry *entry) {
+  if (entry->key || g_ascii_strncasecmp(entry->section, "header ", strlen("header ")) != 0)
     return NULL;
-  char *name = g_strstrip(g_strdelimit(g_strdup(entry->section + length), "\"", ' '));
-  if (!*name) g_clear_pointer(&name, g_free);
-  return name;
+  return g_strstrip(g_strdelimit(g_strdup(entry->section + strlen("header ")), "\"", ' '));
 }
 
 static gboolean read_sections(const Config *config, GPtrArray *libraries) {
   EACH (const IniEntry, entry, config->entries) {
-    g_autofree char *name = section_name(entry, "library");
-    g_autofree char *header = section_name(entry, "header");
-    if (name && !strchr(name, '/')) {
-      g_ptr_array_add(libraries, library_new(name));
-      if (!read_library(config, entry, libraries->pdata[libraries->len - 1])) return FALSE;
-    } else if (!entry->key && !header && g_ascii_strcasecmp(entry->section, "opkiln") != 0) {
+    g_autofree char *header = header_name(entry);
+    if (entry->key || header || g_ascii_strcasecmp(entry->section, "opkiln") == 0) continue;
+    if (!*entry->section || strchr(entry->section, '/')) {
       return ini_fail(config->error, config->path, entry->line,
-                      "Sections are [opkiln], [library NAME] and [header PATH]; NAME has no slash.",
-                      "unknown section [%s]", entry->section);
+                      "Sections are [opkiln], [header PATH], and [NAME] for a library.",
+                      "[%s] is not the name of a library", entry->section);
     }
+    g_ptr_array_add(libraries, library_new(entry->section));
+    if (!read_library(config, entry, libraries->pdata[libraries->len - 1])) return FALSE;
   }
   EACH (const IniEntry, entry, config->entries) {
-    g_autofree char *name = section_name(entry, "header");
+    g_autofree char *name = header_name(entry);
     if (name && !read_header(config, entry, name, libraries)) return FALSE;
   }
   return libraries->len || fault_set(config->error, FAULT_CONFIG,
-                                     "Add a [library NAME], or delete it and run `opkiln init`.",
+                                     "Add a [NAME] section, or delete it and run `opkiln init`.",
                                      "%s lists no library", config->path);
 }
 

@@ -65,7 +65,7 @@ static gboolean read_section(GPtrArray *entries, const char *text, const char *n
                              GError **error) {
   const char *close = strrchr(text, ']');
   if (!close || (close[1] && close[1 + strspn(close + 1, " \t")] != ';'))
-    return ini_fail(error, name, line, "Write it as [library NAME].", "%s is not a section", text);
+    return ini_fail(error, name, line, "Write it as [NAME].", "%s is not a section", text);
   char *section = g_strstrip(g_strndup(text + 1, close - text - 1));
   return add_entry(entries, (IniEntry){section, NULL, NULL, line}, name, error);
 }
@@ -90,7 +90,7 @@ static gboolean read_line(GPtrArray *entries, const char *raw, size_t *indent, c
                     "cannot read \"%s\"", text);
   }
   if (!last) {
-    return ini_fail(error, name, line, "Put a line such as [library NAME] above it.",
+    return ini_fail(error, name, line, "Put a line such as [NAME] above it.",
                     "\"%s\" is outside any section", text);
   }
   *indent = own;

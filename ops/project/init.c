@@ -33,7 +33,7 @@ static void write_library(GString *text, const Library *library, const char *fol
     EACH (const char, path, source->includes) strings_add_once(includes, path);
   }
   g_autofree char *name = g_strdelimit(g_strdup(spec->name), "#\"\n", '_');
-  g_string_append_printf(text, "\n[library %s]\n", name);
+  g_string_append_printf(text, "\n[%s]\n", name);
   write_list(text, "sources", sources, folder);
   write_list(text, "include_dirs", includes, folder);
   if (spec->implied->len) write_list(text, "quote_dirs", spec->implied, folder);

@@ -28,7 +28,6 @@ static void read_cmake_names(const char *text, Strings *names) {
 
 Strings *scripts_library_names(const char *path, const char *text) {
   Strings *names = strings_new();
-  if (g_str_has_suffix(path, ".py") && !strstr(text, "load_op_library")) return names;
   if (g_str_equal(path_name(path), "CMakeLists.txt")) read_cmake_names(text, names);
   for (const char *end = text; (end = strstr(end, ".so")); end++) {
     if (g_ascii_isalnum(end[3]) || end[3] == '_') continue;
@@ -104,7 +103,7 @@ void scripts_name_groups(const Strings *scripts, GPtrArray *groups) {
     g_autofree char *text = files_read(script, NULL, NULL);
     g_autoptr(Strings) names = scripts_library_names(script, text ? text : "");
     EACH (const char, name, names)
-      if (!claim(groups, name))
+      if (!claim(groups, name) && (!words_end(".py", script) || strstr(text, "load_op_library")))
         json_array_append_new(spare, wire_object("script", script, "name", name, NULL));
   }
   EACH (Group, group, groups) {
