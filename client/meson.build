@@ -17,10 +17,9 @@ client_sources += custom_target(
   command: [python, files('../tools/units.py'), '@INPUT@', '@OUTPUT@'],
 )
 
-install_man('man/opkiln.1', 'man/opkilnd.1')
-install_data(
-  'completions/opkiln.bash',
-  rename: 'opkiln',
-  install_dir: get_option('datadir') / 'bash-completion/completions',
-)
-install_data('completions/_opkiln', install_dir: get_option('datadir') / 'zsh/site-functions')
+# In a wheel, datadir stands for the environment's root, and mandir has no place at all.
+share = get_option('wheel') ? get_option('datadir') / 'share' : get_option('datadir')
+man = get_option('wheel') ? share / 'man' : get_option('mandir')
+install_data('man/opkiln.1', 'man/opkilnd.1', install_dir: man / 'man1')
+install_data('completions/opkiln.bash', rename: 'opkiln', install_dir: share / 'bash-completion/completions')
+install_data('completions/_opkiln', install_dir: share / 'zsh/site-functions')
