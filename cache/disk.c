@@ -75,6 +75,8 @@ gboolean disk_copy(int from, int to, gint64 size) {
   return TRUE;
 }
 
+gboolean disk_flush(int fd) { return fdatasync(fd) == 0 || errno == EINVAL || errno == ENOTSUP; }
+
 gboolean disk_move(const char *from, const char *to) {
   if (rename(from, to) == 0) return TRUE;
   if (errno != ENOENT) return FALSE;

@@ -24,6 +24,8 @@ char *disk_read(const char *path, size_t limit, size_t *size);
 gboolean disk_put(int fd, const void *bytes, size_t size);
 // Copies exactly `size` bytes, from and to the descriptors' current positions.
 gboolean disk_copy(int from, int to, gint64 size);
+// Flushes a file, where the file system can. A full or failing disk may show only here.
+gboolean disk_flush(int fd);
 // Renames, making the folders above `to` if need be.
 gboolean disk_move(const char *from, const char *to);
 // Flushes the folder that holds `path`, where the file system can.

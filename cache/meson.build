@@ -1,9 +1,15 @@
 cache_sources = files(
+  'archive.c',
   'digest.c',
   'disk.c',
+  'exchange.c',
   'index.c',
   'inputs.c',
+  'keys.c',
+  'manifest.c',
   'record.c',
+  'remote.c',
+  's3.c',
   'settings.c',
   'site.c',
   'staging.c',
@@ -12,7 +18,14 @@ cache_sources = files(
   'upkeep.c',
   'watch.c',
 )
-cache_needs = [wire, dependency('libcrypto', version: '>= 1.1.1'), dependency('sqlite3')]
+cache_needs = [
+  wire,
+  dependency('libcrypto', version: '>= 1.1.1'),
+  dependency('sqlite3'),
+  # Only its headers: daemon/libcurl.c loads the library when it is first needed.
+  dependency('libcurl', version: '>= 7.61').partial_dependency(compile_args: true, includes: true),
+  cc.find_library('dl', required: false),
+]
 
 cache = declare_dependency(
   link_with: static_library('cache', cache_sources, dependencies: cache_needs),
@@ -20,4 +33,10 @@ cache = declare_dependency(
 )
 
 # The daemon's side of the cache.
-storage_sources = files('../daemon/storage.c', '../daemon/cache_command.c')
+storage_sources = files(
+  '../daemon/cache_command.c',
+  '../daemon/libcurl.c',
+  '../daemon/storage.c',
+  '../daemon/storage_remote.c',
+  '../daemon/transfers.c',
+)

@@ -30,7 +30,7 @@ gboolean record_blob_name_valid(const char *name) {
   return !suffix[length] && length <= MAX_SUFFIX;
 }
 
-static gboolean variant_valid(const json_t *variant) {
+gboolean record_variant_valid(const json_t *variant) {
   json_t *blobs = json_object_get(variant, "blobs");
   if (!json_object_get(variant, "id") || (blobs && !json_is_object(blobs))) return FALSE;
   const char *role;
@@ -48,7 +48,7 @@ gboolean record_valid(const json_t *record) {
       json_array_size(variants) > RECORD_MAX_VARIANTS)
     return FALSE;
   for (size_t i = 0; i < json_array_size(variants); i++)
-    if (!variant_valid(json_array_get(variants, i))) return FALSE;
+    if (!record_variant_valid(json_array_get(variants, i))) return FALSE;
   return TRUE;
 }
 

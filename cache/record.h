@@ -13,6 +13,8 @@ json_t *record_new(const char *key, const char *kind, const char *label);
 void record_add(json_t *record, const json_t *variant);
 // Whether `record` is well formed, down to its blob names.
 gboolean record_valid(const json_t *record);
+// Likewise for one variant.
+gboolean record_variant_valid(const json_t *variant);
 // Adds the names of a variant's blobs to `names`, each once.
 void record_variant_blobs(const json_t *variant, Strings *names);
 // The names of all of a record's blobs.

@@ -26,6 +26,7 @@ static const struct {
     {"OPKILN_REMOTE_USER", "remote", "user", TEXT, offsetof(Settings, user)},
     {"OPKILN_REMOTE_PASSWORD", "remote", "password", TEXT, offsetof(Settings, password)},
     {"OPKILN_REMOTE_CA_FILE", "remote", "ca_file", PATH, offsetof(Settings, ca_file)},
+    {"AWS_ENDPOINT_URL", "remote", "endpoint", TEXT, offsetof(Settings, endpoint)},
     {"OPKILN_REMOTE_TIMEOUT", "remote", "timeout", SECONDS, offsetof(Settings, timeout_ms)},
 };
 

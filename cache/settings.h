@@ -15,6 +15,7 @@ typedef struct {
   char *user;
   char *password;
   char *ca_file;
+  char *endpoint;  // for S3
   gint64 timeout_ms;
 } Settings;
 

@@ -130,3 +130,23 @@ json_t *site_record(const Site *site, const char *key) {
   json_array_extend(json_object_get(own, "variants"), json_object_get(lower, "variants"));
   return own;
 }
+
+static gboolean is_whole(const Site *site, const json_t *variant) {
+  g_autoptr(Strings) names = strings_new();
+  record_variant_blobs(variant, names);
+  EACH (const char, name, names) {
+    g_autofree char *path = site_blob(site, name);
+    if (!path) return FALSE;
+  }
+  return TRUE;
+}
+
+json_t *site_whole_record(const Site *site, const char *key) {
+  g_autoptr(json_t) record = site_record(site, key);
+  json_t *variants = json_object_get(record, "variants");
+  for (size_t i = json_array_size(variants); i-- > 0;) {
+    if (i >= RECORD_MAX_VARIANTS || !is_whole(site, json_array_get(variants, i)))
+      json_array_remove(variants, i);
+  }
+  return json_array_size(variants) ? g_steal_pointer(&record) : NULL;
+}

@@ -15,5 +15,7 @@ gboolean site_open(Site *site, const Settings *settings, GError **error);
 void site_clear(Site *site);
 // A blob's checked path in either store, or NULL.
 char *site_blob(const Site *site, const char *name);
+// The record under `key` with only the variants whose blobs are all sound; NULL where none is.
+json_t *site_whole_record(const Site *site, const char *key);
 // The record under `key` with the variants of both stores, or NULL. Counts as a use.
 json_t *site_record(const Site *site, const char *key);

@@ -55,9 +55,6 @@ static void count_added(Store *store, gint64 size) {
   store->added += disk_room(size);
 }
 
-// Some file systems cannot flush at all; a full or failing one says so here.
-static gboolean flush(int fd) { return fdatasync(fd) == 0 || errno == EINVAL || errno == ENOTSUP; }
-
 // Returns FALSE where eviction took the entry meanwhile: see retire() in cache/upkeep.c.
 static gboolean mark_used(const char *path, const struct stat *info) {
   if (ABS(disk_now() - info->st_mtime) < STORE_TOUCH_SECONDS) return TRUE;
@@ -73,7 +70,8 @@ static gboolean write_whole(Store *store, const char *path, const char *text, Wr
   if (!scratch) return FALSE;
   struct timespec date = {.tv_sec = FOLDER_FILE_DATE};
   int fd = disk_create(scratch, g_str_has_prefix(text, "#!") ? 0755 : 0644);
-  gboolean ok = fd >= 0 && disk_put(fd, text, strlen(text)) && (mode != WRITE_SYNCED || flush(fd));
+  gboolean ok =
+      fd >= 0 && disk_put(fd, text, strlen(text)) && (mode != WRITE_SYNCED || disk_flush(fd));
   if (ok && mode == WRITE_DATED) (void)futimens(fd, (struct timespec[]){date, date});
   if (fd >= 0 && close(fd) < 0) ok = FALSE;
   if (!ok || !disk_move(scratch, path)) return disk_fault(error, path);
@@ -164,7 +162,7 @@ static char *admit(Store *store, const char *path, const char *suffix, const cha
   g_autofree char *home = store_blob_path(store, name);
   (void)fchmod(fd, info.st_mode & 0755);
   (void)digest_seal(fd);
-  if ((info.st_size <= MAX_SYNCED_BYTES && !flush(fd)) || !disk_move(path, home)) {
+  if ((info.st_size <= MAX_SYNCED_BYTES && !disk_flush(fd)) || !disk_move(path, home)) {
     disk_fault(error, home);
     return NULL;
   }
@@ -230,8 +228,12 @@ char *store_folder(Store *store, const json_t *files, GError **error) {
   return g_steal_pointer(&folder);
 }
 
-char *store_log(Store *store, const char *text) {
-  g_autofree char *digest = digest_bytes(text, strlen(text));
-  g_autofree char *path = g_strdup_printf("%s/logs/%.16s.log", store->root, digest);
+char *store_log_path(const Store *store, const char *subject) {
+  g_autofree char *digest = digest_bytes(subject, strlen(subject));
+  return g_strdup_printf("%s/logs/%.16s.log", store->root, digest);
+}
+
+char *store_log(Store *store, const char *subject, const char *text) {
+  g_autofree char *path = store_log_path(store, subject);
   return write_whole(store, path, text, WRITE_QUICK, NULL) ? g_steal_pointer(&path) : NULL;
 }

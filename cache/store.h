@@ -49,5 +49,7 @@ char *store_scratch(Store *store, GError **error);
 // A lasting folder that holds `files` ({relative path: text}), repaired if need be. A file that
 // starts with #! is executable.
 char *store_folder(Store *store, const json_t *files, GError **error);
-// Keeps a log and returns its path, or NULL.
-char *store_log(Store *store, const char *text);
+// Keeps a log, in place of any with the same subject, and returns its path; or NULL.
+char *store_log(Store *store, const char *subject, const char *text);
+// Where the log with this subject would be.
+char *store_log_path(const Store *store, const char *subject);

@@ -1,7 +1,9 @@
 // `opkiln cache`.
+#include "cache/archive.h"
 #include "cache/inputs.h"
 #include "cache/upkeep.h"
 #include "daemon/storage_private.h"
+#include "ops/files.h"
 
 static char *show_size(gint64 size) {
   const char *unit = "KMGT";
@@ -26,9 +28,10 @@ static gboolean is_library(const Entry *entry) { return g_strcmp0(entry->kind, "
 json_t *storage_stats(Storage *storage) {
   const Site *site = &storage->site;
   g_autoptr(Survey) survey = upkeep_survey(site->store);
-  json_t *stats = wire_object("folder", site->store->folder, "format", STORE_FORMAT, "read_only",
-                              site->read_only ? site->read_only->folder : NULL, "note", site->note,
-                              "remote", NULL, NULL);
+  json_t *stats =
+      wire_object("folder", site->store->folder, "format", STORE_FORMAT, "read_only",
+                  site->read_only ? site->read_only->folder : NULL, "note", site->note, NULL);
+  storage_remote_describe(storage, stats);
   json_t *kinds = json_object();
   EACH (const Entry, entry, survey->entries) {
     if (entry->kind && g_str_is_ascii(entry->kind))
@@ -59,8 +62,9 @@ static json_t *run_stats(const Caller *caller, G_GNUC_UNUSED const Strings *word
   }
   const char *remote = wire_text(stats, "remote");
   g_string_append_printf(text, "remote     %s\n", remote ? remote : "none");
-  if (wire_text(stats, "note"))
-    g_string_append_printf(text, "note       %s\n", wire_text(stats, "note"));
+  const char *notes[] = {wire_text(stats, "remote_fault"), wire_text(stats, "note")};
+  for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)
+    if (notes[i]) g_string_append_printf(text, "note       %s\n", notes[i]);
   return reply(text, stats, 0);
 }
 
@@ -148,15 +152,88 @@ static json_t *run_verify(const Caller *caller, G_GNUC_UNUSED const Strings *wor
   return reply(text, data, damaged->len > 0);
 }
 
+static gboolean is_called(const Entry *entry, const char *word) {
+  return g_str_equal(entry->label, word) ||
+         (strlen(word) >= 8 && g_str_has_prefix(entry->name, word));
+}
+
+// The keys of the libraries with these names or key prefixes, or of all where `words` is empty.
+static Strings *choose_libraries(const Site *site, const Strings *words, GError **error) {
+  g_autoptr(Strings) keys = strings_new();
+  g_autoptr(Strings) matched = strings_new();
+  Store *stores[] = {site->store, site->read_only};
+  for (size_t i = 0; i < G_N_ELEMENTS(stores) && stores[i]; i++) {
+    g_autoptr(Survey) survey = upkeep_survey(stores[i]);
+    EACH (const Entry, entry, survey->entries) {
+      if (!is_library(entry)) continue;
+      gboolean wanted = words->len == 0;
+      EACH (const char, word, words) {
+        if (is_called(entry, word)) strings_add_once(matched, word);
+        wanted |= is_called(entry, word);
+      }
+      if (wanted && i == 0) strings_add(keys, entry->name);
+      if (wanted && i > 0) strings_add_once(keys, entry->name);
+    }
+  }
+  const char *fix = "Build it first; `opkiln cache ls` shows what is there.";
+  EACH (const char, word, words) {
+    if (strings_has(matched, word)) continue;
+    fault_set(error, FAULT_NOT_CACHED, fix, "the cache has no library called %s", word);
+    return NULL;
+  }
+  if (keys->len) return g_steal_pointer(&keys);
+  fault_set(error, FAULT_NOT_CACHED, fix, "the cache in %s has no library", site->store->folder);
+  return NULL;
+}
+
+static json_t *report_libraries(const char *done, const Strings *labels, const char *place) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_string_printf(text, "%s %u %s %s.\n", done, labels->len,
+                  labels->len == 1 ? "library" : "libraries", place);
+  return reply(text, json_pack("{so}", "libraries", wire_list(labels)), 0);
+}
+
+static json_t *run_export(const Caller *caller, const Strings *words, GError **error) {
+  g_autofree char *path = path_absolute(caller->cwd, words->pdata[0]);
+  g_autoptr(Strings) names = strings_new();
+  for (guint i = 1; i < words->len; i++) strings_add(names, words->pdata[i]);
+  g_autoptr(Strings) keys = choose_libraries(&caller->storage->site, names, error);
+  g_autoptr(Strings) labels =
+      keys ? archive_export(&caller->storage->site, keys, path, error) : NULL;
+  g_autofree char *place = g_strconcat("to ", path, NULL);
+  return labels ? report_libraries("Exported", labels, place) : NULL;
+}
+
+static json_t *run_import(const Caller *caller, const Strings *words, GError **error) {
+  Store *store = caller->storage->site.store;
+  g_autofree char *path = path_absolute(caller->cwd, words->pdata[0]);
+  g_autoptr(Strings) labels = archive_import(store, path, error);
+  g_autofree char *place = g_strconcat("into ", store->folder, NULL);
+  return labels ? report_libraries("Imported", labels, place) : NULL;
+}
+
+static json_t *run_push(const Caller *caller, const Strings *words, GError **error) {
+  g_autoptr(Strings) keys = choose_libraries(&caller->storage->site, words, error);
+  g_autoptr(Strings) labels = keys ? storage_remote_push(caller->storage, keys, error) : NULL;
+  if (!labels) return NULL;
+  g_autofree char *place = g_strconcat("to ", caller->storage->remote->shown, NULL);
+  return report_libraries("Uploaded", labels, place);
+}
+
 static const struct {
   const char *verb;
   const char *usage;
   guint least, most;  // words after the verb
   json_t *(*run)(const Caller *caller, const Strings *words, GError **error);
 } kVerbs[] = {
-    {"ls", "ls [all]", 0, 1, run_ls},    {"stats", "stats", 0, 0, run_stats},
-    {"gc", "gc [SIZE]", 0, 1, run_gc},   {"verify", "verify", 0, 0, run_verify},
+    {"ls", "ls [all]", 0, 1, run_ls},
+    {"stats", "stats", 0, 0, run_stats},
+    {"gc", "gc [SIZE]", 0, 1, run_gc},
+    {"verify", "verify", 0, 0, run_verify},
     {"clear", "clear", 0, 0, run_clear},
+    {"export", "export FILE [NAME...]", 1, G_MAXUINT, run_export},
+    {"import", "import FILE", 1, 1, run_import},
+    {"push", "push [NAME...]", 0, G_MAXUINT, run_push},
 };
 
 json_t *command_cache(const Caller *caller, GError **error) {

@@ -13,15 +13,29 @@ Storage *storage_open(Services *services, char **env, const char *cwd, GError **
   if (!settings || !site_open(&site, settings, error)) return NULL;
   Storage *storage = g_new(Storage, 1);
   *storage = (Storage){.services = services, .settings = g_steal_pointer(&settings), .site = site};
+  g_mutex_init(&storage->lock);
   return storage;
 }
 
 void storage_close(Storage *storage) {
   if (!storage) return;
   upkeep_settle(storage->site.store, storage->settings->max_size);
+  g_clear_pointer(&storage->remote, remote_unref);
+  json_decref(storage->signed_sizes);
+  g_clear_pointer(&storage->told, g_ptr_array_unref);
+  g_mutex_clear(&storage->lock);
   site_clear(&storage->site);
   settings_free(storage->settings);
   g_free(storage);
+}
+
+void storage_tell(Storage *storage, const char *note) {
+  g_mutex_lock(&storage->lock);
+  if (!storage->told) storage->told = strings_new();
+  gboolean fresh = !strings_has(storage->told, note);
+  if (fresh) strings_add(storage->told, note);
+  g_mutex_unlock(&storage->lock);
+  if (fresh) services_note(storage->services, "%s", note);
 }
 
 char *storage_digest(const void *bytes, size_t size) { return digest_bytes(bytes, size); }
@@ -44,9 +58,7 @@ json_t *storage_variants(Storage *storage, const char *key) {
 
 gboolean storage_publish(Storage *storage, const char *key, const char *kind, const char *label,
                          const json_t *variant, GError **error) {
-  if (storage->site.note && g_str_equal(kind, "library") &&
-      g_atomic_int_compare_and_exchange(&storage->explained, FALSE, TRUE))
-    services_note(storage->services, "%s", storage->site.note);
+  if (storage->site.note && g_str_equal(kind, "library")) storage_tell(storage, storage->site.note);
   g_autofree char *filed = storage_key(key);
   g_autoptr(json_t) record = record_new(filed, kind, label);
   record_add(record, variant);
@@ -81,17 +93,5 @@ char *storage_folder(Storage *storage, const json_t *files, GError **error) {
 }
 
 char *storage_log(Storage *storage, const char *text) {
-  return store_log(storage->site.store, text);
+  return store_log(storage->site.store, text, text);
 }
-
-gboolean storage_start(G_GNUC_UNUSED uv_loop_t *loop) { return TRUE; }
-gboolean storage_busy(void) { return FALSE; }
-void storage_stop(void) {}
-json_t *storage_remote_variants(G_GNUC_UNUSED Storage *storage, G_GNUC_UNUSED const char *key) {
-  return json_array();
-}
-gboolean storage_remote_fetch(G_GNUC_UNUSED Storage *storage, G_GNUC_UNUSED const json_t *variant) {
-  return FALSE;
-}
-void storage_remote_upload(G_GNUC_UNUSED Storage *storage, G_GNUC_UNUSED const char *key,
-                           G_GNUC_UNUSED const json_t *variant) {}

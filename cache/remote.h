@@ -1,0 +1,55 @@
+// A remote store: where it is, and how to ask it for one file. Immutable, and independent of the
+// request that it came from.
+#pragma once
+
+#include "cache/settings.h"
+
+typedef enum { REMOTE_FOLDER, REMOTE_HTTP, REMOTE_S3 } RemoteKind;
+
+typedef struct {
+  RemoteKind kind;
+  char *base;           // the folder, or the URL above /ac and /cas
+  char *shown;          // its name for messages, without credentials
+  char *identity;       // a digest of all that decides whether it answers
+  char *authorization;  // the header's value for HTTP, or NULL
+  char *proxy;          // these two are "" for none
+  char *no_proxy;
+  char *ca_file;  // these two are NULL for the system's certificates
+  char *ca_folder;
+  char *region, *key_id, *secret, *session;  // S3
+  gint64 timeout_ms;
+} Remote;
+
+typedef enum {
+  TRANSFER_DONE,
+  TRANSFER_MISS,
+  TRANSFER_TOO_LARGE,  // a fault of that one file
+  TRANSFER_FAILED,     // a fault of the remote, time-outs included
+  TRANSFER_CANCELLED,
+} TransferResult;
+
+typedef struct {
+  const char *area;  // "ac" or "cas"
+  const char *name;  // 64 hex digits
+  int fd;            // the file to send or to fill, at its start
+  gint64 size;       // of what is sent, or the most to receive
+  const char *sent;  // the digest of what is sent; NULL for a download
+  gint64 timeout_ms;
+  char reason[160];  // why it failed
+} Transfer;
+
+// The remote that `settings` name, which must be one.
+Remote *remote_new(const Settings *settings, GError **error);
+Remote *remote_ref(Remote *remote);
+void remote_unref(Remote *remote);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Remote, remote_unref)
+// A URL or folder without any credentials.
+char *remote_show(const char *location);
+
+// The URL and the request headers of a transfer over HTTP or S3.
+char *remote_url(const Remote *remote, const Transfer *transfer);
+Strings *remote_headers(const Remote *remote, const Transfer *transfer);
+// Carries out a transfer with a folder.
+TransferResult remote_copy(const Remote *remote, Transfer *transfer);
+// Fills in the reason and returns TRANSFER_FAILED.
+TransferResult remote_fail(Transfer *transfer, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,0 +1,26 @@
+#include "daemon/libcurl.h"
+
+#include <dlfcn.h>
+#include <glib.h>
+
+static const char *const kNames[] = {"libcurl.so.4", "libcurl-gnutls.so.4"};
+
+static gboolean bind_all(Libcurl *curl, void *library) {
+  gboolean complete = TRUE;
+#define BIND(name) complete &= (curl->name = dlsym(library, "curl_" #name)) != NULL;
+  LIBCURL_FUNCTIONS(BIND)
+  return complete;
+}
+
+const Libcurl *libcurl_load(void) {
+  static GMutex lock;
+  static Libcurl curl;
+  static gboolean loaded;
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+  for (size_t i = 0; i < G_N_ELEMENTS(kNames) && !loaded; i++) {
+    void *library = dlopen(kNames[i], RTLD_LAZY | RTLD_LOCAL);
+    loaded =
+        library && bind_all(&curl, library) && curl.global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
+  }
+  return loaded ? &curl : NULL;
+}

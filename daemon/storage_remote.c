@@ -1,0 +1,197 @@
+// The remote half of ops/storage.h. Every fault here becomes a note, and the build goes on.
+#include "cache/exchange.h"
+#include "cache/record.h"
+#include "daemon/storage_private.h"
+#include "daemon/transfers.h"
+
+#define UPLOAD_THREADS 4
+#define MAX_WAITING_UPLOADS 1000
+
+// It outlives its request, so it owns all that it points to.
+typedef struct {
+  Site site;
+  Remote *remote;
+  Keys *signer;
+  char *key;
+  json_t *variant;
+} Upload;
+
+static GThreadPool *uploaders;
+static gint uploads;  // waiting or under way
+
+static void run_upload(void *data, G_GNUC_UNUSED void *shared) {
+  Upload *upload = data;
+  Exchange exchange = {.site = &upload->site, .remote = upload->remote, .carry = transfers_carry};
+  exchange_upload(&exchange, upload->key, upload->variant, upload->signer, NULL);
+  site_clear(&upload->site);
+  remote_unref(upload->remote);
+  g_ptr_array_unref(upload->signer);
+  json_decref(upload->variant);
+  g_free(upload->key);
+  g_free(upload);
+  g_atomic_int_add(&uploads, -1);
+}
+
+gboolean storage_start(uv_loop_t *loop) { return transfers_start(loop); }
+
+gboolean storage_busy(void) { return g_atomic_int_get(&uploads) > 0; }
+
+// Abandoned uploads get a moment to unwind, so that none is inside libcrypto at the exit.
+void storage_stop(void) {
+  transfers_stop();
+  for (int i = 0; i < 1000 && storage_busy(); i++) g_usleep(1000);
+}
+
+static void warn(Storage *storage, const GError *error) {
+  if (error->code == FAULT_CANCELLED) return;
+  g_autoptr(json_t) fault = fault_to_json(error);
+  const char *fix = error->code == FAULT_CONFIG ? wire_text(fault, "fix") : NULL;
+  g_autofree char *note =
+      g_strconcat("warning: ", wire_text(fault, "message"), fix ? ". " : "", fix, NULL);
+  storage_tell(storage, note);
+}
+
+static gboolean open_exchange(Storage *storage, Exchange *exchange, GError **error) {
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&storage->lock);
+  if (!storage->remote) storage->remote = remote_new(storage->settings, error);
+  *exchange = (Exchange){&storage->site, storage->remote, transfers_carry, storage->services};
+  return storage->remote != NULL;
+}
+
+static json_t *look_up(Storage *storage, const char *key, GError **error) {
+  Exchange exchange;
+  if (!open_exchange(storage, &exchange, error)) return NULL;
+  if (!storage->settings->trusted_keys->len) {
+    fault_set(error, FAULT_CONFIG, "Set OPKILN_TRUSTED_KEYS to the builders' public keys.",
+              "nothing is taken from the remote cache %s, because no key is trusted",
+              exchange.remote->shown);
+    return NULL;
+  }
+  g_autoptr(Keys) trusted = keys_load_public(storage->settings->trusted_keys, error);
+  guint refused = 0;
+  json_t *entries = trusted ? exchange_look_up(&exchange, key, trusted, &refused, error) : NULL;
+  if (refused)
+    fault_set(error, FAULT_CACHE, NULL,
+              "refused an entry in the remote cache %s: it has no valid signature by a trusted key",
+              exchange.remote->shown);
+  return entries;
+}
+
+json_t *storage_remote_variants(Storage *storage, const char *key) {
+  const Settings *settings = storage->settings;
+  json_t *variants = json_array();
+  gboolean only_uploads = settings->signing_key && !settings->trusted_keys->len;
+  if (!settings->remote || only_uploads) return variants;
+  g_autofree char *filed = storage_key(key);
+  g_autoptr(GError) error = NULL;
+  g_autoptr(json_t) entries = look_up(storage, filed, &error);
+  if (error) warn(storage, error);
+
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&storage->lock);
+  if (!storage->signed_sizes) storage->signed_sizes = json_object();
+  size_t i;
+  json_t *entry;
+  json_array_foreach (entries, i, entry) {
+    json_array_append(variants, json_object_get(entry, "variant"));
+    json_object_update(storage->signed_sizes, json_object_get(entry, "sizes"));
+  }
+  return variants;
+}
+
+static gint64 signed_size(Storage *storage, const char *name) {
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&storage->lock);
+  json_t *size = json_object_get(storage->signed_sizes, name);
+  return json_is_integer(size) ? json_integer_value(size) : -1;
+}
+
+gboolean storage_remote_fetch(Storage *storage, const json_t *variant) {
+  Exchange exchange;
+  if (!storage->settings->remote || !open_exchange(storage, &exchange, NULL)) return FALSE;
+  g_autoptr(Strings) names = strings_new();
+  record_variant_blobs(variant, names);
+  EACH (const char, name, names) {
+    g_autoptr(GError) error = NULL;
+    gint64 size = signed_size(storage, name);
+    if (size >= 0 && exchange_fetch(&exchange, name, size, &error)) continue;
+    if (error) warn(storage, error);
+    return FALSE;
+  }
+  return TRUE;
+}
+
+static void queue_upload(Upload *upload) {
+  static GMutex lock;
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+  if (!uploaders) uploaders = g_thread_pool_new(run_upload, NULL, UPLOAD_THREADS, FALSE, NULL);
+  g_atomic_int_inc(&uploads);
+  g_autoptr(GError) error = NULL;
+  if (g_thread_pool_push(uploaders, upload, &error)) return;
+  g_warning("an upload waits for a thread: %s", error->message);
+}
+
+void storage_remote_upload(Storage *storage, const char *key, const json_t *variant) {
+  if (!storage->settings->remote || !storage->settings->signing_key) return;
+  g_autoptr(GError) error = NULL;
+  Exchange exchange;
+  g_autoptr(Keys) signer = open_exchange(storage, &exchange, &error)
+                               ? keys_load_private(storage->settings->signing_key, &error)
+                               : NULL;
+  if (signer && g_atomic_int_get(&uploads) >= MAX_WAITING_UPLOADS)
+    fault_set(&error, FAULT_CONFIG, "Run `opkiln cache push` later.",
+              "too many uploads are waiting");
+  if (error) {
+    warn(storage, error);
+    return;
+  }
+  g_autofree char *fault = exchange_last_fault(&exchange, TRUE);
+  if (fault) {
+    fault_set(&error, FAULT_CONFIG, "`opkiln cache push` tries again.", "last time: %s", fault);
+    warn(storage, error);
+  }
+  const Site *site = &storage->site;
+  Upload *upload = g_new(Upload, 1);
+  *upload = (Upload){.site = {store_new(site->store->folder),
+                              site->read_only ? store_new(site->read_only->folder) : NULL},
+                     .remote = remote_ref(storage->remote),
+                     .signer = g_steal_pointer(&signer),
+                     .key = storage_key(key),
+                     .variant = json_deep_copy(variant)};
+  queue_upload(upload);
+}
+
+Strings *storage_remote_push(Storage *storage, const Strings *keys, GError **error) {
+  const Settings *settings = storage->settings;
+  if (!settings->remote || !settings->signing_key) {
+    fault_set(error, FAULT_CONFIG, "Set both OPKILN_REMOTE and OPKILN_SIGNING_KEY.",
+              "there is no %s", settings->remote ? "key to sign uploads with" : "remote cache");
+    return NULL;
+  }
+  Exchange exchange;
+  g_autoptr(Keys) signer = keys_load_private(settings->signing_key, error);
+  if (!signer || !open_exchange(storage, &exchange, error)) return NULL;
+  exchange.insist = TRUE;
+  g_autoptr(Strings) labels = strings_new();
+  EACH (const char, key, keys) {
+    g_autoptr(json_t) record = site_whole_record(&storage->site, key);
+    json_t *variants = json_object_get(record, "variants");
+    for (size_t i = json_array_size(variants); i-- > 0;)
+      if (!exchange_upload(&exchange, key, json_array_get(variants, i), signer, error)) return NULL;
+    if (record) strings_add(labels, wire_text(record, "label"));
+  }
+  return g_steal_pointer(&labels);
+}
+
+void storage_remote_describe(Storage *storage, json_t *stats) {
+  const char *location = storage->settings->remote;
+  g_autofree char *shown = location ? remote_show(location) : NULL;
+  g_autofree char *fault = NULL;
+  g_autoptr(GError) error = NULL;
+  Exchange exchange;
+  if (location && open_exchange(storage, &exchange, &error)) {
+    fault = exchange_last_fault(&exchange, FALSE);
+    if (!fault) fault = exchange_last_fault(&exchange, TRUE);
+  }
+  if (error) fault = fault_cause(error);
+  wire_put(stats, "remote", shown);
+  wire_put(stats, "remote_fault", fault);
+}

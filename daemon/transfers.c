@@ -1,0 +1,262 @@
+#include "daemon/transfers.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "build_id.h"
+#include "cache/disk.h"
+#include "daemon/libcurl.h"
+#include "daemon/services.h"
+
+#define CANCEL_POLL_MICROSECONDS 100000
+#define MAX_REPLY_BYTES (1 << 20)  // of a body that is not the file asked for
+#define STALLED_BYTES_PER_SECOND 1024L
+
+// It lives on the stack of the thread that waits for it.
+typedef struct {
+  const Libcurl *curl;
+  CURL *easy;
+  Transfer *transfer;
+  gint64 received;
+  gboolean too_large;
+  int write_errno;
+  CURLcode code;
+  gboolean added, cancelled, finished;
+} Job;
+
+static GMutex lock;  // owns `jobs`, their three flags, and `running`
+static GCond job_finished;
+static GQueue jobs;
+static gboolean running;
+
+// These belong to the loop's thread.
+static const Libcurl *curl;
+static CURLM *multi;
+static uv_async_t wake;
+static uv_timer_t timer;
+static GSList *polls;
+
+static void finish(Job *job, CURLcode code) {
+  if (job->added) curl->multi_remove_handle(multi, job->easy);
+  g_queue_remove(&jobs, job);
+  job->code = code;
+  job->finished = TRUE;
+  g_cond_broadcast(&job_finished);
+}
+
+static void advance(curl_socket_t socket, int events) {
+  int count;
+  curl->multi_socket_action(multi, socket, events, &count);
+  for (const CURLMsg *message; (message = curl->multi_info_read(multi, &count));) {
+    if (message->msg != CURLMSG_DONE) continue;
+    char *job;
+    curl->easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &job);
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+    finish((Job *)job, message->data.result);
+  }
+}
+
+static void on_timer(G_GNUC_UNUSED uv_timer_t *handle) { advance(CURL_SOCKET_TIMEOUT, 0); }
+
+static void on_poll(uv_poll_t *poll, int status, int events) {
+  advance(GPOINTER_TO_INT(poll->data), (status < 0 ? CURL_CSELECT_ERR : 0) |
+                                           (events & UV_READABLE ? CURL_CSELECT_IN : 0) |
+                                           (events & UV_WRITABLE ? CURL_CSELECT_OUT : 0));
+}
+
+static int set_timer(G_GNUC_UNUSED CURLM *owner, long milliseconds, G_GNUC_UNUSED void *data) {
+  if (milliseconds < 0)
+    uv_timer_stop(&timer);
+  else
+    uv_timer_start(&timer, on_timer, milliseconds, 0);
+  return 0;
+}
+
+static void free_handle(uv_handle_t *handle) { g_free(handle); }
+
+static void close_poll(uv_poll_t *poll) {
+  polls = g_slist_remove(polls, poll);
+  uv_close((uv_handle_t *)poll, free_handle);
+}
+
+// A socket that cannot be polled ends in its transfer's time-out.
+static int set_poll(G_GNUC_UNUSED CURL *easy, curl_socket_t socket, int wanted,
+                    G_GNUC_UNUSED void *data, void *assigned) {
+  uv_poll_t *poll = assigned;
+  if (wanted == CURL_POLL_REMOVE) {
+    if (poll) close_poll(poll);
+    curl->multi_assign(multi, socket, NULL);
+    return 0;
+  }
+  if (!poll) {
+    poll = g_new0(uv_poll_t, 1);
+    if (uv_poll_init_socket(wake.loop, poll, socket) < 0) {
+      g_free(poll);
+      return 0;
+    }
+    poll->data = GINT_TO_POINTER(socket);
+    polls = g_slist_prepend(polls, poll);
+    curl->multi_assign(multi, socket, poll);
+  }
+  uv_poll_start(
+      poll, (wanted & CURL_POLL_IN ? UV_READABLE : 0) | (wanted & CURL_POLL_OUT ? UV_WRITABLE : 0),
+      on_poll);
+  return 0;
+}
+
+static gboolean add_job(Job *job) {
+  curl = job->curl;
+  if (!multi && (multi = curl->multi_init())) {
+    curl->multi_setopt(multi, CURLMOPT_SOCKETFUNCTION, set_poll);
+    curl->multi_setopt(multi, CURLMOPT_TIMERFUNCTION, set_timer);
+    curl->multi_setopt(multi, CURLMOPT_MAXCONNECTS, 4L);
+  }
+  return job->added = multi && curl->multi_add_handle(multi, job->easy) == CURLM_OK;
+}
+
+static void on_wake(G_GNUC_UNUSED uv_async_t *handle) {
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+  for (GList *link = jobs.head, *next; link; link = next) {
+    next = link->next;
+    Job *job = link->data;
+    job->cancelled |= !running;
+    if (job->cancelled || (!job->added && !add_job(job))) finish(job, CURLE_FAILED_INIT);
+  }
+}
+
+gboolean transfers_start(uv_loop_t *loop) {
+  if (uv_async_init(loop, &wake, on_wake) < 0) return FALSE;
+  uv_unref((uv_handle_t *)&wake);
+  uv_timer_init(loop, &timer);
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+  return running = TRUE;
+}
+
+void transfers_stop(void) {
+  g_mutex_lock(&lock);
+  gboolean was_running = running;
+  running = FALSE;
+  g_mutex_unlock(&lock);
+  if (!was_running) return;
+  on_wake(&wake);
+  if (multi) curl->multi_cleanup(multi);
+  multi = NULL;
+  while (polls) close_poll(polls->data);
+  uv_close((uv_handle_t *)&timer, NULL);
+  uv_close((uv_handle_t *)&wake, NULL);
+}
+
+static long status_of(const Job *job) {
+  long status = 0;
+  job->curl->easy_getinfo(job->easy, CURLINFO_RESPONSE_CODE, &status);
+  return status;
+}
+
+static size_t receive_bytes(char *bytes, size_t size, size_t count, void *data) {
+  Job *job = data;
+  gboolean wanted = !job->transfer->sent && status_of(job) == 200;
+  job->received += (gint64)(size * count);
+  job->too_large = job->received > (wanted ? job->transfer->size : MAX_REPLY_BYTES);
+  if (job->too_large) return 0;
+  if (!wanted || disk_put(job->transfer->fd, bytes, size * count)) return size * count;
+  job->write_errno = errno;
+  return 0;
+}
+
+static size_t send_bytes(char *bytes, size_t size, size_t count, void *transfer) {
+  ssize_t got = read(((Transfer *)transfer)->fd, bytes, size * count);
+  return got < 0 ? CURL_READFUNC_ABORT : (size_t)got;
+}
+
+// libcurl starts an upload again when a kept connection turns out to be closed.
+static int rewind_upload(void *transfer, curl_off_t offset, int origin) {
+  return lseek(((Transfer *)transfer)->fd, offset, origin) < 0 ? CURL_SEEKFUNC_FAIL
+                                                               : CURL_SEEKFUNC_OK;
+}
+
+static int hide_from_children(G_GNUC_UNUSED void *data, curl_socket_t socket,
+                              G_GNUC_UNUSED curlsocktype purpose) {
+  return fcntl(socket, F_SETFD, FD_CLOEXEC) < 0 ? CURL_SOCKOPT_ERROR : CURL_SOCKOPT_OK;
+}
+
+static void configure(Job *job, const Remote *remote, struct curl_slist *headers) {
+#define SET(option, value) job->curl->easy_setopt(job->easy, CURLOPT_##option, value)
+  Transfer *transfer = job->transfer;
+  g_autofree char *url = remote_url(remote, transfer);
+  SET(URL, url);
+  SET(HTTPHEADER, headers);
+  SET(USERAGENT, "opkiln/" OPKILN_VERSION);
+  SET(PRIVATE, job);
+  SET(NOSIGNAL, 1L);
+  SET(SOCKOPTFUNCTION, hide_from_children);
+  SET(WRITEFUNCTION, receive_bytes);
+  SET(WRITEDATA, job);
+  SET(PROXY, remote->proxy);  // set even when empty, or libcurl reads the daemon's environment
+  SET(NOPROXY, remote->no_proxy);
+  if (remote->ca_file) SET(CAINFO, remote->ca_file);
+  if (remote->ca_file) SET(PROXY_CAINFO, remote->ca_file);
+  if (remote->ca_folder) SET(CAPATH, remote->ca_folder);
+  SET(TIMEOUT_MS, (long)transfer->timeout_ms);
+  SET(CONNECTTIMEOUT_MS, (long)remote->timeout_ms);
+  SET(LOW_SPEED_LIMIT, STALLED_BYTES_PER_SECOND);
+  SET(LOW_SPEED_TIME, (long)(remote->timeout_ms + 999) / 1000);
+#if LIBCURL_VERSION_NUM >= 0x075700
+  SET(QUICK_EXIT, 1L);  // or a name lookup that timed out is waited for, on the loop
+#endif
+  if (!transfer->sent) return;
+  SET(UPLOAD, 1L);
+  SET(INFILESIZE_LARGE, (curl_off_t)transfer->size);
+  SET(READFUNCTION, send_bytes);
+  SET(READDATA, transfer);
+  SET(SEEKFUNCTION, rewind_upload);
+  SET(SEEKDATA, transfer);
+}
+
+static void await(Job *job, Services *services) {
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+  if (!running) {
+    job->cancelled = TRUE;
+    return;
+  }
+  g_queue_push_tail(&jobs, job);
+  uv_async_send(&wake);
+  while (!job->finished) {
+    if (g_cond_wait_until(&job_finished, &lock, g_get_monotonic_time() + CANCEL_POLL_MICROSECONDS))
+      continue;
+    g_mutex_unlock(&lock);
+    gboolean cancelled = services && services_cancelled(services);
+    g_mutex_lock(&lock);
+    job->cancelled |= cancelled;
+    if (cancelled && running) uv_async_send(&wake);
+  }
+}
+
+// Only libcurl's fixed texts are passed on: its detailed ones can quote a URL with a password.
+static TransferResult judge(const Job *job) {
+  Transfer *transfer = job->transfer;
+  long status = status_of(job);
+  if (job->cancelled) return TRANSFER_CANCELLED;
+  if (status == 404 && !transfer->sent && job->code == CURLE_OK) return TRANSFER_MISS;
+  if (status >= 300) return remote_fail(transfer, "the server answered HTTP %ld", status);
+  if (job->too_large) return remote_fail(transfer, "the server sent more than it should");
+  if (job->write_errno) return remote_fail(transfer, "%s here", g_strerror(job->write_errno));
+  if (job->code != CURLE_OK)
+    return remote_fail(transfer, "%s", job->curl->easy_strerror(job->code));
+  return TRANSFER_DONE;
+}
+
+TransferResult transfers_carry(const Remote *remote, Transfer *transfer, void *services) {
+  Job job = {.curl = libcurl_load(), .transfer = transfer};
+  if (!job.curl || !(job.easy = job.curl->easy_init()))
+    return remote_fail(transfer, "libcurl is not installed (the package libcurl4, or libcurl)");
+  g_autoptr(Strings) lines = remote_headers(remote, transfer);
+  struct curl_slist *headers = job.curl->slist_append(NULL, "Expect:");
+  EACH (const char, line, lines) headers = job.curl->slist_append(headers, line);
+  configure(&job, remote, headers);
+  await(&job, services);
+  TransferResult result = judge(&job);
+  job.curl->easy_cleanup(job.easy);
+  job.curl->slist_free_all(headers);
+  return result;
+}

@@ -1,0 +1,13 @@
+// HTTP transfers, through libcurl's multi interface on the daemon's loop.
+#pragma once
+
+#include <uv.h>
+
+#include "cache/remote.h"
+
+// These two are for the loop's thread. Only a transfer under way keeps the loop alive.
+gboolean transfers_start(uv_loop_t *loop);
+void transfers_stop(void);
+// Carries out a transfer and waits for it, on any thread but the loop's. It gives up when the
+// request behind `services` (a Services, or NULL) is cancelled.
+TransferResult transfers_carry(const Remote *remote, Transfer *transfer, void *services);
