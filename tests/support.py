@@ -112,3 +112,43 @@ class Opkiln:
     def script(self, code, *args, **options):
         """Runs Python code in an interpreter that can import opkiln and TensorFlow."""
         return self.execute(self.python, "-c", code, *args, **options)
+
+
+MOCK_DRIVER = r"""
+#include <stdio.h>
+#include <stdlib.h>
+static const int archs[] = {ARCHS 0};
+int cuDeviceGetCount(int *count) {
+  const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+  *count = visible && (!*visible || *visible == '-') ? 0 : sizeof archs / sizeof *archs - 1;
+  return 0;
+}
+int cuInit(unsigned flags) {
+  int count;
+  cuDeviceGetCount(&count);
+  return count ? 0 : 100; /* CUDA_ERROR_NO_DEVICE */
+}
+int cuDriverGetVersion(int *version) { return *version = DRIVER, 0; }
+int cuDeviceGet(int *device, int number) { return *device = number, 0; }
+int cuDeviceGetName(char *name, int size, int device) {
+  return snprintf(name, size, "Mock GPU %d", device), 0;
+}
+int cuDeviceGetAttribute(int *value, int attribute, int device) {
+  *value = attribute == 75 ? archs[device] / 10 : attribute == 76 ? archs[device] % 10 : 0;
+  return 0;
+}
+"""
+
+
+def mock_driver(folder, driver, archs):
+    """Builds a libcuda.so.1 of a version such as 12040, with a GPU for each of `archs`, such as 90.
+
+    It answers opkiln's probe and runs nothing. Returns the environment that selects it.
+    """
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    defines = [f"-DDRIVER={driver}", "-DARCHS=" + "".join(f"{arch}," for arch in archs)]
+    command = ["cc", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1", *defines, "-xc", "-"]
+    subprocess.run(
+        [*command, "-o", f"{folder}/libcuda.so.1"], input=MOCK_DRIVER, text=True, check=True
+    )
+    return {"LD_LIBRARY_PATH": str(folder), "CUDA_VISIBLE_DEVICES": None}
