@@ -11,23 +11,23 @@
 #define MAX_KEPT_LISTS 256
 // Watching costs several checks' time, so a list must hold this often before it is watched.
 #define CHECKS_BEFORE_WATCHING 2
-// A write through a memory mapping raises no event until the mapping goes.
+// Every file is looked at this often all the same, for a writer that keeps one mapped for long.
 #define WATCH_TRUST_SECONDS 60
 
 typedef struct {
   const char *path;
   const char *digest;  // NULL where nothing may exist
-  gboolean watched;
+  int watch;
 } Input;
 
 typedef struct {
   char *key;
   GStringChunk *texts;
   GArray *inputs;
-  GMutex lock;     // owns what follows, and each input's `watched`
-  guint held;      // checks in a row that held, unwatched
-  guint64 epoch;   // the watch's epoch when all inputs were last seen to hold; or 0
-  gint64 checked;  // and the monotonic time then
+  GMutex lock;       // owns what follows, and each input's `watch`
+  guint held;        // checks in a row that held, unwatched
+  WatchMoment seen;  // when the inputs last held under watch; else zero
+  gint64 looked;     // the monotonic time when all of them were last looked at
 } List;
 
 static GMutex kept_lock;  // owns `kept` and `kept_paths`
@@ -112,24 +112,26 @@ static gboolean input_holds(const Input *input) {
 static gboolean list_check(List *list, Strings *changed) {
   g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&list->lock);
   Input *inputs = (Input *)list->inputs->data;
-  guint64 epoch = watch_epoch();
-  gint64 now = g_get_monotonic_time();
-  gboolean watching = list->epoch == epoch;
-  gboolean quiet = watching && now - list->checked < (gint64)WATCH_TRUST_SECONDS * G_USEC_PER_SEC;
+  WatchMoment now = watch_now();
+  gint64 time = g_get_monotonic_time();
+  gboolean watching = list->seen.epoch == now.epoch;
+  gboolean quiet = watching && time - list->looked < (gint64)WATCH_TRUST_SECONDS * G_USEC_PER_SEC;
   if (!watching && list->held >= CHECKS_BEFORE_WATCHING) {
-    for (guint i = 0; i < list->inputs->len; i++) inputs[i].watched = watch_path(inputs[i].path);
+    for (guint i = 0; i < list->inputs->len; i++) inputs[i].watch = watch_path(inputs[i].path);
     watching = TRUE;
   }
 
   gboolean holds = TRUE;
   for (guint i = 0; i < list->inputs->len && (holds || changed); i++) {
-    if ((quiet && inputs[i].watched) || input_holds(&inputs[i])) continue;
+    int watch = quiet ? inputs[i].watch : WATCH_NONE;
+    if ((watch != WATCH_NONE && !watch_opened(watch, list->seen)) || input_holds(&inputs[i]))
+      continue;
     holds = FALSE;
     if (changed) strings_add(changed, inputs[i].path);
   }
   list->held = holds && !watching ? list->held + 1 : 0;
-  list->epoch = holds && watching ? epoch : 0;
-  if (!quiet) list->checked = now;
+  list->seen = holds && watching ? now : (WatchMoment){0};
+  if (!quiet) list->looked = time;
   return holds;
 }
 

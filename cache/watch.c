@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <poll.h>
+#include <stdatomic.h>
 #include <sys/inotify.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -13,7 +14,7 @@
 #define SELF_EVENTS (IN_ATTRIB | IN_DELETE_SELF | IN_MOVE_SELF | IN_DONT_FOLLOW | IN_MASK_ADD)
 #define FOLDER_EVENTS (SELF_EVENTS | IN_CREATE | IN_DELETE | IN_MOVE | IN_ONLYDIR)
 // A file is watched itself, because a write through another hard link tells its folder nothing.
-#define FILE_EVENTS (SELF_EVENTS | IN_MODIFY | IN_CLOSE_WRITE)
+#define FILE_EVENTS (SELF_EVENTS | IN_MODIFY | IN_CLOSE_WRITE | IN_OPEN)
 #define MAX_WATCHES 8192
 #define MAX_NODES 20000
 #define MAX_LINKS 20
@@ -33,9 +34,11 @@ typedef struct Node {
   struct Node *parent;
 } Node;
 
+static _Atomic guint64 opened[MAX_WATCHES + 1];  // for each watch, `opens` at its last opening
+
 static GMutex lock;  // owns everything below
 static int events = -1, mounts = -1;
-static guint64 epoch = 1;
+static guint64 epoch = 1, opens;
 static int allowance;       // how many watches this process may take
 static int newest_watch;    // the kernel counts them up from 1
 static gboolean exhausted;  // start afresh when the epoch ends
@@ -54,14 +57,18 @@ static void end_epoch(void) {
 }
 
 static gboolean matters(const struct inotify_event *event) {
+  if (event->mask == IN_OPEN && event->wd <= MAX_WATCHES) {
+    opened[event->wd] = ++opens;
+    return FALSE;
+  }
   if (!event->len) return TRUE;  // about a watched file or folder itself, or an overflow
   g_autofree char *name = g_strdup_printf("%d/%s", event->wd, event->name);
   return names && g_hash_table_contains(names, name);
 }
 
-guint64 watch_epoch(void) {
+WatchMoment watch_now(void) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
-  if (events < 0) return epoch;
+  if (events < 0) return (WatchMoment){epoch, opens};
   struct pollfd sources[] = {{.fd = events, .events = POLLIN}, {.fd = mounts, .events = POLLPRI}};
   gboolean changed = poll(sources, G_N_ELEMENTS(sources), 0) < 0 || sources[1].revents;
   _Alignas(struct inotify_event) char block[1 << 14];
@@ -77,7 +84,7 @@ guint64 watch_epoch(void) {
     }
   }
   if (changed) end_epoch();
-  return epoch;
+  return (WatchMoment){epoch, opens};
 }
 
 // Watches are counted for each user, whose editors need them too.
@@ -171,11 +178,13 @@ static gboolean begin_epoch(void) {
   return TRUE;
 }
 
-gboolean watch_path(const char *path) {
+int watch_path(const char *path) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
-  if (*path != '/' || (!nodes && !begin_epoch())) return FALSE;
+  if (*path != '/' || (!nodes && !begin_epoch())) return WATCH_NONE;
   g_autoptr(GString) real = g_string_new(NULL);
   int links = 0;
   const Node *node = walk(&root, real, path, &links);
-  return node && node->kind != UNSAFE;
+  return node && node->kind != UNSAFE ? node->watch : WATCH_NONE;
 }
+
+gboolean watch_opened(int watch, WatchMoment moment) { return opened[watch] > moment.opens; }

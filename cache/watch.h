@@ -3,9 +3,18 @@
 
 #include <glib.h>
 
-// A number, never 0, that has changed if anything happened to a path watched since it was last
-// returned. It takes in every event that the kernel has queued by now.
-guint64 watch_epoch(void);
+#define WATCH_NONE (-1)
+
+typedef struct {
+  guint64 epoch;  // never 0; it ends when anything happens to a path that was watched during it
+  guint64 opens;  // how often watched files have been opened
+} WatchMoment;
+
+// The present, after taking in every event that the kernel has queued.
+WatchMoment watch_now(void);
 // Watches an absolute path until the epoch ends: its file, or its absence, and every folder and
-// link on the way. FALSE where the kernel could miss a change, or has no watches to spare.
-gboolean watch_path(const char *path);
+// link on the way. WATCH_NONE where the kernel could miss a change, or has no watches to spare.
+int watch_path(const char *path);
+// Whether a watched file was opened after `moment`. If so it needs a look, because a write through
+// a memory mapping raises no event until the mapping goes.
+gboolean watch_opened(int watch, WatchMoment moment);

@@ -12,13 +12,21 @@ static gboolean bind_all(Libcurl *curl, void *library) {
   return complete;
 }
 
+// A wheel brings its own libcrypto, and the system's TLS library must not bind to that. Deep
+// binding sees to it, but would mix two allocators where a sanitizer or LD_PRELOAD has replaced
+// malloc.
+static int binding(void) {
+  void *libc = dlopen("libc.so.6", RTLD_LAZY | RTLD_NOLOAD);
+  return libc && dlsym(libc, "malloc") == dlsym(RTLD_DEFAULT, "malloc") ? RTLD_DEEPBIND : 0;
+}
+
 const Libcurl *libcurl_load(void) {
   static GMutex lock;
   static Libcurl curl;
   static gboolean loaded;
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
   for (size_t i = 0; i < G_N_ELEMENTS(kNames) && !loaded; i++) {
-    void *library = dlopen(kNames[i], RTLD_LAZY | RTLD_LOCAL);
+    void *library = dlopen(kNames[i], RTLD_LAZY | RTLD_LOCAL | binding());
     loaded =
         library && bind_all(&curl, library) && curl.global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
   }

@@ -112,7 +112,8 @@ SCRATCH_TEST(a_failing_remote_rests) {
 }
 
 SCRATCH_TEST(addresses) {
-  g_assert_cmpstr(scratch_keep(s, remote_show("https://a:b/c@d@host/p?secret")), ==, "https://host/p");
+  g_assert_cmpstr(scratch_keep(s, remote_show("https://a:b/c@d@host/p?secret")), ==,
+                  "https://host/p");
   g_assert_cmpstr(scratch_keep(s, s3_base_url("s3://lab/my ops/", NULL, "eu-west-1")), ==,
                   "https://lab.s3.eu-west-1.amazonaws.com/my%20ops");
   g_assert_cmpstr(scratch_keep(s, s3_base_url("s3://a.b", NULL, "us-east-1")), ==,

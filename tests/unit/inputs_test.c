@@ -13,10 +13,10 @@ static gboolean has_own_mounts;
 
 static gboolean holds(Scratch *s, Strings *changed) {
   const char *text = scratch_key(s, "text");
-  g_autoptr(json_t) list = wire_object(
-      "$TF/include/a.h", text, "$TF/include/linked.h", text, "$TF/include/absent.h", NULL,
-      "$TF/include/no/such/folder.h", NULL, "$TF/include/dangling.h", NULL,
-      "$TF/include/a.h/below", NULL, "$ELSEWHERE/b.h", text, NULL);
+  g_autoptr(json_t) list =
+      wire_object("$TF/include/a.h", text, "$TF/include/linked.h", text, "$TF/include/absent.h",
+                  NULL, "$TF/include/no/such/folder.h", NULL, "$TF/include/dangling.h", NULL,
+                  "$TF/include/a.h/below", NULL, "$ELSEWHERE/b.h", text, NULL);
   g_autofree char *listing = wire_dump(list);
   g_autofree char *blob = store_add_bytes(s->store, listing, strlen(listing), ".json", NULL);
   g_autoptr(json_t) roots = wire_object("TF", scratch_path(s, "env/tf"), NULL);
@@ -45,13 +45,28 @@ static void lay_out(Scratch *s) {
   scratch_write(scratch_path(s, "real/tf/include/a.h"), "text");
   scratch_write(scratch_path(s, "packages/target.h"), "text");
   scratch_write(scratch_path(s, "other/tf/include/a.h"), "else");
-  g_assert_cmpint(link(scratch_path(s, "real/tf/include/a.h"), scratch_path(s, "other/a.h")), ==, 0);
+  g_assert_cmpint(link(scratch_path(s, "real/tf/include/a.h"), scratch_path(s, "other/a.h")), ==,
+                  0);
   make_link(s, "real", "env");
   make_link(s, scratch_path(s, "packages"), "hop");
   make_link(s, "../../../hop/./target.h", "real/tf/include/linked.h");
   make_link(s, "../../../packages/later.h", "real/tf/include/dangling.h");
-  if (watch_path(s->folder)) g_assert_true(holds_without_looking(s));
 }
+
+// Files are read again for as long as they are new, so all trees are made first and age together.
+static Scratch trees[15];
+
+static void watched_set_up(Scratch *s, G_GNUC_UNUSED const void *data) {
+  static size_t taken;
+  g_assert_cmpuint(taken, <, G_N_ELEMENTS(trees));
+  *s = trees[taken];
+  trees[taken++].folder = NULL;
+  while (!scratch_keep(s, digest_stamp(scratch_path(s, "real/tf/include")))) g_usleep(50000);
+  if (watch_path(s->folder) != WATCH_NONE) g_assert_true(holds_without_looking(s));
+}
+
+#define WATCHED_ADD(name) \
+  g_test_add("/" #name, Scratch, NULL, watched_set_up, name, scratch_tear_down)
 
 static void expect_change(Scratch *s, const char *name) {
   g_assert_false(holds(s, NULL));
@@ -73,48 +88,41 @@ static const struct {
 };
 
 static void test_write(Scratch *s, const void *row) {
-  lay_out(s);
   scratch_write(scratch_path(s, kWrites[GPOINTER_TO_SIZE(row)].written), "edit");
   expect_change(s, kWrites[GPOINTER_TO_SIZE(row)].changed);
 }
 
 SCRATCH_TEST(a_save_by_rename) {
-  lay_out(s);
   move(s, "other/tf/include/a.h", "real/tf/include/a.h");
   expect_change(s, "a.h");
   scratch_write(scratch_path(s, "real/tf/include/a.h"), "text");
-  g_assert_true(holds_without_looking(s) || !watch_path(s->folder));
+  for (int i = 0; i < 5; i++) g_assert_true(holds(s, NULL));
   scratch_write(scratch_path(s, "real/tf/include/a.h"), "edit");
   expect_change(s, "a.h");
 }
 
 SCRATCH_TEST(a_deleted_file) {
-  lay_out(s);
   g_assert_cmpint(unlink(scratch_path(s, "packages/target.h")), ==, 0);
   expect_change(s, "linked.h");
 }
 
 SCRATCH_TEST(a_replaced_ancestor) {
-  lay_out(s);
   move(s, "real", "was-real");
   move(s, "other", "real");
   expect_change(s, "a.h");
 }
 
 SCRATCH_TEST(a_link_above_the_root) {
-  lay_out(s);
   make_link(s, "other", "env");
   expect_change(s, "a.h");
 }
 
 SCRATCH_TEST(a_link_inside_a_link) {
-  lay_out(s);
   make_link(s, "hop", "hop");
   expect_change(s, "linked.h");
 }
 
 SCRATCH_TEST(a_write_through_a_mapping) {
-  lay_out(s);
   int fd = open(scratch_path(s, "other/a.h"), O_RDWR);
   char *bytes = mmap(NULL, 4, PROT_WRITE, MAP_SHARED, fd, 0);
   close(fd);
@@ -128,14 +136,13 @@ SCRATCH_TEST(a_mount) {
     g_test_skip("this user cannot make a mount namespace");
     return;
   }
-  lay_out(s);
-  g_assert_cmpint(mount(scratch_path(s, "other"), scratch_path(s, "real"), "", MS_BIND, NULL), ==, 0);
+  g_assert_cmpint(mount(scratch_path(s, "other"), scratch_path(s, "real"), "", MS_BIND, NULL), ==,
+                  0);
   expect_change(s, "a.h");
   g_assert_cmpint(umount(scratch_path(s, "real")), ==, 0);
 }
 
 SCRATCH_TEST(a_change_lost_in_an_overflow) {
-  lay_out(s);
   const char *names[] = {scratch_path(s, "noise"), scratch_path(s, "din")};
   scratch_write(names[0], "");
   for (int i = 0; i < 10000; i++) g_assert_cmpint(rename(names[i % 2], names[1 - i % 2]), ==, 0);
@@ -144,15 +151,14 @@ SCRATCH_TEST(a_change_lost_in_an_overflow) {
 }
 
 SCRATCH_TEST(other_files_do_not_end_the_epoch) {
-  lay_out(s);
-  guint64 epoch = watch_epoch();
+  guint64 epoch = watch_now().epoch;
   scratch_write(scratch_path(s, "real/tf/include/unrelated.h"), "text");
-  g_assert_cmpuint(watch_epoch(), ==, epoch);
+  g_assert_cmpuint(watch_now().epoch, ==, epoch);
 }
 
 SCRATCH_TEST(other_file_systems_are_not_watched) {
-  g_assert_false(watch_path("/proc/self/status"));
-  g_assert_false(watch_path("/proc/absent"));
+  g_assert_cmpint(watch_path("/proc/self/status"), ==, WATCH_NONE);
+  g_assert_cmpint(watch_path("/proc/absent"), ==, WATCH_NONE);
 }
 
 SCRATCH_TEST(a_damaged_list_does_not_hold) {
@@ -182,19 +188,26 @@ int main(int argc, char **argv) {
   has_own_mounts = unshare(CLONE_NEWNS) == 0 && mount("", "/", "", MS_REC | MS_PRIVATE, NULL) == 0;
   g_test_init(&argc, &argv, NULL);
   for (size_t i = 0; i < G_N_ELEMENTS(kWrites); i++)
-    g_test_add(kWrites[i].name, Scratch, GSIZE_TO_POINTER(i), scratch_set_up, test_write,
+    g_test_add(kWrites[i].name, Scratch, GSIZE_TO_POINTER(i), watched_set_up, test_write,
                scratch_tear_down);
-  SCRATCH_ADD(a_save_by_rename);
-  SCRATCH_ADD(a_deleted_file);
-  SCRATCH_ADD(a_replaced_ancestor);
-  SCRATCH_ADD(a_link_above_the_root);
-  SCRATCH_ADD(a_link_inside_a_link);
-  SCRATCH_ADD(a_write_through_a_mapping);
-  SCRATCH_ADD(a_mount);
-  SCRATCH_ADD(a_change_lost_in_an_overflow);
-  SCRATCH_ADD(other_files_do_not_end_the_epoch);
+  WATCHED_ADD(a_save_by_rename);
+  WATCHED_ADD(a_deleted_file);
+  WATCHED_ADD(a_replaced_ancestor);
+  WATCHED_ADD(a_link_above_the_root);
+  WATCHED_ADD(a_link_inside_a_link);
+  WATCHED_ADD(a_write_through_a_mapping);
+  WATCHED_ADD(a_mount);
+  WATCHED_ADD(a_change_lost_in_an_overflow);
+  WATCHED_ADD(other_files_do_not_end_the_epoch);
   SCRATCH_ADD(other_file_systems_are_not_watched);
   SCRATCH_ADD(a_damaged_list_does_not_hold);
   SCRATCH_ADD(files_past_the_limit_of_watches_are_looked_at);
-  return g_test_run();
+  for (size_t i = 0; i < G_N_ELEMENTS(trees); i++) {
+    scratch_set_up(&trees[i], NULL);
+    lay_out(&trees[i]);
+  }
+  int status = g_test_run();
+  for (size_t i = 0; i < G_N_ELEMENTS(trees); i++)
+    if (trees[i].folder) scratch_tear_down(&trees[i], NULL);
+  return status;
 }

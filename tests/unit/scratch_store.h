@@ -77,4 +77,5 @@ static inline void scratch_tear_down(Scratch *scratch, G_GNUC_UNUSED const void 
 
 #define SCRATCH_TEST(name) \
   static void name(G_GNUC_UNUSED Scratch *s, G_GNUC_UNUSED const void *data)
-#define SCRATCH_ADD(name) g_test_add("/" #name, Scratch, NULL, scratch_set_up, name, scratch_tear_down)
+#define SCRATCH_ADD(name) \
+  g_test_add("/" #name, Scratch, NULL, scratch_set_up, name, scratch_tear_down)

@@ -196,7 +196,8 @@ SCRATCH_TEST(a_folder_that_others_can_write_is_refused) {
     g_assert_true(site_open(&site, &settings, NULL));
     site_clear(&site);
   }
-  if (chown(settings.folder, 12345, -1) == 0) g_assert_false(site_open(&(Site){0}, &settings, NULL));
+  if (chown(settings.folder, 12345, -1) == 0)
+    g_assert_false(site_open(&(Site){0}, &settings, NULL));
 }
 
 int main(int argc, char **argv) {

@@ -59,8 +59,8 @@ SCRATCH_TEST(a_running_build_on_another_host_keeps_what_it_used) {
   const char *before = add(s, "before", 3000);
   const char *during = add(s, "during", 1000);
   const char *staging = scratch_path(
-      s, scratch_keep(s, g_strdup_printf("cache/v1/staging/0123456789ab-1-%ld-abcdef",
-                                         disk_now() - 2000)));
+      s, scratch_keep(
+             s, g_strdup_printf("cache/v1/staging/0123456789ab-1-%ld-abcdef", disk_now() - 2000)));
   g_assert_cmpint(mkdir(staging, 0700), ==, 0);
   upkeep_clear(s->store);
   g_assert_false(scratch_exists(before));
@@ -80,7 +80,8 @@ SCRATCH_TEST(everything_counts_and_only_our_own_files_go) {
                                  "cache/v1/notes.txt",       "cache/v1/blobs/ab/mine.so",
                                  "cache/v1/records/ab/mine", "cache/v1/logs/mine.log",
                                  "cache/v1/staging/mine/x",  "cache/v1/folders/mine/x"};
-  for (size_t i = 0; i < G_N_ELEMENTS(foreign); i++) scratch_write(scratch_path(s, foreign[i]), "x");
+  for (size_t i = 0; i < G_N_ELEMENTS(foreign); i++)
+    scratch_write(scratch_path(s, foreign[i]), "x");
   scratch_write(scratch_path(s, "outside/x"), "x");
   const char *link = scratch_keep(s, g_build_filename(own[1], "link", NULL));
   g_assert_cmpint(symlink(scratch_path(s, "outside"), link), ==, 0);
