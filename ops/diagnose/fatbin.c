@@ -3,7 +3,6 @@
 // image     = kind:2 version:2 header_size:4 size:8 ... ptx_minor:2 ptx_major:2 arch:4 ... payload
 #include "ops/diagnose/fatbin.h"
 
-#include "ops/diagnose/diagnose.h"
 #include "ops/diagnose/finding.h"
 #include "ops/diagnose/spelling.h"
 
@@ -132,17 +131,4 @@ void fatbin_check_library(ElfFile *library, const json_t *gpus, Strings *archs, 
   const char *bytes = elf_file_section(library, ".nv_fatbin", &size);
   if (!bytes) bytes = elf_file_section(library, ".opkiln.images", &size);
   fatbin_check(bytes, size, gpus, archs, findings);
-}
-
-gboolean diagnose_device_code(Target *target, const char *path, GError **error) {
-  g_autoptr(ElfFile) library = elf_file_read(path, error);
-  if (!library) return FALSE;
-  g_autoptr(Strings) archs = strings_new();
-  g_autoptr(json_t) findings = json_array();
-  fatbin_check_library(library, NULL, archs, findings);
-  if (archs->len) fatbin_check_library(library, target_gpus(target, NULL), archs, findings);
-  const json_t *first = json_array_get(findings, 0);
-  if (!first) return TRUE;
-  g_autofree char *cause = finding_describe(first);
-  return fault_set(error, FAULT_LINK, wire_text(first, "fix"), "%s", cause);
 }

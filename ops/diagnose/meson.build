@@ -15,4 +15,5 @@ ops_sources += files(
   'symbols.c',
   'symptom.c',
   'trial.c',
+  'verify.c',
 )

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-
 COMPILERS = [name for name in ("g++", "clang++") if shutil.which(name)]
 needs_clang = pytest.mark.skipif("clang++" not in COMPILERS, reason="clang++ is not installed")
 
@@ -36,7 +35,9 @@ def test_cause_then_fix_then_log(opkiln, tmp_path, cxx):
 
 @pytest.mark.parametrize("cxx", COMPILERS)
 def test_an_error_deep_in_a_template_is_put_at_the_users_line(opkiln, tmp_path, cxx):
-    header = "#include <algorithm>\nstruct Box {};\ninline void order(Box* b) { std::sort(b, b + 9); }"
+    header = (
+        "#include <algorithm>\nstruct Box {};\ninline void order(Box* b) { std::sort(b, b + 9); }"
+    )
     files = {"op.cc": '#include "box.h"\nvoid f(Box* b) { order(b); }', "box.h": header}
     error = fail(opkiln, tmp_path, files, "--cxx", cxx)
     assert error["message"].startswith("box.h:3: ")
@@ -80,7 +81,9 @@ def test_a_limit_of_nvrtc_is_not_the_users_mistake(opkiln, tmp_path):
 
 
 def test_texture_references_are_named(opkiln, tmp_path):
-    source = "texture<float, 1> table;\n__global__ void k(float* p) { *p = tex1Dfetch(table, 0); }\n"
+    source = (
+        "texture<float, 1> table;\n__global__ void k(float* p) { *p = tex1Dfetch(table, 0); }\n"
+    )
     error = fail(opkiln, tmp_path, {"op.cu": source}, "--arch", "sm_80")
     assert error["message"].startswith("op.cu:1: the op uses texture references")
 
@@ -92,7 +95,7 @@ def test_stream_executor_calls_are_named(opkiln, tmp_path):
 
 
 GCC_ONLY = {
-    "two-phase": "template <class T> int f(T t) { return g(t); }\nint g(int);\nint g(int n) { return n ? f(0) : 0; }",
+    "two-phase": "template <class T> int f(T t) { return g(t); }\nint g(int n) { return f(n); }",
     "sized": "int f(int n) { int a[n] = {0}; return a[0]; }",
     "goto": "int f(int n) { if (n) goto end; int a = 1; n += a; end: return n; }",
     "pointer": "void g() {}\nvoid* f() { void* p = g; return p; }",
@@ -137,15 +140,21 @@ def test_a_library_that_the_linker_lacks(opkiln, tmp_path):
     "misbehaviour, kind, words",
     [
         ("kill -9 $$", "limit", "memory"),
-        ("echo 'op.cc:1:1: fatal error: error writing to op.s: No space left on device' >&2", "cache", "disk is full"),
+        (
+            "echo 'op.cc:1:1: fatal error: error writing to op.s: No space left on device' >&2",
+            "cache",
+            "disk is full",
+        ),
         ("kill -SEGV $$", "compile", "crashed"),
     ],
     ids=["killed", "full", "crashed"],
 )
-def test_a_compiler_that_fails_for_no_fault_of_the_source(opkiln, tmp_path, misbehaviour, kind, words):
+def test_a_compiler_that_fails_for_no_fault_of_the_source(
+    opkiln, tmp_path, misbehaviour, kind, words
+):
     wrapper = tmp_path / "g++"
     wrapper.write_text(
-        f'#!/bin/sh\nif [ -n "$MISBEHAVE" ]; then case " $* " in *" -c "*) {misbehaviour}; exit 1;; esac; fi\n'
+        f'#!/bin/sh\ncase "$MISBEHAVE $* " in 1*" -c "*) {misbehaviour}; exit 1;; esac\n'
         f'exec {shutil.which("g++")} "$@"\n'
     )
     wrapper.chmod(0o755)
@@ -164,7 +173,13 @@ def editable(opkiln, tmp_path):
     for record in real.parent.glob("tensorflow*.dist-info"):
         (site / record.name).symlink_to(record)
     folder = site / "tensorflow"
-    for part in (".", "include", "include/tensorflow", "include/tensorflow/core", "include/tensorflow/core/public"):
+    for part in (
+        ".",
+        "include",
+        "include/tensorflow",
+        "include/tensorflow/core",
+        "include/tensorflow/core/public",
+    ):
         if (folder / part).is_symlink():
             (folder / part).unlink()
         (folder / part).mkdir()

@@ -1,4 +1,4 @@
-"""`opkiln explain` on libraries that are really built wrong, each in one way, and on pasted text."""
+"""`opkiln explain` on libraries that are really built wrong in one way each, and on pasted text."""
 
 import importlib.util
 import json
@@ -78,8 +78,7 @@ def only(report, cause):
 
 def exports(text):
     with open(TENSORFLOW / FRAMEWORK, "rb") as file:
-        with mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as content:
-            return content.find(text.encode()) >= 0
+        return mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ).find(text.encode()) >= 0
 
 
 def test_a_sound_library_passes_and_its_code_is_not_run(opkiln, framework, tmp_path):
@@ -120,7 +119,9 @@ def old_include():
 
 @needs_old
 def test_newer_standard(opkiln, framework, tmp_path):
-    source = '#include "absl/strings/string_view.h"' + USES_VIEW.replace("VIEW", "absl::string_view")
+    source = '#include "absl/strings/string_view.h"' + USES_VIEW.replace(
+        "VIEW", "absl::string_view"
+    )
     flags = ["-std=c++17", "-D_GLIBCXX_USE_CXX11_ABI=0", "-I", old_include(), framework]
     library = shared(tmp_path / "op.so", source, *flags)
     assert "-std=c++14" in only(explain(opkiln, library, "--python", OLD_PYTHON), "cxx-standard")
@@ -197,7 +198,9 @@ def test_newer_libstdcxx(opkiln, framework, tmp_path):
     script.write_text("GLIBCXX_3.4.99 { *; };")
     declared = "namespace std { void from_the_future(); }\n"
     defined = declared + "void std::from_the_future() {}"
-    newer = stand_in(tmp_path, "libstdc++.so.6", defined, "-nostdlib", f"-Wl,--version-script={script}")
+    newer = stand_in(
+        tmp_path, "libstdc++.so.6", defined, "-nostdlib", f"-Wl,--version-script={script}"
+    )
     source = declared + "void f() { std::from_the_future(); }"
     library = shared(tmp_path / "op.so", source, "-nostdlib", newer, framework)
     assert "GLIBCXX_3.4.99" in only(explain(opkiln, library), "glibcxx")
@@ -217,7 +220,9 @@ def test_newer_libstdcxx(opkiln, framework, tmp_path):
 )
 def test_own_source_left_out(opkiln, framework, tmp_path, source):
     library = shared(tmp_path / "op.so", USES_STRING + source, framework)
-    assert re.search("(?i)needs .*(gather|SoftGap)", only(explain(opkiln, library), "missing-source"))
+    assert re.search(
+        "(?i)needs .*(gather|SoftGap)", only(explain(opkiln, library), "missing-source")
+    )
 
 
 def test_gcc_against_clang_mangling(opkiln, framework, tmp_path):
@@ -281,7 +286,9 @@ def test_default_stream_with_a_static_runtime(opkiln, tmp_path):
 
 
 @needs_x86
-@pytest.mark.parametrize("flags", ["-O0", "-O2", "-O2 -fno-plt", "-O2 -fcf-protection -Wl,-z,ibtplt"])
+@pytest.mark.parametrize(
+    "flags", ["-O0", "-O2", "-O2 -fno-plt", "-O2 -fcf-protection -Wl,-z,ibtplt"]
+)
 @pytest.mark.parametrize(
     "call",
     [
@@ -416,7 +423,9 @@ def test_pasted_text_is_said_to_be_inferred_from(opkiln, text):
 def test_the_manual_has_every_cause_and_the_errors_own_text():
     manual = (support.ROOT / "docs" / "troubleshooting.md").read_text()
     code = "".join(path.read_text() for path in (support.ROOT / "ops" / "diagnose").glob("*.c"))
-    causes = re.findall(r'findings,\s+"([a-z-]+)",', code) + re.findall(r'\{"([a-z]+-[a-z-]+)",', code)
+    causes = re.findall(r'findings,\s+"([a-z-]+)",', code) + re.findall(
+        r'\{"([a-z]+-[a-z-]+)",', code
+    )
     assert len(set(causes)) > 20
     assert {cause for cause in causes if f"`{cause}`" not in manual} == set()
     for text, _, _ in PASTED[:5]:

@@ -1,3 +1,4 @@
 foreach name : ['exchange', 'inputs', 'store', 'upkeep']
   test(name, executable(name + '_test', name + '_test.c', dependencies: cache))
 endforeach
+test('diagnose', executable('diagnose_test', 'diagnose_test.c', dependencies: ops))
