@@ -139,6 +139,11 @@ static void *request_main(void *data) {
   Storage *storage = storage_open(services, services->env, services->cwd, &error);
   Caller caller = {services, storage, services->request, services->cwd, services->env};
   g_autoptr(json_t) result = storage ? command_find(command)(&caller, &error) : NULL;
+  if (!storage && g_str_equal(command, "compiler")) {  // most such calls have no need of a cache
+    g_autofree char *cause = fault_cause(error);
+    services_note(services, "%s; this call goes to the real compiler", cause);
+    result = json_pack("{s{sb}}", "data", "pass", TRUE);
+  }
   if (!result && !error)
     fault_set(&error, FAULT_DAEMON, "This is a bug in opkiln; please report it.",
               "%s failed without a reason", command);
