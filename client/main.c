@@ -21,7 +21,7 @@ struct Verb {
   const char *name;
   const char *arguments;
   const char *summary;
-  const char *examples;  // NULL where its main prints its help
+  const char *examples;
   // A verb has flags and a function that makes its result from them, or else a main of its own.
   const char *flags;
   size_t least_paths, most_paths;
@@ -139,6 +139,9 @@ static const Verb kVerbs[] = {
      "  opkiln build my_op.cu --arch sm_80,sm_90 -o my_op.so\n",
      BUILD_FLAGS, 0, ANY, ask_daemon},
     {"run", "[--no-build] -- COMMAND...", "Run a command, building its ops as it asks for them",
+     "  opkiln run -- python train.py      imports and tf.load_op_library build what they need\n"
+     "  opkiln run -- sh compile_ops.sh    opkiln serves its calls of nvcc and g++ for ops\n"
+     "  opkiln run --no-build -- python train.py    fail where the cache lacks a library\n",
      .main = run_main},
     {"nvcc", "NVCC-ARGUMENTS...", "Take an nvcc command line for a TensorFlow op, without nvcc",
      "  opkiln nvcc -c my_op.cu -o my_op.o\n"
@@ -178,7 +181,6 @@ static const Verb *verb_find(const char *name) {
 }
 
 static int help_print(const Verb *verb) {
-  if (verb && !verb->examples) return verb->main(2, (char *[]){(char *)verb->name, "--help", NULL});
   if (verb) {
     printf("usage: opkiln %s%s%s%s\n\n%s.\n\n", verb->name, verb->flags ? " [FLAG...]" : "",
            *verb->arguments ? " " : "", verb->arguments, verb->summary);
