@@ -2,3 +2,4 @@ foreach name : ['exchange', 'inputs', 'store', 'upkeep']
   test(name, executable(name + '_test', name + '_test.c', dependencies: cache))
 endforeach
 test('diagnose', executable('diagnose_test', 'diagnose_test.c', dependencies: ops))
+test('stand_ins', executable('stand_ins_test', 'stand_ins_test.c', dependencies: ops))

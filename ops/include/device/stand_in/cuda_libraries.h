@@ -22,6 +22,10 @@
 #endif
 #ifdef OPKILN_USE_CU_COMPLEX
 #include <cuComplex.h>
+typedef cuComplex cufftComplex;
+typedef cuDoubleComplex cufftDoubleComplex;
+typedef float cufftReal;
+typedef double cufftDoubleReal;
 #endif
 #ifdef OPKILN_USE_MATH_CONSTANTS
 #include <math_constants.h>

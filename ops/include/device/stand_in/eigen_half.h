@@ -32,22 +32,32 @@ struct half : half_impl::half_base {
 };
 
 namespace half_impl {
+#if __CUDA_ARCH__ >= 530
 inline __half native(const half &a) { return __ushort_as_half(a.x); }
+#define OPKILN_EITHER(with_half_arithmetic, without) with_half_arithmetic
+#else
+#define OPKILN_EITHER(with_half_arithmetic, without) half(without)
+#endif
 
-inline half operator+(const half &a, const half &b) { return __hadd(native(a), native(b)); }
-inline half operator-(const half &a, const half &b) { return __hsub(native(a), native(b)); }
-inline half operator*(const half &a, const half &b) { return __hmul(native(a), native(b)); }
-inline half operator/(const half &a, const half &b) { return __hdiv(native(a), native(b)); }
+#define OPKILN_OPERATOR(op, intrinsic)                                           \
+  inline half operator op(const half &a, const half &b) {                        \
+    return OPKILN_EITHER(intrinsic(native(a), native(b)), float(a) op float(b)); \
+  }
+OPKILN_OPERATOR(+, __hadd)
+OPKILN_OPERATOR(-, __hsub)
+OPKILN_OPERATOR(*, __hmul)
+OPKILN_OPERATOR(/, __hdiv)
 inline half operator-(const half &a) { return raw_uint16_to_half(a.x ^ 0x8000); }
 
 inline half abs(const half &a) { return raw_uint16_to_half(a.x & 0x7fff); }
-inline half exp(const half &a) { return hexp(native(a)); }
-inline half exp2(const half &a) OPKILN_SINCE_2025(hexp2(native(a))) inline half log(const half &a) {
-  return hlog(native(a));
-}
-inline half sqrt(const half &a) { return hsqrt(native(a)); }
+inline half exp(const half &a) { return OPKILN_EITHER(hexp(native(a)), ::expf(a)); }
+inline half exp2(const half &a) OPKILN_SINCE_2025(OPKILN_EITHER(hexp2(native(a)), ::exp2f(a)));
+inline half log(const half &a) { return OPKILN_EITHER(hlog(native(a)), ::logf(a)); }
+inline half sqrt(const half &a) { return OPKILN_EITHER(hsqrt(native(a)), ::sqrtf(a)); }
 inline half min(const half &a, const half &b) { return float(b) < float(a) ? b : a; }
 inline half max(const half &a, const half &b) { return float(a) < float(b) ? b : a; }
+#undef OPKILN_OPERATOR
+#undef OPKILN_EITHER
 
 OPKILN_NARROW_FLOAT(half)
 }  // namespace half_impl
