@@ -1,0 +1,289 @@
+"""Building once for many machines: remote stores, trust, faults, and archives."""
+
+import itertools
+import os
+import shutil
+import socket
+import sys
+from pathlib import Path
+
+import pytest
+
+import machines
+import remotes
+from machines import write_op
+from remotes import SECRET, wait_until
+from support import CASES
+
+
+@pytest.fixture(scope="module")
+def keys(tmp_path_factory):
+    return remotes.key_pair(tmp_path_factory.mktemp("keys"), "lab")
+
+
+@pytest.fixture(scope="module")
+def op(opkiln, tmp_path_factory):
+    source = write_op(tmp_path_factory.mktemp("op"), 7)
+    opkiln.build(source)  # leaves the probes that each machine starts from
+    return source
+
+
+@pytest.fixture(scope="module")
+def machine(opkiln, op, keys, tmp_path_factory):
+    def make(remote=None, **settings):
+        settings = {"OPKILN_REMOTE": remote, "OPKILN_TRUSTED_KEYS": keys.public, **settings}
+        return machines.Machine(opkiln, tmp_path_factory.mktemp("machine"), **settings)
+
+    return make
+
+
+@pytest.fixture(scope="module")
+def builder(machine, op, keys):
+    """A machine that has built `op`, and can push it anywhere."""
+    made = machine(OPKILN_SIGNING_KEY=keys.private)
+    made.library = Path(made.build(op)["path"]).read_bytes()
+    return made
+
+
+@pytest.fixture(scope="module")
+def shelf(builder):
+    """The files of a remote store that holds `op`."""
+    with remotes.mock() as server:
+        builder("cache", "push", env={"OPKILN_REMOTE": server.url})
+        return server.files
+
+
+@pytest.fixture(scope="module")
+def nginx(tmp_path_factory):
+    with remotes.nginx(tmp_path_factory.mktemp("nginx")) as server:
+        yield server
+
+
+def assert_no_secret(node, *texts):
+    stats = node("cache", "stats").stdout + node("cache", "stats", "--json").stdout
+    assert SECRET not in "".join(texts) + stats
+    for path in node.cache.rglob("*"):
+        assert not path.is_file() or SECRET.encode() not in path.read_bytes(), path
+
+
+def round_trip(builder, machine, op, remote, **settings):
+    builder("cache", "push", env={"OPKILN_REMOTE": remote, **settings})
+    node = machine(remote, **settings)
+    library = node.build(op)
+    assert library["cache"] == "remote", library["said"]
+    assert Path(library["path"]).read_bytes() == builder.library
+    assert_no_secret(node, library["said"])
+
+
+def assert_bounded_miss(node, op, reason):
+    library = node.build(op)
+    assert library["cache"] == "miss"
+    assert "warning" in library["said"] and reason in library["said"]
+    assert_no_secret(node, library["said"])
+
+
+def test_a_node_with_no_compiler_runs_what_another_built(opkiln, machine, keys, nginx, tmp_path):
+    remote = f"http://{nginx.http}/lab"
+    sources = sorted(path.name for path in (CASES / "functor_pair").glob("*.cc"))
+    for name in ("first", "second/checkout"):
+        shutil.copytree(CASES / "functor_pair", tmp_path / name)
+    with open(tmp_path / "first" / sources[0], "a") as one:  # not yet in the shared cache
+        one.write(f"// {tmp_path.parent.name} {os.getpid()}\n")
+    shutil.copy(tmp_path / "first" / sources[0], tmp_path / "second/checkout")
+    login = machine(remote, OPKILN_SIGNING_KEY=keys.private, OPKILN_CACHE_DIR=opkiln.cache)
+    built = login.build(*sources, "--arch", "sm_80,sm_90", cwd=tmp_path / "first")
+    assert built["cache"] == "miss"
+    wait_until(lambda: list(nginx.data.glob("lab/ac/*")))
+
+    environment = tmp_path / "environment"
+    shutil.copytree(sys.prefix, environment, symlinks=True, copy_function=link_or_copy)
+    (tmp_path / "empty").mkdir()
+    node = machine(remote, PATH=tmp_path / "empty", CXX=None)
+    python = environment / "bin" / "python"
+    flags = [*sources, "--python", python]
+    here = {"cwd": tmp_path / "second/checkout"}
+    library = node.build(*flags, "--no-build", "--arch", "sm_90", **here)
+    assert (library["cache"], library["archs"]) == ("remote", built["archs"])
+    assert not list(machines.records(node.cache, "object"))
+    assert node.build(*flags, "--arch", "sm_80", **here)["cache"] == "hit"
+
+    missed = node("build", *flags, "--no-build", "--arch", "sm_70", check=False, **here)
+    assert missed.returncode == 1 and "sm_70" in missed.stderr
+
+    node("build", *flags, "--no-build", "--arch", "sm_90", "-o", tmp_path / "model.so", **here)
+    shutil.rmtree(node.cache)
+    load = (
+        "import sys; sys.modules['opkiln'] = None; import tensorflow as tf\n"
+        "print(tf.__file__, *dir(tf.load_op_library(sys.argv[1])))"
+    )
+    shown = opkiln.execute(python, "-c", load, tmp_path / "model.so").stdout.split()
+    assert shown[0].startswith(str(environment)) and "soft_gap" in shown
+    shutil.rmtree(environment)
+
+
+def link_or_copy(source, copy):
+    try:
+        os.link(source, copy)
+    except OSError:
+        shutil.copy2(source, copy)
+
+
+def test_nginx_with_basic_authentication(builder, machine, op, nginx):
+    round_trip(builder, machine, op, f"http://lab:{SECRET}@{nginx.http}/basic/a")
+    remote = f"http://{nginx.http}/basic/b/"
+    login = {"OPKILN_REMOTE_USER": "lab", "OPKILN_REMOTE_PASSWORD": SECRET}
+    round_trip(builder, machine, op, remote, **login)
+    assert_bounded_miss(machine(f"http://guest:{SECRET}@{nginx.http}/basic/a"), op, "401")
+
+
+def test_nginx_with_a_token_over_tls(builder, machine, op, nginx):
+    remote = f"https://{nginx.https}/bearer"
+    token = {"OPKILN_REMOTE_TOKEN": SECRET}
+    round_trip(builder, machine, op, remote, SSL_CERT_FILE=nginx.certificate, **token)
+    assert_bounded_miss(machine(remote, **token), op, "certificate")
+
+
+def test_s3(builder, machine, op, tmp_path):
+    with remotes.minio(tmp_path) as aws:
+        round_trip(builder, machine, op, "s3://lab/our ops+more", **aws)
+        wrong = {**aws, "AWS_SECRET_ACCESS_KEY": SECRET + "!"}
+        assert_bounded_miss(machine("s3://lab/our ops+more", **wrong), op, "403")
+
+
+def test_a_folder_named_in_the_configuration_file(builder, machine, op, keys, tmp_path):
+    round_trip(builder, machine, op, tmp_path / "shelf")
+    before = {path: path.stat().st_ctime_ns for path in tmp_path.rglob("*")}
+    node = machine(OPKILN_TRUSTED_KEYS=None)
+    (node.folder / "config" / "opkiln").mkdir(parents=True)
+    (node.folder / "config" / "opkiln" / "config.ini").write_text(
+        f"[remote]\nurl = {tmp_path / 'shelf'}\ntrusted_keys = {keys.public}\n"
+    )
+    assert node.build(op)["cache"] == "remote"
+    assert before == {path: path.stat().st_ctime_ns for path in tmp_path.rglob("*")}
+
+
+def test_the_proxy_is_the_callers(machine, op, shelf):
+    with remotes.mock() as origin, remotes.mock(shelf) as proxy:
+        assert machine(origin.url, http_proxy=proxy.url).build(op)["cache"] == "remote"
+        assert not origin.requests
+        direct = machine(origin.url, http_proxy=proxy.url, no_proxy="127.0.0.1")
+        assert direct.build(op)["cache"] == "miss"
+        assert origin.requests
+
+
+def test_a_local_hit_and_a_reader_leave_the_remote_alone(machine, op, shelf, tmp_path):
+    with remotes.mock(shelf) as server:
+        node = machine(server.url, OPKILN_DAEMON="off")
+        assert node.build(op)["cache"] == "remote"
+        server.requests.clear()
+        assert node.build(op)["cache"] == "hit"
+        assert not server.requests
+        assert node.build(write_op(tmp_path, 8))["cache"] == "miss"
+        assert {method for method, _ in server.requests} == {"GET"}
+
+
+def forge_signature(body):
+    head, _, rest = body.partition(b"\n")
+    return head + b"\n" + (b"1" if rest[:1] == b"0" else b"0") + rest[1:]
+
+
+@pytest.mark.parametrize(
+    ("area", "change", "reason"),
+    [
+        ("ac/", forge_signature, "signature"),
+        ("ac/", lambda body: body.replace(b'"id":"', b'"id":"x'), "signature"),
+        ("ac/", lambda body: b"<html>Sign in</html>", "signature"),
+        ("cas/", lambda body: body[:-1] + bytes([body[-1] ^ 1]), "digest"),
+        ("cas/", lambda body: None, "no longer has"),
+    ],
+    ids=["forged", "edited", "no-manifest", "altered-blob", "evicted-blob"],
+)
+def test_what_was_not_signed_is_refused(machine, op, shelf, area, change, reason):
+    files = {name: change(body) if name.startswith(area) else body for name, body in shelf.items()}
+    with remotes.mock(files) as server:
+        assert_bounded_miss(machine(server.url), op, reason)
+
+
+def test_only_trusted_keys_count(machine, op, shelf, keys, tmp_path):
+    stranger = remotes.key_pair(tmp_path, "stranger").public
+    with remotes.mock(shelf) as server:
+        for trusted, reason in [(stranger, "signature"), (None, "no key"), (op, "Ed25519")]:
+            assert_bounded_miss(machine(server.url, OPKILN_TRUSTED_KEYS=trusted), op, reason)
+        both = machine(server.url, OPKILN_TRUSTED_KEYS=f"{stranger}:{keys.public}")
+        assert both.build(op)["cache"] == "remote"
+
+
+def test_a_manifest_is_good_for_its_own_key_only(machine, shelf, tmp_path):
+    other = write_op(tmp_path, 9)
+    with remotes.mock(shelf) as server:
+        machine(server.url).build(other)
+        (manifest,) = {body for name, body in shelf.items() if name.startswith("ac/")}
+        server.files.update({path.lstrip("/"): manifest for _, path in server.requests})
+        assert_bounded_miss(machine(server.url), other, "signature")
+
+
+FAULTS = ["silent", "slow", "endless", "truncated", "hangs-up", 403, 500]
+
+
+@pytest.mark.parametrize(("fault", "area"), list(itertools.product(FAULTS, ["ac", "cas"])))
+def test_a_faulty_remote_is_a_miss_and_then_left_alone(machine, op, shelf, fault, area):
+    with remotes.mock(shelf, fault, f"/{area}/") as server:
+        patience = 0.3 if fault in ("silent", "slow") and area == "ac" else 1
+        node = machine(server.url.replace("//", f"//a:{SECRET}@"), OPKILN_REMOTE_TIMEOUT=patience)
+        assert_bounded_miss(node, op, "cannot read the remote cache")
+        server.requests.clear()
+        missed = node("build", "--no-build", op, "-DOTHER", check=False)
+        assert missed.returncode == 1 and "left alone" in missed.stderr
+        assert not server.requests
+
+
+def test_a_remote_that_is_down(machine, op, keys):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        remote = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        node = machine(remote, OPKILN_SIGNING_KEY=keys.private)
+        assert_bounded_miss(node, op, "connect")
+        assert "connect" in node.json("cache", "stats")["remote_fault"]
+        assert node("cache", "push", check=False).returncode == 1
+
+
+@pytest.mark.parametrize("daemon", [None, "off"], ids=["shared", "private"])
+def test_an_upload_does_not_delay_the_caller_and_still_ends(machine, op, keys, daemon):
+    with remotes.mock(fault="holds-uploads") as server:
+        signing = {"OPKILN_SIGNING_KEY": keys.private, "OPKILN_REMOTE_TIMEOUT": 3000}
+        assert machine(server.url, OPKILN_DAEMON=daemon, **signing).build(op)["cache"] == "miss"
+        wait_until(lambda: server.requests[-1][0] == "PUT")
+        assert not server.files
+        server.release.set()
+        wait_until(lambda: any(name.startswith("ac/") for name in list(server.files)))
+        assert machine(server.url).build(op)["cache"] == "remote"
+
+
+def test_a_refused_upload_is_reported(machine, op, keys, tmp_path):
+    with remotes.mock(fault="refuses-uploads") as server:
+        node = machine(server.url, OPKILN_SIGNING_KEY=keys.private)
+        assert node.build(op)["cache"] == "miss"
+        wait_until(lambda: node.json("cache", "stats")["remote_fault"])
+        assert "403" in node.build(write_op(tmp_path, 10))["said"]
+        server.fault = None
+        assert node.json("cache", "push")["libraries"] == ["op", "op"]
+        assert node.json("cache", "stats")["remote_fault"] is None
+
+
+def test_an_archive_serves_an_offline_machine(builder, machine, op, tmp_path):
+    assert builder.json("cache", "export", "ops.kiln", "op", cwd=tmp_path)["libraries"] == ["op"]
+    (tmp_path / "empty").mkdir()
+    node = machine(PATH=tmp_path / "empty", CXX=None)
+    assert node("build", "--no-build", op, check=False).returncode == 1
+    node("cache", "import", tmp_path / "ops.kiln")
+    library = node.build("--no-build", op)
+    assert library["cache"] == "hit"
+    assert Path(library["path"]).read_bytes() == builder.library
+
+
+def test_an_archive_cannot_write_outside_the_cache(machine, tmp_path):
+    node = machine()
+    (tmp_path / "bad").write_text("opkiln-archive 1\nblobs/../../../planted 1\nxend\n")
+    refused = node("cache", "import", tmp_path / "bad", check=False)
+    assert refused.returncode == 1 and "not inside the cache" in refused.stderr
+    assert not list(node.folder.rglob("planted"))
