@@ -4,6 +4,8 @@
 
 #define MAGIC "opkiln-record 1 "
 #define MAX_SUFFIX 100
+// Eviction takes whole records, so one that is in use must not hoard stale precompiled headers.
+#define MAX_HEADER_VARIANTS 2
 
 json_t *record_new(const char *key, const char *kind, const char *label) {
   json_t *record = wire_object("key", key, "kind", kind, "label", label ? label : "", NULL);
@@ -19,8 +21,9 @@ void record_add(json_t *record, const json_t *variant) {
       json_array_remove(variants, i);
   }
   json_array_insert_new(variants, 0, copy);
-  while (json_array_size(variants) > RECORD_MAX_VARIANTS)
-    json_array_remove(variants, RECORD_MAX_VARIANTS);
+  gboolean heavy = g_strcmp0(wire_text(record, "kind"), "header") == 0;
+  size_t most = heavy ? MAX_HEADER_VARIANTS : RECORD_MAX_VARIANTS;
+  while (json_array_size(variants) > most) json_array_remove(variants, most);
 }
 
 gboolean record_blob_name_valid(const char *name) {

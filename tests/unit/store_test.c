@@ -44,6 +44,12 @@ SCRATCH_TEST(an_edit_that_keeps_size_and_mtime_is_seen) {
 SCRATCH_TEST(variants_are_newest_first_and_bounded) {
   for (const char *id = "abcdefghijd"; *id; id++) scratch_publish(s, "op", (char[]){*id, 0}, id);
   g_assert_cmpstr(ids(s, "op"), ==, "djihgfec");
+  g_autoptr(json_t) header = record_new(scratch_key(s, "header"), "header", NULL);
+  for (const char *id = "abc"; *id; id++) {
+    g_autoptr(json_t) variant = wire_object("id", id, NULL);
+    record_add(header, variant);
+  }
+  g_assert_cmpuint(json_array_size(json_object_get(header, "variants")), ==, 2);
 }
 
 SCRATCH_TEST(any_cut_or_flip_of_a_record_is_a_miss) {
