@@ -4,8 +4,8 @@ static const struct {
   const char *name;
   Command handler;
 } kCommands[] = {
-    {"init", command_init},
-    {NULL, NULL},
+    {"build", command_build}, {"warm", command_warm},       {"why", command_why},
+    {"init", command_init},   {"explain", command_explain}, {"doctor", command_doctor},
 };
 
 Command commands_find(const char *name) {

@@ -32,6 +32,13 @@ const HeaderBridge kHeaderBridges[] = {
     {NULL},
 };
 
+const HeaderPatch kHeaderPatches[] = {
+    {"absl/log/internal/log_message.h", "extern template LogMessage& LogMessage::operator<<",
+     "LogMessage& OpkilnUnused",
+     "Clang 18 mangles these templates unlike other compilers, so each library makes its own"},
+    {NULL},
+};
+
 #define STATUS CORE "lib/core/status.h " CORE "platform/status.h tensorflow/tsl/platform/status.h"
 #define TYPES CORE "platform/types.h " CORE "platform/default/integral_types.h"
 #define HELPERS \
@@ -127,7 +134,7 @@ const TokenBridge kTokenBridges[] = {
     LIMIT("kuint16max", "((unsigned short)65535)"),
     LIMIT("kuint32max", "4294967295U"),
     LIMIT("kuint64max", "18446744073709551615UL"),
-    {"int4", "int4|uint4|int2|uint2", "::$", "TensorFlow took the names of CUDA's vector types",
+    {"int4", "?:: int4|uint4|int2|uint2", "::$", "TensorFlow took the names of CUDA's vector types",
      .needs = "__global__ __device__ cuda* make_int* make_uint*",
      .unless = "DT_INT4 DT_UINT4 DT_INT2 DT_UINT2", .flags = BRIDGE_UNDECLARED},
     OLD_HELPER("GpuLaunchKernel", "GpuLaunchKernel", "CudaLaunchKernel"),
@@ -157,6 +164,8 @@ const TokenBridge kTokenBridges[] = {
     {NULL, "{{ __shfl|__shfl_up|__shfl_down|__shfl_xor|__ballot|__any|__all }} (", "opkiln$",
      "warp intrinsics without _sync were removed"},
     {NULL, "cudaThreadSynchronize", "cudaDeviceSynchronize", "CUDA 13 removed it"},
+    {NULL, "CUDA_API_PER_THREAD_DEFAULT_STREAM", "OPKILN_PER_THREAD_STREAM",
+     "the fenced default stream serves instead"},
     {NULL, "cudaThreadExit", "cudaDeviceReset", "CUDA 13 removed it"},
     {NULL, "double {{ atomicAdd }} ( double * ?__restrict__ ?$ , ?const double ?$ )",
      "opkiln_own_atomicAdd", "CUDA has its own atomicAdd for double from sm_60 on"},

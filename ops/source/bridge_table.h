@@ -10,6 +10,11 @@ typedef struct {
   gboolean outside_tensorflow;  // `now` is CUDA's, so the row always applies
 } HeaderBridge;
 
+// A header of TensorFlow's that builds read as a copy, with each `old` text replaced by `now`.
+typedef struct {
+  const char *header, *old, *now, *reason;
+} HeaderPatch;
+
 // A feature is present where one of TensorFlow's `headers` holds `text`.
 typedef struct {
   const char *name, *headers, *text;
@@ -34,5 +39,6 @@ enum {
 
 // Each table ends with a row of zeros.
 extern const HeaderBridge kHeaderBridges[];
+extern const HeaderPatch kHeaderPatches[];
 extern const Feature kFeatures[];
 extern const TokenBridge kTokenBridges[];

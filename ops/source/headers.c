@@ -8,6 +8,9 @@
   "tensorflow/* third_party/eigen3/* Eigen/* unsupported/Eigen/* absl/* tsl/* xla/* " \
   "google/protobuf/*"
 
+// Likewise from CUDA, whatever old toolkit or copy of cub a script's -I names.
+#define CUDA_NAMES "cuda/include/* third_party/gpus/* cub/* thrust/*"
+
 // TensorFlow's headers with device code in them. A CUDA file gets views of these.
 #define HELPER_HEADERS                                                               \
   "gpu_kernel_helper.h gpu_device_functions.h gpu_launch_config.h gpu_cuda_alias.h " \
@@ -44,7 +47,7 @@ Header headers_find(Snapshot *snapshot, const UnitOptions *options, gboolean cud
                     const SourceFile *includer, const char *spelled) {
   Header header = {.name = g_strndup(spelled + 1, strlen(spelled) - 2)};
   gboolean quoted = spelled[0] == '"';
-  if (!includer->foreign && !words_have(TENSORFLOW_NAMES, header.name)) {
+  if (!includer->foreign && !words_have(TENSORFLOW_NAMES " " CUDA_NAMES, header.name)) {
     g_autofree char *beside = g_path_get_dirname(includer->path);
     if (quoted || header.name[0] == '/') header.path = find_in(snapshot, beside, header.name);
     if (!header.path) header.path = find_in_any(snapshot, options->includes, header.name);

@@ -8,6 +8,9 @@ static const struct {
   int (*run)(int argc, char **argv);
 } kVerbs[] = {
     {"supervise", worker_supervise},
+    {"gpu", worker_gpu},
+    {"nvrtc", worker_nvrtc},
+    {"nvrtc-info", worker_nvrtc_info},
 };
 
 int main(int argc, char **argv) {

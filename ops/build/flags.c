@@ -1,0 +1,144 @@
+#include "ops/build/flags.h"
+
+#include "ops/files.h"
+
+// Macros that change what the prefix's headers mean. Others are defined after it, so that they need
+// no precompiled header of their own.
+#define HEADER_MACROS "EIGEN_* ABSL_* _GLIBCXX_* __CUDA_NO_* TF_LEAN_BINARY"
+#define COMMAND_LINE_MACROS HEADER_MACROS " _* TF_* TENSORFLOW_* PROTOBUF_* GOOGLE_* CUDA_*"
+#define ALWAYS_SET "EIGEN_USE_GPU EIGEN_USE_THREADS"
+
+// Old ops were often built without optimisation and by lenient compilers.
+#define COMMON_FLAGS                                                       \
+  "-O2 -fPIC -fno-strict-aliasing -ffunction-sections -fdata-sections -w " \
+  "-fdiagnostics-color=never"
+#define GCC_FLAGS "-fno-gnu-unique -fpermissive -fmax-errors=5"
+#define CLANG_FLAGS                                                                                \
+  "-fno-strict-return -ferror-limit=5 -Wno-c++11-narrowing -Wno-register "                         \
+  "-Wno-dynamic-exception-spec -Wno-reserved-user-defined-literal -Wno-enum-constexpr-conversion " \
+  "-Wno-return-type -Wno-missing-template-arg-list-after-template-kw"
+
+static void add_words(Strings *list, const char *words) {
+  g_autoptr(Strings) more = strings_split(words, " ");
+  strings_add_all(list, more);
+}
+
+void flags_add_tensorflow(const Workshop *workshop, Strings *argv) {
+  strings_printf(argv, "-D_GLIBCXX_USE_CXX11_ABI=%d",
+                 (int)wire_number(workshop->tensorflow, "abi"));
+  add_words(argv, "-DNDEBUG -DEIGEN_MAX_ALIGN_BYTES=64");
+  if (workshop->gpu) strings_add(argv, "-DGOOGLE_CUDA=1");
+}
+
+Flavour flavour_plain(const Workshop *workshop, gboolean eigen_gpu, gboolean stream_executor) {
+  Flavour flavour = {strings_new(), TRUE, NULL};
+  strings_printf(flavour.flags, "-std=c++%d", (int)wire_number(workshop->tensorflow, "standard"));
+  add_words(flavour.flags, COMMON_FLAGS);
+  add_words(flavour.flags,
+            g_str_equal(wire_text(workshop->compiler, "family"), "gcc") ? GCC_FLAGS : CLANG_FLAGS);
+  flags_add_tensorflow(workshop, flavour.flags);
+  if (eigen_gpu) strings_add(flavour.flags, "-DEIGEN_USE_GPU=");
+  if (stream_executor) strings_add(flavour.flags, "-DOPKILN_STREAM_EXECUTOR");
+  return flavour;
+}
+
+gboolean flags_need_cuda(const Part *part) {
+  return part->unit->cuda || macros_has(part->unit->macros, "EIGEN_USE_GPU") ||
+         unit_includes(part->unit, "cuda* cublas* cufft* curand* cudnn* cusolver* cusparse*");
+}
+
+// Code that includes omp.h may divide its work by the number of threads, so its pragmas must hold.
+gboolean flags_need_openmp(const Part *part) {
+  return unit_includes(part->unit, "omp.h") || strings_has(part->source->host_flags, "-fopenmp");
+}
+
+static gboolean is_listed(const char *words, const char *definition) {
+  g_autofree char *name = g_strndup(definition, strcspn(definition, "=("));
+  return words_have(words, name) &&
+         !words_have(ALWAYS_SET " TF_MAJOR_VERSION TF_MINOR_VERSION TF_PATCH_VERSION", name) &&
+         !words_end("_H _H_ _HPP _HPP_", name);
+}
+
+char *flags_spell_defines(const Strings *defines) {
+  GString *text = g_string_new(NULL);
+  EACH (const char, define, defines) {
+    size_t name = strcspn(define, "=");
+    g_string_append_printf(text, "#define %.*s %s\n", (int)name, define,
+                           define[name] ? define + name + 1 : "1");
+  }
+  return g_string_free(text, FALSE);
+}
+
+Flavour flavour_of_part(const Workshop *workshop, const Part *part) {
+  const Unit *unit = part->unit;
+  gboolean eigen_gpu = workshop->cuda && unit->uses_tensorflow &&
+                       (unit->cuda || macros_has(unit->macros, "EIGEN_USE_GPU"));
+  Flavour flavour =
+      flavour_plain(workshop, eigen_gpu,
+                    eigen_gpu && unit_includes(unit, "tensorflow/core/platform/stream_executor.h"));
+  flavour.prefix = unit->uses_tensorflow;
+  // Where such a macro may or may not hold, the file's own order of includes must decide.
+  EACH (const char, name, unit->leading_unsure) flavour.prefix &= !is_listed(HEADER_MACROS, name);
+  g_autoptr(Strings) later = strings_new();
+  EACH (const char, define, part->defines) {
+    if (is_listed(COMMAND_LINE_MACROS, define))
+      strings_printf(flavour.flags, "-D%s", define);
+    else
+      strings_add(later, define);
+  }
+  EACH (const char, define, unit->leading) {
+    if (flavour.prefix && is_listed(HEADER_MACROS, define) &&
+        !g_str_has_prefix(define, "_GLIBCXX_USE_CXX11_ABI"))
+      strings_printf(flavour.flags, "-D%s", define);
+  }
+  strings_add_all(flavour.flags, part->source->host_flags);
+  if (flags_need_openmp(part)) strings_add_once(flavour.flags, "-fopenmp");
+  flavour.preamble = flags_spell_defines(later);
+  return flavour;
+}
+
+void flavour_clear(Flavour *flavour) {
+  g_clear_pointer(&flavour->flags, g_ptr_array_unref);
+  g_clear_pointer(&flavour->preamble, g_free);
+}
+
+static void add_folder(Strings *argv, Strings *search, const char *folder, const char *alias) {
+  strings_push(argv, "-isystem", folder, NULL);
+  if (!strchr(folder, '=')) strings_printf(argv, "-ffile-prefix-map=%s=%s", folder, alias);
+  strings_add(search, folder);
+}
+
+Strings *flags_command(const Workshop *workshop, const Strings *flags, gboolean host_kit,
+                       Strings *search) {
+  Strings *argv = wire_strings(workshop->compiler, "command");
+  g_autoptr(Strings) tensorflow = wire_strings(workshop->tensorflow, "includes");
+  g_autoptr(Strings) cuda = wire_strings(workshop->cuda, "includes");
+  g_autoptr(Strings) system = wire_strings(workshop->compiler, "includes");
+  strings_add_all(argv, flags);
+  add_folder(argv, search, workshop->kits[KIT_PREFIX], ".");
+  if (host_kit) add_folder(argv, search, workshop->kits[KIT_HOST], ".");
+  // A conda environment's include folder may hold any CUDA, so it comes after the one chosen.
+  add_folder(argv, search, tensorflow->pdata[0], ".");
+  EACH (const char, folder, cuda) add_folder(argv, search, folder, ".");
+  EACH (const char, folder, tensorflow) {
+    if (!strings_has(search, folder) && !strings_has(system, folder))
+      add_folder(argv, search, folder, ".");
+  }
+  strings_add_all(search, system);
+  return argv;
+}
+
+char *flags_cuda_identity(const json_t *cuda) {
+  return g_strdup_printf("%d in %zu folders", (int)wire_number(cuda, "version"),
+                         json_array_size(json_object_get(cuda, "includes")));
+}
+
+json_t *flags_describe(const Workshop *workshop, const char *what, const Strings *flags) {
+  g_autofree char *cuda = flags_cuda_identity(workshop->cuda);
+  json_t *description =
+      wire_object("what", what, "compiler", wire_text(workshop->compiler, "identity"), "tensorflow",
+                  wire_text(workshop->tensorflow, "identity"), "cuda", cuda, "prefix",
+                  path_name(workshop->kits[KIT_PREFIX]), NULL);
+  json_object_set_new(description, "flags", wire_list(flags));
+  return description;
+}

@@ -1,0 +1,272 @@
+#include "ops/build/link.h"
+
+#include "ops/build/flags.h"
+#include "ops/build/host.h"
+#include "ops/build/tables.h"
+#include "ops/diagnose/elf_file.h"
+#include "ops/files.h"
+
+// NVIDIA's libraries, by the names of their functions. All but NCCL work on the default stream
+// unless told otherwise, where no wrapper sees it.
+static const struct {
+  const char *symbols, *library;
+  gboolean fence_compute;
+} kCudaLibraries[] = {
+    {"cublasLt*", "cublasLt", TRUE}, {"cublas*", "cublas", TRUE}, {"cufft*", "cufft", TRUE},
+    {"cudnn*", "cudnn", TRUE},       {"curand*", "curand", TRUE}, {"cusolver*", "cusolver", TRUE},
+    {"cusparse*", "cusparse", TRUE}, {"npp*", "nppc", TRUE},      {"nccl*", "nccl", FALSE},
+    {"nvrtc*", "nvrtc", FALSE},
+};
+// The runtime provides these itself.
+#define OWN_RUNTIME_SYMBOLS "__cudaLaunchKernel __cudaGetKernel"
+#define LIBSTDCXX_SYMBOLS \
+  "_ZSt* _ZNSt* _ZNKSt* _ZNSs* _ZNKSs* _ZTVSt* _ZTVNSt* _ZTISt* _ZTINSt* _ZTTSt* _ZTTNSt* __cxa_*"
+
+typedef struct {
+  Task task;
+  const Plan *plan;
+  Strings *needed;  // symbols
+  Strings *argv;
+  Strings *rpath;
+  gboolean fence_compute;
+} Link;
+
+static gboolean list_needed(Link *link, const Strings *objects, GError **error) {
+  g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(Strings) undefined = strings_new();
+  EACH (const char, path, objects) {
+    g_autoptr(ElfFile) object = elf_file_open(path, error);
+    if (!object) return FALSE;
+    g_autoptr(Strings) has = elf_file_defined(object);
+    g_autoptr(Strings) needs = elf_file_undefined(object);
+    EACH (const char, symbol, has) g_hash_table_add(known, g_strdup(symbol));
+    strings_add_all(undefined, needs);
+  }
+  EACH (const char, symbol, undefined)
+    if (g_hash_table_add(known, g_strdup(symbol))) strings_add(link->needed, symbol);
+  return TRUE;
+}
+
+static gboolean needs_any(const Link *link, const char *words) {
+  EACH (const char, symbol, link->needed)
+    if (words_have(words, symbol)) return TRUE;
+  return FALSE;
+}
+
+static json_t *make_placeholder(Task *task, GError **error) {
+  g_autoptr(Strings) argv = wire_strings(task->workshop->compiler, "command");
+  strings_push(argv, "-shared", "-nostdlib", "empty.s", "-o", "empty.so", "-Xlinker", "-soname",
+               "-Xlinker", task->file, NULL);
+  if (!task_write(task, "empty.s", ".section .note.GNU-stack, \"\", %progbits\n", error) ||
+      !task_run(task, argv, NULL, error))
+    return NULL;
+  return task_finish(task, "empty.so", error);
+}
+
+// Makes the library depend on `soname` through an empty library of that name. The linker would take
+// seconds to read TensorFlow's real ones, and verification looks the symbols up anyway.
+static gboolean depend_on(Link *link, const char *soname, GError **error) {
+  Workshop *workshop = link->task.workshop;
+  g_autoptr(json_t) description = wire_object("placeholder", soname, "compiler",
+                                              wire_text(workshop->compiler, "identity"), NULL);
+  Task task = {workshop, "object", soname, NULL, TOOL_LINKER, make_placeholder};
+  g_autoptr(json_t) variant = task_perform(&task, description, error);
+  g_autofree char *path = variant_blob(workshop->caller->storage, variant, "output");
+  if (path) strings_push(link->argv, "-Wl,--no-as-needed", path, "-Wl,--as-needed", NULL);
+  return variant && (path || task_fail_unsteady(error));
+}
+
+static void add_shared(Link *link, const char *path) {
+  g_autofree char *folder = g_path_get_dirname(path);
+  strings_push(link->argv, "-L", folder, NULL);
+  strings_printf(link->argv, "-l:%s", path_name(path));
+  if (!words_have("/usr/lib/* /usr/lib /usr/lib64 /lib/*", folder))
+    strings_push(link->argv, "-Xlinker", "-rpath", "-Xlinker", folder, NULL);
+}
+
+static gboolean add_cuda_library(Link *link, const char *name, const char *symbol, GError **error) {
+  const Workshop *workshop = link->task.workshop;
+  int major = (int)wire_number(workshop->cuda, "version") / 1000;
+  g_autoptr(Strings) folders = wire_strings(workshop->cuda, "library_dirs");
+  g_autofree char *pattern = g_strdup_printf("lib%s.so.[0-9]*", name);
+  EACH (const char, folder, folders) {
+    g_autoptr(Strings) found = files_glob(folder, pattern);
+    if (!found->len) continue;
+    add_shared(link, found->pdata[0]);
+    strings_add_once(link->rpath, folder);
+    return TRUE;
+  }
+  g_autofree char *fix =
+      g_strdup_printf("%s -m pip install nvidia-%s-cu%d",
+                      wire_text(target_python(workshop->target, NULL), "executable"),
+                      g_str_equal(name, "cudart") ? "cuda-runtime" : name, major);
+  return fault_set(error, FAULT_NO_CUDA_HEADERS, fix,
+                   "the op calls %s, and lib%s for CUDA %d is not installed", symbol, name, major);
+}
+
+static gboolean add_cuda_libraries(Link *link, ElfFile *framework, GError **error) {
+  g_autoptr(Strings) added = strings_new();
+  EACH (const char, symbol, link->needed) {
+    size_t row = 0;
+    while (row < G_N_ELEMENTS(kCudaLibraries) && !words_have(kCudaLibraries[row].symbols, symbol))
+      row++;
+    const char *name = row < G_N_ELEMENTS(kCudaLibraries) ? kCudaLibraries[row].library : NULL;
+    gboolean driver = g_str_has_prefix(symbol, "cu") && g_ascii_isupper(symbol[2]);
+    link->fence_compute |= driver || (name && kCudaLibraries[row].fence_compute);
+    if (driver) name = "cuda";
+    // Where TensorFlow lacks one of the runtime's functions, libcudart comes first and gives all.
+    if (words_have("cuda* __cuda*", symbol) && !words_have(OWN_RUNTIME_SYMBOLS, symbol) &&
+        !elf_file_exports(framework, symbol))
+      name = "cudart";
+    if (!name || strings_has(added, name)) continue;
+    strings_add(added, name);
+    if (!(driver ? depend_on(link, "libcuda.so.1", error)
+                 : add_cuda_library(link, name, symbol, error)))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean add_tensorflow(Link *link, GError **error) {
+  const Workshop *workshop = link->task.workshop;
+  g_autoptr(Strings) libraries = wire_strings(workshop->tensorflow, "libraries");
+  g_autoptr(Strings) open = strings_new();
+  EACH (const char, symbol, link->needed) {
+    if (strstr(symbol, "tensorflow") || strstr(symbol, "3tsl") || strstr(symbol, "4absl") ||
+        strstr(symbol, "stream_executor") || strstr(symbol, "6google") ||
+        g_str_has_prefix(symbol, "TF_"))
+      strings_add(open, symbol);
+  }
+  for (guint i = 0; i < libraries->len && (i == 0 || open->len); i++) {
+    g_autoptr(ElfFile) library = elf_file_open(libraries->pdata[i], error);
+    if (!library || (i == 0 && workshop->gpu && !add_cuda_libraries(link, library, error)))
+      return FALSE;
+    guint before = open->len;
+    for (guint at = open->len; at-- > 0;)
+      if (elf_file_exports(library, open->pdata[at])) g_ptr_array_remove_index_fast(open, at);
+    const char *soname = elf_file_soname(library);
+    if ((i == 0 || open->len < before) &&
+        !depend_on(link, soname ? soname : path_name(libraries->pdata[i]), error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean add_runtime(Link *link, GError **error) {
+  Workshop *workshop = link->task.workshop;
+  Storage *storage = workshop->caller->storage;
+  g_autoptr(json_t) runtime = host_runtime(workshop, error);
+  if (!runtime) return FALSE;
+  g_autofree char *path = variant_blob(storage, runtime, "output");
+  g_autoptr(ElfFile) object = path ? elf_file_open(path, NULL) : NULL;
+  if (!object || !inputs_merge(link->task.inputs, storage, variant_blob_name(runtime, "inputs")))
+    return task_fail_unsteady(error);
+  g_autoptr(Strings) defined = elf_file_defined(object);
+  EACH (const char, symbol, defined) {
+    if (g_str_has_prefix(symbol, "__wrap_") && !strchr(symbol, '.'))
+      strings_printf(link->argv, "-Wl,--wrap=%s", symbol + strlen("__wrap_"));
+  }
+  strings_push(link->argv, path, "tables.s", NULL);
+  strings_push(link->needed, "__cudaRegisterFatBinary", "cudaLaunchKernel", "cudaStreamWaitEvent",
+               NULL);
+  return TRUE;
+}
+
+// A system library is an input too: a static one becomes part of the result.
+static gboolean add_user_libraries(Link *link, GError **error) {
+  const Workshop *workshop = link->task.workshop;
+  g_autoptr(Strings) folders = wire_strings(workshop->compiler, "library_dirs");
+  InputsContext context = {workshop->caller->storage, workshop->roots, NULL, NULL,
+                           link->task.started};
+  EACH (const char, path, link->plan->link_files) {
+    if (!words_end(".a .o", path)) add_shared(link, path);
+  }
+  EACH (const char, name, link->plan->libraries) {
+    strings_printf(link->argv, "-l%s", name);
+    g_autoptr(Strings) paths = strings_new();
+    EACH (const char, folder, folders) {
+      if (*name == ':') strings_printf(paths, "%s/%s", folder, name + 1);
+      strings_printf(paths, "%s/lib%s.so", folder, name);
+      strings_printf(paths, "%s/lib%s.a", folder, name);
+    }
+    EACH (const char, path, paths) {
+      if (!inputs_add_path(link->task.inputs, &context, path)) return task_fail_unsteady(error);
+      if (files_exist(path, NULL)) break;
+    }
+  }
+  if (needs_any(link, "omp_* GOMP_* __kmpc_*")) strings_add(link->argv, "-fopenmp");
+  return TRUE;
+}
+
+Strings *link_command(const Workshop *workshop) {
+  Strings *argv = wire_strings(workshop->compiler, "command");
+  strings_push(argv, "-shared", "-o", "library.so",
+               "-Wl,--gc-sections,-Bsymbolic-functions,-z,noexecstack,--as-needed", NULL);
+  // With nothing exported, a CPU build loses the GPU kernels' classes and what they would need.
+  if (!workshop->gpu) strings_add(argv, "-Wl,--version-script=exports.map");
+  return argv;
+}
+
+static gboolean run_and_verify(Link *link, Strings *missing, GError **error) {
+  const Workshop *workshop = link->task.workshop;
+  g_autofree char *path = g_build_filename(link->task.stage, "library.so", NULL);
+  return task_run(&link->task, link->argv, NULL, error) &&
+         diagnose_library(workshop->caller, workshop->target, path, missing, error);
+}
+
+// The libstdc++ that the caller has loaded may be older than the compiler's. The link is made
+// against it, and what it lacks then comes from the compiler's static one.
+static gboolean link_against_callers_runtime(Link *link, GError **error) {
+  const char *libstdcxx = wire_text(target_python(link->task.workshop->target, NULL), "libstdcxx");
+  if (files_exist(libstdcxx, NULL)) strings_add(link->argv, libstdcxx);
+  g_autoptr(Strings) missing = strings_new();
+  g_autoptr(GError) first = NULL;
+  if (run_and_verify(link, missing, &first)) return TRUE;
+  EACH (const char, symbol, missing) {
+    if (!words_have(LIBSTDCXX_SYMBOLS, symbol)) continue;
+    strings_push(link->argv, "-static-libstdc++", "-Wl,--exclude-libs,libstdc++.a", NULL);
+    return run_and_verify(link, NULL, error);
+  }
+  g_propagate_error(error, g_steal_pointer(&first));
+  return FALSE;
+}
+
+json_t *link_library(Workshop *workshop, const Plan *plan, const Strings *objects,
+                     const json_t *units, json_t *inputs, GError **error) {
+  Storage *storage = workshop->caller->storage;
+  g_autofree char *stage = storage_stage(storage, error);
+  g_autoptr(Strings) needed = strings_new();
+  g_autoptr(Strings) argv = link_command(workshop);
+  g_autoptr(Strings) rpath = strings_new();
+  Link link = {{workshop, "library", plan->spec->name, "link", TOOL_LINKER, .stage = stage,
+                .started = g_get_real_time(), .inputs = inputs},
+               plan,
+               needed,
+               argv,
+               rpath,
+               FALSE};
+  g_autoptr(Strings) all = strings_new();
+  strings_add_all(all, objects);
+  EACH (const char, path, plan->link_files)
+    if (words_end(".o", path)) strings_add(all, path);
+  if (!stage || !list_needed(&link, all, error)) return NULL;
+  strings_add_all(argv, all);
+  gboolean archives = FALSE;
+  EACH (const char, path, plan->link_files) {
+    archives |= words_end(".a", path);
+    if (words_end(".a", path)) strings_add(argv, path);
+  }
+  gboolean cuda = needs_any(&link, "cu* __cuda* npp* opkiln_unit_* _ZN6opkiln*") || archives;
+  if (workshop->gpu && workshop->cuda && cuda && !add_runtime(&link, error)) return NULL;
+  if (!add_user_libraries(&link, error) || !add_tensorflow(&link, error)) return NULL;
+  g_autofree char *tables = tables_render(storage, units, link.fence_compute);
+  if (!tables) task_fail_unsteady(error);
+  if (!tables || !task_write(&link.task, "tables.s", tables, error) ||
+      !task_write(&link.task, "exports.map", "{ local: *; };\n", error) ||
+      !link_against_callers_runtime(&link, error))
+    return NULL;
+  json_t *variant = task_finish(&link.task, "library.so", error);
+  json_object_set_new(variant, "rpath", wire_list(rpath));
+  json_object_set_new(variant, "fenced", json_boolean(link.fence_compute));
+  return variant;
+}

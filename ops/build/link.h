@@ -1,0 +1,13 @@
+// Links objects into a library for the caller's TensorFlow, and verifies it.
+#pragma once
+
+#include "ops/build/plan.h"
+#include "ops/build/task.h"
+
+// `objects` are paths, and `units` what device_images returned for them. `inputs` holds the
+// objects' inputs, and gets the link's. Returns {"blobs": {"output", "inputs"}, "rpath": [CUDA's
+// folders that it names], "fenced": whether whole ops are}.
+json_t *link_library(Workshop *workshop, const Plan *plan, const Strings *objects,
+                     const json_t *units, json_t *inputs, GError **error);
+// The start of the link's command; the rest depends on what the objects need.
+Strings *link_command(const Workshop *workshop);

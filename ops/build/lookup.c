@@ -1,0 +1,197 @@
+#include "ops/build/lookup.h"
+
+#include "ops/build/archs.h"
+#include "ops/build/flags.h"
+
+#define MAX_CHANGES_SHOWN 20
+
+gboolean lookup_is_portable(const Plan *plan) {
+  return wire_flag(plan->caller->request, "no_build") || !target_compiler(plan->target, NULL, NULL);
+}
+
+// Each check adds to `reasons` what stands against a variant.
+
+static void check_archs(const json_t *variant, const Wish *wish, gboolean portable,
+                        Strings *reasons) {
+  g_autoptr(Strings) images = wire_strings(variant, "archs");
+  g_autofree char *has = strings_join(images, ", ");
+  const json_t *serves = json_object_get(variant, "serves");
+  if (!images->len) return;
+  if (!wish->archs->len && !portable && json_array_size(serves))
+    strings_printf(reasons, "architectures: it has %s, and portable PTX is wanted", has);
+  EACH (const char, arch, wish->archs) {
+    gboolean served = wire_contains(serves, arch) || strings_has(images, arch);
+    EACH (const char, image, images) served |= portable && archs_image_runs(image, arch);
+    if (!served) strings_printf(reasons, "architectures: it has %s, and %s is wanted", has, arch);
+  }
+}
+
+static void check_tool(const json_t *tools, const char *name, const char *title, const json_t *now,
+                       Strings *reasons) {
+  if (g_strcmp0(wire_text(tools, name), wire_text(now, "identity")) != 0)
+    strings_printf(reasons, "%s changed (now %s)", title, now ? wire_text(now, "path") : "absent");
+}
+
+static void check_tools(const Plan *plan, const json_t *variant, Strings *reasons) {
+  Target *target = plan->target;
+  const json_t *tools = json_object_get(variant, "tools");
+  gboolean gcc =
+      g_strcmp0(wire_text(tools, "family"), "gcc") == 0 && target_compiler(target, "gcc", NULL);
+  check_tool(tools, "compiler", "the C++ compiler",
+             target_compiler(target, gcc ? "gcc" : NULL, NULL), reasons);
+  if (wire_text(tools, "nvrtc"))
+    check_tool(tools, "nvrtc", "NVRTC", target_nvrtc(target, NULL), reasons);
+  if (wire_text(tools, "nvcc"))
+    check_tool(tools, "nvcc", "nvcc", target_nvcc(target, NULL), reasons);
+  const json_t *cuda = target_cuda_headers(target, NULL);
+  g_autofree char *identity = flags_cuda_identity(cuda);
+  if (g_strcmp0(wire_text(tools, "cuda"), identity) != 0)
+    strings_add(reasons, "the CUDA headers changed");
+  g_autoptr(Strings) rpath = wire_strings(variant, "rpath");
+  EACH (const char, folder, rpath) {
+    if (!wire_contains(json_object_get(cuda, "library_dirs"), folder))
+      strings_printf(reasons, "it was linked against the CUDA libraries in %s", folder);
+  }
+}
+
+// What the variant says of itself, which needs none of its blobs.
+static gboolean check_labels(const Plan *plan, const Wish *wish, const json_t *variant,
+                             Strings *reasons) {
+  gboolean portable = lookup_is_portable(plan);
+  check_archs(variant, wish, portable, reasons);
+  if (!portable) check_tools(plan, variant, reasons);
+  return reasons->len == 0;
+}
+
+// Stands for the machine and the libstdc++ that a library was verified against.
+static char *name_place(const Plan *plan) {
+  const char *libstdcxx = wire_text(target_python(plan->target, NULL), "libstdcxx");
+  g_autofree char *stamp = storage_file_stamp(libstdcxx ? libstdcxx : "/");
+  g_autofree char *text = g_strdup_printf("%s %s", g_get_host_name(), stamp ? stamp : "");
+  return storage_digest(text, strlen(text));
+}
+
+// A library that was verified against another libstdc++, or on another machine, is verified again.
+static gboolean check_blobs(const Plan *plan, const json_t *variant, gboolean foreign,
+                            Strings *reasons) {
+  Storage *storage = plan->caller->storage;
+  gboolean portable = lookup_is_portable(plan);
+  g_autofree char *path = variant_blob(storage, variant, "output");
+  g_autoptr(json_t) roots = inputs_roots(plan->target, portable);
+  g_autoptr(Strings) changed = strings_new();
+  const char *inputs = variant_blob_name(variant, "inputs");
+  if (!path || !inputs || !storage_inputs_hold(storage, inputs, roots, changed)) {
+    EACH (const char, file, changed) strings_printf(reasons, "%s changed", file);
+    if (!changed->len) strings_add(reasons, "the stored library is damaged or was evicted");
+    return FALSE;
+  }
+  g_autofree char *place = name_place(plan);
+  g_autoptr(GError) error = NULL;
+  if ((foreign || g_strcmp0(place, wire_text(variant, "verified")) != 0) &&
+      !diagnose_library(plan->caller, plan->target, path, NULL, &error))
+    g_ptr_array_add(reasons, fault_cause(error));
+  return error == NULL;
+}
+
+json_t *lookup_local(const Plan *plan, const Wish *wish) {
+  g_autoptr(json_t) variants =
+      storage_variants(plan->caller->storage, wire_text(plan->summary, "recipe"));
+  size_t i;
+  json_t *variant;
+  json_array_foreach (variants, i, variant) {
+    g_autoptr(Strings) reasons = strings_new();
+    if (check_labels(plan, wish, variant, reasons) && check_blobs(plan, variant, FALSE, reasons))
+      return json_incref(variant);
+  }
+  return NULL;
+}
+
+json_t *lookup_remote(const Plan *plan, const Wish *wish) {
+  Storage *storage = plan->caller->storage;
+  g_autoptr(json_t) variants = storage_remote_variants(storage, wire_text(plan->summary, "recipe"));
+  size_t i;
+  json_t *variant;
+  json_array_foreach (variants, i, variant) {
+    g_autoptr(Strings) reasons = strings_new();
+    if (check_labels(plan, wish, variant, reasons) && storage_remote_fetch(storage, variant) &&
+        check_blobs(plan, variant, TRUE, reasons) && lookup_publish(plan, variant, NULL))
+      return json_incref(variant);
+    if (reasons->len)
+      services_note(plan->caller->services, "%s: the remote store's build does not serve: %s",
+                    plan->spec->name, (char *)reasons->pdata[0]);
+  }
+  return NULL;
+}
+
+gboolean lookup_publish(const Plan *plan, const json_t *variant, GError **error) {
+  Storage *storage = plan->caller->storage;
+  g_autoptr(json_t) local = json_copy((json_t *)variant);
+  g_autofree char *place = name_place(plan);
+  wire_put(local, "verified", place);
+  if (!storage_publish(storage, wire_text(plan->summary, "recipe"), "library", plan->spec->name,
+                       local, error))
+    return FALSE;
+  g_autoptr(json_t) history =
+      json_pack("{sO s{} sO}", "id", json_object_get(plan->summary, "recipe"), "blobs",
+                "ingredients", json_object_get(plan->summary, "ingredients"));
+  storage_publish(storage, wire_text(plan->summary, "history"), "history", plan->spec->name,
+                  history, NULL);
+  return TRUE;
+}
+
+static Strings *compare_ingredients(json_t *then, json_t *now) {
+  Strings *changes = strings_new();
+  g_autoptr(Strings) consequences = strings_new();
+  const char *name;
+  json_t *value;
+  json_object_foreach (now, name, value) {
+    const json_t *before = json_object_get(then, name);
+    if (json_equal(before, value)) continue;
+    if (g_str_has_prefix(name, "includes of "))
+      strings_printf(consequences, "the %s changed", name);
+    else if (words_have("file* library* opkiln TensorFlow", name))
+      strings_printf(changes, "%s %s", name, before ? "changed" : "is new");
+    else
+      strings_printf(changes, "%s: %s, was %s", name, json_string_value(value),
+                     before ? json_string_value(before) : "none");
+  }
+  json_object_foreach (then, name, value) {
+    if (!json_object_get(now, name) && !g_str_has_prefix(name, "includes of "))
+      strings_printf(changes, "%s: no longer used", name);
+  }
+  if (!changes->len) strings_add_all(changes, consequences);
+  strings_sort(changes);
+  return changes;
+}
+
+static void keep_shorter(Strings **best, Strings *other) {
+  Strings *longer = other;
+  if (other->len && (!*best || other->len < (*best)->len)) {
+    longer = *best;
+    *best = other;
+  }
+  if (longer) g_ptr_array_unref(longer);
+}
+
+Strings *lookup_explain(const Plan *plan, const Wish *wish) {
+  Storage *storage = plan->caller->storage;
+  g_autoptr(json_t) variants = storage_variants(storage, wire_text(plan->summary, "recipe"));
+  g_autoptr(json_t) history = storage_variants(storage, wire_text(plan->summary, "history"));
+  Strings *best = NULL;
+  size_t i;
+  json_t *variant;
+  json_array_foreach (variants, i, variant) {
+    Strings *reasons = strings_new();
+    if (check_labels(plan, wish, variant, reasons)) check_blobs(plan, variant, FALSE, reasons);
+    keep_shorter(&best, reasons);
+  }
+  json_array_foreach (json_array_size(variants) ? NULL : history, i, variant) {
+    keep_shorter(&best, compare_ingredients(json_object_get(variant, "ingredients"),
+                                            json_object_get(plan->summary, "ingredients")));
+  }
+  if (!best) best = strings_split("the cache holds no build of these sources", "");
+  guint count = best->len;
+  g_ptr_array_set_size(best, (int)MIN(count, MAX_CHANGES_SHOWN));
+  if (count > MAX_CHANGES_SHOWN) strings_printf(best, "and %u more", count - MAX_CHANGES_SHOWN);
+  return best;
+}

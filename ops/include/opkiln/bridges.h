@@ -1,0 +1,148 @@
+// What the token bridges in ops/source/bridge_table.c rewrite to. Every view includes this first,
+// so it includes none of TensorFlow's headers: templates adapt to them where they are used.
+#pragma once
+
+#define OPKILN_NOTHING(...)
+
+#if defined(__CUDACC__)
+#include <opkiln/warp.h>
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
+#define opkiln_own_atomicAdd atomicAdd
+#endif
+#endif
+
+#if defined(__CUDACC_RTC__)
+
+#define OPKILN_ASSERT(...) \
+  ((__VA_ARGS__) ? void() : __assertfail(#__VA_ARGS__, __FILE__, __LINE__, __func__, 1))
+
+#else
+
+#if !defined(__CUDACC__)
+extern "C" __attribute__((noreturn)) void __assert_fail(const char *, const char *, unsigned,
+                                                        const char *) noexcept;
+#endif
+#define OPKILN_ASSERT(...) \
+  ((__VA_ARGS__) ? void() : __assert_fail(#__VA_ARGS__, __FILE__, __LINE__, __func__))
+
+namespace tensorflow {
+class Tensor;
+}
+
+namespace opkiln {
+
+// `code + error::X` converts to whichever enumeration Status takes.
+struct Code {
+  int value;
+  template <class Enum>
+  operator Enum() const {
+    return static_cast<Enum>(value);
+  }
+};
+constexpr Code code{};
+template <class Enum>
+constexpr Code operator+(Code, Enum value) {
+  return Code{static_cast<int>(value)};
+}
+
+template <class Status>
+auto error_message(const Status &status) -> decltype(status.ToString()) {
+  return {status.message().data(), status.message().size()};
+}
+
+// A Tensor keeps its buffer for as long as it lives, which is all that a persistent one did.
+template <class Tensor>
+struct Persistent {
+  Persistent() = default;
+  explicit Persistent(const Tensor &from) : tensor(from) {}
+  template <class Context>
+  Tensor *AccessTensor(Context *) {
+    return &tensor;
+  }
+  bool IsInitialized() const { return tensor.IsInitialized(); }
+  long NumElements() const { return tensor.NumElements(); }
+  long AllocatedBytes() const { return tensor.AllocatedBytes(); }
+  Tensor tensor;
+};
+using PersistentTensor = Persistent<tensorflow::Tensor>;
+
+template <class Tensor>
+struct Address {
+  using type = Tensor **;
+};
+template <class Context, class Type, class Shape, class Tensor, class... Attributes>
+auto allocate_persistent(Context &context, Type type, const Shape &shape, Persistent<Tensor> *into,
+                         typename Address<Tensor>::type tensor, Attributes... attributes)
+    -> decltype(context.allocate_temp(type, shape, &into->tensor, attributes...)) {
+  if (tensor) *tensor = &into->tensor;
+  return context.allocate_temp(type, shape, &into->tensor, attributes...);
+}
+
+// Callers keep a reference to the stream that GpuStreamMemberHack points at, so it must outlive
+// the call; the ring is far longer than the streams that one op holds.
+struct StreamHandle {
+  void *stream;
+  const StreamHandle *operator->() const { return this; }
+  void *GpuStreamHack() const { return stream; }
+  void *CudaStreamHack() const { return stream; }
+  void **CudaStreamMemberHack() const { return GpuStreamMemberHack(); }
+  void **GpuStreamMemberHack() const {
+    static __thread void *ring[64];
+    static __thread unsigned next;
+    for (void *&slot : ring)
+      if (slot == stream) return &slot;
+    return &(ring[next++ % 64] = stream);
+  }
+  template <class Stream>
+  operator Stream *() const {
+    return static_cast<Stream *>(stream);
+  }
+};
+template <class Stream>
+auto stream_handle(Stream &stream, int)
+    -> decltype(StreamHandle{stream.platform_specific_handle().stream}) {
+  return {stream.platform_specific_handle().stream};
+}
+template <class Stream>
+StreamHandle stream_handle(Stream &stream, long) {
+  return {*stream.implementation()->GpuStreamMemberHack()};
+}
+template <class Stream>
+StreamHandle implementation(Stream &stream) {
+  return stream_handle(stream, 0);
+}
+template <class Stream>
+StreamHandle stream_value(Stream *stream) {
+  return stream_handle(*stream, 0);
+}
+
+template <class Stream, class... A>
+auto gemm(Stream &stream, int, A &&...a) -> decltype(stream.ThenBlasGemm(a...)) {
+  return stream.ThenBlasGemm(a...);
+}
+template <class Stream, class... A>
+auto gemm(Stream &stream, long, A &&...a)
+    -> decltype(stream.parent()->AsBlas()->BlasGemm(&stream, a..., {}, {})) {
+  return stream.parent()->AsBlas()->BlasGemm(&stream, a..., {}, {});
+}
+template <class Stream, class... A>
+auto gemm(Stream &stream, char, A &&...a) -> decltype(stream.ThenBlasGemm(a..., {})) {
+  return stream.ThenBlasGemm(a..., {});
+}
+template <class Stream, class... A>
+auto ThenBlasGemm(Stream &stream, A &&...a) -> decltype(gemm(stream, 0, a...)) {
+  return gemm(stream, 0, a...);
+}
+
+template <class Attributes>
+auto memoryType(const Attributes &attributes) -> decltype(attributes.type) {
+  return attributes.type;
+}
+template <class Attributes>
+int isManaged(const Attributes &attributes) {
+  return attributes.type == decltype(attributes.type)::cudaMemoryTypeManaged;
+}
+
+}  // namespace opkiln
+
+#endif

@@ -1,0 +1,24 @@
+// Forced ahead of every file that uses TensorFlow, and precompiled.
+#pragma once
+
+// This only adds the thread pool device, and one precompiled header then serves both kinds of file.
+#ifndef EIGEN_USE_THREADS
+#define EIGEN_USE_THREADS
+#endif
+
+// Old releases rely on these arriving through other headers, which newer libstdc++ has tidied.
+#include <cstdint>
+#include <limits>
+
+#include "tensorflow/core/framework/common_shape_fns.h"
+#include "tensorflow/core/framework/op.h"
+#include "tensorflow/core/framework/op_kernel.h"
+#include "tensorflow/core/framework/register_types.h"
+#include "tensorflow/core/framework/shape_inference.h"
+
+// TensorFlow's GPU helpers include this.
+#ifdef OPKILN_STREAM_EXECUTOR
+#include "tensorflow/core/platform/stream_executor.h"
+#endif
+
+#undef EIGEN_USE_THREADS

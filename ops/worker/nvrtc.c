@@ -1,0 +1,133 @@
+// NVRTC runs in a process of its own, since it can crash, hang and leak.
+//
+// `opkiln-worker nvrtc-info LIBRARY` prints {"major", "minor", "archs"} or {"problem"}.
+// `opkiln-worker nvrtc LIBRARY SOURCE NAMES OUTPUT OPTION...` compiles SOURCE for the name
+// expressions in NAMES, one a line. It prints {"lowered": [names], "read": [headers]}.
+#include <dlfcn.h>
+#include <stdio.h>
+
+#include "client/wire/wire.h"
+#include "ops/worker/worker.h"
+
+typedef struct Program *Program;
+
+static struct {
+  int (*Version)(int *, int *);
+  int (*GetNumSupportedArchs)(int *);
+  int (*GetSupportedArchs)(int *);
+  int (*CreateProgram)(Program *, const char *, const char *, int, const char **, const char **);
+  int (*AddNameExpression)(Program, const char *);
+  int (*CompileProgram)(Program, int, char **);
+  int (*GetProgramLogSize)(Program, size_t *);
+  int (*GetProgramLog)(Program, char *);
+  int (*GetLoweredName)(Program, const char *, const char **);
+  int (*GetCUBINSize)(Program, size_t *);
+  int (*GetCUBIN)(Program, char *);
+  int (*GetPTXSize)(Program, size_t *);
+  int (*GetPTX)(Program, char *);
+} nvrtc;
+
+// NVRTC writes no dependency file, but opens each header with fopen. The worker exports this
+// function, so those calls arrive here.
+static json_t *files_read;
+
+FILE *watch_open(const char *filename, const char *modes) __asm__("fopen");
+FILE *watch_open(const char *filename, const char *modes) {
+  FILE *(*next)(const char *, const char *) = dlsym(RTLD_NEXT, "fopen");
+  FILE *file = next(filename, modes);
+  if (file && files_read && *modes == 'r') wire_append(files_read, filename);
+  return file;
+}
+
+// NVRTC asks for its built-ins by name alone, which finds them only once they are loaded.
+static void load_builtins(const char *library, int major, int minor) {
+  g_autofree char *folder = g_path_get_dirname(library);
+  g_autofree char *path = g_strdup_printf("%s/libnvrtc-builtins.so.%d.%d", folder, major, minor);
+  dlopen(path, RTLD_NOW);
+}
+
+// Returns the problem, or NULL.
+static const char *load(const char *library, int *major, int *minor) {
+  void *handle = dlopen(library, RTLD_LAZY);
+  if (!handle) return dlerror();
+#define BIND(name) (nvrtc.name = dlsym(handle, "nvrtc" #name))
+  if (!BIND(Version) || !BIND(GetNumSupportedArchs) || !BIND(GetSupportedArchs) ||
+      !BIND(CreateProgram) || !BIND(AddNameExpression) || !BIND(CompileProgram) ||
+      !BIND(GetProgramLogSize) || !BIND(GetProgramLog) || !BIND(GetLoweredName) ||
+      !BIND(GetCUBINSize) || !BIND(GetCUBIN) || !BIND(GetPTXSize) || !BIND(GetPTX) ||
+      nvrtc.Version(major, minor))
+    return "it is older than CUDA 11.2";
+  load_builtins(library, *major, *minor);
+  return NULL;
+}
+
+static int print(json_t *answer) {
+  g_autofree char *text = wire_dump(answer);
+  json_decref(answer);
+  return puts(text) < 0;
+}
+
+int worker_nvrtc_info(int argc, char **argv) {
+  int major = 0;
+  int minor = 0;
+  const char *problem = argc == 2 ? load(argv[1], &major, &minor) : "no library was named";
+  if (problem) return print(wire_object("problem", problem, NULL));
+  int count = 0;
+  nvrtc.GetNumSupportedArchs(&count);
+  g_autofree int *numbers = g_new0(int, count);
+  nvrtc.GetSupportedArchs(numbers);
+  json_t *archs = json_array();
+  for (int i = 0; i < count; i++) json_array_append_new(archs, json_integer(numbers[i]));
+  return print(json_pack("{si si so}", "major", major, "minor", minor, "archs", archs));
+}
+
+static gboolean write_image(Program program, const char *path) {
+  size_t size = 0;
+  gboolean cubin = nvrtc.GetCUBINSize(program, &size) == 0 && size > 0;
+  if (!cubin && nvrtc.GetPTXSize(program, &size) != 0) return FALSE;
+  g_autofree char *image = g_malloc(size);
+  if ((cubin ? nvrtc.GetCUBIN : nvrtc.GetPTX)(program, image) != 0) return FALSE;
+  FILE *file = fopen(path, "we");
+  gboolean written = file && fwrite(image, 1, size, file) == size;
+  if (file && fclose(file) == 0 && written) return TRUE;
+  perror(path);
+  return FALSE;
+}
+
+static void print_log(Program program) {
+  size_t size = 0;
+  nvrtc.GetProgramLogSize(program, &size);
+  g_autofree char *log = g_malloc0(size + 1);
+  nvrtc.GetProgramLog(program, log);
+  (void)fputs(log, stderr);
+}
+
+int worker_nvrtc(int argc, char **argv) {
+  enum { LIBRARY = 1, SOURCE, NAMES, OUTPUT, OPTIONS };
+  int major;
+  int minor;
+  g_autofree char *source = NULL;
+  g_autofree char *listing = NULL;
+  Program program = NULL;
+  const char *problem = argc >= OPTIONS ? load(argv[LIBRARY], &major, &minor) : "too few arguments";
+  if (problem || !g_file_get_contents(argv[SOURCE], &source, NULL, NULL) ||
+      !g_file_get_contents(argv[NAMES], &listing, NULL, NULL) ||
+      nvrtc.CreateProgram(&program, source, "device.cu", 0, NULL, NULL) != 0) {
+    (void)fprintf(stderr, "error: cannot start NVRTC: %s\n", problem ? problem : "no source");
+    return 1;
+  }
+  g_autoptr(Strings) names = strings_split(listing, "\n");
+  EACH (const char, name, names) nvrtc.AddNameExpression(program, name);
+  g_autoptr(json_t) answer = json_pack("{s[] s[]}", "lowered", "read");
+  files_read = json_object_get(answer, "read");
+  int status = nvrtc.CompileProgram(program, argc - OPTIONS, argv + OPTIONS);
+  files_read = NULL;
+  print_log(program);
+  EACH (const char, name, names) {
+    const char *lowered = NULL;
+    if (!status) status = nvrtc.GetLoweredName(program, name, &lowered);
+    if (!status) wire_append(json_object_get(answer, "lowered"), lowered);
+  }
+  if (status || !write_image(program, argv[OUTPUT])) return 1;
+  return print(g_steal_pointer(&answer));
+}
