@@ -59,19 +59,53 @@ static inline auto rsqrt(T x) -> decltype(::sqrt(x)) {
   return 1 / ::sqrt(x);
 }
 
-// Some releases of cuda_runtime.h keep these overloads for nvcc.
-template <class... A>
-static inline cudaError_t cudaFuncSetAttribute(void (*kernel)(A...), cudaFuncAttribute what,
-                                               int to) {
-  return ::cudaFuncSetAttribute((const void *)kernel, what, to);
+// cuda_runtime.h keeps for nvcc the overloads that take a kernel or a variable itself.
+#define OPKILN_BY_KERNEL(name, parameters, arguments) \
+  template <class... A>                               \
+  static inline cudaError_t name parameters {         \
+    return ::name arguments;                          \
+  }
+OPKILN_BY_KERNEL(cudaFuncSetAttribute, (void (*k)(A...), cudaFuncAttribute what, int to),
+                 ((const void *)k, what, to))
+OPKILN_BY_KERNEL(cudaFuncGetAttributes, (cudaFuncAttributes * into, void (*k)(A...)),
+                 (into, (const void *)k))
+OPKILN_BY_KERNEL(cudaFuncSetCacheConfig, (void (*k)(A...), cudaFuncCache to), ((const void *)k, to))
+OPKILN_BY_KERNEL(cudaFuncSetSharedMemConfig, (void (*k)(A...), cudaSharedMemConfig to),
+                 ((const void *)k, to))
+
+template <class T>
+static inline cudaError_t cudaMemcpyToSymbol(const T &symbol, const void *from, size_t size,
+                                             size_t offset = 0,
+                                             cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
+  return ::cudaMemcpyToSymbol((const void *)&symbol, from, size, offset, kind);
 }
-template <class... A>
-static inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *into, void (*kernel)(A...)) {
-  return ::cudaFuncGetAttributes(into, (const void *)kernel);
+template <class T>
+static inline cudaError_t cudaMemcpyToSymbolAsync(const T &symbol, const void *from, size_t size,
+                                                  size_t offset = 0,
+                                                  cudaMemcpyKind kind = cudaMemcpyHostToDevice,
+                                                  cudaStream_t stream = nullptr) {
+  return ::cudaMemcpyToSymbolAsync((const void *)&symbol, from, size, offset, kind, stream);
 }
-template <class... A>
-static inline cudaError_t cudaFuncSetCacheConfig(void (*kernel)(A...), cudaFuncCache to) {
-  return ::cudaFuncSetCacheConfig((const void *)kernel, to);
+template <class T>
+static inline cudaError_t cudaMemcpyFromSymbol(void *to, const T &symbol, size_t size,
+                                               size_t offset = 0,
+                                               cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
+  return ::cudaMemcpyFromSymbol(to, (const void *)&symbol, size, offset, kind);
+}
+template <class T>
+static inline cudaError_t cudaMemcpyFromSymbolAsync(void *to, const T &symbol, size_t size,
+                                                    size_t offset = 0,
+                                                    cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
+                                                    cudaStream_t stream = nullptr) {
+  return ::cudaMemcpyFromSymbolAsync(to, (const void *)&symbol, size, offset, kind, stream);
+}
+template <class T>
+static inline cudaError_t cudaGetSymbolAddress(void **address, const T &symbol) {
+  return ::cudaGetSymbolAddress(address, (const void *)&symbol);
+}
+template <class T>
+static inline cudaError_t cudaGetSymbolSize(size_t *size, const T &symbol) {
+  return ::cudaGetSymbolSize(size, (const void *)&symbol);
 }
 
 namespace opkiln {
