@@ -188,7 +188,7 @@ static gboolean read_library(const Config *config, const IniEntry *section, Libr
   strings_add_all(spec->libraries, settings.libraries);
   strings_add_all(spec->library_dirs, settings.library_dirs);
   strings_add(library->inputs, config->path);
-  library->listed = library->claimed = TRUE;
+  library->listed = TRUE;
   return spec->sources->len ||
          ini_fail(config->error, config->path, section->line, "Add a line: sources = my_op.cc",
                   "[%s] has no sources", section->section);

@@ -1,0 +1,16 @@
+// Turns a compiler call into a Spec, leaving out the folders and files that the target supplies.
+#pragma once
+
+#include "ops/project/call.h"
+#include "ops/source/unit.h"
+#include "ops/spec.h"
+
+// Adds one of the call's sources. Flags and paths that were dropped go to `corrected`.
+Source *call_spec_add_source(Spec *spec, const Call *call, const char *cwd, const char *name,
+                             Strings *corrected);
+// Adds the call's libraries and its inputs other than sources. Deferred objects among them, also
+// in archives, go to `records` instead.
+void call_spec_add_links(Spec *spec, const Call *call, const char *cwd, json_t *records,
+                         Strings *corrected);
+// Scans a source as a build would, but for TensorFlow's own headers.
+Unit *call_spec_scan(Snapshot *snapshot, const Source *source, GError **error);

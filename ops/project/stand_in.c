@@ -1,0 +1,333 @@
+// The `compiler` request: serves a script's nvcc or g++ call if it is for a TensorFlow op library.
+
+#include "ops/build/build.h"
+#include "ops/commands.h"
+#include "ops/files.h"
+#include "ops/project/call_spec.h"
+#include "ops/project/deferred.h"
+#include "ops/project/naming.h"
+
+#define OP_HEADERS "tensorflow/core/* tensorflow/c/kernels.h tensorflow/c/ops.h"
+#define OTHER_FRAMEWORKS "torch/* ATen/* c10/* TH/* THC/* caffe/* mxnet/*"
+#define MAX_OPTION_FILES 16
+
+typedef struct {
+  const Caller *caller;
+  const Strings *arguments;
+  const Call *call;
+  Spec *spec;          // the call's own sources
+  GPtrArray *units;    // their scans
+  Strings *corrected;  // the stale flags
+  gboolean tensorflow, other_framework;
+} Job;
+
+static json_t *answer(gboolean pass, const char *text) {
+  json_t *result = wire_object("text", text, NULL);
+  json_object_set_new(result, "data", json_pack("{sb}", "pass", pass));
+  return result;
+}
+
+// The request's arguments, with the words of @FILE and of nvcc's --options-file in their place.
+static Strings *read_arguments(const Caller *caller) {
+  Strings *words = wire_strings(caller->request, "arguments");
+  for (guint i = 1, files = 0; i < words->len && files < MAX_OPTION_FILES;) {
+    const char *word = words->pdata[i];
+    gboolean apart = words_have("-optf --options-file", word) && i + 1 < words->len;
+    const char *name = apart ? words->pdata[i + 1] : *word == '@' ? word + 1 : NULL;
+    g_autofree char *path = name ? path_absolute(caller->cwd, name) : NULL;
+    g_autofree char *text = path ? files_read(path, NULL, NULL) : NULL;
+    g_auto(GStrv) inner = NULL;
+    if (!text || (*g_strstrip(text) && !g_shell_parse_argv(text, NULL, &inner, NULL))) {
+      i++;
+      continue;
+    }
+    g_ptr_array_remove_range(words, i, 1 + apart);
+    for (guint n = 0; inner && inner[n]; n++)
+      g_ptr_array_insert(words, (int)(i + n), g_strdup(inner[n]));
+    files++;
+  }
+  return words;
+}
+
+static gboolean has_real_compiler(const Job *job) {
+  g_autofree char *real = caller_program(job->caller, job->arguments->pdata[0]);
+  return real != NULL;
+}
+
+static gboolean scan_sources(Job *job, Snapshot *snapshot, GError **error) {
+  EACH (const char, name, job->call->sources) {
+    Source *source =
+        call_spec_add_source(job->spec, job->call, job->caller->cwd, name, job->corrected);
+    Unit *unit = call_spec_scan(snapshot, source, error);
+    if (!unit) return FALSE;
+    g_ptr_array_add(job->units, unit);
+    job->tensorflow |= unit_includes(unit, OP_HEADERS);
+    job->other_framework |= unit_includes(unit, OTHER_FRAMEWORKS);
+  }
+  return TRUE;
+}
+
+// An op's CUDA file may have no #include at all, so only its link can tell what it is for.
+static gboolean may_be_for_op(const Job *job) {
+  const Call *call = job->call;
+  if (!call->sources->len || job->other_framework) return job->tensorflow;
+  return job->tensorflow || call->names_tensorflow ||
+         (call->nvcc && (call->position_independent || !has_real_compiler(job)));
+}
+
+static gboolean check_call(const Call *call, GError **error) {
+  if (call->incomplete) {
+    return fault_set(error, FAULT_USAGE, "Look for an empty variable in the script.",
+                     "%s lacks its value", call->incomplete);
+  }
+  if (call->unsupported->len) {
+    return fault_set(error, FAULT_UNSUPPORTED, "Write an #include in the source instead.",
+                     "the stand-in compilers do not take %s", (char *)call->unsupported->pdata[0]);
+  }
+  return call->mode != CALL_COMPILE || !call->output || call->sources->len == 1 ||
+         fault_set(error, FAULT_USAGE, "Compile them one by one, or leave out -o.",
+                   "-c and -o name one object, but there are %u sources", call->sources->len);
+}
+
+// As with the real compilers, the output may be a device such as /dev/null.
+static gboolean write_output(const Job *job, const char *name, const char *text, GError **error) {
+  g_autofree char *path = path_absolute(job->caller->cwd, name);
+  if (g_str_equal(path, "/dev/null")) return TRUE;
+  g_autoptr(GError) fault = NULL;
+  gboolean special = files_exist(path, NULL) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+  return (!special && g_file_set_contents(path, text, -1, &fault)) ||
+         fault_set(error, FAULT_USAGE, "Check that its folder exists and can be written.",
+                   "cannot write %s: %s", path,
+                   fault ? fault->message : "it is not a regular file");
+}
+
+static char *with_suffix(const char *name, const char *suffix) {
+  const char *dot = strrchr(path_name(name), '.');
+  return g_strdup_printf("%.*s%s", (int)(dot ? dot - name : (int)strlen(name)), name, suffix);
+}
+
+static void append_make_word(GString *text, const char *word) {
+  for (; *word; word++)
+    g_string_append_printf(text, "%s%c",
+                           strchr(" #", *word) ? "\\"
+                           : *word == '$'      ? "$"
+                                               : "",
+                           *word);
+}
+
+// The rule for make. Only the user's files are in it; the link checks all the others.
+static void append_depends(GString *text, const Job *job, const Unit *unit, const char *object) {
+  g_string_append_printf(text,
+                         "%s :", job->call->depend_target ? job->call->depend_target : object);
+  g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+  for (int i = -1; i < (int)unit->tokens->len; i++) {
+    const char *name = i < 0 ? unit->file->name : tokens_at(unit->tokens, i)->file;
+    if (!g_hash_table_add(names, (char *)name)) continue;
+    g_autofree char *path = path_absolute(job->caller->cwd, name);
+    g_string_append(text, " \\\n    ");
+    append_make_word(text, path);
+  }
+  g_string_append_c(text, '\n');
+}
+
+// Scripts hash this text to learn whether to rebuild: it has each live token, and no path.
+static void append_tokens(GString *text, const Job *job, const Unit *unit) {
+  EACH (const char, definition, job->call->defines)
+    g_string_append_printf(text, "// -D%s\n", definition);
+  for (int i = 0; i < (int)unit->tokens->len; i++) {
+    const Token *token = tokens_at(unit->tokens, i);
+    const Token *last = tokens_at(unit->tokens, i - 1);
+    gboolean breaks = (token->flags & TOKEN_DIRECTIVE)
+                          ? token->flags & TOKEN_HASH
+                          : token->line != last->line || (last->flags & TOKEN_DIRECTIVE);
+    if (i && (breaks || (token->flags & TOKEN_SPACED)))
+      g_string_append_c(text, breaks ? '\n' : ' ');
+    g_string_append(text, token->text);
+  }
+  g_string_append_c(text, '\n');
+}
+
+static json_t *serve_text(const Job *job, GError **error) {
+  const Call *call = job->call;
+  g_autoptr(GString) text = g_string_new(NULL);
+  EACH (const Unit, unit, job->units) {
+    g_autofree char *object = with_suffix(path_name(unit->file->path), ".o");
+    if (call->mode == CALL_DEPEND)
+      append_depends(text, job, unit, object);
+    else
+      append_tokens(text, job, unit);
+  }
+  const char *output =
+      call->mode == CALL_DEPEND && call->depend_file ? call->depend_file : call->output;
+  if (!output || words_have("- /dev/stdout", output)) return answer(FALSE, text->str);
+  return write_output(job, output, text->str, error) ? answer(FALSE, "") : NULL;
+}
+
+// The call without its -o and without the sources other than `source`, which may be NULL.
+static json_t *replay_arguments(const Job *job, const char *source) {
+  json_t *argv = json_array();
+  for (guint i = 0; i < job->arguments->len; i++) {
+    const char *word = job->arguments->pdata[i];
+    const char *output = job->call->output;
+    if (words_have("-o --output-file --output", word))
+      i++;
+    else if (output && words_have("-o* --output*", word) && g_str_has_suffix(word, output))
+      continue;
+    else if (!strings_has(job->call->sources, word) || g_strcmp0(word, source) == 0)
+      wire_append(argv, word);
+  }
+  return argv;
+}
+
+static gboolean write_deferred(const Job *job, const char *object, const char *source,
+                               const Unit *unit, GError **error) {
+  g_autoptr(Spec) spec = spec_new("");
+  if (source) call_spec_add_source(spec, job->call, job->caller->cwd, source, job->corrected);
+  g_autoptr(json_t) record = wire_object("cwd", job->caller->cwd, NULL);
+  json_object_set_new(record, "spec", spec_to_json(spec));
+  json_object_set_new(record, "tensorflow", json_boolean(unit && unit_includes(unit, OP_HEADERS)));
+  json_object_set_new(record, "corrected", wire_list(job->corrected));
+  json_object_set_new(record, "argv", replay_arguments(job, source));
+  g_autofree char *text = deferred_text(record);
+  return write_output(job, object, text, error);
+}
+
+static json_t *serve_compile(const Job *job, GError **error) {
+  const Call *call = job->call;
+  for (guint i = 0; i < call->sources->len; i++) {
+    const char *source = call->sources->pdata[i];
+    g_autofree char *object =
+        call->output ? g_strdup(call->output) : with_suffix(path_name(source), ".o");
+    if (!write_deferred(job, object, source, job->units->pdata[i], error)) return NULL;
+    if (!call->writes_depends) continue;
+    g_autoptr(GString) rule = g_string_new(NULL);
+    append_depends(rule, job, job->units->pdata[i], object);
+    g_autofree char *beside = with_suffix(object, ".d");
+    if (!write_output(job, call->depend_file ? call->depend_file : beside, rule->str, error))
+      return NULL;
+  }
+  return answer(FALSE, "");
+}
+
+static gboolean has_source(const Spec *spec, const char *path) {
+  EACH (const Source, source, spec->sources)
+    if (g_str_equal(source->path, path)) return TRUE;
+  return FALSE;
+}
+
+static void adopt_record(Job *job, const json_t *record) {
+  g_autoptr(Spec) part = spec_from_json(json_object_get(record, "spec"));
+  while (part->sources->len) {
+    const Source *source = part->sources->pdata[0];
+    if (has_source(job->spec, source->path))
+      g_ptr_array_remove_index(part->sources, 0);
+    else
+      g_ptr_array_add(job->spec->sources, g_ptr_array_steal_index(part->sources, 0));
+  }
+  g_autoptr(Strings) corrected = wire_strings(record, "corrected");
+  EACH (const char, flag, corrected) strings_add_once(job->corrected, flag);
+  job->tensorflow |= wire_flag(record, "tensorflow");
+}
+
+static int by_path(const void *a, const void *b) {
+  return strcmp((*(Source *const *)a)->path, (*(Source *const *)b)->path);
+}
+
+static json_t *build(const Job *job, GError **error) {
+  const Caller *caller = job->caller;
+  Spec *spec = job->spec;
+  EACH (const char, path, spec->link_files) {
+    if (files_exist(path, NULL) && !words_end(".c", path)) continue;
+    fault_set(error, FAULT_SOURCE, "Check the script's earlier steps; compile C files with gcc -c.",
+              "%s is not an object or a library that exists", path);
+    return NULL;
+  }
+  g_ptr_array_sort(spec->sources, by_path);
+  g_autoptr(Strings) paths = strings_new();
+  EACH (const Source, source, spec->sources) strings_add(paths, source->path);
+  g_free(spec->name);
+  spec->name = naming_library(paths);
+  g_autofree char *flags = strings_join(job->corrected, " ");
+  if (*flags)
+    services_note(caller->services, "%s: building for this TensorFlow and GPU, without %s",
+                  spec->name, flags);
+  g_autoptr(GPtrArray) specs = g_ptr_array_new();
+  g_ptr_array_add(specs, spec);
+  g_autoptr(Target) target = target_new(caller);
+  g_autoptr(json_t) built = build_libraries(caller, target, specs, error);
+  g_autofree char *output =
+      path_absolute(caller->cwd, job->call->output ? job->call->output : "a.out");
+  if (!built || !build_copy_out(wire_text(json_array_get(built, 0), "path"), output, error))
+    return NULL;
+  return answer(FALSE, "");
+}
+
+static json_t *serve_link(Job *job, GError **error) {
+  const Call *call = job->call;
+  g_autoptr(json_t) records = json_array();
+  call_spec_add_links(job->spec, call, job->caller->cwd, records, job->corrected);
+  size_t i;
+  json_t *record;
+  json_array_foreach (records, i, record) adopt_record(job, record);
+  // One link takes all the sources, so the step between has nothing to do.
+  if (call->mode == CALL_DEVICE_LINK && json_array_size(records)) {
+    const char *object = call->output ? call->output : "a_dlink.o";
+    return write_deferred(job, object, NULL, NULL, error) ? answer(FALSE, "") : NULL;
+  }
+  if (call->mode == CALL_SHARED && job->tensorflow)
+    return check_call(call, error) ? build(job, error) : NULL;
+  json_array_foreach (records, i, record) {
+    if (!deferred_replay(job->caller, record, error)) return NULL;
+  }
+  return answer(TRUE, "");
+}
+
+// Scripts read the release from this text, so it has nvcc's form.
+static json_t *serve_version(const Caller *caller, GError **error) {
+  g_autoptr(Target) target = target_new(caller);
+  const json_t *nvrtc = target_nvrtc(target, error);
+  if (!nvrtc) return NULL;
+  int major = (int)wire_number(nvrtc, "major");
+  int minor = (int)wire_number(nvrtc, "minor");
+  g_autofree char *text = g_strdup_printf(
+      "nvcc: opkiln's stand-in, which compiles TensorFlow ops with NVRTC\n"
+      "Cuda compilation tools, release %d.%d, V%d.%d.0\n",
+      major, minor, major, minor);
+  return answer(FALSE, text);
+}
+
+static json_t *serve(Job *job, Snapshot *snapshot, GError **error) {
+  const Call *call = job->call;
+  if (call->mode == CALL_VERSION && !has_real_compiler(job))
+    return serve_version(job->caller, error);
+  if (call->mode >= CALL_OTHER) return answer(TRUE, "");
+  g_autoptr(GError) fault = NULL;
+  if (!scan_sources(job, snapshot, &fault)) {
+    if (!call->names_tensorflow && has_real_compiler(job)) return answer(TRUE, "");
+    g_propagate_error(error, g_steal_pointer(&fault));
+    return NULL;
+  }
+  if (call->mode < CALL_COMPILE) return serve_link(job, error);
+  // g++ can preprocess for itself all that does not need TensorFlow's headers.
+  if (!may_be_for_op(job) || (call->mode != CALL_COMPILE && !call->nvcc && !job->tensorflow))
+    return answer(TRUE, "");
+  if (!check_call(call, error)) return NULL;
+  return call->mode == CALL_COMPILE ? serve_compile(job, error) : serve_text(job, error);
+}
+
+json_t *command_compiler(const Caller *caller, GError **error) {
+  g_autoptr(Strings) arguments = read_arguments(caller);
+  if (!arguments->len) {
+    fault_set(error, FAULT_USAGE, "Give the compiler's name first.", "the call has no arguments");
+    return NULL;
+  }
+  g_autoptr(Call) call = call_parse(arguments);
+  g_autoptr(Snapshot) snapshot = snapshot_new(caller->cwd);
+  g_autoptr(Spec) spec = spec_new("");
+  g_autoptr(GPtrArray) units = g_ptr_array_new_with_free_func((GDestroyNotify)unit_free);
+  g_autoptr(Strings) corrected = strings_new();
+  strings_add_all(corrected, call->stale);
+  strings_add_all(corrected, call->unknown);
+  Job job = {caller, arguments, call, spec, units, corrected};
+  return serve(&job, snapshot, error);
+}
