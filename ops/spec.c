@@ -75,6 +75,12 @@ Source *spec_add_source(Spec *spec, const char *path) {
   return source_from_json(spec, json);
 }
 
+gboolean spec_has_source(const Spec *spec, const char *path) {
+  EACH (const Source, source, spec->sources)
+    if (g_str_equal(source->path, path)) return TRUE;
+  return FALSE;
+}
+
 void spec_free(Spec *spec) {
   g_free(spec->name);
   g_ptr_array_unref(spec->sources);

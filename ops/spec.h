@@ -29,6 +29,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_free)
 
 // Appends a source with no flags yet.
 Source *spec_add_source(Spec *spec, const char *path);
+// Whether one of the sources is at `path`.
+gboolean spec_has_source(const Spec *spec, const char *path);
 // The deepest folder that holds every source.
 char *spec_root(const Spec *spec);
 json_t *spec_to_json(const Spec *spec);

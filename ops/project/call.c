@@ -199,7 +199,7 @@ static void replace(char **text, const char *value) {
 static void take_flag(Parser *parser, const Flag *flag, int tool, const char *spelled,
                       const char *value) {
   Call *call = parser->call;
-  const char *separators = flag->action == FOR_HOST || flag->action == FOR_LINKER ? ", \t\n"
+  const char *separators = flag->action == FOR_HOST || flag->action == FOR_LINKER ? ", \t\n'"
                            : tool == NVCC                                         ? ","
                                                                                   : "";
   g_autoptr(Strings) items = split_values(value ? value : "", separators);
@@ -252,6 +252,10 @@ static void parse_words(Parser *parser, const Strings *words, guint from, int to
       continue;
     }
     gboolean apart = flag->shape != BARE && !value;
+    // A script whose lookup of a folder failed has nothing between -I and the next flag.
+    if (apart && (flag->action == INCLUDE || flag->action == LIBRARY_DIR) && i + 1 < words->len &&
+        *(const char *)words->pdata[i + 1] == '-')
+      continue;
     if (apart && ++i == words->len) {
       replace(&call->incomplete, word);
       return;

@@ -6,7 +6,7 @@
 //    "corrected": [stale flags], "cwd", "argv": the real compiler's call, without its -o}
 #pragma once
 
-#include "ops/caller.h"
+#include "client/wire/wire.h"
 
 // The text of a deferred object.
 char *deferred_text(const json_t *record);
@@ -15,5 +15,3 @@ json_t *deferred_parse(const char *bytes, size_t size);
 // Appends to `records` those in an object or an archive, each with its "file" and, in an archive,
 // its "member". Returns whether the file also holds something else, which the linker must see.
 gboolean deferred_gather(const char *path, json_t *records);
-// Has the real compiler make the object that a gathered record stands for, in its place.
-gboolean deferred_replay(const Caller *caller, const json_t *record, GError **error);

@@ -85,7 +85,6 @@ static void add_member(Library *library, const Member *member) {
   EACH (const char, name, member->libraries) strings_add_once(spec->libraries, name);
   EACH (const char, path, member->headers) strings_add_once(library->inputs, path);
   EACH (const char, path, member->templates) strings_add_once(library->templates, path);
-  library->default_stream |= member->outline->default_stream;
   if (survey_registers(member)) strings_add_once(library->aliases, member->core);
   EACH (const char, op, member->outline->ops) {
     strings_add(library->ops, op);

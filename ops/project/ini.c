@@ -36,7 +36,8 @@ static char *decode(const char *bytes, size_t size) {
 static void clean_line(char *line) {
   char quote = 0;
   for (char *c = line; *c; c++) {
-    if (*c == quote || (!quote && *c == '"')) quote = (char)(quote ? 0 : *c);
+    gboolean opens = *c == '"' || (*c == '\'' && (c == line || strchr(SEPARATORS "=", c[-1])));
+    if (quote ? *c == quote : opens) quote = (char)(quote ? 0 : *c);
     if (quote) continue;
     if (g_str_has_prefix(c, "\xC2\xA0")) c[0] = c[1] = ' ';
     if (*c == '\x1a' || (*c == '#' && (c == line || g_ascii_isspace(c[-1])))) {

@@ -63,15 +63,9 @@ static void add_each_once(Strings *list, const Strings *more) {
   EACH (const char, text, more) strings_add_once(list, text);
 }
 
-static gboolean has_source(const Spec *spec, const char *path) {
-  EACH (const Source, source, spec->sources)
-    if (g_str_equal(source->path, path)) return TRUE;
-  return FALSE;
-}
-
 static void merge_spec(Spec *into, const Spec *from) {
   EACH (const Source, source, from->sources) {
-    if (has_source(into, source->path)) continue;
+    if (spec_has_source(into, source->path)) continue;
     Source *copy = spec_add_source(into, source->path);
     copy->cuda = source->cuda;
     strings_add_all(copy->includes, source->includes);

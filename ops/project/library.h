@@ -5,9 +5,8 @@
 
 typedef struct {
   Spec *spec;
-  gboolean listed;          // it comes from an opkiln.ini
-  gboolean claimed;         // a script knows it by its own name
-  gboolean default_stream;  // a source launches kernels without naming a stream
+  gboolean listed;   // it comes from an opkiln.ini
+  gboolean claimed;  // a script knows it by its own name
   Strings *ops;
   Strings *aliases;    // the cores (see naming.h) of its ops' files and names
   Strings *inputs;     // the project's other files that it is made from

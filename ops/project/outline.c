@@ -266,17 +266,6 @@ static void read_macro(const Reader *reader, const Tokens *tokens, int from, int
   }
 }
 
-static gboolean launches_without_stream(const Tokens *tokens, int launch) {
-  int end = launch + 3;
-  while (end < launch + 200 && !(tokens_is(tokens, end, ">") && tokens_is(tokens, end + 1, ">") &&
-                                 tokens_is(tokens, end + 2, ">")))
-    end++;
-  int at = launch + 2;
-  for (int commas = 0; commas < 3 && at < end; commas++)
-    at = tokens_next_comma(tokens, at + 1, end, FALSE);
-  return at >= end || (at + 2 == end && tokens_in(tokens, at + 1, "0 NULL nullptr"));
-}
-
 Outline *outline_read(const Tokens *tokens) {
   Outline *outline = g_new0(Outline, 1);
   *outline = (Outline){.ops = strings_new(),
@@ -294,7 +283,6 @@ Outline *outline_read(const Tokens *tokens) {
     if (!(token->flags & (TOKEN_DIRECTIVE | TOKEN_ALTERNATE))) g_array_append_val(code, *token);
     if ((token->flags & TOKEN_HASH) && tokens_is(tokens, i + 1, "define"))
       read_macro(&reader, tokens, i + 3, tokens_directive_end(tokens, i));
-    if (tokens_is_launch(tokens, i)) outline->default_stream |= launches_without_stream(tokens, i);
   }
   read_code(&reader);
   return outline;

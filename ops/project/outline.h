@@ -18,10 +18,9 @@ typedef struct {
   Strings *kernels;  // names of the ops that it registers kernels for
   Strings *guesses;  // what such a name may be, where macros hide it
   gboolean has_ops, has_kernels, has_main;
-  gboolean default_stream;  // it launches a kernel without naming a stream
-  GPtrArray *defines;       // Symbol: what other files can link to
-  GPtrArray *needs;         // Symbol: what it declares and leaves to others
-  GHashTable *mentions;     // the names in its own text, and in its headers' bodies and macros
+  GPtrArray *defines;    // Symbol: what other files can link to
+  GPtrArray *needs;      // Symbol: what it declares and leaves to others
+  GHashTable *mentions;  // the names in its own text, and in its headers' bodies and macros
 } Outline;
 
 // `tokens` has the file's headers inlined. A token's file name tells a source from a header.

@@ -2,10 +2,13 @@
 
 #include "ops/build/build.h"
 #include "ops/commands.h"
+#include "ops/diagnose/elf_file.h"
 #include "ops/files.h"
 #include "ops/project/call_spec.h"
 #include "ops/project/deferred.h"
+#include "ops/project/listing.h"
 #include "ops/project/naming.h"
+#include "ops/project/replay.h"
 
 #define OP_HEADERS "tensorflow/core/* tensorflow/c/kernels.h tensorflow/c/ops.h"
 #define OTHER_FRAMEWORKS "torch/* ATen/* c10/* TH/* THC/* caffe/* mxnet/*"
@@ -106,56 +109,16 @@ static char *with_suffix(const char *name, const char *suffix) {
   return g_strdup_printf("%.*s%s", (int)(dot ? dot - name : (int)strlen(name)), name, suffix);
 }
 
-static void append_make_word(GString *text, const char *word) {
-  for (; *word; word++)
-    g_string_append_printf(text, "%s%c",
-                           strchr(" #", *word) ? "\\"
-                           : *word == '$'      ? "$"
-                                               : "",
-                           *word);
-}
-
-// The rule for make. Only the user's files are in it; the link checks all the others.
-static void append_depends(GString *text, const Job *job, const Unit *unit, const char *object) {
-  g_string_append_printf(text,
-                         "%s :", job->call->depend_target ? job->call->depend_target : object);
-  g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-  for (int i = -1; i < (int)unit->tokens->len; i++) {
-    const char *name = i < 0 ? unit->file->name : tokens_at(unit->tokens, i)->file;
-    if (!g_hash_table_add(names, (char *)name)) continue;
-    g_autofree char *path = path_absolute(job->caller->cwd, name);
-    g_string_append(text, " \\\n    ");
-    append_make_word(text, path);
-  }
-  g_string_append_c(text, '\n');
-}
-
-// Scripts hash this text to learn whether to rebuild: it has each live token, and no path.
-static void append_tokens(GString *text, const Job *job, const Unit *unit) {
-  EACH (const char, definition, job->call->defines)
-    g_string_append_printf(text, "// -D%s\n", definition);
-  for (int i = 0; i < (int)unit->tokens->len; i++) {
-    const Token *token = tokens_at(unit->tokens, i);
-    const Token *last = tokens_at(unit->tokens, i - 1);
-    gboolean breaks = (token->flags & TOKEN_DIRECTIVE)
-                          ? token->flags & TOKEN_HASH
-                          : token->line != last->line || (last->flags & TOKEN_DIRECTIVE);
-    if (i && (breaks || (token->flags & TOKEN_SPACED)))
-      g_string_append_c(text, breaks ? '\n' : ' ');
-    g_string_append(text, token->text);
-  }
-  g_string_append_c(text, '\n');
-}
-
 static json_t *serve_text(const Job *job, GError **error) {
   const Call *call = job->call;
   g_autoptr(GString) text = g_string_new(NULL);
   EACH (const Unit, unit, job->units) {
     g_autofree char *object = with_suffix(path_name(unit->file->path), ".o");
     if (call->mode == CALL_DEPEND)
-      append_depends(text, job, unit, object);
+      listing_depends(text, unit, job->caller->cwd,
+                      call->depend_target ? call->depend_target : object);
     else
-      append_tokens(text, job, unit);
+      listing_tokens(text, unit, call->defines);
   }
   const char *output =
       call->mode == CALL_DEPEND && call->depend_file ? call->depend_file : call->output;
@@ -201,7 +164,8 @@ static json_t *serve_compile(const Job *job, GError **error) {
     if (!write_deferred(job, object, source, job->units->pdata[i], error)) return NULL;
     if (!call->writes_depends) continue;
     g_autoptr(GString) rule = g_string_new(NULL);
-    append_depends(rule, job, job->units->pdata[i], object);
+    listing_depends(rule, job->units->pdata[i], job->caller->cwd,
+                    call->depend_target ? call->depend_target : object);
     g_autofree char *beside = with_suffix(object, ".d");
     if (!write_output(job, call->depend_file ? call->depend_file : beside, rule->str, error))
       return NULL;
@@ -209,17 +173,11 @@ static json_t *serve_compile(const Job *job, GError **error) {
   return answer(FALSE, "");
 }
 
-static gboolean has_source(const Spec *spec, const char *path) {
-  EACH (const Source, source, spec->sources)
-    if (g_str_equal(source->path, path)) return TRUE;
-  return FALSE;
-}
-
 static void adopt_record(Job *job, const json_t *record) {
   g_autoptr(Spec) part = spec_from_json(json_object_get(record, "spec"));
   while (part->sources->len) {
     const Source *source = part->sources->pdata[0];
-    if (has_source(job->spec, source->path))
+    if (spec_has_source(job->spec, source->path))
       g_ptr_array_remove_index(part->sources, 0);
     else
       g_ptr_array_add(job->spec->sources, g_ptr_array_steal_index(part->sources, 0));
@@ -262,6 +220,17 @@ static json_t *build(const Job *job, GError **error) {
   return answer(FALSE, "");
 }
 
+// Whether an object that a real compiler made calls into TensorFlow.
+static gboolean links_op_object(const Spec *spec) {
+  EACH (const char, path, spec->link_files) {
+    g_autoptr(ElfFile) object = words_end(".o", path) ? elf_file_open(path, NULL) : NULL;
+    g_autoptr(Strings) symbols = object ? elf_file_undefined(object) : NULL;
+    EACH (const char, symbol, symbols)
+      if (g_str_has_prefix(symbol, "_ZN10tensorflow")) return TRUE;
+  }
+  return FALSE;
+}
+
 static json_t *serve_link(Job *job, GError **error) {
   const Call *call = job->call;
   g_autoptr(json_t) records = json_array();
@@ -274,10 +243,11 @@ static json_t *serve_link(Job *job, GError **error) {
     const char *object = call->output ? call->output : "a_dlink.o";
     return write_deferred(job, object, NULL, NULL, error) ? answer(FALSE, "") : NULL;
   }
-  if (call->mode == CALL_SHARED && job->tensorflow)
+  if (call->mode == CALL_SHARED && job->spec->sources->len &&
+      (job->tensorflow || links_op_object(job->spec)))
     return check_call(call, error) ? build(job, error) : NULL;
   json_array_foreach (records, i, record) {
-    if (!deferred_replay(job->caller, record, error)) return NULL;
+    if (!replay_record(job->caller, record, error)) return NULL;
   }
   return answer(TRUE, "");
 }
