@@ -3,3 +3,6 @@ foreach name : ['exchange', 'inputs', 'store', 'upkeep']
 endforeach
 test('diagnose', executable('diagnose_test', 'diagnose_test.c', dependencies: ops))
 test('stand_ins', executable('stand_ins_test', 'stand_ins_test.c', dependencies: ops))
+foreach name : ['call', 'project']
+  test(name, executable(name + '_test', name + '_test.c', dependencies: ops))
+endforeach
