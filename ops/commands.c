@@ -4,8 +4,9 @@ static const struct {
   const char *name;
   Command handler;
 } kCommands[] = {
-    {"build", command_build}, {"warm", command_warm},       {"why", command_why},
-    {"init", command_init},   {"explain", command_explain}, {"doctor", command_doctor},
+    {"build", command_build},     {"warm", command_warm},     {"why", command_why},
+    {"init", command_init},       {"locate", command_locate}, {"compiler", command_compiler},
+    {"explain", command_explain}, {"doctor", command_doctor},
 };
 
 Command commands_find(const char *name) {

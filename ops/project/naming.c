@@ -29,6 +29,18 @@ static const struct {
     {"gpu", TRUE},         // X.cc + gpu_X.cu
 };
 
+static const char *const kCopyMarks[] = {"_old",  ".old",    "_bak",  ".bak", "_backup", "_orig",
+                                         "_copy", " - Copy", " copy", " (1)", "(1)"};
+
+char *naming_original(const char *path) {
+  for (size_t i = 0; i < G_N_ELEMENTS(kCopyMarks); i++) {
+    const char *mark = g_strrstr(path_name(path), kCopyMarks[i]);
+    const char *rest = mark ? mark + strlen(kCopyMarks[i]) : "";
+    if (*rest == '.') return g_strdup_printf("%.*s%s", (int)(mark - path), path, rest);
+  }
+  return NULL;
+}
+
 gboolean naming_is_linkable(const char *path) {
   return words_end(".o .a .so", path) || strstr(path_name(path), ".so.");
 }

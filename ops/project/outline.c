@@ -44,9 +44,11 @@ static void mention(Outline *outline, const Tokens *tokens, int from, int to) {
 }
 
 static gboolean is_parameter_name(const Tokens *tokens, int at) {
-  if (!tokens_is_name(tokens, at) || !tokens_in(tokens, at + 1, ", ) = [")) return FALSE;
-  return tokens_in(tokens, at - 1, "& && >") || tokens_is(tokens, at - 1, "*") ||
-         (tokens_is_name(tokens, at - 1) && !tokens_in(tokens, at - 1, "struct class enum"));
+  if (!tokens_is_name(tokens, at) || !tokens_in(tokens, at + 1, ", ) = [") ||
+      tokens_in(tokens, at, "char short int long double"))
+    return FALSE;
+  int type = at - 1 - tokens_in(tokens, at - 1, "const struct class enum");
+  return tokens_in(tokens, type, "& && > *") || tokens_is_name(tokens, type);
 }
 
 // Leaves out what may differ between a declaration and its definition.

@@ -249,6 +249,25 @@ static void leave_out_included(GPtrArray *members) {
       member->left_out = "included by another source";
 }
 
+static gboolean same_names(const Strings *a, const Strings *b) {
+  EACH (const char, name, a)
+    if (!strings_has(b, name)) return FALSE;
+  return TRUE;
+}
+
+// Kernels that are registered twice link well, and fail only when the op runs.
+static void leave_out_copies(GPtrArray *members) {
+  EACH (Member, copy, members) {
+    g_autofree char *original = survey_registers(copy) ? naming_original(copy->path) : NULL;
+    EACH (const Member, member, original ? members : NULL) {
+      if (g_str_equal(member->path, original) && survey_registers(member) &&
+          same_names(copy->outline->ops, member->outline->ops) &&
+          same_names(copy->outline->kernels, member->outline->kernels))
+        copy->left_out = "old copies";
+    }
+  }
+}
+
 GPtrArray *survey_tree(const Tree *tree, const Strings *includes, const Strings *defines) {
   g_autoptr(Snapshot) snapshot = snapshot_new(tree->root);
   Survey survey = {tree, snapshot, includes, defines};
@@ -269,5 +288,6 @@ GPtrArray *survey_tree(const Tree *tree, const Strings *includes, const Strings 
     g_ptr_array_add(members, member);
   }
   leave_out_included(members);
+  leave_out_copies(members);
   return members;
 }

@@ -50,7 +50,8 @@ static void test_long_spellings(void) {
 static void test_numerics_are_kept(void) {
   g_autoptr(Call) call = parse(
       "nvcc -c k.cu -use_fast_math -ftz=false --fmad false -prec-div=true -maxrregcount 64 "
-      "-Xcompiler ',\"-Ofast\",\"-fopenmp\"' --compiler-options \"'-mfma'\" -Xcompiler=-march=native");
+      "-Xcompiler ',\"-Ofast\",\"-fopenmp\"' --compiler-options \"'-mfma'\" "
+      "-Xcompiler=-march=native");
   ASSERT_LIST(call->device_flags,
               "--use_fast_math|--ftz=false|--fmad=false|--prec-div=true|--maxrregcount=64");
   ASSERT_LIST(call->host_flags, "-ffast-math|-fopenmp|-mfma");

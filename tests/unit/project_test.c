@@ -101,7 +101,8 @@ static void test_ini_lists(void) {
 }
 
 static void test_ini_quoting(void) {
-  g_autoptr(Strings) items = strings_split("a.cc|a b|a #b|a,b;c|it's|(open|[x]|say \"a\"|1\" #2", "|");
+  g_autoptr(Strings) items =
+      strings_split("a.cc|a b|a #b|a,b;c|it's|(open|[x]|say \"a\"|1\" #2", "|");
   EACH (const char, item, items) {
     g_autofree char *quoted = ini_quote(item);
     g_autofree char *text = g_strdup_printf("[a]\nk =\n  %s\n  end\n", quoted);
