@@ -13,7 +13,7 @@ from support import PATIENCE
 
 # Counts the commands that the package starts.
 PRELUDE = """
-import ctypes, os, pathlib, subprocess, sys
+import os, pathlib, subprocess, sys
 import opkiln
 
 started = []
@@ -24,7 +24,7 @@ class Counted(subprocess.Popen):
 subprocess.Popen = Counted
 
 def answer(path):
-    return ctypes.CDLL(str(path)).answer()
+    return path.read_bytes().partition(b"ans=")[2][0]
 
 def failure(*args, **options):
     try:
@@ -33,7 +33,8 @@ def failure(*args, **options):
         return error
     raise AssertionError("it was built")
 """
-SOURCE = '#ifndef N\n#define N 42\n#endif\nextern "C" int answer() { return N; }\n'
+ANSWER = "char answer[] = {'a', 'n', 's', '=', %s};\n"
+SOURCE = "#ifndef N\n#define N 42\n#endif\n" + ANSWER % "N"
 
 
 @pytest.fixture
@@ -61,7 +62,7 @@ assert not extra, extra
 def test_options_mirror_the_flags(python, tmp_path):
     (tmp_path / "inc").mkdir()
     (tmp_path / "inc" / "m.h").write_text("#define M 3\n")
-    (tmp_path / "b.cc").write_text('#include <m.h>\nextern "C" int answer() { return M * N; }\n')
+    (tmp_path / "b.cc").write_text("#include <m.h>\n" + ANSWER % "M * N")
     python("""
 path = opkiln.build("a.cc")
 assert isinstance(path, pathlib.Path) and path.is_absolute() and answer(path) == 42
