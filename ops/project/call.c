@@ -8,7 +8,7 @@
 #define SUPPLIED_DEFINES "GOOGLE_CUDA EIGEN_MAX_ALIGN_BYTES __CUDACC__ __NVCC__"
 #define SUPPLIED_LIBRARIES                                                                      \
   "tensorflow_framework :libtensorflow_framework* cudart cudart_static cudadevrt cublas cufft " \
-  "curand cudnn gomp stdc++ m dl rt pthread"
+  "curand cudnn cublasLt cusolver cusparse nvrtc cuda gomp stdc++ m dl rt pthread"
 
 enum { GCC = 1, NVCC = 2, LINKER = 4, BOTH = GCC | NVCC };
 

@@ -140,8 +140,9 @@ static void list_left_out(const Finding *finding, const char *folder, Strings *l
   }
 }
 
-// Copies of an op in several folders get their folders' names, or else a number.
-static void make_names_unique(GPtrArray *libraries) {
+// Copies of an op in several folders get their folders' names, or else a number. Each
+// note then gets its library's name.
+static void settle_names(GPtrArray *libraries) {
   g_autoptr(Strings) taken = strings_new();
   EACH (Library, library, libraries) {
     Spec *spec = library->spec;
@@ -154,6 +155,10 @@ static void make_names_unique(GPtrArray *libraries) {
     }
     g_ptr_array_add(library->aliases, naming_core(name));
     strings_add(taken, spec->name);
+    for (guint i = 0; i < spec->notes->len; i++) {
+      g_autofree char *note = spec->notes->pdata[i];
+      spec->notes->pdata[i] = g_strdup_printf("%s: %s", spec->name, note);
+    }
   }
 }
 
@@ -177,7 +182,7 @@ GPtrArray *folder_libraries(const Caller *caller, const char *folder, gboolean q
   // A fault in a folder that the user did not name must not stop the others.
   EACH (const char, path, finding.tree->configs)
     if (!config_read(path, libraries, quick ? NULL : error) && !quick) return NULL;
-  make_names_unique(libraries);
+  settle_names(libraries);
   if (left_out) list_left_out(&finding, folder, left_out);
   return g_steal_pointer(&libraries);
 }

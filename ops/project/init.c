@@ -119,8 +119,7 @@ json_t *command_init(const Caller *caller, GError **error) {
   g_autofree char *text = write_config(libraries, left_out, folder);
   if (!create_file(path, text, error)) return NULL;
   EACH (const Library, library, libraries)
-    EACH (const char, note, library->spec->notes)
-      services_note(caller->services, "%s: %s", library->spec->name, note);
+    EACH (const char, note, library->spec->notes) services_note(caller->services, "%s", note);
   EACH (const char, line, left_out) services_note(caller->services, "%s", line);
   g_autofree char *line = g_strconcat(path, "\n", NULL);
   json_t *result = wire_object("text", line, NULL);

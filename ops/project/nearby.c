@@ -51,7 +51,8 @@ static Strings *folders_to_search(const char *path, const char *home) {
 }
 
 static gboolean names_alike(const char *core, const char *name) {
-  g_autofree char *other = naming_core(name);
+  g_autofree char *undotted = g_strdelimit(g_strdup(name), ".", '_');
+  g_autofree char *other = naming_core(undotted);
   return MIN(strlen(core), strlen(other)) >= 3 && (strstr(core, other) || strstr(other, core));
 }
 

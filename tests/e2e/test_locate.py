@@ -65,7 +65,7 @@ def test_sources_beside_a_package_outside_any_repository(opkiln, tmp_path):
 
 
 def test_a_sound_library_loads_until_a_header_changes(opkiln, tmp_path):
-    plant(tmp_path, {"warp.cc": '#include "n.h"' + whole("Warp") + returning(1), "n.h": ""})
+    plant(tmp_path, {"warp.cc": '#include "n.h"' + whole("Warp") + returning(1), "n.h": "int n();"})
     library = compile_plainly(opkiln, tmp_path / "warp.so", tmp_path / "warp.cc")
     unrelated = shutil.copy(library, tmp_path / "custom_ops.so")
     assert locate(opkiln, library) == {"action": "load"}
@@ -83,7 +83,7 @@ def test_a_library_that_would_not_load(opkiln, tmp_path, has_sources, action):
     if not has_sources:
         (tmp_path / "warp.cc").unlink()
     answer = locate(opkiln, library)
-    assert answer["action"] == action and "gone" in answer["reason"]
+    assert answer["action"] == action and "never defined" in answer["reason"]
 
 
 def test_a_library_on_the_default_stream_is_rebuilt(opkiln, tmp_path):

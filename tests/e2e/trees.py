@@ -1,7 +1,9 @@
 """Small projects for the tests of folders, opkiln.ini and the stand-in compilers."""
 
 import ctypes
+import importlib.util
 import json
+from pathlib import Path
 
 
 def plant(root, files):
@@ -32,10 +34,13 @@ def returning(expression, name="answer"):
 
 
 def call(library, name="answer"):
+    """Every library needs TensorFlow's own, which loads far sooner than its Python does."""
+    folder = Path(importlib.util.find_spec("tensorflow").origin).parent
+    ctypes.CDLL(str(next(folder.glob("libtensorflow_framework.so*"))))
     return getattr(ctypes.CDLL(str(library)), name)()
 
 
 def ask(opkiln, request, **options):
     """The events that a request gets, the result last."""
-    done = opkiln("request", input=json.dumps(request) + "\n", **options)
+    done = opkiln("request", input=json.dumps(request) + "\n", check=False, **options)
     return [json.loads(line) for line in done.stdout.splitlines()]
