@@ -152,3 +152,11 @@ def mock_driver(folder, driver, archs):
         [*command, "-o", f"{folder}/libcuda.so.1"], input=MOCK_DRIVER, text=True, check=True
     )
     return {"LD_LIBRARY_PATH": str(folder), "CUDA_VISIBLE_DEVICES": None}
+
+
+CASE_NAMES = sorted(check.parent.name for check in CASES.glob("*/check.py"))
+RUN_CASE = ROOT / "tests" / "run_case.py"
+
+
+def case_sources(name):
+    return sorted(p for p in (CASES / name).iterdir() if p.suffix in (".cc", ".cpp", ".cu"))

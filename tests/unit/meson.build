@@ -6,3 +6,4 @@ test('stand_ins', executable('stand_ins_test', 'stand_ins_test.c', dependencies:
 foreach name : ['call', 'project']
   test(name, executable(name + '_test', name + '_test.c', dependencies: ops))
 endforeach
+test('split', executable('split_test', 'split_test.c', dependencies: ops))

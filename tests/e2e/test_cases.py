@@ -1,0 +1,116 @@
+"""Every folder of tests/cases: built unmodified, loaded, and held against NumPy."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+import support
+from support import CASE_NAMES, CASES, RUN_CASE, case_sources
+
+OLD_PYTHON = os.environ.get("OPKILN_TEST_OLD_PYTHON")
+WITH_NVCC = {"CUDA_HOME": Path(support.NVCC).resolve().parent.parent} if support.NVCC else None
+THROUGH_NVRTC = [name for name in CASE_NAMES if name != "library_kernels"]
+ON_CPU = ["api_drift", "cpu_only", "functor_pair"]
+needs_nvcc = pytest.mark.skipif(not support.NVCC, reason="nvcc is not installed")
+
+
+def outcomes(opkiln, libraries, python=None, env=None):
+    pairs = [
+        word for name, library in libraries.items() for word in (CASES / name, library["path"])
+    ]
+    done = opkiln.execute(python or opkiln.python, RUN_CASE, *pairs, env=env)
+    print(done.stderr)
+    return dict(zip(libraries, done.stdout.split())), done.stderr
+
+
+@pytest.fixture(scope="module")
+def built(opkiln):
+    return {name: opkiln.build(*case_sources(name))[0] for name in THROUGH_NVRTC}
+
+
+@pytest.fixture(scope="module")
+def results(opkiln, built):
+    return outcomes(opkiln, built)[0]
+
+
+@pytest.mark.parametrize("name", THROUGH_NVRTC)
+def test_builds_through_nvrtc_loads_and_then_hits(opkiln, built, results, name):
+    assert built[name]["device_compiler"] == (None if name == "cpu_only" else "nvrtc")
+    assert results[name] == "right" if name in ON_CPU else results[name] in ("right", "loaded")
+    [again] = opkiln.build(*case_sources(name))
+    assert (again["cache"], again["path"]) == ("hit", built[name]["path"])
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("name", THROUGH_NVRTC)
+def test_numbers_on_the_detected_gpu(built, results, name):
+    assert results[name] == "right"
+    assert all(arch.startswith("sm_") for arch in built[name]["archs"])
+
+
+@pytest.mark.gpu
+def test_default_stream_is_wrong_without_fences(opkiln, built):
+    only = {"default_stream": built["default_stream"]}
+    result, log = outcomes(opkiln, only, env={"OPKILN_FENCES": "off"})
+    assert result == {"default_stream": "failed"}
+    assert "wrong numbers in" in log
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("archs", ["compute_75", "sm_75,sm_80,compute_80,native"])
+def test_ptx_and_several_architectures_run(opkiln, archs):
+    [library] = opkiln.build(*case_sources("kernel_forms"), "--arch", archs)
+    assert outcomes(opkiln, {"kernel_forms": library})[0] == {"kernel_forms": "right"}
+
+
+def test_notes_say_where_fences_apply(built):
+    assert any("tf_ring_smear_g.cu:10" in note for note in built["default_stream"]["notes"])
+    assert not any("fenced" in note for note in built["one_file"]["notes"])
+
+
+def test_verbose_lists_each_bridge(opkiln, built):
+    listed = opkiln("build", "-v", *case_sources("tf1_api")).stderr
+    for bridge in ("Status::OK() at bucket_power_op.cc:", "cuda_kernel_helper.h", "eigen3"):
+        assert bridge in listed
+
+
+def test_libraries_hold_no_path_of_this_machine(opkiln, built):
+    content = Path(built["tf1_api"]["path"]).read_bytes()
+    for path in (CASES, opkiln.cache, Path(opkiln.python).parent.parent):
+        assert bytes(path) not in content
+
+
+@needs_nvcc
+def test_nvcc_takes_what_nvrtc_cannot(opkiln):
+    [library] = opkiln.build(*case_sources("library_kernels"), env=WITH_NVCC)
+    assert library["device_compiler"] == "nvcc"
+    assert any("by nvcc" in note and "thrust" in note for note in library["notes"])
+    result = outcomes(opkiln, {"library_kernels": library})[0]["library_kernels"]
+    assert result == ("right" if support.has_gpu() else "loaded")
+
+
+@pytest.mark.gpu
+@needs_nvcc
+@pytest.mark.parametrize("name", ["default_stream", "stream_mix", "tf1_api"])
+def test_nvcc_gets_the_same_bridges_and_fences(opkiln, name):
+    [library] = opkiln.build(*case_sources(name), "--device-compiler", "nvcc", env=WITH_NVCC)
+    assert library["device_compiler"] == "nvcc"
+    assert outcomes(opkiln, {name: library})[0] == {name: "right"}
+
+
+def test_cpu_flag_builds_the_cpu_kernels(opkiln):
+    names = ["functor_pair", "default_stream"]
+    libraries = {name: opkiln.build("--cpu", *case_sources(name))[0] for name in names}
+    assert [library["device_compiler"] for library in libraries.values()] == [None, None]
+    result = outcomes(opkiln, libraries, env={"CUDA_VISIBLE_DEVICES": "-1"})[0]
+    assert result == {"functor_pair": "right", "default_stream": "loaded"}
+
+
+@pytest.mark.skipif(not OLD_PYTHON, reason="OPKILN_TEST_OLD_PYTHON names no old TensorFlow")
+def test_old_abi_tensorflow_with_gcc(opkiln):
+    flags = ["--python", OLD_PYTHON, "--cxx", "g++"]
+    names = ["api_drift", "functor_pair"]
+    libraries = {name: opkiln.build(*flags, *case_sources(name))[0] for name in names}
+    result = outcomes(opkiln, libraries, OLD_PYTHON, env={"CUDA_VISIBLE_DEVICES": "-1"})[0]
+    assert result == {"api_drift": "right", "functor_pair": "right"}

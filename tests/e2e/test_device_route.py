@@ -1,0 +1,235 @@
+"""Which compiler takes which CUDA, for which GPUs, and what is rebuilt after an edit."""
+
+import json
+import re
+
+import pytest
+
+import support
+
+KERNEL = (
+    "__global__ void fill(float* y) {\n  *y = 1;\n}\nvoid run(float* y) { fill<<<1, 1>>>(y); }\n"
+)
+
+ACCEPTED = {
+    "unnamed and defaulted parameters": """
+        template <class, int = 2, class... Rest>
+        __global__ void k(float*, const int n = 3, void (*)(int) = nullptr, Rest...) {}
+        void run() { k<char><<<1, 1>>>(nullptr); k<int, 4, long><<<1, 1>>>(0, 1, nullptr, 5L); }""",
+    "a parameter named as its kernel": """
+        struct F { __device__ void operator()() const {} };
+        template <class T> __global__ void kernel(T kernel) { kernel(); }
+        void run() { kernel<<<1, 1>>>(F()); }""",
+    "kernels and launches made by macros": """
+        #define PARAMETERS const float* x, float* y
+        #define DEFINE(name, op) __global__ void name##_kernel(PARAMETERS) { *y = op(*x); } \\
+          void name(PARAMETERS) { std::string s = #name; name##_kernel << <1, 1>> >(x, y); }
+        #define CONFIGURE(blocks) <<<blocks, 32>>>
+        #include <string>
+        DEFINE(sine, sinf)
+        DEFINE(root, sqrtf)
+        void run(float* y) { if (y) sine_kernel CONFIGURE(2)(y, y); else root(y, y); }""",
+    "branches that leave a brace open": """
+        #include <climits>
+        #if INT_MAX > 40000
+        __global__ void k(int* y) {
+        #else
+        __global__ void k(long* y) {
+        #endif
+          *y = threadIdx.x;
+        }
+        void run(int* y) { k<<<1, 1>>>(y); }""",
+    "a condition on a system header's macro": """
+        #include <unistd.h>
+        __global__ void k(int* y) {
+        #if STDERR_FILENO != 2
+        #error the device took another branch than the host
+        #endif
+        }""",
+    "host members and host code beside device code": """
+        #include <iostream>
+        #include <vector>
+        using std::cout;
+        const std::vector<int> size = {1};
+        struct Base { Base(const std::vector<int>& v) : d(v[0]) {} double d; int i; };
+        struct Box : Base { using Base::Base; int size; void print() { cout << d; }
+          __host__ __device__ int area() const { return size * size; } };
+        __global__ void k(Box box, int* y) { *y = box.area(); }
+        void run(Box box, int* y) { box.print(); k<<<1, 1>>>(box, y); }""",
+    "types nested in namespaces and classes": """
+        namespace a { namespace { enum class Mode { x, y }; struct Outer { struct Inner { int i; }; };
+        template <Mode M, class T, bool B> static __global__ void k(typename T::Inner v) {} } }
+        void run() { ::a::k<a::Mode::y, a::Outer, true><<<1, 1>>>({1}); }""",
+    "a built-in in a function for both sides": """
+        template <class T> __host__ __device__ T fast(T x) { return __expf(x); }
+        __host__ __device__ int lane() {
+        #ifdef __CUDA_ARCH__
+          return threadIdx.x;
+        #else
+          return max(0, 1);
+        #endif
+        }
+        __global__ void k(float* y) { *y = fast(*y) + lane(); assert(*y > 0); }""",
+    "strings and comments that look like code": """
+        const char* text = R"x(__global__ void no() { <<< )" } )x";  // __global__ { \\
+        still the comment {
+        /* k<<<1, */ __global__ void k(int* y) { *y = '}' + 1'000; }""",
+}
+
+NEEDS_NVCC = {
+    "a lambda or a function's local type": """template <class T> __global__ void k(T) {}
+        void run() { struct Local {}; k<<<1, 1>>>(Local()); }""",
+    "op.cu:2: a __device__ lambda": """template <class F> __global__ void k(F f) { f(); }
+        void run() { k<<<1, 1>>>([] __device__() {}); }""",
+    "op.cu:2: a device-wide cub call": """#include <cub/cub.cuh>
+        void run(size_t n, int* x) { cub::DeviceReduce::Sum(nullptr, n, x, x, 1); }""",
+    "layout of k differs": """struct Args { int a;
+        #ifndef __CUDA_ARCH__
+          int b;
+        #endif
+        };
+        __global__ void k(Args) {}""",
+}
+
+
+@pytest.fixture
+def source(tmp_path):
+    def write(text):
+        (tmp_path / "op.cu").write_text(f"{text}\nint unique_{abs(hash(tmp_path))};\n")
+        return tmp_path / "op.cu"
+
+    return write
+
+
+def failure(opkiln, *args, **options):
+    done = opkiln("build", "--json", *args, check=False, **options)
+    return done.returncode, json.loads(done.stdout)["error"]
+
+
+def steps(opkiln, *args):
+    """The kinds of step that a build ran for op.cu."""
+    return set(re.findall(r"run: .*?(host\.o|device\.image)", opkiln("build", "-v", *args).stderr))
+
+
+@pytest.mark.parametrize("name", ACCEPTED)
+def test_nvrtc_takes(opkiln, source, name):
+    [library] = opkiln.build(source(ACCEPTED[name]), "--device-compiler", "nvrtc")
+    assert library["device_compiler"] == "nvrtc"
+    assert not any("g++" in note for note in library["notes"])
+
+
+def test_gcc_splits_as_clang_does(opkiln, tmp_path):
+    for number, text in enumerate(ACCEPTED.values()):
+        (tmp_path / f"f{number}.cu").write_text(re.sub(r"\b(run|k)\b", rf"\g<1>{number}", text))
+    [library] = opkiln.build(*tmp_path.glob("*.cu"), "--cxx", "g++", "--device-compiler", "nvrtc")
+    assert library["device_compiler"] == "nvrtc"
+
+
+@pytest.mark.parametrize("construct", NEEDS_NVCC)
+def test_without_nvcc_the_error_names_the_construct(opkiln, source, tmp_path, construct):
+    status, error = failure(opkiln, source(NEEDS_NVCC[construct]), env={"CUDA_HOME": tmp_path})
+    assert (status, error["kind"]) == (3, "no-nvcc")
+    assert construct in error["message"]
+    assert "pip install nvidia-cuda-nvcc" in error["fix"]
+
+
+def test_a_mistake_in_a_kernel_is_not_retried(opkiln, source):
+    done = opkiln("build", source(KERNEL.replace("= 1", "= misspelt")), check=False)
+    assert done.returncode == 1
+    assert "op.cu:2" in done.stderr
+    assert "op.cu: nvcc" not in done.stderr
+
+
+def test_an_edit_recompiles_only_its_side(opkiln, source):
+    opkiln.build(source(KERNEL))
+    edited = KERNEL.replace("= 1", f"= {abs(hash(source)) % 9973 + 2}")
+    assert steps(opkiln, source(edited)) == {"device.image"}
+    assert steps(opkiln, source(edited), "--arch", "sm_86") == {"device.image"}
+    assert steps(opkiln, source(edited.replace("<<<1", "<<<2"))) == {"host.o"}
+    assert steps(opkiln, source(edited + "// a comment")) == set()
+
+
+def test_every_visible_gpu_is_detected(opkiln, source, tmp_path):
+    driver = support.mock_driver(tmp_path / "driver", 12090, [90, 75, 90])
+    path = source(KERNEL)
+    assert opkiln.build(path, env=driver)[0]["archs"] == ["sm_75", "sm_90"]
+    [portable] = opkiln.build(path, env={**driver, "CUDA_VISIBLE_DEVICES": ""})
+    assert portable["archs"][0].startswith("compute_")
+    assert any("portable PTX" in note for note in portable["notes"])
+
+
+def test_a_gpu_newer_than_nvrtc_gets_ptx(opkiln, source, tmp_path):
+    driver = support.mock_driver(tmp_path / "driver", 15000, [250])
+    assert opkiln.build(source(KERNEL), env=driver)[0]["archs"][0].startswith("compute_")
+
+
+def test_bad_architectures(opkiln, source):
+    status, error = failure(opkiln, source(KERNEL), "--arch", "sm_20")
+    assert (status, error["kind"]) == (3, "no-arch")
+    assert "sm_20" in error["message"]
+    assert "sm_80" in error["fix"]
+    assert failure(opkiln, source(KERNEL), "--arch", "hopper")[0] == 2
+
+
+def test_no_build_takes_any_image_that_runs(opkiln, source, tmp_path):
+    path = source(KERNEL)
+    [built] = opkiln.build(path, "--arch", "sm_80,sm_90")
+    for arch in ("sm_90", "sm_86"):
+        [found] = opkiln.build(path, "--no-build", "--arch", arch, env={"PATH": tmp_path})
+        assert found["path"] == built["path"]
+    status, error = failure(opkiln, path, "--no-build", "--arch", "sm_75")
+    assert (status, error["kind"]) == (1, "not-cached")
+    assert "sm_75 is wanted" in error["message"]
+
+
+def test_why_names_what_changed(opkiln, source, tmp_path):
+    (tmp_path / "sizes.h").write_text("#define N 1\n")
+    path = source('#include "sizes.h"\n' + KERNEL)
+    opkiln.build(path)
+    assert opkiln("why", path).stdout == "op: hit\n"
+    assert "defines of op.cu: M=2, was none" in opkiln("why", path, "-DM=2").stdout
+    (tmp_path / "sizes.h").write_text("#define N 2\n")
+    assert opkiln("why", path).stdout == "op: miss\n  file sizes.h changed\n"
+
+
+def test_print_commands_builds_nothing(opkiln, source):
+    path = source(KERNEL)
+    listing = opkiln("build", "--print-commands", "--arch", "sm_90", path).stdout
+    for part in ("-c host.cc", "--gpu-architecture=sm_90", "-shared"):
+        assert part in listing
+    assert "miss" in opkiln("why", "--arch", "sm_90", path).stdout
+
+
+def test_a_file_as_windows_saves_it_gives_the_same_library(opkiln, tmp_path):
+    text = "#define ONE \\\n  1\n// plain\n" + KERNEL
+    odd = b"\xef\xbb\xbf" + text.strip().replace("\n", "\r\n").replace("plain", "é").encode(
+        "latin-1"
+    )
+    paths = []
+    for folder, content in (("clean", text.encode()), ("my café", odd)):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "op.cu").write_bytes(content)
+        paths.append(opkiln.build(tmp_path / folder / "op.cu")[0]["path"])
+    assert paths[0] == paths[1]
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_a_missing_return_does_not_run_on(opkiln, tmp_path, compiler):
+    (tmp_path / "op.cc").write_text(
+        'bool set(int* y) { *y = 7; }\nextern "C" int get() { int y = 0; set(&y); return y; }\n'
+    )
+    [library] = opkiln.build(tmp_path / "op.cc", "--cxx", compiler)
+    code = "import ctypes, glob, importlib.util, sys\n" + (
+        "folder = importlib.util.find_spec('tensorflow').submodule_search_locations[0]\n"
+        "ctypes.CDLL(glob.glob(folder + '/libtensorflow_framework.so*')[0])\n"
+        "print(ctypes.CDLL(sys.argv[1]).get())"
+    )
+    assert opkiln.script(code, library["path"]).stdout == "7\n"
+
+
+def test_detected_conventions_are_tensorflows_own(opkiln, source):
+    listing = opkiln("build", "--print-commands", source(KERNEL)).stdout
+    code = "import tensorflow as tf; print(*tf.sysconfig.get_compile_flags()[1:])"
+    flags = opkiln.script(code).stdout.replace("--std", "-std").split()
+    assert flags
+    assert set(flags) <= set(listing.split())

@@ -1,0 +1,36 @@
+"""Load a case's library and check its numbers. Prints `right`, or `loaded` for want of a GPU.
+
+usage: python run_case.py CASE_FOLDER LIBRARY
+
+A case is a folder of sources that make one library, and a check.py with OPS, NEEDS_GPU and
+check(lib, tf, np). Further pairs of arguments are further cases.
+"""
+
+import runpy
+import sys
+import traceback
+
+import numpy as np
+import tensorflow as tf
+
+
+def run(folder, library):
+    case = runpy.run_path(f"{folder}/check.py")
+    ops = tf.load_op_library(library)
+    for name in case["OPS"]:
+        getattr(ops, name)
+    if case["NEEDS_GPU"] and not tf.config.experimental.list_physical_devices("GPU"):
+        return "loaded"
+    case["check"](ops, tf, np)
+    return "right"
+
+
+if __name__ == "__main__":
+    if not tf.executing_eagerly():
+        tf.compat.v1.enable_eager_execution()
+    for pair in zip(sys.argv[1::2], sys.argv[2::2]):
+        try:
+            print(run(*pair), flush=True)
+        except Exception:
+            traceback.print_exc()
+            print("failed", flush=True)
