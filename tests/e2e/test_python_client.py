@@ -67,7 +67,7 @@ def test_options_mirror_the_flags(python, tmp_path):
 path = opkiln.build("a.cc")
 assert isinstance(path, pathlib.Path) and path.is_absolute() and answer(path) == 42
 assert answer(opkiln.build([pathlib.Path("a.cc")], defines="N=5")) == 5
-path = opkiln.build("b.cc", defines={"N": 4}, include_dirs=["inc"], output="out.so", cpu=True)
+path = opkiln.build("b.cc", defines={"N": 4}, include_dirs=["inc"], output="out.so")
 assert path == pathlib.Path("out.so").absolute() and answer(path) == 12
 assert isinstance(failure("a.cc", define="N"), TypeError)
 assert isinstance(failure([]), ValueError)
@@ -187,7 +187,7 @@ def test_ctrl_c_cancels_the_build(python, opkiln, tmp_path, first):
     pid = tmp_path / "pid"
     slow = tmp_path / "slow-g++"
     slow.write_text(
-        f'#!/bin/sh\ncase "$*" in *HOLD*) echo $$ >"{pid}"; exec sleep 600;; esac\nexec g++ "$@"\n'
+        f'#!/bin/sh\ncase "$*" in *-MD*) echo $$ >"{pid}"; exec sleep 600;; esac\nexec g++ "$@"\n'
     )
     slow.chmod(0o755)
     code = f"""
@@ -195,7 +195,7 @@ import signal
 signal.signal(signal.SIGINT, signal.default_int_handler)
 {first}
 try:
-    opkiln.build("a.cc", cxx="./slow-g++", defines="HOLD")
+    opkiln.build("a.cc", cxx="./slow-g++")
 except KeyboardInterrupt:
     print(answer(opkiln.build("a.cc")), flush=True)
     sys.stdin.read()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any, Callable, Iterable, Mapping, Union
 
-from . import _client, _progress
+from . import _client
 from ._wire import Message
 
 PathName = Union[str, bytes, "os.PathLike[str]"]
@@ -72,9 +72,6 @@ def build_libraries(paths: Paths, options: Mapping[str, Any]) -> list[Message]:
             members[name] = _OPTIONS[name](value)
 
     libraries: list[Message] = _client.request("build", members)["data"]["libraries"]
-    for library in libraries:
-        for text in library.get("notes") or ():
-            _progress.note(text)
     return libraries
 
 

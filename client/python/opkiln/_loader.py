@@ -68,8 +68,8 @@ def _refuse_clash(library: Message, sources: tuple[str, ...], ops: frozenset[str
         if (old.name, old.sources) == (name, sources) and (shared or not ops):
             raise BuildError(
                 "restart",
-                f"{name} has changed since this process loaded it, and TensorFlow cannot unload "
-                "the old code",
+                f"{name} has changed since this process loaded it (in its sources, options or "
+                "GPUs), and TensorFlow cannot unload the old code",
                 f"{RESTART}; the new library is already built",
             )
         if shared:
@@ -93,7 +93,7 @@ def _why_no_gpu(tf: Any, library: Message) -> str | None:
     # Asking TensorFlow for its devices would start CUDA, which fixes CUDA_VISIBLE_DEVICES and
     # spoils a later fork. Only what is already known is used.
     if not tf.test.is_built_with_cuda():
-        return "this TensorFlow was built without CUDA"
+        return None  # the build has said so already
     if library.get("gpus") == 0:
         return "the NVIDIA driver shows none"
     context = getattr(sys.modules.get("tensorflow.python.eager.context"), "_context", None)
