@@ -21,6 +21,7 @@ static void place_free(void *data) {
 void complaint_free(Complaint *complaint) {
   if (!complaint) return;
   g_free(complaint->message);
+  g_ptr_array_unref(complaint->notes);
   g_ptr_array_unref(complaint->places);
   g_free(complaint);
 }
@@ -43,6 +44,8 @@ static void read_trace_after(Complaint *complaint, const Strings *lines, guint a
     const char *line = lines->pdata[i];
     if (pattern_found(OTHER_DIAGNOSTIC, line)) return;
     add_match(complaint, USED_AT, line, FALSE);
+    const char *note = strstr(line, ": note: ");
+    if (note) strings_add(complaint->notes, note + strlen(": note: "));
     g_auto(GStrv) groups = pattern_match(" at line (\\d+)(?: of (.+?))?\\s*$", line);
     const Place *own = complaint->places->pdata[0];
     if (groups) add_place(complaint, *groups[2] ? groups[2] : own->file, groups[1], FALSE);
@@ -66,6 +69,7 @@ Complaint *complaint_parse(const char *output) {
     if (!groups) continue;
     Complaint *complaint = g_new(Complaint, 1);
     complaint->message = pattern_replace("\xe2\x80[\x98\x99]", g_strstrip(groups[3]), "'");
+    complaint->notes = strings_new();
     complaint->places = g_ptr_array_new_with_free_func(place_free);
     add_place(complaint, groups[1], groups[2], FALSE);
     read_trace_after(complaint, lines, i);

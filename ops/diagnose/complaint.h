@@ -11,6 +11,7 @@ typedef struct {
 
 typedef struct {
   char *message;
+  Strings *notes;     // such as why each overload does not fit
   GPtrArray *places;  // Place: the error's own, then the others from the nearest outwards
 } Complaint;
 

@@ -81,6 +81,12 @@ static gboolean report_finding(const Failure *failure, FaultKind kind, const jso
                 error);
 }
 
+static gboolean is_clang_only(const Complaint *complaint) {
+  EACH (const char, note, complaint->notes)
+    if (g_str_has_prefix(note, "candidate") && symptom_is_clang_only(note)) return TRUE;
+  return symptom_is_clang_only(complaint->message);
+}
+
 static gboolean report_complaint(const Failure *failure, GError **error) {
   const char *message = failure->complaint->message;
   g_autofree char *brief = spelling_shorten(message);
@@ -97,7 +103,7 @@ static gboolean report_complaint(const Failure *failure, GError **error) {
   gboolean blameless = elsewhere && (!failure->place || failure->place->include);
   g_autofree char *header = absent_header_name(message);
   gboolean for_gcc =
-      failure->tool == TOOL_CLANG && (symptom_is_clang_only(message) || (blameless && !header));
+      failure->tool == TOOL_CLANG && (is_clang_only(failure->complaint) || (blameless && !header));
   FaultKind kind = FAULT_COMPILE;
   if (header && is_in_tensorflow(failure) &&
       !pattern_found("^(cu|crt/|nv/|thrust/)|/cuda/|^[^.]*$", header)) {

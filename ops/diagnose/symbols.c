@@ -6,6 +6,10 @@
 
 #define MAX_COMPARED 400  // exports that are held against one symbol
 #define MAX_EXPLAINED 200
+// Parts of the namespace `tensorflow` to which ops add nothing of their own.
+#define TENSORFLOWS_OWN                                                                      \
+  "^tensorflow::(internal::(Log|Check|MakeCheck)|Status::|(errors|strings|port|register_op|" \
+  "kernel_factory|shape_inference)::)"
 
 // Functions that are known by their names, and the library that has them.
 static const struct {
@@ -213,7 +217,9 @@ static json_t *report_unmatched(Search *search, const char *symbol, const char *
   const char *namesake = strings_item(g_hash_table_lookup(search->own, key), 0);
   g_autofree char *spelling = elf_demangle(symbol);
   gboolean is_template = spelling && pattern_found("^[^(]*<", spelling);
-  if (search->other_release || has_foreign_abseil(search, symbol))
+  gboolean removed = !*nearest && !namesake && pattern_found(TENSORFLOWS_OWN, key) &&
+                     !pattern_found("(?i)gpu|cuda|launch|functor", symbol);
+  if (search->other_release || removed || has_foreign_abseil(search, symbol))
     return report_difference(search, DIFFERS_IN_RELEASE);
   if (g_str_has_prefix(key, "std::") || g_str_has_prefix(symbol, "__cxa_"))
     return finding_add(search->findings, "glibcxx", REBUILD,

@@ -119,6 +119,7 @@ static const char *const kClangOnly[] = {
     "cannot jump from|jump (bypasses|to case)",
     "'(const )?void \\*'.*\\(\\*?\\)?\\(?.*\\)|\\(.*\\)'.* to '(const )?void \\*'",
     "'(omp|quadmath)\\.h' file not found",
+    "no known conversion from '[^']*[*)]'.* to '[^']*\\*'|would lose const qualifier",
     "default argument",
     "\\[-W[\\w+-]+\\]$",  // a warning that is an error by default
     "cannot initialize (a |an |return )[\\w ]+ of type '[^']*\\*[^']*'.* of type '[^']*[*\\[]",

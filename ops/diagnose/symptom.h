@@ -18,7 +18,7 @@ extern const Symptom kRunSymptoms[];      // in a traceback
 // Adds the finding for the first row that matches `text`, and returns the row; or NULL.
 const Symptom *symptom_find(const Symptom *table, const char *text, json_t *findings);
 
-// Whether an error of Clang's is one that g++ -fpermissive lets pass.
+// Whether an error or a note of Clang's is about something that g++ -fpermissive lets pass.
 gboolean symptom_is_clang_only(const char *message);
 // Whether an error of NVRTC's comes from a limit of its own or of the stand-in headers.
 gboolean symptom_is_nvrtc_limit(const char *message);

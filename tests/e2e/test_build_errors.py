@@ -97,7 +97,7 @@ def test_stream_executor_calls_are_named(opkiln, tmp_path):
 GCC_ONLY = {
     "two-phase": "template <class T> int f(T t) { return g(t); }\nint g(int n) { return f(n); }",
     "sized": "int f(int n) { int a[n] = {0}; return a[0]; }",
-    "goto": "int f(int n) { if (n) goto end; int a = 1; n += a; end: return n; }",
+    "goto": "struct A { ~A() {} };\nint f(int n) { if (n) goto end; A a; end: return n; }",
     "pointer": "void g() {}\nvoid* f() { void* p = g; return p; }",
     "argument": "void g() {}\nvoid h(const void*) {}\nvoid f() { h(g); }",
     "default": "int f(int n = 1);\nint f(int n = 1) { return n; }",
@@ -178,7 +178,7 @@ def editable(opkiln, tmp_path):
         "include",
         "include/tensorflow",
         "include/tensorflow/core",
-        "include/tensorflow/core/public",
+        "include/tensorflow/core/framework",
     ):
         if (folder / part).is_symlink():
             (folder / part).unlink()
@@ -190,12 +190,12 @@ def editable(opkiln, tmp_path):
 
 def test_tensorflows_own_broken_headers_are_not_blamed_on_the_user(opkiln, tmp_path, editable):
     python, folder = editable
-    header = folder / "include/tensorflow/core/public/session.h"
+    header = folder / "include/tensorflow/core/framework/common_shape_fns.h"
     header.unlink()
-    files = {"op.cc": '#include "tensorflow/core/public/session.h"\n'}
+    files = {"op.cc": '#include "tensorflow/core/framework/op.h"\n'}
     for text, words in [
-        ('#include "tensorflow/core/public/lost.h"\n', "lost.h is missing"),
-        ("int broken = ;\n", "session.h is broken"),
+        ('#include "tensorflow/core/framework/lost.h"\n', "lost.h is missing"),
+        ("int broken = ;\n" * 30, "common_shape_fns.h is broken"),
     ]:
         header.write_text(text)
         error = fail(opkiln, tmp_path, files, "--python", python)
