@@ -113,6 +113,14 @@ static Library *library_of_group(const Group *group, const char *folder) {
   g_autofree char *sources = list_paths(folder, paths);
   g_autofree char *libraries = strings_join(spec->libraries, ", ");
   strings_printf(spec->notes, "chose %s%s%s", sources, *libraries ? "; linking " : "", libraries);
+  g_autoptr(Strings) switches = strings_new();
+  EACH (const Member, member, group->members)
+    EACH (const char, macro, member->switches) strings_add_once(switches, macro);
+  EACH (const char, macro, switches)
+    strings_printf(
+        spec->notes,
+        "%s is not defined; for the code under it, pass -D %s or list it in " CONFIG_NAME, macro,
+        macro);
   EACH (const char, template, library->templates) generate_header(library, template, folder);
   return library;
 }
@@ -120,7 +128,8 @@ static Library *library_of_group(const Group *group, const char *folder) {
 static const char *why_left_out(const Finding *finding, const Member *member) {
   EACH (const Group, group, finding->groups)
     if (g_ptr_array_find(group->members, member, NULL)) return NULL;
-  return member->left_out ? member->left_out : "not needed by any op";
+  if (member->left_out) return member->left_out;
+  return survey_registers(member) ? "kernels for ops that are not here" : "not needed by any op";
 }
 
 static void list_left_out(const Finding *finding, const char *folder, Strings *lines) {

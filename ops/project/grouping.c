@@ -103,11 +103,15 @@ static const Member *nearest_with_op(const Grouping *grouping, const Member *fro
   return best;
 }
 
-// Partners by name lie in one folder, or in two that are parent and child or siblings.
-static gboolean are_partners(const Member *a, const Member *b) {
+// Whether they lie in one folder, or in two that are parent and child or siblings.
+static gboolean are_neighbours(const Member *a, const Member *b) {
   int shared = tree_nearness(a->path, b->path);
-  return g_str_equal(a->core, b->core) && tree_nearness(a->path, a->path) - shared <= 1 &&
+  return tree_nearness(a->path, a->path) - shared <= 1 &&
          tree_nearness(b->path, b->path) - shared <= 1;
+}
+
+static gboolean are_partners(const Member *a, const Member *b) {
+  return g_str_equal(a->core, b->core) && are_neighbours(a, b);
 }
 
 static void place_kernels(Grouping *grouping, const Member *member) {
@@ -119,11 +123,18 @@ static void place_kernels(Grouping *grouping, const Member *member) {
     const Member *definer = nearest_with_op(grouping, member, op);
     if (definer) placed |= join(grouping, group_of(grouping, definer), member);
   }
+  if (placed) return;
+  // The names tell nothing where macros paste them together, and then any neighbour's op will do.
+  const Member *best = NULL;
   EACH (const Member, other, grouping->members) {
-    if (!placed && !other->left_out && other->outline->has_ops && are_partners(member, other))
-      placed = join(grouping, group_of(grouping, other), member);
+    gboolean fits =
+        member->outline->kernels->len ? are_partners(member, other) : are_neighbours(member, other);
+    if (fits && !other->left_out && other->outline->has_ops &&
+        (!best || affinity(member, other) > affinity(member, best)))
+      best = other;
   }
-  if (!placed) start_group(grouping, member)->incomplete = TRUE;
+  if (!best || !join(grouping, group_of(grouping, best), member))
+    start_group(grouping, member)->incomplete = TRUE;
 }
 
 static gboolean group_defines(const Group *group, const Symbol *symbol, gboolean exactly) {
@@ -172,6 +183,7 @@ static int by_affinity(const void *a, const void *b, void *user) {
   const Member *first = *(Member *const *)a;
   const Member *second = *(Member *const *)b;
   int order = affinity(user, second) - affinity(user, first);
+  if (!order) order = second->cuda - first->cuda;  // the other is a stub for builds without CUDA
   return order ? order : (int)strlen(first->path) - (int)strlen(second->path);
 }
 
@@ -208,8 +220,17 @@ static void meet_need(Grouping *grouping, Group *group, const Member *user, cons
   group->incomplete |= !group_defines(group, need, FALSE) && (!need->open || !need->header);
 }
 
+static gboolean defines_what_it_declares(const Member *member) {
+  EACH (const Symbol, need, member->outline->needs)
+    EACH (const Symbol, symbol, need->header ? member->outline->defines : NULL)
+      if (g_str_equal(symbol->name, need->name)) return TRUE;
+  return FALSE;
+}
+
 // Whether `other` is the X.cc of an X.h that `member` includes.
 static gboolean implements_header(const Member *member, const Member *other) {
+  if (!other->headers->len || (other->outline->defines->len && !defines_what_it_declares(other)))
+    return FALSE;
   g_autofree char *stem = path_stem(other->path);
   EACH (const char, header, other->headers) {
     if (!g_str_has_prefix(path_name(header), stem) || path_name(header)[strlen(stem)] != '.')
@@ -280,6 +301,12 @@ static gboolean registers_within(const Group *group, const char *folder) {
   return FALSE;
 }
 
+static gboolean has_ops(const Group *group) {
+  EACH (const Member, member, group->members)
+    if (member->outline->has_ops) return TRUE;
+  return FALSE;
+}
+
 static gboolean has_kernels(const Group *group) {
   EACH (const Member, member, group->members)
     if (member->outline->has_kernels) return TRUE;
@@ -307,8 +334,13 @@ GPtrArray *grouping_run(const GPtrArray *members, const char *folder) {
     complete_group(&grouping, group);
     group->incomplete |= !has_kernels(group);
   }
+  // Beside ops of its own, a project's kernels for other ops are patches to TensorFlow or
+  // leftovers.
+  gboolean any_ops = FALSE;
+  EACH (const Member, member, with_ops) any_ops |= path_within(folder, member->path);
   EACH (Group, group, grouping.groups)
-    if (!registers_within(group, folder)) g_ptr_array_set_size(group->members, 0);
+    if (!registers_within(group, folder) || (any_ops && !has_ops(group)))
+      g_ptr_array_set_size(group->members, 0);
   grouping_sweep(grouping.groups);
   return grouping.groups;
 }

@@ -1,5 +1,6 @@
 #include "ops/project/ini.h"
 
+#define MAX_ENTRIES 5000
 #define SEPARATORS " \t\n,;"
 
 static void entry_free(void *data) {
@@ -52,6 +53,10 @@ static gboolean add_entry(GPtrArray *entries, IniEntry entry, const char *name, 
   IniEntry *added = g_new(IniEntry, 1);
   *added = entry;
   g_ptr_array_add(entries, added);
+  if (entries->len > MAX_ENTRIES) {
+    return ini_fail(error, name, entry.line, "Give subfolders files of their own.",
+                    "there are more than %d keys and sections", MAX_ENTRIES);
+  }
   EACH (const IniEntry, other, entries) {
     if (other == added || g_strcmp0(other->key, entry.key) != 0 ||
         !g_str_equal(other->section, entry.section))

@@ -102,8 +102,10 @@ void scripts_name_groups(const Strings *scripts, GPtrArray *groups) {
     const char *script = scripts->pdata[i];
     g_autofree char *text = files_read(script, NULL, NULL);
     g_autoptr(Strings) names = scripts_library_names(script, text ? text : "");
+    gboolean makes_or_loads = text && (!words_end(".py", script) ||
+                                       strstr(text, "load_op_library") || strstr(text, "-shared"));
     EACH (const char, name, names)
-      if (!claim(groups, name) && (!words_end(".py", script) || strstr(text, "load_op_library")))
+      if (!claim(groups, name) && makes_or_loads)
         json_array_append_new(spare, wire_object("script", script, "name", name, NULL));
   }
   EACH (Group, group, groups) {

@@ -11,6 +11,7 @@
 #define SURVEY_BYTES (6 << 20)
 #define MAX_HEADER_ROUNDS 12
 #define MAX_ANCESTORS 8
+#define PROGRAMS "programs with a main()"
 
 // Headers that come with the compiler, CUDA or TensorFlow, whatever a project holds by that name.
 #define PROVIDED_HEADERS                                                                           \
@@ -80,6 +81,7 @@ static void member_free(void *data) {
   g_ptr_array_unref(member->includes);
   g_ptr_array_unref(member->templates);
   g_ptr_array_unref(member->libraries);
+  g_ptr_array_unref(member->switches);
   g_free(member);
 }
 
@@ -179,23 +181,41 @@ static const char *other_purpose(const Member *member, const Unit *unit) {
   for (size_t i = 0; i < G_N_ELEMENTS(kOtherPurposes); i++)
     if (unit_includes(unit, kOtherPurposes[i].headers)) return kOtherPurposes[i].reason;
   if (survey_registers(member)) return NULL;
-  if (member->outline->has_main) return "programs with a main()";
+  if (member->outline->has_main) return PROGRAMS;
   if (unit_includes(unit, BINDING_HEADERS)) return "bindings for another language";
   g_autofree char *stem = path_stem(member->path);
   return words_end("_test _tests _unittest _benchmark", stem) ? "tests" : NULL;
 }
 
+// Programs may include large libraries, so those that show at a glance are not scanned.
+static gboolean is_plain_program(const SourceFile *file) {
+  const Tokens *tokens = file->tokens;
+  for (int i = 0, conditions = 0; i < (int)tokens->len; i++) {
+    if (tokens_at(tokens, i)->flags & TOKEN_HASH)
+      conditions += tokens_in(tokens, i + 1, "if ifdef ifndef") - tokens_is(tokens, i + 1, "endif");
+    if (!conditions && tokens_is(tokens, i, "main") && tokens_is(tokens, i - 1, "int") &&
+        tokens_is(tokens, i + 1, "("))
+      return !strstr(file->bytes, "REGISTER_");
+  }
+  return FALSE;
+}
+
 // A file that cannot be scanned still joins its library, whose build then names the fault.
 static void read_member(const Survey *survey, Member *member, gboolean skipped) {
-  g_autoptr(Unit) unit = skipped ? NULL : scan_and_find_headers(survey, member);
+  const SourceFile *file =
+      skipped ? NULL : snapshot_read(survey->snapshot, member->path, NULL, NULL);
+  if (!file) member->left_out = skipped ? "far from any op in a large tree" : UNREADABLE;
+  if (file && is_plain_program(file)) member->left_out = PROGRAMS;
+  g_autoptr(Unit) unit = member->left_out ? NULL : scan_and_find_headers(survey, member);
   if (!unit) {
-    const SourceFile *file =
-        skipped ? NULL : snapshot_read(survey->snapshot, member->path, NULL, NULL);
     g_autoptr(Tokens) none = tokens_new();
-    member->outline = outline_read(file ? file->tokens : none);
-    if (!file) member->left_out = skipped ? "far from any op in a large tree" : UNREADABLE;
+    member->outline = outline_read(member->left_out ? none : file->tokens);
     return;
   }
+  EACH (const char, name, unit->tested)
+    if (template_is_cuda_switch(name) && !macros_has(unit->macros, name) &&
+        !g_str_equal(name, "GOOGLE_CUDA"))
+      strings_add(member->switches, name);
   member->cuda = unit->cuda;
   member->outline = outline_read(unit->tokens);
   member->left_out = other_purpose(member, unit);
@@ -283,7 +303,8 @@ GPtrArray *survey_tree(const Tree *tree, const Strings *includes, const Strings 
                        .implied = strings_new(),
                        .includes = strings_new(),
                        .templates = strings_new(),
-                       .libraries = strings_new()};
+                       .libraries = strings_new(),
+                       .switches = strings_new()};
     read_member(&survey, member, !is_in_focus(focus, path));
     g_ptr_array_add(members, member);
   }

@@ -17,6 +17,7 @@ typedef struct {
   Strings *includes;     // the folders where its <angled> headers were found
   Strings *templates;    // those of its generated headers
   Strings *libraries;    // what its system headers call for, as after -l
+  Strings *switches;     // the macros such as USE_CUDA that it tests and nothing defines
   gboolean lacks_header;
 } Member;
 

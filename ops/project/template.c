@@ -11,8 +11,7 @@ typedef struct {
   GString *out;
 } Renderer;
 
-// USE_CUDA and MYOPS_WITH_GPU are; NO_CUDA and CUDA_FAST_MATH are not.
-static gboolean is_cuda_switch(const char *name) {
+gboolean template_is_cuda_switch(const char *name) {
   g_autoptr(Strings) words = strings_split(name, "_");
   EACH (const char, word, words) {
     gboolean prefix = word == words->pdata[0] && !words_have(NOT_PREFIXES, word);
@@ -50,7 +49,7 @@ static void render_option(const Renderer *renderer, const char *directive, const
                           const char *rest) {
   GString *out = renderer->out;
   gboolean numeric = g_str_equal(directive, "cmakedefine01");
-  if (!wire_text(renderer->variables, name) && is_cuda_switch(name)) {
+  if (!wire_text(renderer->variables, name) && template_is_cuda_switch(name)) {
     if (renderer->automatic) strings_add_once(renderer->automatic, name);
     g_string_append_printf(out, "#if GOOGLE_CUDA\n#define %s 1\n", name);
     if (numeric) g_string_append_printf(out, "#else\n#define %s 0\n", name);

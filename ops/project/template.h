@@ -8,5 +8,7 @@
 // `unset` may be NULL, or collect the names that were so decided.
 char *template_render(const char *text, const json_t *variables, Strings *automatic,
                       Strings *unset);
+// Whether a macro only turns CUDA on: USE_CUDA and MYOPS_WITH_GPU, not NO_CUDA or CUDA_FAST_MATH.
+gboolean template_is_cuda_switch(const char *name);
 // The path of the header that a template stands for.
 char *template_header(const char *path);

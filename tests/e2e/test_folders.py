@@ -119,6 +119,31 @@ LAYOUTS = {
         {"a.cc": whole("A") + LAUNCH, "k.cu": LAUNCHER + "#ifdef SELF_TEST\nint main() {}\n#endif"},
         {"a": ["a.cc", "k.cu"]},
     ),
+    "a stub for builds without CUDA": (
+        {"a.cc": whole("A") + LAUNCH, "k.cc": "void launch(float*, int) {}", "k.cu.cc": LAUNCHER},
+        {"a": ["a.cc", "k.cu.cc"]},
+    ),
+    "a test's file with a header's name": (
+        {
+            "a.cc": '#include "grid.h"' + whole("A"),
+            "grid.h": "struct Grid {};",
+            "tests/grid.cu": '#include "../grid.h"\nvoid for_tests() {}',
+        },
+        {"a": ["a.cc"]},
+    ),
+    "kernels whose names are pasted together, and patches to TensorFlow": (
+        {
+            "ops/a.cc": op("BlurX"),
+            "kernels/k.cc": 'REGISTER_KERNEL_BUILDER(Name(PREFIX "X"), K);',
+            "vendor/tensorflow/pack.cc": kernel("Pack"),
+        },
+        {"a": ["kernels/k.cc", "ops/a.cc"]},
+    ),
+    "kernels alone": ({"pack.cc": kernel("Pack")}, {"pack": ["pack.cc"]}),
+    "a Python script builds one library": (
+        {"a.cc": whole("A"), "b.cc": whole("B"), "make.py": "run('g++ -shared -o Both.so')"},
+        {"Both": ["a.cc", "b.cc"]},
+    ),
     "spaces and accents": (
         {"mes opérations/é b.cc": whole("A") + LAUNCH, "mes opérations/k, 2.cu": LAUNCHER},
         {"é b": ["mes opérations/k, 2.cu", "mes opérations/é b.cc"]},
@@ -148,6 +173,11 @@ def test_strays_are_left_out_and_named(opkiln, tmp_path):
     assert libraries == {"a": ["a.cc", "k.cu"]}
     for line in ("main()): a.cu", "PyTorch): a_cuda.cpp", "tests): a_test.cc", "text): pipe.cc"):
         assert line in notes
+
+
+def test_a_switch_for_gpu_code_is_pointed_out(opkiln, tmp_path):
+    plant(tmp_path, {"a.cc": op("A") + "#ifdef A_ENABLE_GPU" + kernel("A") + "#endif"})
+    assert "-D A_ENABLE_GPU" in found(opkiln, tmp_path)[1]
 
 
 def test_an_ops_folder_draws_on_its_repository(opkiln, tmp_path):
