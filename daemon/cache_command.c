@@ -162,7 +162,7 @@ static Strings *choose_libraries(const Site *site, const Strings *words, GError 
   g_autoptr(Strings) keys = strings_new();
   g_autoptr(Strings) matched = strings_new();
   Store *stores[] = {site->store, site->read_only};
-  for (size_t i = 0; i < G_N_ELEMENTS(stores) && stores[i]; i++) {
+  for (size_t i = 0; i < (site->read_only ? 2 : 1); i++) {
     g_autoptr(Survey) survey = upkeep_survey(stores[i]);
     EACH (const Entry, entry, survey->entries) {
       if (!is_library(entry)) continue;

@@ -42,7 +42,7 @@ SCRATCH_TEST(builders_share_a_manifest_without_vouching) {
   g_assert_cmpstr(taken(s, text, "op", 'B'), ==, "a2");
   g_assert_cmpstr(taken(s, text, "op", 'C'), ==, "3");
   g_assert_cmpstr(taken(s, text, "another op", 'A'), ==, "3");
-  for (char id = 'c'; id <= 'z'; id++) text = add_entry(s, text, (char[]){id, 0}, 'A');
+  for (int id = 'c'; id <= 'z'; id++) text = add_entry(s, text, (char[]){id, 0}, 'A');
   g_assert_cmpstr(taken(s, text, "op", 'A'), ==, "zyxwvutsrqponmlk0");
   g_assert_true(manifest_is_foreign("opkiln-manifest 2\n"));
   g_assert_false(manifest_is_foreign(text) || manifest_is_foreign("opkiln-manifest "));

@@ -18,7 +18,7 @@ typedef struct {
 
 // Takes a string, and frees it when the test ends.
 static inline char *scratch_keep(Scratch *scratch, char *text) {
-  if (text) g_ptr_array_add(scratch->texts, text);
+  g_ptr_array_add(scratch->texts, text);
   return text;
 }
 

@@ -118,11 +118,12 @@ SCRATCH_TEST(a_killed_writer_leaves_no_partial_entry) {
     int ready[2];
     g_assert_cmpint(pipe(ready), ==, 0);
     pid_t child = fork();
-    for (int i = 0; child == 0; i++) {
+    for (int i = 0; child == 0 && i < 10000; i++) {
       char *contents = g_strdup_printf("%d %d %100000d", round, i, 0);
       scratch_publish(s, "op", (char[]){'a' + i % 8, 0}, contents);
       if (i == 0) close(ready[1]);
     }
+    if (child == 0) _exit(0);
     close(ready[1]);
     g_assert_cmpint(read(ready[0], &(char){0}, 1), ==, 0);
     close(ready[0]);
