@@ -79,16 +79,14 @@ static Upkeep sweep_store(Store *store, Index *index, gint64 max_size, gint64 sp
 }
 
 void upkeep_settle(Store *store, gint64 max_size) {
-  if (!store->added && !store->staging) return;
+  if (!store->added) return;
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&upkeep_lock);
   StagingState staging = staging_survey(store->root, store->staging, TRUE);
   g_autoptr(Index) index = index_open(store->root);
   gint64 size = index_add_size(index, store->added, disk_now() - MEASURE_SECONDS);
   store->added = 0;
-  if (size < 0 || size + staging.room > max_size) {
-    gint64 began = store->staging ? store->began : disk_now();
-    sweep_store(store, index, max_size, began - GRACE_SECONDS);
-  }
+  if (size < 0 || size + staging.room > max_size)
+    sweep_store(store, index, max_size, store->began - GRACE_SECONDS);
 }
 
 Upkeep upkeep_collect(Store *store, gint64 max_size) {

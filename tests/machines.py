@@ -6,7 +6,7 @@ import shutil
 import time
 from pathlib import Path
 
-PLAIN = 'extern "C" int answer() { return %d; }\n'
+PLAIN = 'const char *answer = "answer=%d;";\n'
 
 
 def records(cache, kind):

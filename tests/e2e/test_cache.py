@@ -1,8 +1,8 @@
 """The cache folder: its cap, its repair, who may share it, and `opkiln cache`."""
 
-import ctypes
 import json
 import os
+import re
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -43,7 +43,7 @@ def node(probed, tmp_path):
 
 
 def answer(library):
-    return ctypes.CDLL(library["path"]).answer()
+    return int(re.search(rb"answer=(\d+);", Path(library["path"]).read_bytes())[1])
 
 
 def isolated(node, set_up, *args, env=(), check=True):
@@ -231,10 +231,10 @@ def test_a_hit_stops_looking_at_headers_and_still_sees_an_edit(fresh, probed, tm
     copy_probes(probed.cache, fresh.cache)
     (tmp_path / "include").mkdir()
     header = tmp_path / "include" / "number.h"
-    header.write_text("#define NUMBER 1\n")
+    header.write_text('#define ANSWER "answer=1;"\n')
     source = write_op(tmp_path / "op", 0)
     source.write_text(
-        '#include <vector>\n#include <number.h>\nextern "C" int answer() { return NUMBER; }'
+        '#include <vector>\n#include <number.h>\nconst char *answer = ANSWER;'
     )
 
     def build():
@@ -251,5 +251,5 @@ def test_a_hit_stops_looking_at_headers_and_still_sees_an_edit(fresh, probed, tm
     assert answer(build()) == 1
     assert not hits_without_looking()
     wait_until(hits_without_looking)
-    header.write_text("#define NUMBER 2\n")
+    header.write_text('#define ANSWER "answer=2;"\n')
     assert answer(build()) == 2
