@@ -1,10 +1,12 @@
 """Building once for many machines: remote stores, trust, faults, and archives."""
 
+import importlib.util
 import itertools
 import os
 import shutil
 import socket
-import sys
+import subprocess
+import venv
 from pathlib import Path
 
 import pytest
@@ -82,6 +84,17 @@ def assert_bounded_miss(node, op, reason):
     assert_no_secret(node, library["said"])
 
 
+def mirror_environment(folder):
+    """This environment at another path. Hard links would change its ctimes under other tests."""
+    venv.create(folder, symlinks=True)
+    (packages,) = folder.glob("lib/*/site-packages")
+    tensorflow = Path(importlib.util.find_spec("tensorflow").origin).parent
+    (packages / "tensorflow").mkdir()
+    for entry in [*tensorflow.parent.iterdir(), *tensorflow.iterdir()]:
+        if entry != tensorflow:
+            (packages / entry.relative_to(tensorflow.parent)).symlink_to(entry)
+
+
 def test_a_node_with_no_compiler_runs_what_another_built(opkiln, machine, keys, nginx, tmp_path):
     remote = f"http://{nginx.http}/lab"
     sources = sorted(path.name for path in (CASES / "functor_pair").glob("*.cc"))
@@ -96,7 +109,7 @@ def test_a_node_with_no_compiler_runs_what_another_built(opkiln, machine, keys, 
     wait_until(lambda: list(nginx.data.glob("lab/ac/*")))
 
     environment = tmp_path / "environment"
-    shutil.copytree(sys.prefix, environment, symlinks=True, copy_function=link_or_copy)
+    mirror_environment(environment)
     (tmp_path / "empty").mkdir()
     node = machine(remote, PATH=tmp_path / "empty", CXX=None)
     python = environment / "bin" / "python"
@@ -118,14 +131,6 @@ def test_a_node_with_no_compiler_runs_what_another_built(opkiln, machine, keys, 
     )
     shown = opkiln.execute(python, "-c", load, tmp_path / "model.so").stdout.split()
     assert shown[0].startswith(str(environment)) and "soft_gap" in shown
-    shutil.rmtree(environment)
-
-
-def link_or_copy(source, copy):
-    try:
-        os.link(source, copy)
-    except OSError:
-        shutil.copy2(source, copy)
 
 
 def test_nginx_with_basic_authentication(builder, machine, op, nginx):
@@ -247,16 +252,27 @@ def test_a_remote_that_is_down(machine, op, keys):
         assert node("cache", "push", check=False).returncode == 1
 
 
-@pytest.mark.parametrize("daemon", [None, "off"], ids=["shared", "private"])
-def test_an_upload_does_not_delay_the_caller_and_still_ends(machine, op, keys, daemon):
+def test_an_upload_does_not_delay_the_caller(machine, op, keys):
     with remotes.mock(fault="holds-uploads") as server:
-        signing = {"OPKILN_SIGNING_KEY": keys.private, "OPKILN_REMOTE_TIMEOUT": 3000}
-        assert machine(server.url, OPKILN_DAEMON=daemon, **signing).build(op)["cache"] == "miss"
+        node = machine(server.url, OPKILN_SIGNING_KEY=keys.private, OPKILN_REMOTE_TIMEOUT=3000)
+        assert node.build(op)["cache"] == "miss"
         wait_until(lambda: server.requests[-1][0] == "PUT")
         assert not server.files
         server.release.set()
         wait_until(lambda: any(name.startswith("ac/") for name in list(server.files)))
         assert machine(server.url).build(op)["cache"] == "remote"
+
+
+def test_a_private_daemon_answers_and_then_finishes_its_upload(opkiln, machine, op, keys):
+    with remotes.mock(fault="holds-uploads") as server:
+        node = machine(server.url, OPKILN_SIGNING_KEY=keys.private, OPKILN_REMOTE_TIMEOUT=120)
+        env = opkiln.environ({**node.env, "OPKILN_DAEMON": "off"})
+        with subprocess.Popen([opkiln.exe, "build", op], env=env, stdout=subprocess.PIPE) as build:
+            assert os.path.exists(build.stdout.readline().strip())
+            assert not server.files
+            server.release.set()
+        assert build.returncode == 0
+        assert any(name.startswith("ac/") for name in server.files)
 
 
 def test_a_refused_upload_is_reported(machine, op, keys, tmp_path):
