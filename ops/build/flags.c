@@ -12,7 +12,8 @@
 #define COMMON_FLAGS                                                       \
   "-O2 -fPIC -fno-strict-aliasing -ffunction-sections -fdata-sections -w " \
   "-fdiagnostics-color=never"
-#define GCC_FLAGS "-fno-gnu-unique -fpermissive -fmax-errors=5"
+// g++ would otherwise list a system header by its real path, and a link that moved would go unseen.
+#define GCC_FLAGS "-fno-gnu-unique -fpermissive -fmax-errors=5 -fno-canonical-system-headers"
 #define CLANG_FLAGS                                                                                \
   "-fno-strict-return -ferror-limit=5 -Wno-c++11-narrowing -Wno-register "                         \
   "-Wno-dynamic-exception-spec -Wno-reserved-user-defined-literal -Wno-enum-constexpr-conversion " \

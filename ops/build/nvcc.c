@@ -89,7 +89,7 @@ static gboolean prepare(const Workshop *workshop, const Part *part, const String
                "-Xfatbin=-compress=false", "-Xcompiler=-fPIC,-fno-strict-aliasing,-fpermissive",
                NULL);
   if (g_str_equal(wire_text(compile->host_facts, "family"), "gcc"))
-    strings_add(flags, "-Xcompiler=-fno-gnu-unique");
+    strings_add(flags, "-Xcompiler=-fno-gnu-unique,-fno-canonical-system-headers");
   flags_add_tensorflow(workshop, flags);
   EACH (const char, arch, archs)
     strings_printf(flags, "-gencode=arch=compute_%s,code=%s", strchr(arch, '_') + 1, arch);
