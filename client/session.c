@@ -146,7 +146,8 @@ static gboolean ask_about_daemon(Exchange *exchange, gboolean stopping, GError *
   if (!exchange->result)
     exchange->result = json_pack("{sss{sb}}", "event", "result", "data", "running", 0);
   const json_t *state = json_object_get(exchange->result, "data");
-  gint64 deadline = g_get_monotonic_time() + EXIT_WAIT_MICROSECONDS;
+  gint64 deadline =
+      wire_number(state, "active") ? 0 : g_get_monotonic_time() + EXIT_WAIT_MICROSECONDS;
   while (stopping && process_lives(wire_number(state, "pid")) && g_get_monotonic_time() < deadline)
     g_usleep(2000);
   if (stopping && !process_lives(wire_number(state, "pid")))

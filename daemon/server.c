@@ -194,7 +194,7 @@ gboolean server_dispatch(Connection *connection, json_t *request, GError **error
   const char *scope = wire_text(request, "scope");
   const char *command = wire_text(request, "command");
   if (wire_number(request, "protocol") != WIRE_PROTOCOL ||
-      (scope && !g_str_equal(scope, server.scope))) {
+      (scope && server_socket() && !g_str_equal(scope, server.scope))) {
     refuse_stranger(connection);
     return TRUE;
   }

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import support
+from rig import SANITIZED, Environment, Rig
 
 collect_ignore = ["cases", "bench", "fuzz", "unit"]
 
@@ -44,3 +45,20 @@ def fresh(tmp_path_factory):
     """The command, with an empty cache and a daemon of its own."""
     with served(tmp_path_factory.mktemp("fresh-cache")) as runner:
         yield runner
+
+
+@pytest.fixture(scope="session")
+def tiny_tensorflow(tmp_path_factory):
+    return Environment(tmp_path_factory.mktemp("tiny-tensorflow"))
+
+
+@pytest.fixture(params=["plain", "sanitized"] if SANITIZED else ["plain"])
+def rig(request, tiny_tensorflow):
+    """See rig.py. Where there are sanitized programs, the test runs against those as well."""
+    folder = Path(tempfile.mkdtemp(prefix="opkiln-rig-"))
+    bench = Rig(folder, tiny_tensorflow, SANITIZED if request.param == "sanitized" else support.BIN)
+    try:
+        yield bench
+        bench.close()
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)

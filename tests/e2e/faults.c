@@ -41,7 +41,8 @@ static int call_fails(int needs_room) {
   }
   if (!at || ++calls < strtol(at, NULL, 10)) return 0;
   if (fault_is("kill")) {
-    if (getenv("OPKILN_DAEMON")) kill(getppid(), SIGKILL);  // a private daemon is its client's child
+    if (getenv("OPKILN_DAEMON"))
+      kill(getppid(), SIGKILL);  // a private daemon is its client's child
     kill(getpid(), SIGKILL);
   }
   errno = ENOSPC;

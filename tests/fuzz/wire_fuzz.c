@@ -1,4 +1,5 @@
-// Any line is refused or parsed, and what was parsed survives the wire; so do any bytes in a string.
+// Any line is refused or parsed, and what was parsed survives the wire; so do any bytes in a
+// string.
 #include <stdint.h>
 
 #include "client/wire/wire.h"

@@ -7,3 +7,4 @@ foreach name : ['call', 'project']
   test(name, executable(name + '_test', name + '_test.c', dependencies: ops))
 endforeach
 test('split', executable('split_test', 'split_test.c', dependencies: ops))
+test('slots', executable('slots_test', 'slots_test.c', '../../daemon/slots.c', dependencies: ops))

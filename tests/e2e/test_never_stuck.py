@@ -1,0 +1,144 @@
+"""Whoever dies or hangs, the others finish."""
+
+import os
+import signal
+import subprocess
+
+import pytest
+
+from rig import DEADLINE, lives, process_field, source, wait_for
+
+
+@pytest.fixture(autouse=True)
+def op(rig):
+    rig.write("op.cc", source(7))
+
+
+def test_many_clients_cause_one_compile(rig):
+    rig.hold("compile")
+    clients = [rig.start() for _ in range(64)]
+    wait_for(lambda: rig.status().get("active") == 64)
+    rig.release("compile")
+    (path,) = {rig.finish(client) for client in clients}
+    assert rig.load(path) == 7
+    assert (rig.calls("compile"), rig.calls("link")) == (1, 1)
+
+
+@pytest.mark.parametrize("step", ["probe", "compile", "after-link"])
+@pytest.mark.parametrize("victim", ["client", "compiler", "supervisor", "daemon"])
+def test_a_kill_blocks_nobody(rig, victim, step):
+    rig.hold(step)
+    clients = [rig.start()]
+    compiler = rig.held(step)
+    clients.append(rig.start())
+    wait_for(lambda: rig.status()["active"] == 2)
+    pids = {
+        "client": clients[0].pid,
+        "compiler": compiler,
+        "supervisor": int(process_field(compiler, 1)),
+        "daemon": rig.status()["pid"],
+    }
+    os.kill(pids[victim], signal.SIGKILL)
+    wait_for(lambda: not lives(compiler))
+    rig.release(step)
+    for client in clients[victim == "client" :]:
+        assert rig.load(rig.finish(client)) == 7
+
+
+def test_a_compiler_that_keeps_dying_is_an_error(rig):
+    rig.hold("compile")
+    client = rig.start()
+    for count in (1, 2):
+        os.kill(rig.held("compile", count), signal.SIGKILL)
+    _, err = client.communicate(timeout=DEADLINE)
+    assert client.returncode == 1 and "error" in err
+    rig.release("compile")
+    assert rig.result() == (7, "miss")
+
+
+@pytest.mark.parametrize("daemon", [None, "off"])
+def test_a_build_that_nobody_waits_for_is_cancelled(rig, daemon):
+    rig.hold("compile")
+    client = rig.start(env={"OPKILN_DAEMON": daemon})
+    compiler = rig.held("compile")
+    client.send_signal(signal.SIGINT)
+    wait_for(lambda: not lives(compiler))
+    wait_for(lambda: not list(rig.cache.glob("v1/staging/*")))
+    assert rig.calls("link") == 0
+    assert rig.error("op.cc", "--no-build")["kind"] == "not-cached"
+
+
+def test_a_stopped_daemon_is_passed_over(rig):
+    if rig.sanitized:
+        pytest.skip("a stopped daemon runs no code to sanitize")
+    rig("cache", "stats")
+    pid = rig.status()["pid"]
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        asking, building = rig.spawn(rig.exe, "status"), rig.start()
+        assert rig.load(rig.finish(building)) == 7
+        assert "does not answer" in asking.communicate(timeout=DEADLINE)[1]
+    finally:
+        os.kill(pid, signal.SIGCONT)
+
+
+@pytest.mark.parametrize("name", ["op.cc", "odd.h", "../far/odd.h"])
+@pytest.mark.parametrize("kind", ["fifo", "loop"])
+def test_a_source_that_is_no_file(rig, kind, name):
+    rig.write("op.cc", source(7, '#include "odd.h"'))
+    (rig.folder / "far").mkdir()
+    path = rig.project / name
+    if path.exists():
+        path.unlink()
+    if kind == "fifo":
+        os.mkfifo(path)
+    else:
+        path.symlink_to(path.name)
+    client = rig.start(env={"CPATH": rig.folder / "far"})
+    _, err = client.communicate(timeout=DEADLINE)
+    assert client.returncode == 1 and path.name in err
+
+
+def test_command_substitution_returns_on_a_cold_start(rig):
+    """It returns only when every copy of the pipe is closed, so the daemon must hold none."""
+    script = 'path=$("$0" build op.cc 5>&1 9>&1) && echo "$path"'
+    path = rig.finish(rig.spawn("sh", "-c", script, rig.exe))
+    assert rig.load(path) == 7
+    assert os.readlink(f"/proc/{rig.status()['pid']}/cwd") == "/"
+
+
+def test_a_compiler_that_leaves_a_server_behind(rig):
+    """Like a compiler cache's server, the process holds the compiler's output open."""
+    linger = 'setsid sh -c \'while test -e "$0"; do sleep 0.1; done\' "$here/hold-server" &\nhold()'
+    rig.cxx.write_text(rig.cxx.read_text().replace("hold()", linger))
+    rig.hold("server")
+    assert rig.load(rig.finish(rig.start())) == 7
+
+
+def test_no_more_compilers_run_than_there_are_slots(rig):
+    one = {min(os.sched_getaffinity(0))}
+    rig.hold("compile")
+    command = [rig.exe, "build", "op.cc", rig.write("more.cc", "int more;\n")]
+    client = rig.spawn(*command, preexec_fn=lambda: os.sched_setaffinity(0, one))
+    rig.held("compile")
+    other = rig.start("-DOTHER")
+    with pytest.raises(subprocess.TimeoutExpired):
+        other.wait(timeout=0.5)
+    assert (rig.status()["slots"], rig.calls("compile")) == (1, 1)
+    rig.release("compile")
+    assert rig.load(rig.finish(client)) == rig.load(rig.finish(other)) == 7
+
+
+def test_idle_work_holds_up_no_client(rig):
+    one = {min(os.sched_getaffinity(0))}
+    rig.finish(
+        rig.spawn(rig.exe, "cache", "stats", preexec_fn=lambda: os.sched_setaffinity(0, one))
+    )
+    rig.write("op.cc", source(7, '#include "tensorflow/core/framework/op.h"'))
+    rig.hold("header")
+    rig.finish(rig.start())
+    precompiler = rig.held("header")
+    assert int(process_field(precompiler, 16)) > os.nice(0) or os.nice(0) == 19
+    rig.write("op.cc", source(8))
+    assert rig.load(rig.finish(rig.start())) == 8
+    assert "has stopped" in rig("stop").stdout and not lives(precompiler)
