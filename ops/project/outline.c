@@ -221,17 +221,17 @@ static int read_brace(Reader *reader, int from, int at) {
   int close = tokens_partner(code, at);
   if (close == TOKEN_NONE) close = (int)code->len;
   read_statement(reader, (Statement){from, at, close});
-  if (is_own(tokens_at(code, at))) {
+  gboolean is_class =
+      tokens_find(code, from, at, TYPE_WORDS) != TOKEN_NONE && !tokens_is(code, at - 1, ")");
+  if (!is_class || is_own(tokens_at(code, at))) {
     mention(reader->outline, code, at, close);
-  } else if (tokens_find(code, from, at, TYPE_WORDS) == TOKEN_NONE ||
-             tokens_is(code, at - 1, ")")) {
-    mention(reader->outline, code, at, close);
-  } else {
-    for (int i = at + 1; i < close; i++) {
-      int inner = tokens_is(code, i, "{") ? MAX(i, tokens_partner(code, i)) : i;
-      mention(reader->outline, code, i, inner);
-      i = inner;
-    }
+    return close;
+  }
+  // A header's class uses only what the bodies of its functions do.
+  for (int i = at + 1; i < close; i++) {
+    int inner = tokens_is(code, i, "{") ? MAX(i, tokens_partner(code, i)) : i;
+    mention(reader->outline, code, i, inner);
+    i = inner;
   }
   return close;
 }

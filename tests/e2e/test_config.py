@@ -6,7 +6,7 @@ import pytest
 from trees import call, plant, returning, whole
 
 FILES = {
-    "src/a.cc": '#include <n.h>\nint b();' + returning("N + TILE + b()"),
+    "src/a.cc": "#include <n.h>\nint b();" + returning("N + TILE + b()"),
     "src/broken_test.cc": "#error excluded",
     "mes opérations/b.cc": "int b() { return 100; }",
     "inc/n.h": "#define N 20",

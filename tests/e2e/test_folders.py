@@ -56,7 +56,7 @@ LAYOUTS = {
             "fill.h": FUNCTOR,
             "op.cc": '#include "fill.h"\nvoid use() { Fill<Gpu, int>()(0); }' + whole("A"),
             "host.cc": '#include "fill.h"\ntemplate struct Fill<Cpu, int>;',
-            "device.cu": '#include "fill.h"\n#define MAKE(T) template struct Fill<Gpu, T>;\nMAKE(int)',
+            "device.cu": '#include "fill.h"\n#define M(T) template struct Fill<Gpu, T>;\nM(int)',
         },
         {"op": ["device.cu", "host.cc", "op.cc"]},
     ),
@@ -227,7 +227,10 @@ def test_only_picks_and_merges(opkiln, tmp_path):
 
 
 def test_the_order_of_named_files_does_not_matter(opkiln, tmp_path):
-    plant(tmp_path, {"a.cc": "int b();" + returning("b()"), "b.cc": "int b() { return 5; }", "b.h": ""})
+    plant(
+        tmp_path,
+        {"a.cc": "int b();" + returning("b()"), "b.cc": "int b() { return 5; }", "b.h": ""},
+    )
     (first,) = opkiln.build("a.cc", "b.cc", cwd=tmp_path)
     (second,) = opkiln.build("b.h", "b.cc", "./a.cc", "a.cc", cwd=tmp_path)
     assert (second["path"], second["cache"]) == (first["path"], "hit")

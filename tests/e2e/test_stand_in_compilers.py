@@ -59,7 +59,10 @@ def test_each_object_keeps_its_flags_through_an_archive(opkiln, tmp_path):
 def test_other_calls_go_to_the_real_compiler(opkiln, tmp_path):
     plant(tmp_path, {"main.cc": "int main() { return __cplusplus != 201103L; }"})
     script(opkiln, tmp_path, "g++ -std=c++11 -c main.cc; g++ main.o -o main; ./main")
-    assert script(opkiln, tmp_path, "g++ --version").stdout == opkiln.execute("g++", "--version").stdout
+    assert (
+        script(opkiln, tmp_path, "g++ --version").stdout
+        == opkiln.execute("g++", "--version").stdout
+    )
 
 
 def test_deferred_objects_of_a_program_are_compiled_as_asked(opkiln, tmp_path):
