@@ -16,7 +16,7 @@ ACCEPTED = {
         SAME(double, atan2(1.f, 1)) SAME(float, std::abs(1.f)) SAME(bool, std::isnan(1.f))
         SAME(long, std::lround(1)) SAME(double, min(1.f, 1.)) SAME(long, int64_t())
         using namespace std;
-        p[0] = isnan(p[1]) + abs(p[2]) + max(p[3], 0.f) + pow(p[4], 3);""",
+        p[0] = isnan(p[1]) + isnan(1) + ::isinf(1) + abs(p[2]) + max(p[3], 0.f) + pow(p[4], 3);""",
     ),
     "limits": (
         "cfloat climits cmath cstdint limits",
@@ -37,6 +37,7 @@ ACCEPTED = {
         static_assert(std::max({a[0], a[1], a[2]}) == 9 && std::get<2>(a) == 2, "");
         static_assert(std::make_pair(1, 5) < std::make_pair(2, 0), "");
         static_assert(std::get<1>(std::make_tuple(1, 2.5)) == 2.5 && std::plus<>()(1, 2) == 3, "");
+        static_assert(std::size(a) == 3 && a.at(1) == std::get<0>(std::make_pair(9, 0)), "");
         std::tie(p[0], p[1]) = std::make_tuple(p[2], p[3]);
         std::swap(p[4], p[5]);""",
     ),

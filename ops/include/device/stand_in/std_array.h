@@ -24,6 +24,14 @@ struct array {
   constexpr const T *data() const { return elements; }
   constexpr T &operator[](size_t i) { return data()[i]; }
   constexpr const T &operator[](size_t i) const { return data()[i]; }
+  constexpr T &at(size_t i) {
+    if (i >= N) __trap();
+    return data()[i];
+  }
+  constexpr const T &at(size_t i) const {
+    if (i >= N) __trap();
+    return data()[i];
+  }
   constexpr T &front() { return data()[0]; }
   constexpr const T &front() const { return data()[0]; }
   constexpr T &back() { return data()[N - 1]; }
@@ -94,6 +102,15 @@ constexpr auto begin(C &values) -> decltype(values.begin()) {
 template <class C>
 constexpr auto end(C &values) -> decltype(values.end()) {
   return values.end();
+}
+
+template <class T, size_t N>
+constexpr size_t size(const T (&)[N]) {
+  return N;
+}
+template <class C>
+constexpr auto size(const C &values) -> decltype(values.size()) {
+  return values.size();
 }
 
 struct input_iterator_tag {};

@@ -34,13 +34,22 @@ inline double opkiln__pow(double x, double y) { return pow(x, y); }
     return name(double(x), double(y));             \
   }                                                \
   OPKILN_EXPORT(name)
-// NVRTC's own tests give an int, and the standard's a bool.
-#define OPKILN_TEST(name)                                                     \
-  namespace std {                                                             \
-  template <class T>                                                          \
-  enable_if_t<is_convertible_v<T, double>, bool> name(const T &x) {           \
-    return ::name(conditional_t<is_same_v<T, float>, float, double>(x)) != 0; \
-  }                                                                           \
+// NVRTC's own tests give an int, and the standard's a bool. The overload for integers is one
+// function in both namespaces, so that `using namespace std` leaves no ambiguity.
+#define OPKILN_TEST(name)                                                                \
+  namespace opkiln::integers {                                                           \
+  template <class T>                                                                     \
+  IfIntegers<bool, T> name(T x) {                                                        \
+    return ::name(double(x)) != 0;                                                       \
+  }                                                                                      \
+  }                                                                                      \
+  using opkiln::integers::name;                                                          \
+  namespace std {                                                                        \
+  using opkiln::integers::name;                                                          \
+  template <class T>                                                                     \
+  enable_if_t<!is_integral_v<T> && is_convertible_v<T, double>, bool> name(const T &x) { \
+    return ::name(conditional_t<is_same_v<T, float>, float, double>(x)) != 0;            \
+  }                                                                                      \
   }
 
 OPKILN_UNARY(acos)

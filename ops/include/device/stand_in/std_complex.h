@@ -62,6 +62,18 @@ constexpr complex<T> conj(OPKILN_Z z) {
   return {z.real(), -z.imag()};
 }
 template <class T>
+constexpr enable_if_t<is_floating_point_v<T>, T> real(T x) {
+  return x;
+}
+template <class T>
+constexpr enable_if_t<is_floating_point_v<T>, T> imag(T) {
+  return 0;
+}
+template <class T>
+constexpr enable_if_t<is_floating_point_v<T>, T> norm(T x) {
+  return x * x;
+}
+template <class T>
 T abs(OPKILN_Z z) {
   return hypot(z.real(), z.imag());
 }

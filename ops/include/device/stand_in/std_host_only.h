@@ -57,5 +57,3 @@ OPKILN_HOST_ONLY(move_backward)
 #undef OPKILN_HOST_ONLY
 
 }  // namespace std
-
-#define RAND_MAX INT_MAX

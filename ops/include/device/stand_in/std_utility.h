@@ -52,6 +52,21 @@ constexpr pair<A, B> make_pair(A a, B b) {
   return {a, b};
 }
 
+template <size_t I, class A, class B>
+constexpr auto &get(pair<A, B> &values) {
+  if constexpr (I == 0)
+    return values.first;
+  else
+    return values.second;
+}
+template <size_t I, class A, class B>
+constexpr auto &get(const pair<A, B> &values) {
+  if constexpr (I == 0)
+    return values.first;
+  else
+    return values.second;
+}
+
 template <class T, T... Values>
 struct integer_sequence {
   using value_type = T;
