@@ -1,4 +1,4 @@
-"""A bench for tests of the daemon and the cache: a tiny TensorFlow, and a compiler that can be held.
+"""For tests of the daemon and the cache: a tiny TensorFlow, and a compiler that can be held.
 
 Its libraries print a number as they load, which tells a test what they were built from.
 """
@@ -217,6 +217,13 @@ class Rig(support.Opkiln):
     def settle(self):
         """Waits until the daemon has nothing left to do."""
         wait_for(lambda: not any(map(self.status().get, ("active", "background"))))
+
+    def use_compiler(self, name):
+        """Puts another compiler behind the wrapper."""
+        if not shutil.which(name):
+            pytest.skip(f"{name} is not installed")
+        (self.control / "real").unlink()
+        write(self.control / "real", f'#!/bin/sh\nexec {name} "$@"\n', 0o755)
 
     def calls(self, step):
         log = self.control / "calls"

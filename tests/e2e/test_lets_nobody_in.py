@@ -10,6 +10,7 @@ import pytest
 from rig import DEADLINE, source, wait_for
 
 NOBODY = 65534
+COMMANDS = "build warm why init locate compiler explain doctor cache"
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
 
 
@@ -125,7 +126,7 @@ def test_bad_requests_are_answered_and_harm_nobody(rig):
         assert answer(peer)["error"]["kind"] == kind, line[:100]
 
     env = [f"{name}={value}" for name, value in rig.environ().items()]
-    for command in "build warm why init locate compiler explain doctor cache".split():
+    for command in COMMANDS.split():
         peer = connect(rig)  # with every optional member absent, and the sending side shut
         peer.sendall(json.dumps({**good, "command": command, "env": env, "python": "/"}).encode())
         peer.shutdown(socket.SHUT_WR)

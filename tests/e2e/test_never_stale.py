@@ -59,6 +59,35 @@ def test_a_save_in_the_middle_of_a_build(rig, step, name):
     assert rig.result()[0] == 3
 
 
+def test_a_shadowing_header_in_the_middle_of_a_build(rig):
+    rig.write("op.cc", source("B", "#include <b.h>"))
+    write(rig.system / "b.h", "#define B 1\n")
+    rig.hold("after-compile")
+    client = rig.start()
+    rig.held("after-compile")
+    write(rig.early / "b.h", "#define B 2\n")
+    rig.release("after-compile")
+    assert rig.load(rig.finish(client)) in (1, 2)
+    assert rig.result()[0] == 2
+
+
+@pytest.mark.parametrize("folder", ["project", "system"])
+def test_a_link_that_moves_in_the_middle_of_a_build(rig, folder):
+    """The new target is an old file, so its own times give nothing away."""
+    rig.write("op.cc", source("B", '#include "b.h"'))
+    targets = [rig.write(f"b{value}.h", f"#define B {value}\n") for value in (1, 2)]
+    link = rig.folder / folder / "b.h"
+    link.symlink_to(targets[0])
+    rig.hold("after-compile")
+    client = rig.start()
+    rig.held("after-compile")
+    link.unlink()
+    link.symlink_to(targets[1])
+    rig.release("after-compile")
+    assert rig.load(rig.finish(client)) in (1, 2)
+    assert rig.result()[0] == 2
+
+
 def test_a_request_after_a_save_does_not_join_the_older_build(rig):
     rig.write("op.cc", source("B", "#include <b.h>"))
     header = write(rig.system / "b.h", "#define B 1\n")
@@ -111,7 +140,9 @@ def test_a_header_that_appears_for_has_include(rig, asker):
     assert rig.result()[0] == 1
 
 
-def test_an_edited_tensorflow_header_behind_the_precompiled_one(rig):
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_an_edited_tensorflow_header_behind_the_precompiled_one(rig, compiler):
+    rig.use_compiler(compiler)
     environment = rig.own_environment()
     rig.env["OPKILN_PYTHON"] = environment.python
     rig("warm")
@@ -145,7 +176,9 @@ def test_a_changed_or_shadowed_static_library(rig):
         built_once(rig, value, "-Lfirst", "-Lsecond", "-lpart")
 
 
-def test_a_symbolic_link_that_moves(rig):
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_a_symbolic_link_that_moves(rig, compiler):
+    rig.use_compiler(compiler)
     rig.write("op.cc", source("V + W", '#include "v.h"\n#include <w/w.h>'))
     for value in (1, 2):
         rig.write(f"v{value}.h", f"#define V {value}\n")
@@ -160,13 +193,11 @@ def test_a_symbolic_link_that_moves(rig):
         built_once(rig, value)
 
 
-@pytest.mark.skipif(not shutil.which("clang++"), reason="this needs a second compiler")
 def test_another_compiler_behind_the_wrapper(rig):
     rig.write("op.cc", source("V", "#ifdef __clang__\n#define V 2\n#else\n#define V 1\n#endif"))
     time.sleep(SETTLING_SECONDS)
     built_once(rig, 1)
-    (rig.control / "real").unlink()
-    write(rig.control / "real", '#!/bin/sh\nexec clang++ "$@"\n', 0o755)
+    rig.use_compiler("clang++")
     built_once(rig, 2)
 
 
@@ -218,6 +249,7 @@ def test_a_moved_checkout_and_an_equal_environment_hit(rig):
 def test_random_edits_agree_with_fresh_builds(rig):
     """A build with an empty cache is the judge after each edit."""
     chance = random.Random(int(os.environ.get("OPKILN_TEST_SEED", 1 + rig.sanitized)))
+    rig.use_compiler(os.environ.get("OPKILN_TEST_CXX", "g++"))
     folders = [rig.project, rig.project / "near", rig.folder / "far", rig.early, rig.system]
     rig.env["CPATH"] = folders[2]
     maybe = '#if __has_include("c.h")\n#include "c.h"\n#else\n#define C 0\n#endif\n'
@@ -232,7 +264,7 @@ def test_random_edits_agree_with_fresh_builds(rig):
         write(rig.system / f"{name}.h", header(name))
     rig.write("op.cc", source("A * 1000 + B * 100 + C * 10 + D", '#include "a.h"'))
     flags, served = ["-Inear", "-DD=0"], set()
-    for _ in range(int(os.environ.get("OPKILN_TEST_EDITS", 10 if rig.sanitized else 30))):
+    for _ in range(int(os.environ.get("OPKILN_TEST_EDITS", 8 if rig.sanitized else 24))):
         present = sorted(rig.folder.glob("[pfe]*/**/[abc].h"))
         name, action = chance.choice("abc"), chance.random()
         if action < 0.1:

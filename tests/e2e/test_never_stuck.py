@@ -115,6 +115,24 @@ def test_a_compiler_that_leaves_a_server_behind(rig):
     assert rig.load(rig.finish(rig.start())) == 7
 
 
+def test_a_compiler_that_floods_its_output(rig):
+    flood = 'test $step != compile || yes "warning: chatter" | head -c 20000000 >&2\nhold()'
+    rig.cxx.write_text(rig.cxx.read_text().replace("hold()", flood))
+    assert rig.result() == (7, "miss")
+
+
+def test_input_past_a_limit_is_refused(rig):
+    os.truncate(rig.write("large.cc", ""), (32 << 20) + 1)
+    for depth in range(250):
+        rig.write(f"deep{depth}.h", f'#include "deep{depth + 1}.h"\n')
+    rig.write("deep.cc", '#include "deep0.h"\n')
+    many = [rig.write(f"many/{number}.cc", "") for number in range(2001)]
+    for paths, figure in [(["large.cc"], "32 MiB"), (["deep.cc"], "200"), (many, "2000")]:
+        error = rig.error(*paths)
+        assert error["kind"] == "limit" and figure in error["message"] and error["fix"]
+    assert rig.calls("compile") == 0
+
+
 def test_no_more_compilers_run_than_there_are_slots(rig):
     one = {min(os.sched_getaffinity(0))}
     rig.hold("compile")
