@@ -6,6 +6,7 @@
 
 // The kernel stamps files from a clock that lags the real one by up to a tick.
 #define CLOCK_LAG_US 10000
+#define MAX_LINKS 40
 
 static void add_roots(json_t *roots, const char *prefix, const json_t *part) {
   g_autoptr(Strings) folders = wire_strings(part, "includes");
@@ -65,18 +66,40 @@ static char *rooted_name(const InputsContext *context, const char *path) {
   return g_strconcat("$", best, path + best_length, NULL);
 }
 
+// A time well ahead of ours comes from another machine's clock, not from a save just now.
+static gboolean changed_since(const struct stat *info, gint64 started) {
+  gint64 changed = info->st_ctim.tv_sec * G_USEC_PER_SEC + info->st_ctim.tv_nsec / 1000;
+  return changed >= started - CLOCK_LAG_US && changed <= g_get_real_time() + G_USEC_PER_SEC;
+}
+
+// Whether the file, or a link or folder on the way to it, was changed or put there since `started`.
+// A new entry in a folder sets both of its times, and moving the folder sets only its ctime.
+static gboolean way_changed(const char *path, gint64 started, int links_left) {
+  for (const char *end = path; *end;) {
+    end = strchrnul(end + 1, '/');
+    g_autofree char *part = g_strndup(path, end - path);
+    struct stat info;
+    if (lstat(part, &info) < 0) return TRUE;
+    gboolean busy = S_ISDIR(info.st_mode) && info.st_mtim.tv_sec == info.st_ctim.tv_sec &&
+                    info.st_mtim.tv_nsec == info.st_ctim.tv_nsec;
+    if (!busy && changed_since(&info, started)) return TRUE;
+    if (!S_ISLNK(info.st_mode)) continue;
+    g_autofree char *target = g_file_read_link(part, NULL);
+    if (!target || !links_left) return TRUE;
+    g_autofree char *folder = g_path_get_dirname(part);
+    g_autofree char *next = g_build_filename(*target == '/' ? "/" : folder, target, NULL);
+    if (way_changed(next, started, links_left - 1)) return TRUE;
+  }
+  return FALSE;
+}
+
 gboolean inputs_add_path(json_t *inputs, const InputsContext *context, const char *path) {
   if (is_own(context, path)) return TRUE;
   g_autofree char *name = rooted_name(context, path);
   if (json_object_get(inputs, name)) return TRUE;
   g_autofree char *digest = storage_file_digest(context->storage, path);
-  struct stat info;
-  gboolean exists = stat(path, &info) == 0;
-  if (digest || !exists) wire_put(inputs, name, digest);
-  gint64 changed = exists ? info.st_ctim.tv_sec * G_USEC_PER_SEC + info.st_ctim.tv_nsec / 1000 : 0;
-  // A time well ahead of ours comes from another machine's clock, not from a save just now.
-  return !digest || changed < context->started - CLOCK_LAG_US ||
-         changed > g_get_real_time() + G_USEC_PER_SEC;
+  if (digest || !files_exist(path, NULL)) wire_put(inputs, name, digest);
+  return !digest || !way_changed(path, context->started, MAX_LINKS);
 }
 
 typedef struct {

@@ -88,6 +88,20 @@ def test_a_link_that_moves_in_the_middle_of_a_build(rig, folder):
     assert rig.result()[0] == 2
 
 
+def test_a_folder_that_is_replaced_in_the_middle_of_a_build(rig):
+    rig.write("op.cc", source("B", "#include <lib/b.h>"))
+    old = write(rig.system / "lib/b.h", "#define B 1\n").parent
+    new = write(rig.folder / "new/b.h", "#define B 2\n").parent
+    rig.hold("after-compile")
+    client = rig.start()
+    rig.held("after-compile")
+    shutil.rmtree(old)
+    new.rename(old)
+    rig.release("after-compile")
+    assert rig.load(rig.finish(client)) in (1, 2)
+    assert rig.result()[0] == 2
+
+
 def test_a_request_after_a_save_does_not_join_the_older_build(rig):
     rig.write("op.cc", source("B", "#include <b.h>"))
     header = write(rig.system / "b.h", "#define B 1\n")
