@@ -11,6 +11,7 @@
 #define GRACE_SECONDS (60 + 2 * STORE_TOUCH_SECONDS)
 // The running total misses what other hosts add, so it is measured again this often.
 #define MEASURE_SECONDS 600
+#define SPARE_NOTHING G_MAXINT64
 
 static GMutex upkeep_lock;
 
@@ -60,10 +61,12 @@ static void evict(Sweep *sweep, Entry *entry) {
 static Upkeep sweep_store(Store *store, Index *index, gint64 max_size, gint64 spare_since) {
   StagingState staging = staging_survey(store->root, store->staging, TRUE);
   g_autoptr(Survey) survey = survey_take(store, index);
-  Sweep sweep = {.store = store,
-                 .survey = survey,
-                 .horizon = MIN(spare_since, staging.oldest - GRACE_SECONDS),
-                 .done.size = survey->room + staging.room};
+  Sweep sweep = {store, survey, spare_since, {.size = survey->room + staging.room}};
+  if (spare_since == SPARE_NOTHING) {  // a running build makes libraries, and needs none
+    EACH (Entry, entry, survey->entries)
+      if (g_strcmp0(entry->kind, "library") == 0) evict(&sweep, entry);
+  }
+  sweep.horizon = MIN(spare_since, staging.oldest - GRACE_SECONDS);
   EACH (Entry, entry, survey->entries) {
     if (entry->type == ENTRY_BLOB || (entry->type == ENTRY_RECORD && !entry->kind))
       evict(&sweep, entry);
@@ -100,7 +103,7 @@ Upkeep upkeep_clear(Store *store) {
   g_autofree char *name = index_name();
   g_autofree char *path = g_build_filename(store->root, name, NULL);
   (void)unlink(path);
-  return sweep_store(store, NULL, 0, G_MAXINT64);
+  return sweep_store(store, NULL, 0, SPARE_NOTHING);
 }
 
 static gboolean is_sound(const Entry *entry, const char *path) {

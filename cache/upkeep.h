@@ -16,7 +16,7 @@ typedef struct {
 void upkeep_settle(Store *store, gint64 max_size);
 // Removes leftovers, then the least recently used entries until the store fits in `max_size`.
 Upkeep upkeep_collect(Store *store, gint64 max_size);
-// Removes everything that no running build may need.
+// Removes every library, and all else that no running build may need.
 Upkeep upkeep_clear(Store *store);
 // Reads every record and blob, and removes the damaged ones, adding their paths to `damaged`.
 Upkeep upkeep_verify(Store *store, Strings *damaged);

@@ -56,13 +56,20 @@ static void end_epoch(void) {
   events = -1;
 }
 
+// In lower case, for folders that ignore case.
+static char *entry_name(int watch, const char *name) {
+  char *entry = g_strdup_printf("%d/%s", watch, name);
+  for (char *c = entry; *c; c++) *c = g_ascii_tolower(*c);
+  return entry;
+}
+
 static gboolean matters(const struct inotify_event *event) {
   if (event->mask == IN_OPEN && event->wd <= MAX_WATCHES) {
     opened[event->wd] = ++opens;
     return FALSE;
   }
   if (!event->len) return TRUE;  // about a watched file or folder itself, or an overflow
-  g_autofree char *name = g_strdup_printf("%d/%s", event->wd, event->name);
+  g_autofree char *name = entry_name(event->wd, event->name);
   return names && g_hash_table_contains(names, name);
 }
 
@@ -131,7 +138,7 @@ static Node *node_child(Node *parent, const char *name, const char *path) {
   node = g_new0(Node, 1);
   node->parent = parent;
   g_hash_table_insert(nodes, g_steal_pointer(&key), node);
-  g_hash_table_add(names, g_strdup_printf("%d/%s", parent->watch, name));
+  g_hash_table_add(names, entry_name(parent->watch, name));
   node_examine(node, path);
   return node;
 }

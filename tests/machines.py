@@ -12,14 +12,16 @@ PLAIN = 'const char *answer = "answer=%d;";\n'
 def records(cache, kind):
     """The paths and contents of the records of one kind."""
     for path in Path(cache).glob("v1/records/*/*"):
-        record = json.loads(path.read_bytes().partition(b"\n")[2])
-        if record["kind"] == kind:
-            yield path, record
+        body = path.read_bytes().partition(b"\n")[2]
+        if f'"kind":"{kind}"'.encode() in body:
+            yield path, json.loads(body)
 
 
 def copy_probes(source, cache):
     """Saves a new cache from importing TensorFlow again."""
     for path, record in records(source, "probe"):
+        if record["label"] == "sources":
+            continue
         names = [name for one in record["variants"] for name in one.get("blobs", {}).values()]
         for file in [path, *(source / "v1" / "blobs" / name[:2] / name for name in names)]:
             copy = cache / file.relative_to(source)

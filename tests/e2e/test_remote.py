@@ -233,7 +233,7 @@ FAULTS = ["silent", "slow", "endless", "truncated", "hangs-up", 403, 500]
 @pytest.mark.parametrize(("fault", "area"), list(itertools.product(FAULTS, ["ac", "cas"])))
 def test_a_faulty_remote_is_a_miss_and_then_left_alone(machine, op, shelf, fault, area):
     with remotes.mock(shelf, fault, f"/{area}/") as server:
-        patience = 0.3 if fault in ("silent", "slow") and area == "ac" else 1
+        patience = 1 if fault in ("silent", "slow") else 60
         node = machine(server.url.replace("//", f"//a:{SECRET}@"), OPKILN_REMOTE_TIMEOUT=patience)
         assert_bounded_miss(node, op, "cannot read the remote cache")
         server.requests.clear()

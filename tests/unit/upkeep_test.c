@@ -62,12 +62,15 @@ SCRATCH_TEST(a_running_build_on_another_host_keeps_what_it_used) {
       s, scratch_keep(
              s, g_strdup_printf("cache/v1/staging/0123456789ab-1-%ld-abcdef", disk_now() - 2000)));
   g_assert_cmpint(mkdir(staging, 0700), ==, 0);
-  upkeep_clear(s->store);
+  upkeep_collect(s->store, 0);
   g_assert_false(scratch_exists(before));
   g_assert_true(scratch_exists(during) && scratch_exists(staging));
+  const char *log = scratch_keep(s, store_log(s->store, "log", "log"));
+  upkeep_clear(s->store);
+  g_assert_true(!scratch_exists(during) && scratch_exists(log));
   scratch_age(staging, 86400);
   upkeep_clear(s->store);
-  g_assert_false(scratch_exists(during) || scratch_exists(staging));
+  g_assert_false(scratch_exists(log) || scratch_exists(staging));
 }
 
 SCRATCH_TEST(everything_counts_and_only_our_own_files_go) {
