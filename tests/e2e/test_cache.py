@@ -233,9 +233,7 @@ def test_a_hit_stops_looking_at_headers_and_still_sees_an_edit(fresh, probed, tm
     header = tmp_path / "include" / "number.h"
     header.write_text('#define ANSWER "answer=1;"\n')
     source = write_op(tmp_path / "op", 0)
-    source.write_text(
-        '#include <vector>\n#include <number.h>\nconst char *answer = ANSWER;'
-    )
+    source.write_text("#include <vector>\n#include <number.h>\nconst char *answer = ANSWER;")
 
     def build():
         return fresh.build(source, env={"CPATH": header.parent})[0]

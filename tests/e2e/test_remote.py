@@ -7,6 +7,7 @@ import shutil
 import socket
 import subprocess
 import venv
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -146,6 +147,21 @@ def test_nginx_with_a_token_over_tls(builder, machine, op, nginx):
     token = {"OPKILN_REMOTE_TOKEN": SECRET}
     round_trip(builder, machine, op, remote, SSL_CERT_FILE=nginx.certificate, **token)
     assert_bounded_miss(machine(remote, **token), op, "certificate")
+
+
+def test_the_wheel_verifies_tls_with_the_systems_libcurl(opkiln, builder, nginx, tmp_path):
+    if not os.environ.get("OPKILN_TEST_WHEEL"):
+        pytest.skip("OPKILN_TEST_WHEEL does not name the result of `make wheel`")
+    with zipfile.ZipFile(os.environ["OPKILN_TEST_WHEEL"]) as wheel:
+        wheel.extractall(tmp_path)
+    (prefix,) = tmp_path.glob("*.data/data")
+    for program in prefix.with_name("scripts").rename(prefix / "bin").iterdir():
+        program.chmod(0o755)
+    push = [prefix / "bin" / "opkiln", "cache", "push"]
+    env = {**builder.env, "OPKILN_DAEMON": "off", "OPKILN_REMOTE": f"https://{nginx.https}/wheel"}
+    assert "certificate" in opkiln.execute(*push, env=env, check=False).stderr
+    opkiln.execute(*push, env={**env, "SSL_CERT_FILE": nginx.certificate})
+    assert list(nginx.data.glob("wheel/ac/*"))
 
 
 def test_s3(builder, machine, op, tmp_path):
