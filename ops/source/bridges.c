@@ -75,12 +75,20 @@ static gboolean match(const Active *active, const Tokens *tokens, int at, int *f
   if (g_str_has_prefix(active->row->pattern, "?::") && is_tail_of_name(tokens, at)) return FALSE;
   *from = at;
   *to = TOKEN_NONE;
+  gboolean skipping = FALSE;
   EACH (const char, element, active->elements) {
     if (words_have("{{ }}", element)) {
       *(*element == '{' ? from : to) = at;
       continue;
     }
     const char *words = element + (*element == '?');
+    if (g_str_equal(element, "...")) {
+      skipping = TRUE;
+      continue;
+    }
+    for (; skipping && !tokens_in(tokens, at, words); at++)
+      if (tokens_is(tokens, at, ";") || at >= (int)tokens->len) return FALSE;
+    skipping = FALSE;
     if (*words == '$' ? tokens_is_name(tokens, at) : tokens_in(tokens, at, words))
       at++;
     else if (*element != '?')

@@ -46,7 +46,10 @@ class LabelCountOp : public OpKernel {
     Tensor *text = nullptr, *numbers = nullptr;
     OP_REQUIRES_OK(ctx, ctx->allocate_output(0, TensorShape({}), &text));
     OP_REQUIRES_OK(ctx, ctx->allocate_output(1, TensorShape({4}), &numbers));
-    text->scalar<std::string>()() = label + ":" + verdict.error_message().c_str();
+    std::string* start = &text->scalar<std::string>()();
+    start->assign(label + ":");
+    string& whole = text->flat<string>()(0);
+    whole.append(verdict.error_message().c_str());
     mutex_lock lock(mu_);
     numbers->flat<int64>()(0) = ++calls_.AccessTensor(ctx)->scalar<int64>()();
     numbers->flat<int64>()(1) = kint32max;
