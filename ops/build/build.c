@@ -115,7 +115,8 @@ static json_t *gather_notes(const Order *order, const json_t *variant) {
     strings_add(notes,
                 "this TensorFlow is a CPU-only build, and the op has GPU kernels only: it loads "
                 "but cannot run");
-  guint always = notes->len;
+  // On a hit a Python program, which asks at every start, is told nothing.
+  guint always = json_object_get(caller->request, "facts") ? 0 : notes->len;
   strings_add_all(notes, stored);
   EACH (const char, bridge, verbose ? bridges : NULL) strings_printf(notes, "bridge: %s", bridge);
   gboolean quiet = !verbose && g_str_equal(wire_text(variant, "cache"), "hit");

@@ -75,7 +75,8 @@ const Feature kFeatures[] = {
 #define ANY_TF "?:: ?tensorflow ?:: "
 #define STRING "?:: ?std|tensorflow ?:: string"
 #define TSTRING "::tensorflow::tstring", "string tensors hold tstring now"
-#define ACCESSORS "scalar|flat|vec|matrix|tensor|shaped|flat_inner_dims|flat_outer_dims|TypeConstraint|TTypes"
+#define ACCESSORS \
+  "scalar|flat|vec|matrix|tensor|shaped|flat_inner_dims|flat_outer_dims|TypeConstraint|TTypes"
 #define NEW_STATUS "Status is absl::Status now"
 #define OLD_STATUS "Status was TensorFlow's own class"
 #define LIMITS "TensorFlow's integer limits are no longer plain constants"
@@ -119,7 +120,8 @@ const TokenBridge kTokenBridges[] = {
      "the method was renamed"},
     {"!string is DT_STRING", ACCESSORS " < {{ " STRING " }} >|,", TSTRING},
     {"!string is DT_STRING", "{{ " STRING " }} * $ = ... " ACCESSORS " < " STRING " >|,", TSTRING},
-    {"!string is DT_STRING", ";|{|} {{ " STRING " }} & $ = ... " ACCESSORS " < " STRING " >|,", TSTRING},
+    {"!string is DT_STRING", ";|{|} {{ " STRING " }} & $ = ... " ACCESSORS " < " STRING " >|,",
+     TSTRING},
     {"!GUARDED_BY", "{{ " LOCK_WORDS("") " }} (", "OPKILN_NOTHING",
      "lock annotations got the prefix TF_", .flags = BRIDGE_UNDECLARED},
     {"!TF_GUARDED_BY", "{{ " LOCK_WORDS("TF_") " }} (", "OPKILN_NOTHING",

@@ -21,8 +21,8 @@ typedef struct {
 } Feature;
 
 // A rewrite of tokens. In `pattern`, `a|b` is either, `?a` is optional, `$` is any name, `a*` is a
-// prefix, `...` skips ahead within the statement, and only what stands between `{{` and `}}` (by default all of it) is replaced. In
-// `replacement`, `$` is the last token replaced.
+// prefix, `...` skips ahead within the statement, and only what stands between `{{` and `}}` (by
+// default all of it) is replaced. In `replacement`, `$` is the last token replaced.
 typedef struct {
   const char *when;  // a feature that must be present, or absent after `!`; NULL for always
   const char *pattern, *replacement, *reason;

@@ -1,0 +1,208 @@
+"""Time opkiln beside nvcc, ccache and sccache, and write a table and a chart.
+
+usage: python tests/bench/compile.py [--runs N] [--rows first,edit,hit,gpu] [--out FOLDER]
+
+Every contender builds the same sources at -O2 for sm_90, against this Python's TensorFlow.
+"""
+
+import argparse
+import itertools
+import os
+import re
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+import chart
+import peers
+
+import support
+
+CORES = len(os.sched_getaffinity(0))
+SETTLE = 2.2  # seconds until a new file's remembered hash counts
+
+PYTHON_HIT = """
+import statistics, sys, time, opkiln
+times = []
+for _ in range(300):
+    start = time.perf_counter()
+    opkiln.build(sys.argv[1], arch="sm_90")
+    times.append(time.perf_counter() - start)
+print(statistics.median(times))
+"""
+
+# The first figure is bound by the kernel, the second by launching it.
+GPU_TIMES = """
+import sys, time, tensorflow as tf
+op = tf.load_op_library(sys.argv[1]).channel_curve
+for rows, calls in ((1 << 20, 100), (1, 2000)):
+    x, slope = tf.identity(tf.ones([rows, 256])), tf.identity(tf.ones([256]))
+
+    @tf.function
+    def chain(x, slope):
+        for _ in range(calls):
+            x = op(x, slope, curve=2)
+        return x[0, 0]
+
+    times = []
+    for _ in range(25):
+        start = time.perf_counter()
+        chain(x, slope).numpy()
+        times.append((time.perf_counter() - start) / calls)
+    print(sorted(times)[len(times) // 2])
+"""
+
+
+def seconds(action):
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def median(runs, measure):
+    return statistics.median(measure() for _ in range(runs))
+
+
+def make_subjects(scratch):
+    """{name: sources}. The ten files are functor_pair five times over, under other names."""
+    for name in ("one_file", "functor_pair"):
+        shutil.copytree(support.CASES / name, scratch / name)
+    (scratch / "ten_files").mkdir()
+    for number, path in itertools.product(range(5), (scratch / "functor_pair").glob("soft_gap*")):
+        text = re.sub("SoftGap|soft_gap", rf"\g<0>{number}", path.read_text())
+        (scratch / "ten_files" / path.name.replace("gap", f"gap{number}")).write_text(text)
+    return {
+        name: sorted(p for p in (scratch / name).iterdir() if p.suffix in (".cc", ".cu"))
+        for name in ("one_file", "functor_pair", "ten_files")
+    }
+
+
+class Bench:
+    def __init__(self, scratch, runs):
+        self.scratch, self.runs = scratch, runs
+        self.subjects = make_subjects(scratch)
+        self.source = self.subjects["one_file"][0]
+        self.opkiln = support.Opkiln(support.environment(scratch, scratch / "cache"))
+        self.nvcc = peers.Nvcc(scratch, CORES)
+        self.nvcc_times = {}
+        self.edits = itertools.count(1)
+
+    def build(self, sources, *flags, **options):
+        return self.opkiln.build("--arch", "sm_90", *sources, *flags, **options)[0]
+
+    def nvcc_time(self, name):
+        if name not in self.nvcc_times:
+            sources = self.subjects[name]
+            self.nvcc_times[name] = median(
+                self.runs, lambda: seconds(lambda: self.nvcc.make(sources))
+            )
+        return self.nvcc_times[name]
+
+    def from_nothing(self, sources):
+        self.opkiln("stop", check=False)
+        shutil.rmtree(self.opkiln.cache, ignore_errors=True)
+        return seconds(lambda: self.build(sources))
+
+    def first(self):
+        for name, goal in (("one_file", 2.5), ("functor_pair", 1), ("ten_files", 4)):
+            own = median(self.runs, lambda name=name: self.from_nothing(self.subjects[name]))
+            yield (
+                f"first build ever, {name}",
+                own,
+                f"nvcc, make -j{CORES}",
+                self.nvcc_time(name),
+                goal,
+            )
+
+    def after_edit(self, pattern, replacement, *flags):
+        self.source.write_text(
+            re.sub(pattern, replacement.format(next(self.edits)), self.source.read_text())
+        )
+        return seconds(lambda: self.build([self.source], *flags))
+
+    def edit(self):
+        nvcc = self.nvcc_time("one_file")
+        host = (r"launch failed\d*", "launch failed{}")
+        kernel = (r"-0\.5\d*f", "-0.5000{}f")
+        for label, flags, change, goal in (
+            ("edit to host code, g++", ["--cxx", "g++"], host, 10),
+            ("edit to host code, fastest compiler", [], host, 25),
+            ("edit inside a kernel", [], kernel, 60),
+        ):
+            self.opkiln("warm", *flags)
+            time.sleep(SETTLE)
+            self.build([self.source], *flags)
+            own = median(3 * self.runs, lambda c=change, f=flags: self.after_edit(*c, *f))
+            yield label, own, "nvcc", nvcc, goal
+
+    def hit(self):
+        self.build([self.source])
+        time.sleep(SETTLE)
+        command = [self.opkiln.exe, "build", "--arch", "sm_90", self.source]
+        own = median(200, lambda: peers.spawn_time(command, self.opkiln.env))
+        in_python = float(self.opkiln.script(PYTHON_HIT, self.source).stdout)
+        for name in ("ccache", "sccache"):
+            if not shutil.which(name):
+                print(f"{name} is not installed, so its rows are left out", file=sys.stderr)
+                continue
+            theirs = self.nvcc.hit_time(name, self.source)
+            yield (
+                "hit, opkiln build",
+                own,
+                f"{name} over nvcc",
+                theirs,
+                8 if name == "ccache" else None,
+            )
+            if name == "ccache":
+                yield "hit, opkiln.build in Python", in_python, "ccache over nvcc", theirs, 20
+
+    def gpu(self):
+        if not support.has_gpu():
+            print("there is no GPU, so its rows are left out", file=sys.stderr)
+            return
+        libraries = (self.build([self.source])["path"], self.nvcc.make([self.source]))
+        rounds = [
+            [
+                float(word)
+                for path in libraries
+                for word in self.opkiln.script(GPU_TIMES, path).stdout.split()
+            ]
+            for _ in range(self.runs)
+        ]
+        kernel, launch, their_kernel, their_launch = map(statistics.median, zip(*rounds))
+        yield "kernel run time", kernel, "the nvcc build", their_kernel, 1 / 1.02
+        yield "host time of an op call", launch, "the nvcc build", their_launch, 1 / 1.05
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--rows", default="first,edit,hit,gpu")
+    parser.add_argument("--out", type=Path, default=support.ROOT / "build" / "bench")
+    options = parser.parse_args()
+    if not support.NVCC:
+        sys.exit("The benchmark needs nvcc: put a CUDA toolkit's bin folder on PATH.")
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(Path(scratch), options.runs)
+        try:
+            print(chart.HEADING)
+            for group in options.rows.split(","):
+                for row in getattr(bench, group)():
+                    rows.append(row)
+                    print(chart.table_row(*row), flush=True)
+        finally:
+            bench.opkiln("stop", check=False)
+    options.out.mkdir(parents=True, exist_ok=True)
+    table = [chart.HEADING, *(chart.table_row(*row) for row in rows), ""]
+    (options.out / "performance.md").write_text("\n".join(table))
+    (options.out / "performance.svg").write_text(chart.svg(rows))
+    print(f"\nThe table and the chart are in {options.out}")
+
+
+if __name__ == "__main__":
+    main()
