@@ -61,9 +61,21 @@ static gboolean may_hold_escapes(const char *text, size_t size) {
   return memchr(text, 0xF4, size) || memmem(text, size, "\\ud", 3) || memmem(text, size, "\\uD", 3);
 }
 
+// Jansson refuses to dump a value that is not UTF-8, but cuts such a key short without a word.
+static gboolean keys_are_utf8(json_t *value) {
+  const char *key;
+  json_t *member;
+  size_t i;
+  json_object_foreach (value, key, member)
+    if (!g_utf8_validate(key, -1, NULL) || !keys_are_utf8(member)) return FALSE;
+  json_array_foreach (value, i, member)
+    if (!keys_are_utf8(member)) return FALSE;
+  return TRUE;
+}
+
 char *wire_dump(const json_t *value) {
   const size_t flags = JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY;
-  char *text = json_dumps(value, flags);
+  char *text = keys_are_utf8((json_t *)value) ? json_dumps(value, flags) : NULL;
   if (text && !may_hold_escapes(text, strlen(text))) return text;
   free(text);
   g_autoptr(json_t) escaped = map_strings((json_t *)value, escape_bytes);
