@@ -22,7 +22,8 @@ def ratio(value):
 
 def table_row(work, own, peer, theirs, goal):
     verdict = f"{ratio(goal)}, {'reached' if theirs / own >= goal else 'missed'}" if goal else ""
-    return f"| {work} | {duration(own)} | {peer} | {duration(theirs)} | {ratio(theirs / own)} | {verdict} |"
+    cells = (work, duration(own), peer, duration(theirs), ratio(theirs / own), verdict)
+    return f"| {' | '.join(cells)} |"
 
 
 def svg(rows):
@@ -32,16 +33,17 @@ def svg(rows):
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="680" height="{step * len(rows) + 44}"'
         ' font-family="sans-serif" font-size="13"><rect width="100%" height="100%" fill="#fff"/>',
-        f'<text x="{left}" y="18">times as fast as the peer (logarithmic; a tick is the goal)</text>',
+        f'<text x="{left}" y="18">times as fast (logarithmic; a tick is the goal)</text>',
     ]
     for number, (work, own, _, theirs, goal) in enumerate(rows):
         y = 32 + step * number
         width = max(1, decade * math.log10(theirs / own))
         tick = left + decade * math.log10(goal)
+        label = max(left + width, tick) + 8
         parts += [
             f'<text x="{left - 8}" y="{y + 14}" text-anchor="end">{work}</text>',
             f'<rect x="{left}" y="{y}" width="{width:.0f}" height="18" fill="#c8642a"/>',
             f'<rect x="{tick:.0f}" y="{y - 2}" width="2" height="22"/>',
-            f'<text x="{max(left + width, tick) + 8:.0f}" y="{y + 14}">{ratio(theirs / own)}</text>',
+            f'<text x="{label:.0f}" y="{y + 14}">{ratio(theirs / own)}</text>',
         ]
     return "\n".join([*parts, "</svg>\n"])

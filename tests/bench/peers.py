@@ -11,7 +11,11 @@ from pathlib import Path
 
 import support
 
-FLAGS = "import tensorflow as tf; print(*tf.sysconfig.get_compile_flags()); print(*tf.sysconfig.get_link_flags())"
+FLAGS = """
+import tensorflow as tf
+print(*tf.sysconfig.get_compile_flags())
+print(*tf.sysconfig.get_link_flags())
+"""
 
 
 def spawn_time(command, env):

@@ -57,7 +57,8 @@ ACCEPTED = {
         __global__ void k(Box box, int* y) { *y = box.area(); }
         void run(Box box, int* y) { box.print(); k<<<1, 1>>>(box, y); }""",
     "types nested in namespaces and classes": """
-        namespace a { namespace { enum class Mode { x, y }; struct Outer { struct Inner { int i; }; };
+        namespace a { namespace { enum class Mode { x, y };
+        struct Outer { struct Inner { int i; }; };
         template <Mode M, class T, bool B> static __global__ void k(typename T::Inner v) {} } }
         void run() { ::a::k<a::Mode::y, a::Outer, true><<<1, 1>>>({1}); }""",
     "a built-in in a function for both sides": """
