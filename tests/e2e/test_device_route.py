@@ -11,6 +11,14 @@ KERNEL = (
     "__global__ void fill(float* y) {\n  *y = 1;\n}\nvoid run(float* y) { fill<<<1, 1>>>(y); }\n"
 )
 
+# Calls a library's C function, with TensorFlow's library loaded but not imported.
+CALL = """
+import ctypes, glob, importlib.util, os, sys
+folder = importlib.util.find_spec("tensorflow").submodule_search_locations[0]
+ctypes.CDLL(glob.glob(folder + "/libtensorflow_framework.so*")[0], os.RTLD_LAZY)
+print(ctypes.CDLL(sys.argv[1])[sys.argv[2]]())
+"""
+
 ACCEPTED = {
     "unnamed and defaulted parameters": """
         template <class, int = 2, class... Rest>
@@ -220,12 +228,7 @@ def test_a_missing_return_does_not_run_on(opkiln, tmp_path, compiler):
         'bool set(int* y) { *y = 7; }\nextern "C" int get() { int y = 0; set(&y); return y; }\n'
     )
     [library] = opkiln.build(tmp_path / "op.cc", "--cxx", compiler)
-    code = "import ctypes, glob, importlib.util, sys\n" + (
-        "folder = importlib.util.find_spec('tensorflow').submodule_search_locations[0]\n"
-        "ctypes.CDLL(glob.glob(folder + '/libtensorflow_framework.so*')[0])\n"
-        "print(ctypes.CDLL(sys.argv[1]).get())"
-    )
-    assert opkiln.script(code, library["path"]).stdout == "7\n"
+    assert opkiln.script(CALL, library["path"], "get").stdout == "7\n"
 
 
 def test_detected_conventions_are_tensorflows_own(opkiln, source):
@@ -234,3 +237,43 @@ def test_detected_conventions_are_tensorflows_own(opkiln, source):
     flags = opkiln.script(code).stdout.replace("--std", "-std").split()
     assert flags
     assert set(flags) <= set(listing.split())
+
+
+RECORDING_RUNTIME = r"""
+#include <stdio.h>
+struct dim3 { unsigned x, y, z; };
+static const void* stubs[8];
+static const char* names[8];
+static int count;
+void** __cudaRegisterFatBinary(unsigned** wrapper) { printf("image %x\n", *wrapper[1]); return 0; }
+void __cudaRegisterFatBinaryEnd(void** module) {}
+void __cudaRegisterVar(void** m, void* v, char* d, char* name, int e, size_t size) {
+  printf("variable %s %zu\n", name, size);
+}
+void __cudaRegisterFunction(void** module, const void* stub, char* device, const char* name) {
+  stubs[count] = stub;
+  names[count++] = name;
+}
+int cudaLaunchKernel(const void* stub, struct dim3 grid, struct dim3 block, int** arguments) {
+  for (int i = 0; i < count; i++)
+    if (stubs[i] == stub) printf("launch %s %u %u %d\n", names[i], grid.y, block.x, *arguments[0]);
+  return 0;
+}
+"""
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_each_launch_reaches_its_own_registered_kernel(opkiln, tmp_path, compiler):
+    (tmp_path / "op.cu").write_text("""__constant__ int table[3];
+        template <int N> static __global__ void k(int) {}
+        extern "C" void run() { k<1><<<dim3(1, 2), 3>>>(4); k<2><<<1, 5>>>(6.5); }""")
+    [library] = opkiln.build(tmp_path / "op.cu", "--cxx", compiler)
+    recorder = tmp_path / "recorder.so"
+    opkiln.execute("cc", "-shared", "-fPIC", "-xc", "-", "-o", recorder, input=RECORDING_RUNTIME)
+    shown = opkiln.script(CALL, library["path"], "run", env={"LD_PRELOAD": recorder}).stdout
+    assert [line for line in shown.splitlines() if not line.lstrip("-").isdigit()] == [
+        "image ba55ed50",
+        "variable table 12",
+        "launch _Z1kILi1EEvi 2 3 4",
+        "launch _Z1kILi2EEvi 1 5 6",
+    ]

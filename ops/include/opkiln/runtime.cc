@@ -34,7 +34,8 @@ struct Enrolment {
   unsigned long size;
   Enrolment *next;
 };
-Enrolment *enrolments;
+// Volatile, or clang runs register_units at compile time, on the empty list.
+Enrolment *volatile enrolments;
 
 const char *lowered_name(const Enrolment &enrolment) {
   const Name *name = enrolment.unit->names;
@@ -52,7 +53,7 @@ __attribute__((constructor)) void register_units() {
   while (enrolments) {
     const Unit *unit = enrolments->unit;
     void **module = __cudaRegisterFatBinary(new Wrapper{0x466243B1, 1, unit->fat_binary, nullptr});
-    for (Enrolment **link = &enrolments; *link;) {
+    for (Enrolment *volatile *link = &enrolments; *link;) {
       Enrolment *one = *link;
       if (one->unit != unit) {
         link = &one->next;
