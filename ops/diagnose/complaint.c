@@ -3,6 +3,7 @@
 #include "ops/diagnose/spelling.h"
 
 #define MAX_TRACE_LINES 2000
+#define MAX_LINE 4096  // a template's name can run to megabytes
 #define PLACE "^(\\S.*?)(?::(?=\\d+:)|\\((?=\\d+\\)))(\\d+)(?::\\d+|\\))?: +"
 #define ERROR_LINE PLACE "(?:fatal |catastrophic |internal compiler )?error(?: #?[\\w-]+)?: *(.*)"
 #define OTHER_DIAGNOSTIC PLACE "(?:fatal |catastrophic )?(?:error|warning)\\b"
@@ -63,6 +64,7 @@ static void read_trace_before(Complaint *complaint, const Strings *lines, guint 
 
 Complaint *complaint_parse(const char *output) {
   g_autoptr(Strings) lines = strings_split(output, "\r\n");
+  EACH (char, line, lines) line[strnlen(line, MAX_LINE)] = '\0';
   for (guint i = 0; i < lines->len; i++) {
     if (!strstr(lines->pdata[i], "error")) continue;
     g_auto(GStrv) groups = pattern_match(ERROR_LINE, lines->pdata[i]);

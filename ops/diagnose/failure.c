@@ -88,13 +88,14 @@ static gboolean is_clang_only(const Complaint *complaint) {
 }
 
 static gboolean report_complaint(const Failure *failure, GError **error) {
+  g_assert(failure->own);
   const char *message = failure->complaint->message;
   g_autofree char *brief = spelling_shorten(message);
   g_autoptr(json_t) findings = json_array();
   const Symptom *symptom = symptom_find(kSourceSymptoms, message, findings);
   if (symptom) return report_finding(failure, symptom->kind, findings, brief, error);
 
-  gboolean elsewhere = failure->place != failure->own;
+  gboolean elsewhere = !failure->place || failure->place != failure->own;
   if (failure->tool == TOOL_NVRTC && (elsewhere || symptom_is_nvrtc_limit(message)))
     return report(failure, FAULT_WANTS_NVCC, brief, NULL,
                   "opkiln build SOURCES --device-compiler nvcc", error);

@@ -81,8 +81,10 @@ static void explain_line(Target *target, Loader *loader, const char *line, Strin
       "(?i)(?:undefined symbol|symbol not found): *_?(_Z\\w+)|"
       "undefined symbol: *(\\w+)",
       line);
-  g_auto(GStrv) library = pattern_match("([^\\s:/'\"]+): cannot open shared object file", line);
-  g_auto(GStrv) version = pattern_match("([^\\s:]+): version [`'](\\S+)' not found", line);
+  g_auto(GStrv) library =
+      pattern_match("(?<![^\\s:/'\"])([^\\s:/'\"]+): cannot open shared object file", line);
+  g_auto(GStrv) version =
+      pattern_match("(?<![^\\s:])([^\\s:]+): version [`'](\\S+)' not found", line);
   g_autofree char *header =
       pattern_found("error|include file", line) && !pattern_found("\\.so\\b|\\[Errno", line)
           ? absent_header_name(line)

@@ -22,7 +22,10 @@ gboolean diagnose_library(const Caller *caller, Target *target, const char *path
     g_string_append_printf(log, "\nundefined symbol: %s\n    %s", symbol, spelling ? spelling : "");
   }
   g_autofree char *cause = finding_describe(first);
-  const char *fix = wire_text(first, "fix");
+  // A fix's further lines are for builds that do not go through opkiln.
+  const char *whole = wire_text(first, "fix");
+  g_autofree char *first_line = g_strndup(whole, strcspn(whole, "\n"));
+  const char *fix = finding_get(findings, "glibcxx") == first ? whole : first_line;
   // Building again is no cure for what was built just now.
   if (g_str_has_prefix(fix, REBUILD))
     fix =

@@ -277,6 +277,20 @@ def test_ptx_newer_than_the_driver(opkiln, tmp_path):
     assert explain(opkiln, library, env=new)["findings"] == []
 
 
+def test_a_library_that_opkiln_built(opkiln, tmp_path):
+    (tmp_path / "kernel.cu").write_text(KERNEL.replace("STREAM", "0"))
+    (built,) = opkiln.build(tmp_path / "kernel.cu", "--arch", "sm_80")
+    env = support.mock_driver(tmp_path / "same", 12000, [80])
+    report = explain(opkiln, built["path"], env=env)
+    assert (report["findings"], "sm_80" in report["archs"]) == ([], True)
+    env = support.mock_driver(tmp_path / "older", 12000, [75])
+    only(explain(opkiln, built["path"], env=env), "no-gpu-code")
+
+    (portable,) = opkiln.build(tmp_path / "kernel.cu", env={"CUDA_VISIBLE_DEVICES": ""})
+    env = support.mock_driver(tmp_path / "old-driver", 11000, [80])
+    only(explain(opkiln, portable["path"], env=env), "ptx-too-new")
+
+
 @needs_nvcc
 @needs_x86
 def test_default_stream_with_a_static_runtime(opkiln, tmp_path):
