@@ -180,7 +180,7 @@ static char *why_no_gpu(const Doctor *doctor, int cuda, const json_t *gpus, cons
   const char *problem = wire_text(gpus, "problem");
   int driver = (int)wire_number(gpus, "driver");
   gboolean has_gpu = json_array_size(json_object_get(gpus, "gpus")) > 0;
-  *fix = "pip install 'tensorflow[and-cuda]'";
+  *fix = has_gpu ? "pip install 'tensorflow[and-cuda]'" : NULL;
   if (!cuda) return g_strdup("it is a CPU-only build");
   if (visible && !has_gpu && (driver || !*visible || *visible == '-')) {
     *fix = "unset CUDA_VISIBLE_DEVICES";
@@ -270,7 +270,8 @@ static char *print_checks(const Doctor *doctor) {
     print_below(text, "", strchr(summary, '\n'));
     print_below(text, "found through: ", wire_text(check, "where"));
     g_autoptr(Strings) passed = wire_strings(check, "passed_over");
-    EACH (const char, line, passed) print_below(text, "passed over: ", line);
+    EACH (const char, line, passed)
+      if (!strstr(summary, line)) print_below(text, "passed over: ", line);
     print_below(text, "fix: ", wire_text(check, "fix"));
     print_below(text, "log: ", wire_text(check, "log"));
   }

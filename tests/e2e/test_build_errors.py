@@ -195,7 +195,7 @@ def test_tensorflows_own_broken_headers_are_not_blamed_on_the_user(opkiln, tmp_p
     files = {"op.cc": '#include "tensorflow/core/framework/op.h"\n'}
     for text, words in [
         ('#include "tensorflow/core/framework/lost.h"\n', "lost.h is missing"),
-        ('int broken = ;\n#include "stop-here.h"\n', "common_shape_fns.h is broken"),
+        ('#error damaged\n#include "stop-here.h"\n', "common_shape_fns.h is broken"),
     ]:
         header.write_text(text)
         error = fail(opkiln, tmp_path, files, "--python", python)
