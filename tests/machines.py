@@ -1,8 +1,9 @@
 """Machines, as the cache sees them: each has a cache folder of its own and its own settings."""
 
+import functools
 import json
 import os
-import shutil
+import tempfile
 import time
 from pathlib import Path
 
@@ -17,16 +18,25 @@ def records(cache, kind):
             yield path, json.loads(body)
 
 
-def copy_probes(source, cache):
+@functools.lru_cache(maxsize=None)
+def probes(opkiln):
+    """The files of the probes that a small build uses: a record's mtime is its last use."""
+    began = time.time()
+    with tempfile.TemporaryDirectory() as folder:
+        opkiln.build(write_op(Path(folder), 0))
+    files = []
+    for path, record in records(opkiln.cache, "probe"):
+        if path.stat().st_mtime > began - 7 and record["label"] != "sources":
+            names = [name for one in record["variants"] for name in one.get("blobs", {}).values()]
+            files += [path, *(opkiln.cache / "v1" / "blobs" / name[:2] / name for name in names)]
+    return {file.relative_to(opkiln.cache): file.read_bytes() for file in files}
+
+
+def copy_probes(opkiln, cache):
     """Saves a new cache from importing TensorFlow again."""
-    for path, record in records(source, "probe"):
-        if record["label"] == "sources":
-            continue
-        names = [name for one in record["variants"] for name in one.get("blobs", {}).values()]
-        for file in [path, *(source / "v1" / "blobs" / name[:2] / name for name in names)]:
-            copy = cache / file.relative_to(source)
-            os.makedirs(copy.parent, exist_ok=True)
-            shutil.copy(file, copy)
+    for name, contents in probes(opkiln).items():
+        os.makedirs((cache / name).parent, exist_ok=True)
+        (cache / name).write_bytes(contents)
     for folder, _, _ in os.walk(cache):
         os.chmod(folder, 0o755)
 
@@ -57,7 +67,7 @@ class Machine:
             **settings,
         }
         self.cache.mkdir(parents=True)
-        copy_probes(opkiln.cache, self.cache)
+        copy_probes(opkiln, self.cache)
 
     def __call__(self, *args, env=(), **options):
         return self.opkiln(*args, env={**self.env, **dict(env)}, **options)

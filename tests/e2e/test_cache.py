@@ -31,15 +31,9 @@ int fcntl64(int fd, int command, ...) __attribute__((alias("fcntl")));
 """
 
 
-@pytest.fixture(scope="module")
-def probed(opkiln, tmp_path_factory):
-    opkiln.build(write_op(tmp_path_factory.mktemp("op"), 0))
-    return opkiln
-
-
 @pytest.fixture
-def node(probed, tmp_path):
-    return Machine(probed, tmp_path / "node")
+def node(opkiln, tmp_path):
+    return Machine(opkiln, tmp_path / "node")
 
 
 def answer(library):
@@ -185,7 +179,7 @@ def test_a_home_that_cannot_hold_the_cache(node, tmp_path, option):
     home.mkdir()
     spare.mkdir()
     stand_in = spare / "opkiln-cache-0"
-    copy_probes(node.cache, stand_in)
+    copy_probes(node.opkiln, stand_in)
     stand_in.chmod(0o700)
     env = {"HOME": home, "TMPDIR": spare, "OPKILN_CACHE_DIR": None, "XDG_CACHE_HOME": None}
     mount = f'mount -t tmpfs -o {option} none "$HOME"'
@@ -225,10 +219,10 @@ def test_a_full_disk(node, tmp_path):
     assert answer({"path": str(tmp_path / "op.so")}) == 9
 
 
-def test_a_hit_stops_looking_at_headers_and_still_sees_an_edit(fresh, probed, tmp_path):
+def test_a_hit_stops_looking_at_headers_and_still_sees_an_edit(fresh, opkiln, tmp_path):
     if subprocess.check_output(["stat", "-fc%T", "/", tmp_path]).split() != [b"ext2/ext3"] * 2:
         pytest.skip("the headers are not on ext4, so they may not be watched")
-    copy_probes(probed.cache, fresh.cache)
+    copy_probes(opkiln, fresh.cache)
     (tmp_path / "include").mkdir()
     header = tmp_path / "include" / "number.h"
     header.write_text('#define ANSWER "answer=1;"\n')

@@ -25,14 +25,12 @@ def keys(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def op(opkiln, tmp_path_factory):
-    source = write_op(tmp_path_factory.mktemp("op"), 7)
-    opkiln.build(source)  # leaves the probes that each machine starts from
-    return source
+def op(tmp_path_factory):
+    return write_op(tmp_path_factory.mktemp("op"), 7)
 
 
 @pytest.fixture(scope="module")
-def machine(opkiln, op, keys, tmp_path_factory):
+def machine(opkiln, keys, tmp_path_factory):
     def make(remote=None, **settings):
         settings = {"OPKILN_REMOTE": remote, "OPKILN_TRUSTED_KEYS": keys.public, **settings}
         return machines.Machine(opkiln, tmp_path_factory.mktemp("machine"), **settings)
