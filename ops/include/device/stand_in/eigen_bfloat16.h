@@ -59,12 +59,14 @@ inline bfloat16 fmax(const bfloat16 &a, const bfloat16 &b) { return bfloat16(::f
 inline bfloat16 exp2(const bfloat16 &a) OPKILN_SINCE_2025(bfloat16(::exp2f(a)));
 inline bfloat16 cbrt(const bfloat16 &a) OPKILN_SINCE_2025(bfloat16(::cbrtf(a)));
 
-OPKILN_NARROW_FLOAT(bfloat16)
-OPKILN_NARROW_UNARY(bfloat16, acosh)
-OPKILN_NARROW_UNARY(bfloat16, asinh)
-OPKILN_NARROW_UNARY(bfloat16, cosh) OPKILN_NARROW_UNARY(bfloat16, exp)
-    OPKILN_NARROW_UNARY(bfloat16, log) OPKILN_NARROW_UNARY(bfloat16, sinh)
-        OPKILN_NARROW_UNARY(bfloat16, sqrt)
+OPKILN_NARROW_FLOAT(bfloat16);
+OPKILN_NARROW_UNARY(bfloat16, acosh);
+OPKILN_NARROW_UNARY(bfloat16, asinh);
+OPKILN_NARROW_UNARY(bfloat16, cosh);
+OPKILN_NARROW_UNARY(bfloat16, exp);
+OPKILN_NARROW_UNARY(bfloat16, log);
+OPKILN_NARROW_UNARY(bfloat16, sinh);
+OPKILN_NARROW_UNARY(bfloat16, sqrt);
 }  // namespace bfloat16_impl
 
 }  // namespace Eigen
