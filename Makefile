@@ -82,7 +82,7 @@ build/old-venv/ready: tools/old_tensorflow.sh | build/system
 compiled: build/venv/tools
 	rm -rf build/wheel
 	$(PIP) wheel --no-build-isolation --no-deps --wheel-dir build/wheel \
-	  --config-settings=build-dir=build/plain .
+	  --config-settings=build-dir=build/plain --config-settings=setup-args=-Dtests=true .
 
 installed: compiled build/venv/tensorflow
 	$(PIP) install --force-reinstall --no-deps $(LOCAL_WHEEL)

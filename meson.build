@@ -30,7 +30,9 @@ subdir('cache')
 subdir('daemon')
 subdir('client')
 subdir('bin')
-subdir('tests/unit')
+if get_option('tests')
+  subdir('tests/unit')
+endif
 if get_option('fuzz')
   subdir('tests/fuzz')
 endif
