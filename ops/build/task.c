@@ -80,8 +80,10 @@ static json_t *make_once(void *data, GError **error) {
   Storage *storage = task->workshop->caller->storage;
   g_autoptr(json_t) variant = look_up(task);
   if (variant) return g_steal_pointer(&variant);
-  g_autofree char *stage = task->stage = storage_stage(storage, error);
-  g_autoptr(json_t) inputs = task->inputs = json_object();
+  g_autofree char *stage = storage_stage(storage, error);
+  g_autoptr(json_t) inputs = json_object();
+  task->stage = stage;
+  task->inputs = inputs;
   task->started = g_get_real_time();
   if (!stage || !(variant = task->make(task, error)) ||
       !storage_publish(storage, task->key, task->kind, task->file, variant, error))

@@ -16,6 +16,8 @@ CALL = """
 import ctypes, glob, importlib.util, os, sys
 folder = importlib.util.find_spec("tensorflow").submodule_search_locations[0]
 ctypes.CDLL(glob.glob(folder + "/libtensorflow_framework.so*")[0], os.RTLD_LAZY)
+for first in sys.argv[3:]:
+    ctypes.CDLL(first, os.RTLD_GLOBAL)
 print(ctypes.CDLL(sys.argv[1])[sys.argv[2]]())
 """
 
@@ -270,7 +272,7 @@ def test_each_launch_reaches_its_own_registered_kernel(opkiln, tmp_path, compile
     [library] = opkiln.build(tmp_path / "op.cu", "--cxx", compiler)
     recorder = tmp_path / "recorder.so"
     opkiln.execute("cc", "-shared", "-fPIC", "-xc", "-", "-o", recorder, input=RECORDING_RUNTIME)
-    shown = opkiln.script(CALL, library["path"], "run", env={"LD_PRELOAD": recorder}).stdout
+    shown = opkiln.script(CALL, library["path"], "run", recorder).stdout
     assert [line for line in shown.splitlines() if not line.lstrip("-").isdigit()] == [
         "image ba55ed50",
         "variable table 12",
