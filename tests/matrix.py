@@ -15,11 +15,13 @@ import tempfile
 from pathlib import Path
 
 import support
-from support import CASE_NAMES, CASES, ROOT, RUN_CASE, case_sources
+from support import CASE_NAMES, CASES, CASES_FOR_CPU, ROOT, RUN_CASE, case_sources
+
+HAS_CUDA = "import tensorflow as tf; print(tf.test.is_built_with_cuda())"
 
 
 def cuda(major, version="*"):
-    parts = ("nvrtc", "runtime", "nvcc")
+    parts = ("nvrtc", "runtime", "nvcc", "cccl")
     return [f"nvidia-cuda-{part}-cu{major}=={version}".replace("==*", "") for part in parts]
 
 
@@ -27,8 +29,8 @@ RELEASES = {
     "1.15": ("3.7", ["tensorflow==1.15.*", "protobuf<3.21", *cuda(11)]),
     "2.4": ("3.8", ["tensorflow==2.4.*", "protobuf<3.21", *cuda(11)]),
     "2.10": ("3.10", ["tensorflow==2.10.*", "numpy<2", *cuda(11)]),
-    "2.15": ("3.11", ["tensorflow==2.15.*", *cuda(12, "12.2.140")]),
-    "2.19": ("3.11", ["tensorflow==2.19.*", *cuda(12, "12.5.82")]),
+    "2.15": ("3.11", ["tensorflow==2.15.*", *cuda(12, "12.2.*")]),
+    "2.19": ("3.11", ["tensorflow==2.19.*", *cuda(12, "12.5.*")]),
     "2.20": ("3.11", ["tensorflow==2.20.*", *cuda(12)]),
     "2.21": ("3.11", ["tensorflow==2.21.*", *cuda(12)]),
     "newest": ("3.11", ["tensorflow", *cuda(12)]),
@@ -92,8 +94,10 @@ def main():
         opkiln = support.Opkiln(support.environment(Path(scratch), options.cache))
         for release in options.releases:
             python = install(release) if release in RELEASES else release
+            has_cuda = opkiln.execute(python, "-c", HAS_CUDA).stdout.strip() == "True"
+            names = [n for n in options.cases.split(",") if has_cuda or n in CASES_FOR_CPU]
             for compiler in options.compilers.split(","):
-                outcomes = try_cases(opkiln, python, compiler, options.cases.split(","))
+                outcomes = try_cases(opkiln, python, compiler, names)
                 by_kind = {k: [n for n in outcomes if outcomes[n] == k] for k in outcomes.values()}
                 summary = "; ".join(f"{k}: {' '.join(v)}" for k, v in sorted(by_kind.items()))
                 print(f"{release}, {compiler}: {summary}", flush=True)

@@ -155,6 +155,7 @@ def mock_driver(folder, driver, archs):
 
 
 CASE_NAMES = sorted(check.parent.name for check in CASES.glob("*/check.py"))
+CASES_FOR_CPU = ["api_drift", "cpu_only", "functor_pair"]  # those with CPU kernels
 RUN_CASE = ROOT / "tests" / "run_case.py"
 
 

@@ -32,10 +32,20 @@ const HeaderBridge kHeaderBridges[] = {
     {NULL},
 };
 
+#define TMA_HEADER "xla/stream_executor/gpu/tma_metadata.h"
+#define NO_LLVM \
+  "TensorFlow 2.19 includes headers of LLVM's that it does not ship, for a class no op uses"
+
 const HeaderPatch kHeaderPatches[] = {
     {"absl/log/internal/log_message.h", "extern template LogMessage& LogMessage::operator<<",
      "LogMessage& OpkilnUnused",
      "Clang 18 mangles these templates unlike other compilers, so each library makes its own"},
+    {TMA_HEADER, "#include \"llvm/ADT/ArrayRef.h\"",
+     "#include <vector>\nnamespace llvm { template <class T> using ArrayRef = const std::vector<T> "
+     "&; }",
+     NO_LLVM},
+    {TMA_HEADER, "#include \"llvm/ADT/SmallVector.h\"",
+     "namespace llvm { template <class T> using SmallVector = std::vector<T>; }", NO_LLVM},
     {NULL},
 };
 

@@ -6,12 +6,11 @@ from pathlib import Path
 import pytest
 
 import support
-from support import CASE_NAMES, CASES, RUN_CASE, case_sources
+from support import CASE_NAMES, CASES, CASES_FOR_CPU, RUN_CASE, case_sources
 
 OLD_PYTHON = os.environ.get("OPKILN_TEST_OLD_PYTHON")
 WITH_NVCC = {"CUDA_HOME": Path(support.NVCC).resolve().parent.parent} if support.NVCC else None
 THROUGH_NVRTC = [name for name in CASE_NAMES if name != "library_kernels"]
-ON_CPU = ["api_drift", "cpu_only", "functor_pair"]
 needs_nvcc = pytest.mark.skipif(not support.NVCC, reason="nvcc is not installed")
 
 
@@ -37,7 +36,7 @@ def results(opkiln, built):
 @pytest.mark.parametrize("name", THROUGH_NVRTC)
 def test_builds_through_nvrtc_loads_and_then_hits(opkiln, built, results, name):
     assert built[name]["device_compiler"] == (None if name == "cpu_only" else "nvrtc")
-    assert results[name] == "right" if name in ON_CPU else results[name] in ("right", "loaded")
+    assert results[name] in (["right"] if name in CASES_FOR_CPU else ["right", "loaded"])
     [again] = opkiln.build(*case_sources(name))
     assert (again["cache"], again["path"]) == ("hit", built[name]["path"])
 

@@ -47,7 +47,7 @@ class LabelCountOp : public OpKernel {
     OP_REQUIRES_OK(ctx, ctx->allocate_output(0, TensorShape({}), &text));
     OP_REQUIRES_OK(ctx, ctx->allocate_output(1, TensorShape({4}), &numbers));
     std::string* start = &text->scalar<std::string>()();
-    start->assign(label + ":");
+    *start = label + ":";
     string& whole = text->flat<string>()(0);
     whole.append(verdict.error_message().c_str());
     mutex_lock lock(mu_);
