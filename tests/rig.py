@@ -153,8 +153,8 @@ class Rig(support.Opkiln):
                 "OPKILN_PYTHON": str(environment.python),
                 "OPKILN_CACHE_DIR": str(folder / "cache"),
                 "OPKILN_SOCKET": str(folder / "daemon.sock"),
-                "ASAN_OPTIONS": f"{reports}:verify_asan_link_order=0",
-                "UBSAN_OPTIONS": reports,
+                "ASAN_OPTIONS": f"{reports}:verify_asan_link_order=0:handle_abort=1",
+                "UBSAN_OPTIONS": f"{reports}:abort_on_error=1",
                 "G_SLICE": "always-malloc",
             }
         )
