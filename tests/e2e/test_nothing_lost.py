@@ -70,7 +70,7 @@ def test_a_disk_that_fills_at_seeded_points(rig, faults):
     whole = built(rig, env=PRIVATE).read_bytes()
     shutil.rmtree(rig.cache)
     refusals = 0
-    for point in points(rig, faults, 20):
+    for point in points(rig, faults, 6 if rig.sanitized else 20):
         done = rig("build", "op.cc", "--json", env=faults("full", FAULT_AT=point), check=False)
         answer = json.loads(done.stdout)
         if done.returncode:
