@@ -32,6 +32,7 @@ subdir('client')
 subdir('bin')
 if get_option('tests')
   subdir('tests/unit')
+  subdir('tests/bench')
 endif
 if get_option('fuzz')
   subdir('tests/fuzz')

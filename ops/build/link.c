@@ -202,6 +202,9 @@ Strings *link_command(const Workshop *workshop) {
   Strings *argv = wire_strings(workshop->compiler, "command");
   strings_push(argv, "-shared", "-o", "library.so",
                "-Wl,--gc-sections,-Bsymbolic-functions,-z,noexecstack,--as-needed", NULL);
+  // Starting clang a second time, for the tables, takes ten times as long as `as` does.
+  if (g_str_equal(wire_text(workshop->compiler, "family"), "clang"))
+    strings_add(argv, "-fno-integrated-as");
   // With nothing exported, a CPU build loses the GPU kernels' classes and what they would need.
   if (!workshop->gpu) strings_add(argv, "-Wl,--version-script=exports.map");
   return argv;

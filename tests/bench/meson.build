@@ -1,0 +1,1 @@
+executable('split_bench', 'split.c', dependencies: ops)
