@@ -20,7 +20,7 @@ NEWEST_KNOWN = (2, 22)
 
 def _tensorflow_folder() -> Optional[str]:
     for name in ("tensorflow_core", "tensorflow"):
-        locations = getattr(sys.modules.get(name), "__file__", None)
+        locations: Optional[str] = getattr(sys.modules.get(name), "__file__", None)
         if not locations and name not in sys.modules:
             spec = importlib.util.find_spec(name)
             locations = spec.origin if spec else None
