@@ -76,6 +76,10 @@ const Feature kFeatures[] = {
     {"GpuAtomicAdd", HELPERS, " GpuAtomicAdd("},
     {"GetGpuStream", HELPERS, " GetGpuStream("},
     {"GetCudaStream", HELPERS, " GetCudaStream("},
+    {"window size in shape functions", CORE "framework/common_shape_fns.h",
+     "Status GetWindowedOutputSize("},
+    {"window size V2", CORE "framework/kernel_shape_util.h " CORE "framework/common_shape_fns.h",
+     "GetWindowedOutputSizeV2("},
     {"errors::Is", CORE "platform/errors.h " CORE "lib/core/errors.h", "IsNotFound"},
     {"errors::Is", CORE "platform/errors.h " CORE "lib/core/errors.h", "Is##FUNC"},
     {"version macros", CORE "public/version.h", "#define TF_MAJOR_VERSION"},
@@ -96,6 +100,11 @@ const Feature kFeatures[] = {
   { "own Status", "?:: absl :: " name "Error", "::tensorflow::errors::" name, OLD_STATUS }
 #define OLD_HELPER(feature, now, old) \
   { "!" feature, now, old, "the Gpu* helpers were called Cuda*", .flags = BRIDGE_UNDECLARED }
+#define WINDOW_SIZE(when, name, now)                                      \
+  {                                                                       \
+    when, ANY_TF name, now, "the function moved, and gained a parameter", \
+        .flags = BRIDGE_UNDECLARED, .header = "opkiln/window_size.h"      \
+  }
 #define LOCK_WORDS(p)                                                                           \
   p "GUARDED_BY|" p "PT_GUARDED_BY|" p "EXCLUSIVE_LOCKS_REQUIRED|" p "SHARED_LOCKS_REQUIRED|" p \
     "LOCKS_EXCLUDED|" p "ACQUIRED_AFTER|" p "ACQUIRED_BEFORE|" p "LOCK_RETURNED"
@@ -132,6 +141,13 @@ const TokenBridge kTokenBridges[] = {
     {"!string is DT_STRING", "{{ " STRING " }} * $ = ... " ACCESSORS " < " STRING " >|,", TSTRING},
     {"!string is DT_STRING", ";|{|} {{ " STRING " }} & $ = ... " ACCESSORS " < " STRING " >|,",
      TSTRING},
+    WINDOW_SIZE("!window size V2", "GetWindowedOutputSizeV2", "::opkiln::GetWindowedOutputSize"),
+    WINDOW_SIZE("!window size V2", "GetWindowedOutputSizeVerboseV2",
+                "::opkiln::GetWindowedOutputSizeVerbose"),
+    WINDOW_SIZE("!window size in shape functions",
+                "GetWindowedOutputSizeV2|GetWindowedOutputSizeVerboseV2", "::tensorflow::$"),
+    WINDOW_SIZE("!window size in shape functions",
+                "GetWindowedOutputSize|GetWindowedOutputSizeVerbose", "::opkiln::$"),
     {"!GUARDED_BY", "{{ " LOCK_WORDS("") " }} (", "OPKILN_NOTHING",
      "lock annotations got the prefix TF_", .flags = BRIDGE_UNDECLARED},
     {"!TF_GUARDED_BY", "{{ " LOCK_WORDS("TF_") " }} (", "OPKILN_NOTHING",

@@ -29,6 +29,7 @@ typedef struct {
   const char *needs;   // names of which the file must use one
   const char *unless;  // names of which it must use none
   int flags;
+  const char *header;  // what the replacement needs, included after TensorFlow's last header so far
 } TokenBridge;
 
 enum {

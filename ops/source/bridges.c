@@ -132,6 +132,17 @@ static int replace(Unit *unit, const TokenBridge *row, int at, int from, int to,
   return to;
 }
 
+static void include_header(Unit *unit, const char *header, Tokens *out) {
+  if (strings_has(unit->headers, header)) return;
+  strings_add(unit->headers, header);
+  int at = (int)out->len - 1;
+  while (at > 0 && !tokens_in(out, at, "<tensorflow/*")) at--;
+  Token like = *tokens_at(out, at);
+  like.flags = 0;
+  g_autofree char *line = g_strdup_printf("#include <%s>", header);
+  insert_text(unit, out, at > 0 ? at + 1 : 0, like, line);
+}
+
 static int try_row(Unit *unit, const Active *active, GHashTable *names, int at, Tokens *out) {
   const TokenBridge *row = active->row;
   int from;
@@ -141,6 +152,7 @@ static int try_row(Unit *unit, const Active *active, GHashTable *names, int at, 
       g_hash_table_lookup(names, tokens_at(unit->tokens, to - 1)->text))
     return TOKEN_NONE;
   int next = replace(unit, row, at, from, to, out);
+  if (row->header) include_header(unit, row->header, out);
   if (next != TOKEN_NONE && !(row->flags & BRIDGE_QUIET)) {
     g_autofree char *name =
         tokens_spell(unit->tokens, row->flags & BRIDGE_MEMBER ? at + 1 : at, to);

@@ -9,7 +9,7 @@ def check(lib, tf, np):
         assert text.numpy() == b"kiln:"
         text, second = lib.label_count("kiln", 3)
         assert text.numpy() == b"kiln:too long"
-        assert first.numpy().tolist() == [1, 2**31 - 1, major, 0]
+        assert first.numpy().tolist() == [1, 2**31 - 1, major, 0, 9, 12]
         assert second.numpy()[0] == 2
         try:
             lib.label_count("kiln", 0)

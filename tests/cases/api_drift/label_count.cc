@@ -1,4 +1,5 @@
 // Spellings from every age of TensorFlow's API in one CPU op, so each release needs some bridges.
+#include "tensorflow/core/framework/common_shape_fns.h"
 #include "tensorflow/core/framework/op.h"
 #include "tensorflow/core/framework/op_kernel.h"
 #include "tensorflow/core/framework/shape_inference.h"
@@ -16,7 +17,7 @@ REGISTER_OP("LabelCount")
     .Output("numbers: int64")
     .SetShapeFn([](shape_inference::InferenceContext* c) {
       c->set_output(0, c->Scalar());
-      c->set_output(1, c->Vector(4));
+      c->set_output(1, c->Vector(6));
       return ::tensorflow::Status::OK();
     });
 
@@ -25,7 +26,8 @@ static Status CheckLength(const string& label, int limit) {
   return OkStatus();
 }
 
-// Gives the label with a verdict, and [calls so far, kint32max, major version, whether on a GPU].
+// Gives the label with a verdict, and [calls so far, kint32max, major version, whether on a GPU,
+// the sizes of two convolutions].
 class LabelCountOp : public OpKernel {
  public:
   explicit LabelCountOp(OpKernelConstruction* ctx) : OpKernel(ctx) {
@@ -45,7 +47,7 @@ class LabelCountOp : public OpKernel {
 
     Tensor *text = nullptr, *numbers = nullptr;
     OP_REQUIRES_OK(ctx, ctx->allocate_output(0, TensorShape({}), &text));
-    OP_REQUIRES_OK(ctx, ctx->allocate_output(1, TensorShape({4}), &numbers));
+    OP_REQUIRES_OK(ctx, ctx->allocate_output(1, TensorShape({6}), &numbers));
     std::string* start = &text->scalar<std::string>()();
     *start = label + ":";
     string& whole = text->flat<string>()(0);
@@ -55,6 +57,9 @@ class LabelCountOp : public OpKernel {
     numbers->flat<int64>()(1) = kint32max;
     numbers->flat<int64>()(2) = TF_MAJOR_VERSION;
     numbers->flat<int64>()(3) = ctx->device()->tensorflow_gpu_device_info() != nullptr;
+    int64 *sizes = &numbers->flat<int64>()(4), padding;
+    OP_REQUIRES_OK(ctx, GetWindowedOutputSize(20, 3, 2, VALID, &sizes[0], &padding));
+    OP_REQUIRES_OK(ctx, GetWindowedOutputSizeV2(20, 3, 4, 1, VALID, &sizes[1], &padding));
   }
 
  private:
