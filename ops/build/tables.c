@@ -1,7 +1,10 @@
 #include "ops/build/tables.h"
 
+#include <stdlib.h>
+
 #include "ops/build/archs.h"
 #include "ops/build/task.h"
+#include "ops/files.h"
 
 // A fat binary, as NVIDIA's `fatbinary` writes one without compression: a header of 16 bytes
 // (magic, version, header size, size of the rest), then for each image a header and the padded
@@ -25,13 +28,19 @@ static gboolean append_image(GString *text, Storage *storage, const json_t *imag
   int flags = FLAGS_LINUX_64 | (g_str_has_suffix(arch, "a") ? FLAG_ARCH_SPECIFIC : 0) |
               (g_str_has_suffix(arch, "f") ? FLAG_FAMILY_SPECIFIC : 0);
   gboolean ptx = *arch == 'c';
-  // Kind, version, header size; image size; compressed size, offset of the options; format version;
-  // architecture, name's offset and size; flags; two fields of compression.
+  g_autofree char *source = ptx && path ? files_read(path, NULL, NULL) : NULL;
+  char *version = source ? strstr(source, "\n.version ") : NULL;
+  long major = version ? strtol(version + strlen("\n.version "), &version, 10) : 1;
+  long minor = version && *version ? strtol(version + 1, NULL, 10) : 7;
+  // Kind, version, header size; image size; compressed size, offset of the options; the image's
+  // format version; architecture, name's offset and size; flags; two fields of compression.
   g_string_append_printf(text,
-                         ".short %d, 0x101\n.long 64\n.quad 4f - 3f\n.long 0, 0\n.short %d, "
-                         "%d\n.long %d, 0, 0\n.quad %d, 0, 0\n3:\n",
-                         ptx ? KIND_PTX : KIND_CUBIN, ptx ? 0 : 7, ptx ? 7 : 1, archs_number(arch),
-                         flags);
+                         ".short %d, 0x101\n.long %d\n.quad 4f - 3f\n.long 0, %d\n.short %ld, %ld\n"
+                         ".long %d, 0, 0\n.quad %d, 0, 0\n",
+                         ptx ? KIND_PTX : KIND_CUBIN, ptx ? 80 : 64, ptx ? 64 : 0, minor, major,
+                         archs_number(arch), flags);
+  // PTX has options for the driver's compiler: their offset, their size, and the empty text.
+  g_string_append(text, ptx ? ".long 72, 0\n.quad 0\n3:\n" : "3:\n");
   append_quoted(text, ".incbin", path ? path : "");
   g_string_append(text, ".balign 8\n4:\n");
   return path != NULL;

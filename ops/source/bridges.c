@@ -148,7 +148,7 @@ static int try_row(Unit *unit, const Active *active, GHashTable *names, int at, 
   int from;
   int to;
   if (!match(active, unit->tokens, at, &from, &to)) return TOKEN_NONE;
-  if ((row->flags & (BRIDGE_UNDECLARED | BRIDGE_MEMBER)) &&
+  if ((row->flags & BRIDGE_UNDECLARED) &&
       g_hash_table_lookup(names, tokens_at(unit->tokens, to - 1)->text))
     return TOKEN_NONE;
   int next = replace(unit, row, at, from, to, out);

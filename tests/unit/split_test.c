@@ -57,6 +57,7 @@ static const struct {
     {HOST, "auto s = tensorflow::Status::OK();", "tensorflow::Status();", NULL},
     {HOST, "f(ctx->status().error_message().size());",
      "f(::opkiln::error_message((ctx->status())).size())", NULL},
+    {HOST, "bool f(GPUDevice d) { bool ok = d.ok(); }", "ok=::opkiln::ok((d));", NULL},
     {HOST, "const int kint32max = 5; int x = kint32max;", "x=kint32max", NULL},
     {HOST, "int x = other::kint32max + ::tensorflow::kint32max;", "other::kint32max+2147483647",
      NULL},

@@ -13,6 +13,13 @@
 
 #if defined(__CUDACC_RTC__)
 
+namespace opkiln {
+template <class Object>
+auto ok(Object &&object) -> decltype(object.ok()) {
+  return object.ok();
+}
+}  // namespace opkiln
+
 #define OPKILN_ASSERT(...) \
   ((__VA_ARGS__) ? void() : __assertfail(#__VA_ARGS__, __FILE__, __LINE__, __func__, 1))
 
@@ -27,6 +34,9 @@ extern "C" __attribute__((noreturn)) void __assert_fail(const char *, const char
 
 namespace tensorflow {
 class Tensor;
+}
+namespace Eigen {
+struct GpuDevice;
 }
 
 namespace opkiln {
@@ -123,7 +133,9 @@ auto gemm(Stream &stream, int, A &&...a) -> decltype(stream.ThenBlasGemm(a...)) 
 template <class Stream, class... A>
 auto gemm(Stream &stream, long, A &&...a)
     -> decltype(stream.parent()->AsBlas()->BlasGemm(&stream, a..., {}, {})) {
-  return stream.parent()->AsBlas()->BlasGemm(&stream, a..., {}, {});
+  auto *blas = stream.parent()->AsBlas();
+  if (!blas) return {Code{13}, "cuBLAS could not be started"};  // an internal error
+  return blas->BlasGemm(&stream, a..., {}, {});
 }
 template <class Stream, class... A>
 auto gemm(Stream &stream, char, A &&...a) -> decltype(stream.ThenBlasGemm(a..., {})) {
@@ -132,6 +144,21 @@ auto gemm(Stream &stream, char, A &&...a) -> decltype(stream.ThenBlasGemm(a..., 
 template <class Stream, class... A>
 auto ThenBlasGemm(Stream &stream, A &&...a) -> decltype(gemm(stream, 0, a...)) {
   return gemm(stream, 0, a...);
+}
+
+// Eigen's GpuDevice::ok() is simply false where nvcc is not the compiler.
+template <class Object>
+auto is_ok(Object &object, const void *) -> decltype(object.ok()) {
+  return object.ok();
+}
+template <class Device>
+bool is_ok(Device &device, const Eigen::GpuDevice *) {
+  auto state = cudaStreamQuery(device.stream());
+  return state == decltype(state)::cudaSuccess || state == decltype(state)::cudaErrorNotReady;
+}
+template <class Object>
+auto ok(Object &&object) -> decltype(object.ok()) {
+  return is_ok(object, __builtin_addressof(object));
 }
 
 template <class Attributes>
