@@ -149,11 +149,11 @@ static void offer(Reach *reach, const Decl *decl, GHashTable *types, GHashTable 
   if (decl->kind == DECL_USING_NAMESPACE) {
     if (g_hash_table_contains(namespaces, name) || words_have(STAND_IN_NAMESPACES, name))
       keep(reach, decl);
-  } else if (decl->kind == DECL_CLASS || decl->kind == DECL_ALIAS) {
-    keep_if_named(reach, decl);
-  } else if (decl->kind == DECL_NAMESPACE || (!is_for_device(decl) && !constant)) {
     return;
-  } else if (decl->kind == DECL_OTHER || (decl->traits & TRAIT_GLOBAL)) {
+  }
+  gboolean type = decl->kind == DECL_CLASS || decl->kind == DECL_ALIAS;
+  if (decl->kind == DECL_NAMESPACE || !(type || constant || is_for_device(decl))) return;
+  if (decl->kind == DECL_OTHER || (decl->traits & TRAIT_GLOBAL)) {
     keep(reach, decl);
   } else if (owner != TOKEN_NONE &&
              g_hash_table_contains(types, tokens_at(reach->code, owner)->text)) {

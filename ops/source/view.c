@@ -71,7 +71,7 @@ static void end_line(Cursor *cursor) {
 
 static void move_to(Cursor *cursor, const Token *token) {
   if (token->flags & TOKEN_HASH) end_line(cursor);
-  if (cursor->file == token->file && token->line >= cursor->line &&
+  if (cursor->file && cursor->file == token->file && token->line >= cursor->line &&
       token->line - cursor->line <= MAX_BLANK_LINES) {
     for (; cursor->line < token->line; cursor->line++) g_string_append_c(cursor->out, '\n');
     return;

@@ -156,7 +156,9 @@ def test_hosts_share_a_folder(node, tmp_path):
             assert [answer(library) for library in built] == [0, 1, 2]
     assert {"index-alpha.sqlite", "index-beta.sqlite"} <= set(os.listdir(node.cache / "v1"))
     assert node.json("cache", "verify")["damaged"] == []
-    assert node.build(tmp_path / "1" / "op.cc")["cache"] == "hit"
+    source = write_op(tmp_path / "3", 3)
+    isolated(node, "hostname alpha", "build", source)
+    assert node.build(source)["cache"] == "hit"
 
 
 def test_a_file_system_without_locks(node, tmp_path):
