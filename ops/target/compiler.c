@@ -32,7 +32,7 @@ static void read_report(Probe *probe, const char *report, json_t *found, Strings
       probe_witness(probe, g_strdelimit(strchr(line, '"') + 1, "\"", '\0'), NULL);
     } else if (g_str_has_prefix(line, "Found candidate GCC installation: ")) {
       probe_witness(probe, strchr(line, ':') + 2, "..");
-    } else if (strstr(line, "cc1plus ") || strstr(line, " -cc1 ")) {
+    } else if (*line == ' ' && (strstr(line, "cc1plus ") || strstr(line, " -cc1 "))) {
       g_autoptr(Strings) words = strings_split(line, " \"");
       probe_witness(probe, words->pdata[0], NULL);
       g_autofree char *digest = storage_file_digest(probe->caller->storage, words->pdata[0]);
@@ -51,7 +51,9 @@ static gboolean run(Probe *probe, const char *arguments, Outcome *outcome, GErro
   g_autoptr(Strings) argv = wire_strings(probe->question, "command");
   g_autoptr(Strings) more = strings_split(arguments, " ");
   strings_add_all(argv, more);
-  return caller_ask(probe->caller, argv, outcome, error);
+  Caller anywhere = *probe->caller;
+  anywhere.cwd = "/";  // clang's report names the working folder, which is no part of its identity
+  return caller_ask(&anywhere, argv, outcome, error);
 }
 
 static json_t *library_dirs(const char *search) {

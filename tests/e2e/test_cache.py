@@ -140,6 +140,14 @@ def test_a_cache_that_others_can_write_is_refused(node, tmp_path):
     assert (refused.returncode, refused.stdout) == (1, "") and "chmod" in refused.stderr
 
 
+def test_a_compiler_is_the_same_from_any_working_folder(node, tmp_path):
+    source = write_op(tmp_path / "three word name", 5)
+    for cwd, outcome in [(source.parent, "miss"), (tmp_path, "hit")]:
+        for path, _ in records(node.cache, "probe"):
+            path.unlink()
+        assert node.build(source, cwd=cwd)["cache"] == outcome
+
+
 def test_hosts_share_a_folder(node, tmp_path):
     def work(host):
         built = []
