@@ -38,8 +38,8 @@ Flavour flavour_plain(const Workshop *workshop, gboolean eigen_gpu, gboolean str
   add_words(flavour.flags,
             g_str_equal(wire_text(workshop->compiler, "family"), "gcc") ? GCC_FLAGS : CLANG_FLAGS);
   flags_add_tensorflow(workshop, flavour.flags);
-  if (eigen_gpu) strings_add(flavour.flags, "-DEIGEN_USE_GPU=");
-  if (stream_executor) strings_add(flavour.flags, "-DOPKILN_STREAM_EXECUTOR");
+  if (eigen_gpu) strings_add(flavour.flags, FLAG_EIGEN_GPU);
+  if (stream_executor) strings_add(flavour.flags, FLAG_STREAM_EXECUTOR);
   return flavour;
 }
 

@@ -4,6 +4,10 @@
 #include "ops/build/plan.h"
 #include "ops/build/task.h"
 
+// The flags that tell one precompiled header from another in most builds.
+#define FLAG_EIGEN_GPU "-DEIGEN_USE_GPU="
+#define FLAG_STREAM_EXECUTOR "-DOPKILN_STREAM_EXECUTOR"
+
 // How one file is compiled.
 typedef struct {
   Strings *flags;   // none of them holds a path, so they can be part of a key

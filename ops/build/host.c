@@ -39,13 +39,13 @@ json_t *host_header(Workshop *workshop, const Strings *flags, gboolean make, GEr
   g_autoptr(json_t) description = flags_describe(workshop, "precompiled header", flags);
   json_object_set(description, "roots", workshop->roots);  // it holds their paths
   wire_put(description, "kit", workshop->kits[KIT_PREFIX]);
-  Task task = {workshop,
-               "header",
-               "TensorFlow's headers",
-               "precompile",
-               host_tool(workshop),
-               make ? make_header : NULL,
-               (void *)flags};
+  const char *name = strings_has(flags, FLAG_STREAM_EXECUTOR)
+                         ? "TensorFlow's headers for GPU helpers"
+                     : strings_has(flags, FLAG_EIGEN_GPU) ? "TensorFlow's headers for GPU code"
+                                                          : "TensorFlow's headers";
+  Task task = {
+      workshop,     "header", name, "precompile", host_tool(workshop), make ? make_header : NULL,
+      (void *)flags};
   return task_perform(&task, description, error);
 }
 
