@@ -147,6 +147,14 @@ def test_import_finds_a_library_of_opkiln_ini(cell):
     cell(files, "opkiln.install(); import mine; assert mine.scale(2.0) == 6")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
+def test_import_finds_a_section_however_it_was_saved(opkiln, tmp_path, encoding):
+    (tmp_path / "opkiln.ini").write_bytes("[ mine ]  # à moi\r\n# [not]\r\n".encode(encoding))
+    code = "import importlib.util as u, opkiln; opkiln.install()\n"
+    code += "print([name for name in ('mine', 'not') if u.find_spec(name)])"
+    assert opkiln.script(code, cwd=tmp_path).stdout == "['mine']\n"
+
+
 def test_import_shadows_nothing(cell):
     files = {
         "real.py": "kind = 'python'",

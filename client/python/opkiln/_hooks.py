@@ -57,10 +57,13 @@ def _is_listed(ini: str, name: str) -> bool:
     if not os.path.isfile(ini):
         return False
     try:
-        with open(ini, "rb") as lines:
-            return any(line.strip() == b"[%s]" % os.fsencode(name) for line in lines)
+        with open(ini, "rb") as file:
+            data = file.read()
     except OSError:
         return False
+    wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    lines = map(str.strip, data.decode("utf-16" if wide else "utf-8-sig", "replace").splitlines())
+    return any(line[:1] == "[" and line[1:].partition("]")[0].strip() == name for line in lines)
 
 
 def _patch(module: ModuleType) -> None:
