@@ -9,6 +9,9 @@
 #include "client/python/run_files.h"
 #include "client/wire/text.h"
 
+// Scripts find CUDA by cutting the path of nvcc at "cuda" or at "bin".
+#define STAND_IN_FOLDER "cuda/bin"
+
 enum { EXIT_USAGE = 2, EXIT_MISSING = 3, EXIT_NOT_RUNNABLE = 126, EXIT_NOT_FOUND = 127 };
 
 static const char *const kStandIns[] = {"nvcc", "g++", "c++", "gcc", "clang++"};
@@ -38,7 +41,7 @@ static gboolean place_link(const char *folder, const char *name, const char *tar
 // Each step is atomic and gives the same result whoever takes it, so commands may start together.
 static gboolean fill_kit(const char *kit, const char *self) {
   g_autofree char *python = g_build_filename(kit, "python", NULL);
-  g_autofree char *bin = g_build_filename(kit, "bin", NULL);
+  g_autofree char *bin = g_build_filename(kit, STAND_IN_FOLDER, NULL);
   gboolean ok = make_own_folder(bin);
   for (size_t i = 0; ok && i < G_N_ELEMENTS(kRunFiles); i++)
     ok = place_file(python, kRunFiles[i].name, kRunFiles[i].text);
@@ -47,9 +50,9 @@ static gboolean fill_kit(const char *kit, const char *self) {
   return ok;
 }
 
-// The folder with bin/ and python/ for this program, or NULL. It outlives the command, and the
-// home folder comes first since a job's other nodes see it too. It is not in the build cache, which
-// may be read-only or shared with other users.
+// The folder with the stand-ins and python/ for this program, or NULL. It outlives the command, and
+// the home folder comes first since a job's other nodes see it too. It is not in the build cache,
+// which may be read-only or shared with other users.
 static char *prepare_kit(const char *self) {
   g_autofree char *identity = g_strconcat(RUN_FILES_ID, self, NULL);
   g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
@@ -76,11 +79,11 @@ static void lead_path(const char *name, const char *first, const char *stale, co
 }
 
 static void enter_kit(const char *kit, const char *self) {
-  g_autofree char *bin = g_build_filename(kit, "bin", NULL);
+  g_autofree char *bin = g_build_filename(kit, STAND_IN_FOLDER, NULL);
   g_autofree char *python = g_build_filename(kit, "python", NULL);
   const char *outer_bin = getenv("OPKILN_STAND_INS");  // of an `opkiln run` around this one
-  g_autofree char *outer_kit = outer_bin ? g_path_get_dirname(outer_bin) : NULL;
-  g_autofree char *outer_python = outer_kit ? g_build_filename(outer_kit, "python", NULL) : NULL;
+  g_autofree char *outer_python =
+      outer_bin ? g_canonicalize_filename("../../python", outer_bin) : NULL;
   lead_path("PATH", bin, outer_bin, "/usr/local/bin:/usr/bin:/bin");
   lead_path("PYTHONPATH", python, outer_python, "");
   setenv("OPKILN_STAND_INS", bin, TRUE);

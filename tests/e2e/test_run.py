@@ -42,6 +42,10 @@ def test_bad_usage(run, args, status, words):
     assert done.returncode == status and words in done.stderr
 
 
+def test_nvcc_lies_where_scripts_expect_a_toolkit(run):
+    assert run("--", "sh", "-c", "command -v nvcc").stdout.endswith("/cuda/bin/nvcc\n")
+
+
 def test_the_users_sitecustomize_still_runs(run, opkiln, tmp_path):
     write(tmp_path, {"site/sitecustomize.py": "import os\nmine = True\nos.write(1, b'ran\\n')"})
     code = "import sitecustomize, sys; print(sitecustomize.mine, 'opkiln' in sys.modules)"
