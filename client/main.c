@@ -159,10 +159,12 @@ static const Verb kVerbs[] = {
      "  opkiln why my_op.cc my_op.cu\n", BUILD_FLAGS, 0, ANY, ask_daemon},
     {"warm", "[PATH...]", "Probe and precompile now, so that later builds are quick",
      "  opkiln warm\n", SOURCE_FLAGS " print_commands", 0, ANY, ask_daemon},
-    {"cache", "ls|stats|gc|verify|clear|export|import [--json]", "See to the cache",
+    {"cache", "ls|stats|gc|verify|clear|export|import|push [--json]", "See to the cache",
      "  opkiln cache stats                 its folder, size and cap\n"
      "  opkiln cache gc                    evict down to the cap\n"
-     "  opkiln cache verify                check every entry's digest\n",
+     "  opkiln cache verify                check every entry's digest\n"
+     "  opkiln cache export ops.kiln       put its libraries in a file, for `cache import`\n"
+     "  opkiln cache push                  upload its libraries to OPKILN_REMOTE\n",
      .main = cache_main},
     {"status", "", "Show the daemon's state", "  opkiln status --json\n", "json", 0, 0, ask_state},
     {"stop", "", "Stop the daemon once its builds are done", "  opkiln stop\n", "json", 0, 0,

@@ -30,7 +30,7 @@ _opkiln() {
     esac
   elif ((COMP_CWORD == 2)); then
     case ${COMP_WORDS[1]} in
-      cache) words='ls stats gc verify clear export import' ;;
+      cache) words='ls stats gc verify clear export import push' ;;
       service) words='install' ;;
     esac
   fi
