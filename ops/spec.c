@@ -7,11 +7,10 @@ typedef struct {
   size_t offset;
 } ListField;
 
-static const ListField kSourceLists[] = {{"includes", offsetof(Source, includes)},
-                                         {"defines", offsetof(Source, defines)},
-                                         {"host_flags", offsetof(Source, host_flags)},
-                                         {"device_flags", offsetof(Source, device_flags)},
-                                         {NULL, 0}};
+static const ListField kSourceLists[] = {
+    {"includes", offsetof(Source, includes)},         {"forced", offsetof(Source, forced)},
+    {"defines", offsetof(Source, defines)},           {"host_flags", offsetof(Source, host_flags)},
+    {"device_flags", offsetof(Source, device_flags)}, {NULL, 0}};
 static const ListField kSpecLists[] = {{"implied", offsetof(Spec, implied)},
                                        {"libraries", offsetof(Spec, libraries)},
                                        {"library_dirs", offsetof(Spec, library_dirs)},

@@ -7,6 +7,7 @@ typedef struct {
   char *path;
   gboolean cuda;          // CUDA whatever its name, as with `-x cu`
   Strings *includes;      // -I folders
+  Strings *forced;        // headers read ahead of the file, as with -include
   Strings *defines;       // NAME or NAME=value
   Strings *host_flags;    // further flags that affect numerics, such as -ffast-math or -fopenmp
   Strings *device_flags;  // likewise, in NVRTC's long spelling: --use_fast_math, --fmad=false

@@ -106,9 +106,9 @@ static gboolean scan_parts(Plan *plan, GError **error) {
     part->defines = part_defines(plan, source);
     if (!check_defines(part->defines, error)) return FALSE;
     g_autoptr(Strings) includes = own_includes(plan, source);
-    UnitOptions options = {includes,      implied,
-                           part->defines, wire_text(plan->tensorflow, "include"),
-                           plan->gpu,     source->cuda};
+    UnitOptions options = {
+        includes,  implied,      part->defines, wire_text(plan->tensorflow, "include"),
+        plan->gpu, source->cuda, source->forced};
     if (!(part->unit = unit_scan(plan->snapshot, source->path, &options, error))) return FALSE;
     bridges_apply(part->unit, features);
     part->skeleton = skeleton_new(part->unit);
@@ -176,6 +176,11 @@ static json_t *list_ingredients(const Plan *plan) {
     g_autofree char *key = g_strconcat("includes of ", name, NULL);
     g_autofree char *digest = unit_digest(part->unit);
     wire_put(ingredients, key, digest);
+    g_autoptr(Strings) forced = strings_new();
+    EACH (const char, header, part->source->forced)
+      g_ptr_array_add(
+          forced, *header == '/' ? path_relative(plan->snapshot->root, header) : g_strdup(header));
+    put_list(ingredients, "forced headers", name, forced);
     put_list(ingredients, "defines", name, part->source->defines);
     put_list(ingredients, "host flags", name, part->source->host_flags);
     put_list(ingredients, "device flags", name, part->source->device_flags);

@@ -24,6 +24,7 @@ typedef enum {
   OUTPUT,
   LANGUAGE,
   INCLUDE,
+  FORCE,
   DEFINE,
   UNDEFINE,
   LIBRARY,
@@ -85,7 +86,8 @@ static const Flag kFlags[] = {
     {"-std --std", BOTH, VALUE, STALE},
     {"-arch --gpu-architecture -code --gpu-code -gencode --generate-code -ccbin --compiler-bindir",
      NVCC, VALUE, STALE},
-    {"-include --pre-include -imacros", BOTH, VALUE, UNSUPPORTED},
+    {"-include --pre-include", BOTH, VALUE, FORCE},
+    {"-imacros", BOTH, VALUE, UNSUPPORTED},
 
     {"-Xcompiler --compiler-options", NVCC, VALUE, FOR_HOST},
     {"-Xlinker --linker-options", BOTH, VALUE, FOR_LINKER},
@@ -182,6 +184,7 @@ static void take_define(Call *call, const char *definition, gboolean defines) {
 
 static void take_item(Call *call, Action action, const char *item) {
   if (action == DEFINE || action == UNDEFINE) take_define(call, item, action == DEFINE);
+  if (action == FORCE) strings_add(call->forced, item);
   if (action == LIBRARY_DIR) strings_add_once(call->library_dirs, item);
   if (action == LIBRARY && !words_have(SUPPLIED_LIBRARIES, item))
     strings_add_once(call->libraries, item);
@@ -266,11 +269,11 @@ static void parse_words(Parser *parser, const Strings *words, guint from, int to
   }
 }
 
-#define CALL_LISTS(call)                                                                           \
-  {                                                                                                \
-    &(call)->sources, &(call)->cuda_sources, &(call)->inputs, &(call)->includes, &(call)->defines, \
-        &(call)->libraries, &(call)->library_dirs, &(call)->host_flags, &(call)->device_flags,     \
-        &(call)->stale, &(call)->unknown, &(call)->unsupported                                     \
+#define CALL_LISTS(call)                                                                          \
+  {                                                                                               \
+    &(call)->sources, &(call)->cuda_sources, &(call)->inputs, &(call)->includes, &(call)->forced, \
+        &(call)->defines, &(call)->libraries, &(call)->library_dirs, &(call)->host_flags,         \
+        &(call)->device_flags, &(call)->stale, &(call)->unknown, &(call)->unsupported             \
   }
 
 Call *call_parse(const Strings *arguments) {

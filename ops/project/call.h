@@ -23,7 +23,7 @@ typedef struct {
   Strings *sources;
   Strings *cuda_sources;  // those of them that `-x cu` applies to
   Strings *inputs;        // all other files
-  Strings *includes, *defines, *libraries, *library_dirs;
+  Strings *includes, *forced, *defines, *libraries, *library_dirs;
   Strings *host_flags, *device_flags;  // as in Source
   Strings *stale;                      // flags that the target overrules
   Strings *unknown;                    // flags that are not in the table

@@ -40,6 +40,10 @@ Source *call_spec_add_source(Spec *spec, const Call *call, const char *cwd, cons
   Source *source = spec_add_source(spec, path);
   source->cuda = strings_has(call->cuda_sources, name);
   add_folders(source->includes, call->includes, cwd, "-I", corrected);
+  EACH (const char, header, call->forced) {
+    g_autofree char *here = path_absolute(cwd, header);
+    strings_add(source->forced, files_exist(here, NULL) ? here : header);
+  }
   strings_add_all(source->defines, call->defines);
   strings_add_all(source->host_flags, call->host_flags);
   strings_add_all(source->device_flags, call->device_flags);
@@ -81,6 +85,7 @@ Unit *call_spec_scan(Snapshot *snapshot, const Source *source, GError **error) {
                          .implied = implied,
                          .defines = source->defines,
                          .gpu = TRUE,
-                         .cuda = source->cuda};
+                         .cuda = source->cuda,
+                         .forced = source->forced};
   return unit_scan(snapshot, source->path, &options, error);
 }

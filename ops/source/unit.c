@@ -307,6 +307,15 @@ static const char *once_macro(Scanner *scanner, const SourceFile *file) {
   return name;
 }
 
+static gboolean scan_forced(Scanner *scanner, const Token *top, GError **error) {
+  EACH (const char, header, scanner->options->forced) {
+    g_autofree char *line = g_strdup_printf("#include \"%s\"", header);
+    g_autoptr(Tokens) tokens = lex_line(scanner, top, line);
+    if (!scan_tokens(scanner, tokens, error)) return FALSE;
+  }
+  return TRUE;
+}
+
 static gboolean scan_file(Scanner *scanner, const SourceFile *file, GError **error) {
   Macros *macros = scanner->unit->macros;
   scanner->work += file->tokens->len + 100;
@@ -326,7 +335,8 @@ static gboolean scan_file(Scanner *scanner, const SourceFile *file, GError **err
   gboolean was_foreign = scanner->foreign;
   scanner->foreign = file->foreign;
   g_ptr_array_add(scanner->stack, (void *)file);
-  gboolean ok = scan_tokens(scanner, file->tokens, error);
+  gboolean ok = (scanner->stack->len > 1 || scan_forced(scanner, &top, error)) &&
+                scan_tokens(scanner, file->tokens, error);
   g_ptr_array_set_size(scanner->stack, (int)scanner->stack->len - 1);
   scanner->foreign = was_foreign;
   if (once) emit_line(scanner, &top, "#endif");

@@ -13,6 +13,7 @@ typedef struct {
   const char *tensorflow;  // TensorFlow's include folder; NULL to leave its headers alone
   gboolean gpu;            // whether GOOGLE_CUDA is defined
   gboolean cuda;           // whether the file is CUDA, whatever it is called
+  const Strings *forced;   // headers read ahead of the file; may be NULL
 } UnitOptions;
 
 typedef struct {

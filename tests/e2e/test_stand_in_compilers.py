@@ -56,6 +56,19 @@ def test_each_object_keeps_its_flags_through_an_archive(opkiln, tmp_path):
     assert (tmp_path / "op.d").read_text().split() == ["op.o", ":", "\\", str(tmp_path / "op.cc")]
 
 
+def test_forced_headers_come_first_and_in_order(opkiln, tmp_path):
+    files = {
+        "src/op.cc": MARK + returning("N + CHAR_BIT"),
+        "one.h": "#undef N\n#define N 100",
+        "inc/two.h": "#undef N\n#define N 200",
+    }
+    plant(tmp_path, files)
+    for first, last, value in [("one.h", "two.h", 208), ("two.h", "one.h", 108)]:
+        forced = f"-include climits -include {first} -include {last}"
+        script(opkiln, tmp_path, f"g++ -shared src/op.cc -Iinc {forced} -o {value}.so")
+        assert call(tmp_path / f"{value}.so") == value
+
+
 def test_other_calls_go_to_the_real_compiler(opkiln, tmp_path):
     plant(tmp_path, {"main.cc": "int main() { return __cplusplus != 201103L; }"})
     script(opkiln, tmp_path, "g++ -std=c++11 -c main.cc; g++ main.o -o main; ./main")
