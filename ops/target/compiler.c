@@ -39,7 +39,8 @@ static void read_report(Probe *probe, const char *report, json_t *found, Strings
       strings_add(identity, digest ? digest : line);
       EACH (const char, word, words)
         if (!strchr(word, '/')) strings_add(identity, word);
-    } else if (strstr(line, " version ")) {
+    } else if (strstr(line, " version ") && !g_str_has_prefix(line, "Found ")) {
+      // What clang has "Found" are CUDA and HIP toolkits, which it does not use here.
       strings_add(identity, line);
     }
   }
@@ -112,9 +113,9 @@ static json_t *ask_compiler(Probe *probe, GError **error) {
 // candidate was passed over.
 static json_t *try_candidate(const Caller *caller, const char *name, const char *where,
                              json_t *passed_over, GError **error) {
-  g_autofree char *whole = caller_program(caller, name);
-  g_autoptr(Strings) command = strings_split(name, whole ? "" : " ");
-  g_autofree char *path = command->len ? caller_program(caller, command->pdata[0]) : NULL;
+  g_autofree char *path = caller_program(caller, name);
+  g_autoptr(Strings) command = strings_split(name, path ? "" : " ");
+  if (!path && strchr(name, ' ') && command->len) path = caller_program(caller, command->pdata[0]);
   g_autoptr(json_t) found = NULL;
   if (path) {
     g_free(command->pdata[0]);

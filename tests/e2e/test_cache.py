@@ -140,12 +140,20 @@ def test_a_cache_that_others_can_write_is_refused(node, tmp_path):
     assert (refused.returncode, refused.stdout) == (1, "") and "chmod" in refused.stderr
 
 
-def test_a_compiler_is_the_same_from_any_working_folder(node, tmp_path):
+def test_a_compiler_is_the_same_from_any_folder_and_beside_any_toolkit(node, tmp_path):
     source = write_op(tmp_path / "three word name", 5)
-    for cwd, outcome in [(source.parent, "miss"), (tmp_path, "hit")]:
+    for name in ("bin/ptxas", "include/cuda.h", "lib64/empty", "nvvm/libdevice/libdevice.10.bc"):
+        (tmp_path / "cuda" / name).parent.mkdir(parents=True)
+        (tmp_path / "cuda" / name).touch(0o755)
+    toolkit = {"PATH": f"{tmp_path}/cuda/bin:{node.opkiln.env['PATH']}"}
+    for options, outcome in [
+        ({}, "miss"),
+        ({"cwd": source.parent}, "hit"),
+        ({"env": toolkit}, "hit"),
+    ]:
         for path, _ in records(node.cache, "probe"):
             path.unlink()
-        assert node.build(source, cwd=cwd)["cache"] == outcome
+        assert node.build(source, **options)["cache"] == outcome
 
 
 def test_hosts_share_a_folder(node, tmp_path):
