@@ -6,6 +6,12 @@
 #define MAX_SUFFIX 100
 // Eviction takes whole records, so one that is in use must not hoard stale precompiled headers.
 #define MAX_HEADER_VARIANTS 2
+// Every hit reads the same few probes. Copying a parsed record takes a third of the time to parse.
+#define MAX_KEPT_RECORDS 32
+#define MAX_KEPT_BYTES (16 << 10)
+
+static GMutex kept_lock;
+static json_t *kept;  // {checksum: record}, the oldest first
 
 json_t *record_new(const char *key, const char *kind, const char *label) {
   json_t *record = wire_object("key", key, "kind", kind, "label", label ? label : "", NULL);
@@ -79,11 +85,28 @@ char *record_encode(const json_t *record) {
   return g_strconcat(MAGIC, checksum, "\n", body, NULL);
 }
 
+static json_t *recall(const char *checksum) {
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&kept_lock);
+  return json_deep_copy(json_object_get(kept, checksum));
+}
+
+static void keep(const char *checksum, const json_t *record) {
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&kept_lock);
+  if (!kept) kept = json_object();
+  if (json_object_size(kept) >= MAX_KEPT_RECORDS)
+    json_object_del(kept, json_object_iter_key(json_object_iter(kept)));
+  json_object_set_new(kept, checksum, json_deep_copy(record));
+}
+
 json_t *record_decode(const char *text, size_t size) {
   size_t head = strlen(MAGIC) + DIGEST_LENGTH + 1;
   if (size < head || memcmp(text, MAGIC, strlen(MAGIC)) != 0 || text[head - 1] != '\n') return NULL;
   g_autofree char *checksum = digest_bytes(text + head, size - head);
   if (memcmp(checksum, text + strlen(MAGIC), DIGEST_LENGTH) != 0) return NULL;
-  g_autoptr(json_t) record = wire_load(text + head, size - head);
-  return record_valid(record) ? g_steal_pointer(&record) : NULL;
+  g_autoptr(json_t) record = recall(checksum);
+  if (record) return g_steal_pointer(&record);
+  record = wire_load(text + head, size - head);
+  if (!record_valid(record)) return NULL;
+  if (size <= MAX_KEPT_BYTES) keep(checksum, record);
+  return g_steal_pointer(&record);
 }

@@ -37,8 +37,7 @@ static void add_variable(json_t *places, const Caller *caller, const char *name)
   add_place(places, name, folder, ".");
 }
 
-// The question that all three probes share: the places, best first, and the major version wanted.
-static json_t *make_question(const Caller *caller, Target *target, GError **error) {
+json_t *cuda_find_places(const Caller *caller, Target *target, GError **error) {
   const json_t *tensorflow = target_tensorflow(target, error);
   if (!tensorflow) return NULL;
   const json_t *python = target_python(target, NULL);
@@ -250,7 +249,7 @@ static json_t *search_nvcc(Probe *probe, GError **error) {
 
 static json_t *find(const Caller *caller, Target *target, ProbeFunction search, FaultKind kind,
                     const char *what, json_t *passed_over, GError **error) {
-  g_autoptr(json_t) question = make_question(caller, target, error);
+  g_autoptr(json_t) question = json_copy((json_t *)target_cuda_places(target, error));
   const json_t *gpus =
       question && kind != FAULT_NO_CUDA_HEADERS ? target_gpus(target, error) : NULL;
   if (!question || (!gpus && kind != FAULT_NO_CUDA_HEADERS)) return NULL;

@@ -51,8 +51,9 @@ json_t *python_find(const Caller *caller, GError **error) {
   probe_add_variables(
       question, caller,
       "PYTHONPATH PYTHONHOME PYTHONUSERBASE PYTHONNOUSERSITE HOME LD_LIBRARY_PATH LD_PRELOAD");
-  if (probe_is_wrapper(path)) probe_add_variables(question, caller, "PATH PYENV_VERSION");
-  if (probe_is_wrapper(path) || has_relative_entry(wire_text(question, "PYTHONPATH")))
+  gboolean wrapper = probe_is_wrapper(path);
+  if (wrapper) probe_add_variables(question, caller, "PATH PYENV_VERSION");
+  if (wrapper || has_relative_entry(wire_text(question, "PYTHONPATH")))
     wire_put(question, "cwd", caller->cwd);
   return probe_ask(caller, "python", question, ask_python, NULL, error);
 }

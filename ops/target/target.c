@@ -33,6 +33,7 @@ static json_t *find_part(Target *target, const char *part, GError **error) {
   const Caller *caller = target->caller;
   if (g_str_equal(part, "python")) return python_find(caller, error);
   if (g_str_equal(part, "gpus")) return gpus_find(caller, error);
+  if (g_str_equal(part, "cuda_places")) return cuda_find_places(caller, target, error);
   if (g_str_equal(part, "tensorflow")) {
     const json_t *python = target_python(target, error);
     return python ? tensorflow_find(caller, python, error) : NULL;
@@ -64,6 +65,10 @@ const json_t *target_tensorflow(Target *target, GError **error) {
 
 const json_t *target_compiler(Target *target, const char *family, GError **error) {
   return get_part(target, family ? family : "compiler", error);
+}
+
+const json_t *target_cuda_places(Target *target, GError **error) {
+  return get_part(target, "cuda_places", error);
 }
 
 const json_t *target_cuda_headers(Target *target, GError **error) {

@@ -37,7 +37,10 @@ def _convert(value: Any, change: Callable[[str], str]) -> Any:
 
 
 def encode(message: Message) -> bytes:
-    return json.dumps(_convert(message, _escape), ensure_ascii=False).encode() + b"\n"
+    text = json.dumps(message, ensure_ascii=False)
+    if not text.isascii():
+        text = json.dumps(_convert(message, _escape), ensure_ascii=False)
+    return text.encode() + b"\n"
 
 
 def decode(line: bytes) -> Message:
