@@ -129,7 +129,13 @@ static const char *why_left_out(const Finding *finding, const Member *member) {
   EACH (const Group, group, finding->groups)
     if (g_ptr_array_find(group->members, member, NULL)) return NULL;
   if (member->left_out) return member->left_out;
-  return survey_registers(member) ? "kernels for ops that are not here" : "not needed by any op";
+  if (!survey_registers(member)) return "not needed by any op";
+  EACH (const Member, other, finding->members) {
+    EACH (const char, op, other->left_out ? NULL : other->outline->ops)
+      if (strings_has(member->outline->kernels, op))
+        return "another version of an op's kernels, which " CONFIG_NAME " can choose";
+  }
+  return "kernels for ops that are not here";
 }
 
 static void list_left_out(const Finding *finding, const char *folder, Strings *lines) {

@@ -326,6 +326,9 @@ GPtrArray *grouping_run(const GPtrArray *members, const char *folder) {
   EACH (const Member, member, with_ops) start_group(&grouping, member);
   EACH (const Member, member, members)
     if (!member->left_out && member->outline->has_kernels) place_kernels(&grouping, member);
+  // A gradient joins its op only once both are whole, since their helpers may be rivals.
+  EACH (Group, group, grouping.groups)
+    if (registers_within(group, folder)) complete_group(&grouping, group);
   EACH (const Member, forward, with_ops)
     EACH (const Member, member, with_ops)
       if (is_gradient_of(forward, member)) join(&grouping, group_of(&grouping, forward), member);

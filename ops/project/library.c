@@ -69,6 +69,7 @@ static void merge_spec(Spec *into, const Spec *from) {
     Source *copy = spec_add_source(into, source->path);
     copy->cuda = source->cuda;
     strings_add_all(copy->includes, source->includes);
+    strings_add_all(copy->forced, source->forced);
     strings_add_all(copy->defines, source->defines);
     strings_add_all(copy->host_flags, source->host_flags);
     strings_add_all(copy->device_flags, source->device_flags);
