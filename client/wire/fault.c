@@ -47,6 +47,11 @@ void fault_set_log(GError **error, const char *path) {
   (*error)->message = g_strconcat(old, SEPARATOR, path, NULL);
 }
 
+gboolean fault_is_in_sources(const GError *error) {
+  return error && error->domain == FAULT &&
+         words_have("source compile link unsupported no-nvcc", kKinds[error->code].name);
+}
+
 char *fault_cause(const GError *error) {
   return g_strndup(error->message, strcspn(error->message, SEPARATOR));
 }

@@ -36,6 +36,8 @@ gboolean fault_set(GError **error, FaultKind kind, const char *fix, const char *
     G_GNUC_PRINTF(4, 5);
 // Names the file that holds the full output behind a failure.
 void fault_set_log(GError **error, const char *path);
+// Whether other sources could still be built on this machine.
+gboolean fault_is_in_sources(const GError *error);
 // The cause alone, without fix or log.
 char *fault_cause(const GError *error);
 // {"kind", "message", "fix", "log"}

@@ -151,20 +151,47 @@ static json_t *attempt(const Context *context, const Spec *spec, GError **error)
   return library;
 }
 
-static json_t *build_one(void *spec, void *context, GError **error) {
+// A fault in one library's sources does not stop the others. Its result is {"name", "failure"}.
+static json_t *build_one(void *item, void *shared, GError **error) {
+  const Spec *spec = item;
+  const Context *context = shared;
   for (int tries = 1;; tries++) {
     g_autoptr(GError) failure = NULL;
     json_t *library = attempt(context, spec, &failure);
     if (library) return library;
     if (task_is_unsteady(failure) && tries < MAX_ATTEMPTS) continue;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return NULL;
+    if (!fault_is_in_sources(failure)) {
+      g_propagate_error(error, g_steal_pointer(&failure));
+      return NULL;
+    }
+    // What was chosen for the library may well be the cause.
+    EACH (const char, note, spec->notes) services_note(context->caller->services, "%s", note);
+    library = wire_object("name", spec->name, "failure", failure->message, NULL);
+    json_object_set_new(library, "code", json_integer(failure->code));
+    return library;
   }
 }
 
 json_t *build_libraries(const Caller *caller, Target *target, const GPtrArray *specs,
                         GError **error) {
-  return parallel_map(caller->services, specs, build_one, &(Context){caller, target}, error);
+  g_autoptr(json_t) libraries =
+      parallel_map(caller->services, specs, build_one, &(Context){caller, target}, error);
+  g_autoptr(Strings) failed = strings_new();
+  size_t i;
+  json_t *library;
+  json_array_foreach (libraries, i, library) {
+    const char *failure = wire_text(library, "failure");
+    if (failure && !failed->len)
+      g_set_error_literal(error, FAULT, (int)wire_number(library, "code"), failure);
+    if (failure) strings_add(failed, wire_text(library, "name"));
+  }
+  if (failed->len && failed->len < specs->len) {
+    g_autofree char *names = strings_join(failed, ", ");
+    services_note(caller->services,
+                  "%u of %u libraries failed (%s); --only NAME takes one of the others",
+                  failed->len, specs->len, names);
+  }
+  return failed->len ? NULL : g_steal_pointer(&libraries);
 }
 
 gboolean build_copy_out(const char *library, const char *path, GError **error) {

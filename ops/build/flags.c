@@ -6,6 +6,9 @@
 // no precompiled header of their own.
 #define HEADER_MACROS "EIGEN_* ABSL_* _GLIBCXX_* __CUDA_NO_* TF_LEAN_BINARY"
 #define COMMAND_LINE_MACROS HEADER_MACROS " _* TF_* TENSORFLOW_* PROTOBUF_* GOOGLE_* CUDA_*"
+#define OPENMP_CALLS                                                                          \
+  "omp_set_num_threads omp_set_dynamic omp_get_num_* omp_get_max_threads omp_get_thread_num " \
+  "omp_get_wtime"
 #define ALWAYS_SET "EIGEN_USE_GPU EIGEN_USE_THREADS"
 
 // Old ops were often built without optimisation and by lenient compilers.
@@ -48,9 +51,11 @@ gboolean flags_need_cuda(const Part *part) {
          unit_includes(part->unit, "cuda* cublas* cufft* curand* cudnn* cusolver* cusparse*");
 }
 
-// Code that includes omp.h may divide its work by the number of threads, so its pragmas must hold.
+// Code that calls OpenMP may divide its work by the number of threads, so its pragmas must hold.
+// With OpenMP on, Eigen includes omp.h, and some sources rely on that.
 gboolean flags_need_openmp(const Part *part) {
-  return unit_includes(part->unit, "omp.h") || strings_has(part->source->host_flags, "-fopenmp");
+  return unit_includes(part->unit, "omp.h") || unit_find(part->unit, OPENMP_CALLS) != TOKEN_NONE ||
+         strings_has(part->source->host_flags, "-fopenmp");
 }
 
 static gboolean is_listed(const char *words, const char *definition) {

@@ -98,6 +98,19 @@ LAYOUTS = {
         {"warp.cc": whole("Warp"), "back.cc": whole("WarpGrad"), "zoom.cc": whole("Zoom")},
         {"back": ["back.cc", "warp.cc"], "zoom": ["zoom.cc"]},
     ),
+    "a gradient stays apart where its helper has a rival": (
+        {
+            "warp.cc": whole("Warp") + LAUNCH,
+            "warp_gpu.cc.cu": LAUNCHER,
+            "warp_grad.cc": whole("WarpGrad")
+            + LAUNCH.replace("launch", "back").replace("use", "go"),
+            "warp_grad_gpu.cc.cu": LAUNCHER.replace("launch", "back"),
+        },
+        {
+            "warp": ["warp.cc", "warp_gpu.cc.cu"],
+            "warp_grad": ["warp_grad.cc", "warp_grad_gpu.cc.cu"],
+        },
+    ),
     "a script names one library for a folder's ops": (
         {"a.cc": whole("A"), "b.cc": whole("B"), "x.py": "tf.load_op_library('./libboth.so')"},
         {"both": ["a.cc", "b.cc"]},
@@ -155,6 +168,36 @@ LAYOUTS = {
 def test_layout(opkiln, tmp_path, layout):
     files, expected = LAYOUTS[layout]
     assert found(opkiln, plant(tmp_path, files))[0] == expected
+
+
+def test_a_broken_library_does_not_stop_the_others(opkiln, tmp_path):
+    files = {f"{name}.cc": whole(name) + returning(ord(name)) for name in "bcdefgh"}
+    files["a.cc"] = whole("A") + "#ifdef USE_CUDA\nint n;\n#endif" + returning("n")
+    done = opkiln("build", plant(tmp_path, files), check=False)
+    assert (done.returncode, done.stdout) == (1, "")
+    for words in ("1 of 8 libraries failed (a)", "USE_CUDA is not defined", "error: a.cc:10"):
+        assert words in done.stderr
+    [last] = opkiln.build(tmp_path, "--only", "h")
+    assert (last["cache"], call(last["path"])) == ("hit", ord("h"))
+
+
+def test_a_second_version_of_a_kernel_is_named_as_one(opkiln, tmp_path):
+    files = {"a.cc": op("A"), **dict.fromkeys(["fast.cu", "plain.cu"], kernel("A") + LAUNCHER)}
+    libraries, notes = found(opkiln, plant(tmp_path, files))
+    assert libraries == {"a": ["a.cc", "fast.cu"]}
+    assert "another version of an op's kernels, which opkiln.ini can choose): plain.cu" in notes
+
+
+def test_a_call_of_openmp_turns_it_on(opkiln, tmp_path):
+    text = """#ifdef _OPENMP\n#include "like_eigen.h"\n#endif
+    int team() { int n = 0; omp_set_num_threads(3);\n#pragma omp parallel reduction(+ : n)\n n++;
+    return n; }"""
+    files = {
+        "a.cc": text + returning("team()"),
+        "like_eigen.h": 'extern "C" void omp_set_num_threads(int);',
+    }
+    [library] = opkiln.build(plant(tmp_path, files) / "a.cc")
+    assert call(library["path"]) == 3
 
 
 def test_strays_are_left_out_and_named(opkiln, tmp_path):
