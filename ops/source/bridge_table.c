@@ -105,6 +105,10 @@ const Feature kFeatures[] = {
     when, ANY_TF name, now, "the function moved, and gained a parameter", \
         .flags = BRIDGE_UNDECLARED, .header = "opkiln/window_size.h"      \
   }
+#define RENAMED_IN_EIGEN(old, now) \
+  { NULL, old, now, "Eigen's Cuda names became Gpu", .flags = BRIDGE_UNDECLARED }
+#define IN_EXECUTOR "?:: ?perftools ?:: ?gputools|stream_executor|se|gpu ?:: ?cuda|gpu ?:: "
+#define NEW_STREAM "StreamExecutor hands out its stream another way"
 #define LOCK_WORDS(p)                                                                           \
   p "GUARDED_BY|" p "PT_GUARDED_BY|" p "EXCLUSIVE_LOCKS_REQUIRED|" p "SHARED_LOCKS_REQUIRED|" p \
     "LOCKS_EXCLUDED|" p "ACQUIRED_AFTER|" p "ACQUIRED_BEFORE|" p "LOCK_RETURNED"
@@ -179,15 +183,24 @@ const TokenBridge kTokenBridges[] = {
     {"!GetCudaStream", "GetCudaStream", "GetGpuStream", "the helper was renamed",
      .flags = BRIDGE_UNDECLARED},
 
+    RENAMED_IN_EIGEN("getNumCudaMultiProcessors", "getNumGpuMultiProcessors"),
+    RENAMED_IN_EIGEN("maxCudaThreadsPerBlock", "maxGpuThreadsPerBlock"),
+    RENAMED_IN_EIGEN("maxCudaThreadsPerMultiProcessor", "maxGpuThreadsPerMultiProcessor"),
+    RENAMED_IN_EIGEN("CudaStreamDevice", "GpuStreamDevice"),
+
+    // These come before the namespace's own row, which would take the start of their names.
+    {NULL, IN_EXECUTOR "AsCUDAStreamValue|AsGpuStreamValue|AsCUDAStream|AsGpuStream",
+     "::opkiln::stream_value", NEW_STREAM, .flags = BRIDGE_UNDECLARED},
+    {NULL, IN_EXECUTOR "CUDAStream", "::opkiln::CUDAStream", NEW_STREAM, .needs = "cuda_stream",
+     .flags = BRIDGE_UNDECLARED},
+    {NULL, IN_EXECUTOR "GpuStream", "::opkiln::GpuStream", NEW_STREAM,
+     .needs = "cuda_stream gpu_stream", .flags = BRIDGE_UNDECLARED},
     {NULL, "?:: perftools :: gputools", "::stream_executor", "the namespace was renamed",
      .flags = BRIDGE_UNDECLARED},
-    {NULL, ".|-> implementation", "::opkiln::implementation",
-     "StreamExecutor hands out its stream another way",
-     .needs = "GpuStreamMemberHack CudaStreamMemberHack GpuStreamHack CudaStreamHack",
+    {NULL, ".|-> implementation", "::opkiln::implementation", NEW_STREAM,
+     .needs = "GpuStreamMemberHack CudaStreamMemberHack GpuStreamHack CudaStreamHack CUDAStream "
+              "GpuStream",
      .flags = BRIDGE_MEMBER | BRIDGE_UNDECLARED},
-    {NULL, "?:: ?stream_executor|se|gpu ?:: ?cuda|gpu ?:: AsCUDAStreamValue|AsGpuStreamValue",
-     "::opkiln::stream_value", "StreamExecutor hands out its stream another way",
-     .flags = BRIDGE_UNDECLARED},
     {NULL, ".|-> ThenBlasGemm", "::opkiln::ThenBlasGemm", "Stream lost its Then* methods",
      .flags = BRIDGE_MEMBER | BRIDGE_UNDECLARED},
 

@@ -39,6 +39,7 @@ ACCEPTED = {
         static_assert(std::get<1>(std::make_tuple(1, 2.5)) == 2.5 && std::plus<>()(1, 2) == 3, "");
         static_assert(std::size(a) == 3 && a.at(1) == std::get<0>(std::make_pair(9, 0)), "");
         std::tie(p[0], p[1]) = std::make_tuple(p[2], p[3]);
+        SAME(int, std::binary_function<float, float, int>::result_type())
         std::swap(p[4], p[5]);""",
     ),
     "narrow floats": (

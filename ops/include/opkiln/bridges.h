@@ -5,6 +5,7 @@
 #define OPKILN_NOTHING(...)
 
 #if defined(__CUDACC__)
+#include <opkiln/atomics.h>
 #include <opkiln/warp.h>
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
 #define opkiln_own_atomicAdd atomicAdd
@@ -32,6 +33,7 @@ extern "C" __attribute__((noreturn)) void __assert_fail(const char *, const char
 #define OPKILN_ASSERT(...) \
   ((__VA_ARGS__) ? void() : __assert_fail(#__VA_ARGS__, __FILE__, __LINE__, __func__))
 
+struct CUstream_st;
 namespace tensorflow {
 class Tensor;
 }
@@ -88,11 +90,20 @@ auto allocate_persistent(Context &context, Type type, const Shape &shape, Persis
   return context.allocate_temp(type, shape, &into->tensor, attributes...);
 }
 
+// A StreamHandle converts to a pointer to this, which is the stream itself.
+struct GpuStream {
+  CUstream_st *gpu_stream() { return reinterpret_cast<CUstream_st *>(this); }
+  CUstream_st *cuda_stream() { return gpu_stream(); }
+};
+using CUDAStream = GpuStream;
+
 // Callers keep a reference to the stream that GpuStreamMemberHack points at, so it must outlive
 // the call; the ring is far longer than the streams that one op holds.
 struct StreamHandle {
   void *stream;
   const StreamHandle *operator->() const { return this; }
+  CUstream_st *gpu_stream() const { return *this; }
+  CUstream_st *cuda_stream() const { return *this; }
   void *GpuStreamHack() const { return stream; }
   void *CudaStreamHack() const { return stream; }
   void **CudaStreamMemberHack() const { return GpuStreamMemberHack(); }

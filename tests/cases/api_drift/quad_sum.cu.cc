@@ -27,6 +27,13 @@ class QuadSumOp : public OpKernel {
     const cudaStream_t& stream =
         *reinterpret_cast<const cudaStream_t*>(executor->implementation()->GpuStreamMemberHack());
     OP_REQUIRES(ctx, stream == ctx->eigen_gpu_device().stream(), errors::Internal("another stream"));
+    using perftools::gputools::cuda::CUDAStream;
+    OP_REQUIRES(ctx, stream == ((CUDAStream*)executor->implementation())->cuda_stream() &&
+                     stream == perftools::gputools::cuda::AsCUDAStream(executor)->cuda_stream() &&
+                     stream == se::gpu::AsGpuStreamValue(executor), errors::Internal("another stream"));
+    const Eigen::GpuDevice& device = ctx->eigen_gpu_device();
+    OP_REQUIRES(ctx, device.getNumCudaMultiProcessors() > 0 && device.maxCudaThreadsPerBlock() == 1024 &&
+                     device.maxCudaThreadsPerMultiProcessor() >= 1024, errors::Internal("another device"));
     GpuLaunchConfig config = GetGpuLaunchConfig(n, ctx->eigen_gpu_device());
     QuadSumKernel<<<config.block_count, config.thread_per_block, 0, stream>>>(
         n, reinterpret_cast<const int4*>(ctx->input(0).flat<int32>().data()), sums->flat<float>().data());

@@ -23,6 +23,7 @@ def check(lib, tf, np):
             "shared memory": (x * x[:, ::-1]).sum(1),
             "variadic": x[:, [1, 2, 60]].sum(1),
             "default argument": np.full(rows, 7),
+            "atomics on long": np.full(rows, 64 + 5000 - 630000),
         }
         assert got.shape == (len(want), rows)
         for row, (name, values) in zip(got, want.items()):

@@ -18,7 +18,7 @@ class RowFactsOp : public OpKernel {
     OP_REQUIRES(ctx, x.dims() == 2 && x.dim_size(0) > 0 && x.dim_size(1) == 64,
                 errors::InvalidArgument("x must be [rows, 64]"));
     Tensor* facts = nullptr;
-    OP_REQUIRES_OK(ctx, ctx->allocate_output(0, TensorShape({12, x.dim_size(0)}), &facts));
+    OP_REQUIRES_OK(ctx, ctx->allocate_output(0, TensorShape({13, x.dim_size(0)}), &facts));
     RowFactsLauncher(x.dim_size(0), x.flat<float>().data(), gain_, facts->flat<double>().data());
   }
 

@@ -45,11 +45,24 @@ __global__ void fill(double* out, double value = 7) {
   if (threadIdx.x == 0) out[blockIdx.x] = value;
 }
 
+// Atomics on what TensorFlow's int64 and uint64 are now.
+__global__ void wide_atomics(double* out) {
+  __shared__ unsigned long sum, first;
+  __shared__ long least;
+  if (threadIdx.x == 0) sum = first = least = 0;
+  __syncthreads();
+  atomicAdd(&sum, 1UL << 33);
+  atomicCAS(&first, 0, 5);
+  atomicMin(&least, -(long)threadIdx.x);
+  __syncthreads();
+  if (threadIdx.x == 0) out[blockIdx.x] = (sum >> 33) + 1000. * first + 10000. * least;
+}
+
 void RowFactsLauncher(int rows, const float* x, float gain, double* facts) {
   const double scratch[2] = {0, twice(gain)};
   cudaMemcpyToSymbol(c_gain, &gain, sizeof(gain));
   cudaMemcpyToSymbol(d_scratch, scratch, sizeof(scratch));
-  cudaMemset(facts, 0, 12 * rows * sizeof(double));
+  cudaMemset(facts, 0, 13 * rows * sizeof(double));
 
   FOR_EACH_ROW(pick_end<End::kFirst>, x, facts);
   FOR_EACH_ROW(pick_end<End::kLast>, x, facts + rows);
@@ -63,5 +76,6 @@ void RowFactsLauncher(int rows, const float* x, float gain, double* facts) {
   facts_of::detail::mirror<double, kWidth><<<rows, kWidth, kWidth * sizeof(double)>>>(x, facts + 9 * rows);
   FOR_EACH_ROW(add_columns, x, facts + 10 * rows, 1, 2L, 'A' - 5);
   FOR_EACH_ROW(fill, facts + 11 * rows);
+  FOR_EACH_ROW(wide_atomics, facts + 12 * rows);
   cudaThreadSynchronize();
 }

@@ -35,6 +35,18 @@ OPKILN_OPERATOR(logical_or, bool, ||)
 
 #undef OPKILN_OPERATOR
 
+template <class A, class Result>
+struct unary_function {
+  using argument_type = A;
+  using result_type = Result;
+};
+template <class A, class B, class Result>
+struct binary_function {
+  using first_argument_type = A;
+  using second_argument_type = B;
+  using result_type = Result;
+};
+
 template <class T>
 struct negate {
   constexpr T operator()(const T &a) const { return -a; }
