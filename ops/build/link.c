@@ -4,6 +4,7 @@
 #include "ops/build/host.h"
 #include "ops/build/tables.h"
 #include "ops/diagnose/elf_file.h"
+#include "ops/diagnose/symbols.h"
 #include "ops/files.h"
 
 // NVIDIA's libraries, by the names of their functions. All but NCCL work on the default stream
@@ -84,11 +85,23 @@ static void add_shared(Link *link, const char *path) {
     strings_push(link->argv, "-Xlinker", "-rpath", "-Xlinker", folder, NULL);
 }
 
+Strings *link_cuda_folders(const Plan *plan) {
+  Strings *folders = wire_strings(target_cuda_headers(plan->target, NULL), "library_dirs");
+  strings_add_all(folders, plan->spec->library_dirs);
+  g_autoptr(Strings) loaded = strings_split(caller_variable(plan->caller, "LD_LIBRARY_PATH"), ":");
+  EACH (const char, folder, loaded)
+    g_ptr_array_add(folders, path_absolute(plan->caller->cwd, folder));
+  return folders;
+}
+
 static gboolean add_cuda_library(Link *link, const char *name, const char *symbol, GError **error) {
   const Workshop *workshop = link->task.workshop;
   int major = (int)wire_number(workshop->cuda, "version") / 1000;
-  g_autoptr(Strings) folders = wire_strings(workshop->cuda, "library_dirs");
-  g_autofree char *pattern = g_strdup_printf("lib%s.so.[0-9]*", name);
+  g_autoptr(Strings) folders = link_cuda_folders(link->plan);
+  // Only these are numbered after CUDA's own release, and the runtime must be TensorFlow's.
+  g_autofree char *pattern = words_have("cudart cublas cublasLt", name)
+                                 ? g_strdup_printf("lib%s.so.%d*", name, major)
+                                 : g_strdup_printf("lib%s.so.[0-9]*", name);
   EACH (const char, folder, folders) {
     g_autoptr(Strings) found = files_glob(folder, pattern);
     if (!found->len) continue;
@@ -97,7 +110,7 @@ static gboolean add_cuda_library(Link *link, const char *name, const char *symbo
     return TRUE;
   }
   g_autofree char *fix =
-      g_strdup_printf("%s -m pip install nvidia-%s-cu%d",
+      g_strdup_printf("%s -m pip install nvidia-%s-cu%d, or name its folder with -L",
                       wire_text(target_python(workshop->target, NULL), "executable"),
                       g_str_equal(name, "cudart") ? "cuda-runtime" : name, major);
   return fault_set(error, FAULT_NO_CUDA_HEADERS, fix,
@@ -111,7 +124,7 @@ static gboolean add_cuda_libraries(Link *link, ElfFile *framework, GError **erro
     while (row < G_N_ELEMENTS(kCudaLibraries) && !words_have(kCudaLibraries[row].symbols, symbol))
       row++;
     const char *name = row < G_N_ELEMENTS(kCudaLibraries) ? kCudaLibraries[row].library : NULL;
-    gboolean driver = g_str_has_prefix(symbol, "cu") && g_ascii_isupper(symbol[2]);
+    gboolean driver = symbols_is_driver(symbol);
     link->fence_compute |= driver || (name && kCudaLibraries[row].fence_compute);
     if (driver) name = "cuda";
     // Where TensorFlow lacks one of the runtime's functions, libcudart comes first and gives all.
@@ -120,7 +133,7 @@ static gboolean add_cuda_libraries(Link *link, ElfFile *framework, GError **erro
       name = "cudart";
     if (!name || strings_has(added, name)) continue;
     strings_add(added, name);
-    if (!(driver ? depend_on(link, "libcuda.so.1", error)
+    if (!(driver ? depend_on(link, DRIVER_SONAME, error)
                  : add_cuda_library(link, name, symbol, error)))
       return FALSE;
   }
@@ -214,7 +227,7 @@ static gboolean run_and_verify(Link *link, Strings *missing, GError **error) {
   const Workshop *workshop = link->task.workshop;
   g_autofree char *path = g_build_filename(link->task.stage, "library.so", NULL);
   return task_run(&link->task, link->argv, NULL, error) &&
-         diagnose_library(workshop->caller, workshop->target, path, missing, error);
+         diagnose_build(workshop->caller, workshop->target, path, missing, error);
 }
 
 // The libstdc++ that the caller has loaded may be older than the compiler's. The link is made

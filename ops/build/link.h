@@ -9,5 +9,7 @@
 // folders that it names], "fenced": whether whole ops are}.
 json_t *link_library(Workshop *workshop, const Plan *plan, const Strings *objects,
                      const json_t *units, json_t *inputs, GError **error);
+// Where NVIDIA's libraries are looked for: the detected CUDA, then -L and LD_LIBRARY_PATH.
+Strings *link_cuda_folders(const Plan *plan);
 // The start of the link's command; the rest depends on what the objects need.
 Strings *link_command(const Workshop *workshop);

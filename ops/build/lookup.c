@@ -2,6 +2,7 @@
 
 #include "ops/build/archs.h"
 #include "ops/build/flags.h"
+#include "ops/build/link.h"
 
 #define MAX_CHANGES_SHOWN 20
 
@@ -48,8 +49,9 @@ static void check_tools(const Plan *plan, const json_t *variant, Strings *reason
   if (g_strcmp0(wire_text(tools, "cuda"), identity) != 0)
     strings_add(reasons, "the CUDA headers changed");
   g_autoptr(Strings) rpath = wire_strings(variant, "rpath");
+  g_autoptr(Strings) folders = rpath->len ? link_cuda_folders(plan) : NULL;
   EACH (const char, folder, rpath) {
-    if (!wire_contains(json_object_get(cuda, "library_dirs"), folder))
+    if (!strings_has(folders, folder))
       strings_printf(reasons, "it was linked against the CUDA libraries in %s", folder);
   }
 }
@@ -88,7 +90,7 @@ static gboolean check_blobs(const Plan *plan, const json_t *variant, gboolean fo
   g_autofree char *place = name_place(plan);
   g_autoptr(GError) error = NULL;
   if ((foreign || g_strcmp0(place, wire_text(variant, "verified")) != 0) &&
-      !diagnose_library(plan->caller, plan->target, path, NULL, &error))
+      !diagnose_build(plan->caller, plan->target, path, NULL, &error))
     g_ptr_array_add(reasons, fault_cause(error));
   return error == NULL;
 }

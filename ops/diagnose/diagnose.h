@@ -6,9 +6,12 @@
 
 // Checks that a library would load in the caller's TensorFlow: each needed library is found, each
 // undefined symbol and symbol version resolves, and all cuda* symbols bind to one runtime. Fails
-// with FAULT_LINK. `missing` may be NULL, or collects the symbols that do not resolve.
-gboolean diagnose_library(const Caller *caller, Target *target, const char *path, Strings *missing,
-                          GError **error);
+// with FAULT_LINK.
+gboolean diagnose_library(const Caller *caller, Target *target, const char *path, GError **error);
+// The same, but the GPU driver may be absent, as on a cluster's login node. `missing` may be NULL,
+// or collects the symbols that do not resolve.
+gboolean diagnose_build(const Caller *caller, Target *target, const char *path, Strings *missing,
+                        GError **error);
 
 // Checks that a library has code that each visible GPU and the driver can run. Fails with
 // FAULT_LINK. Passes where it has no device code, or there is no GPU.

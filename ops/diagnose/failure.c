@@ -93,6 +93,10 @@ static gboolean report_complaint(const Failure *failure, GError **error) {
   g_autofree char *brief = spelling_shorten(message);
   g_autoptr(json_t) findings = json_array();
   const Symptom *symptom = symptom_find(kSourceSymptoms, message, findings);
+  // Of a wrong `override`, clang names the base class only in its note.
+  const char *note = strings_item(failure->complaint->notes, 0);
+  if (!symptom && note && strstr(message, "'override'"))
+    symptom = symptom_find(kSourceSymptoms, note, findings);
   if (symptom) return report_finding(failure, symptom->kind, findings, brief, error);
 
   gboolean elsewhere = !failure->place || failure->place != failure->own;

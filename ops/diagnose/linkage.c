@@ -135,6 +135,7 @@ void linkage_check(Loader *loader, Strings *missing, json_t *findings) {
   ElfSymbol symbol;
   for (size_t at = 0; elf_file_next_symbol(loader->library->elf, &at, &symbol);) {
     if (symbol.defined || symbol.weak ||
+        (loader->driver_elsewhere && symbols_is_driver(symbol.name)) ||
         loader_provider(loader->scope, symbol.name, symbol.version))
       continue;
     strings_add(missing, symbol.name);

@@ -22,6 +22,8 @@ typedef struct {
   json_t *absent;         // {needed name: the path of the file that needs it}
   Strings *user_folders;  // LD_LIBRARY_PATH
   Strings *system_folders;
+  gboolean
+      driver_elsewhere;  // the library needs the GPU driver, and is meant for a machine with one
 } Loader;
 
 // `path` may be NULL. Fails where it is no library for this machine, or TensorFlow is not found.

@@ -15,16 +15,34 @@
 static const struct {
   const char *pattern, *library;
 } kLibraries[] = {
-    {"^cublasLt", "cublasLt"}, {"^cublas", "cublas"},
-    {"^cudnn", "cudnn"},       {"^cufft", "cufft"},
-    {"^curand", "curand"},     {"^cusolver", "cusolver"},
-    {"^cusparse", "cusparse"}, {"^nccl", "nccl"},
-    {"^nvrtc", "nvrtc"},       {"^nvtx", "nvToolsExt"},
-    {"^cu[A-Z]", "cuda"},      {"^(GOMP|omp)_", "gomp"},
-    {"^__kmpc_", "omp"},       {"^cblas_|^[sdcz]ge(mm|mv|sv|trf)_$", "openblas"},
-    {"^fftwf_", "fftw3f"},     {"^fftw_", "fftw3"},
-    {"^MPI_|^ompi_", "mpi"},   {"^_ZNK?2cv", "opencv_core"},
-    {"^_ZNK?3tbb", "tbb"},     {"^(inflate|deflate|zlibVersion$)", "z"},
+    {"^cublasLt", "cublasLt"},
+    {"^cublas", "cublas"},
+    {"^cudnn", "cudnn"},
+    {"^cufft", "cufft"},
+    {"^curand", "curand"},
+    {"^cusolver", "cusolver"},
+    {"^cusparse", "cusparse"},
+    {"^nccl", "nccl"},
+    {"^nvrtc", "nvrtc"},
+    {"^nvtx", "nvToolsExt"},
+    {"^cu[A-Z]", "cuda"},
+    {"^(GOMP|omp)_", "gomp"},
+    {"^__kmpc_", "omp"},
+    {"^cblas_|^[sdcz]ge(mm|mv|sv|trf)_$", "openblas"},
+    {"^fftwf_", "fftw3f"},
+    {"^fftw_", "fftw3"},
+    {"^MPI_|^ompi_", "mpi"},
+    {"^_ZNK?2cv", "opencv_core"},
+    {"^_ZNK?3tbb", "tbb"},
+    {"^(inflate|deflate|zlibVersion$)", "z"},
+    {"^LZ4F?_", "lz4"},
+    {"^ZSTD_", "zstd"},
+    {"^WebP(Decode|Encode|Get)", "webp"},
+    {"^png_", "png"},
+    {"^jpeg_", "jpeg"},
+    {"^gsl_", "gsl"},
+    {"^egl[A-Z]", "EGL"},
+    {"^gl[A-Z]", "GL"},
 };
 
 typedef struct {
@@ -37,6 +55,10 @@ typedef struct {
   GHashTable *own;        // key -> the library's own exports with that key
   gboolean other_release;
 } Search;
+
+gboolean symbols_is_driver(const char *symbol) {
+  return g_str_has_prefix(symbol, "cu") && g_ascii_isupper(symbol[2]);
+}
 
 gboolean symbols_is_cuda(const char *symbol) {
   const char *name = symbol + (g_str_has_prefix(symbol, "__") ? 2 : 0);
@@ -198,6 +220,10 @@ static json_t *report_own(Search *search, const char *symbol, const char *namesa
     fix =
         "Name every source of the op, the CUDA files too: opkiln build FILE FILE...\n"
         "A build of your own also needs -DGOOGLE_CUDA=1 for every file.";
+  else if (!g_str_has_prefix(symbol, "_Z"))
+    fix =
+        "Name every source of the op, or the library that has the function: opkiln build FILE "
+        "FILE... -l NAME";
   return finding_add(search->findings, "missing-source", fix,
                      "a function of the op's own is declared and never defined: one of its sources "
                      "was left out of the build");

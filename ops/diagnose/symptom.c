@@ -56,7 +56,8 @@ const Symptom kSourceSymptoms[] = {
      "Call CUDA, cuBLAS or cuDNN directly, on " STREAM ".", FAULT_UNSUPPORTED},
     {"stream-executor",
      "^(?=.*\\b(?:stream_executor|perftools|gputools)\\b).*(?:" NO_MEMBER
-     "|incomplete type|does not name a type|no type named)",
+     "|incomplete type|does not name a type|no type named|hidden overloaded "
+     "virtual)|GetMemoryLimitInBytes.*override",
      "the op uses a part of StreamExecutor that this TensorFlow lacks, and opkiln has no bridge "
      "for it",
      "Call CUDA, cuBLAS or cuDNN directly, on " STREAM ".", FAULT_UNSUPPORTED},

@@ -3,11 +3,9 @@
 #include "ops/diagnose/fatbin.h"
 #include "ops/diagnose/finding.h"
 #include "ops/diagnose/linkage.h"
+#include "ops/diagnose/symbols.h"
 
-gboolean diagnose_library(const Caller *caller, Target *target, const char *path, Strings *missing,
-                          GError **error) {
-  g_autoptr(Loader) loader = loader_new(caller, target, path, error);
-  if (!loader) return FALSE;
+static gboolean check(Loader *loader, Strings *missing, GError **error) {
   g_autoptr(Strings) unresolved = strings_new();
   g_autoptr(json_t) findings = json_array();
   linkage_check(loader, unresolved, findings);
@@ -36,10 +34,23 @@ gboolean diagnose_library(const Caller *caller, Target *target, const char *path
     cause = g_strdup_printf("the op needs what TensorFlow %s does not export%s",
                             wire_text(loader->tensorflow, "version"), strchrnul(before, '\n'));
   }
-  g_autofree char *log_path = storage_log(caller->storage, log->str);
+  g_autofree char *log_path = storage_log(loader->caller->storage, log->str);
   fault_set(error, FAULT_LINK, fix, "%s", cause);
   fault_set_log(error, log_path);
   return FALSE;
+}
+
+gboolean diagnose_library(const Caller *caller, Target *target, const char *path, GError **error) {
+  g_autoptr(Loader) loader = loader_new(caller, target, path, error);
+  return loader && check(loader, NULL, error);
+}
+
+gboolean diagnose_build(const Caller *caller, Target *target, const char *path, Strings *missing,
+                        GError **error) {
+  g_autoptr(Loader) loader = loader_new(caller, target, path, error);
+  if (!loader) return FALSE;
+  loader->driver_elsewhere = json_object_del(loader->absent, DRIVER_SONAME) == 0;
+  return check(loader, missing, error);
 }
 
 gboolean diagnose_device_code(Target *target, const char *path, GError **error) {

@@ -76,7 +76,7 @@ static json_t *answer_present(const Caller *caller, Target *target, const char *
     return answer("build", reason, nearby);
   }
   g_autoptr(GError) fault = NULL;
-  if (!diagnose_library(caller, target, path, NULL, &fault)) {
+  if (!diagnose_library(caller, target, path, &fault)) {
     if (fault->code != FAULT_CANCELLED) return answer_unsound(path, fault, nearby);
     g_propagate_error(error, g_steal_pointer(&fault));
     return NULL;

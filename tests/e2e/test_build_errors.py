@@ -80,6 +80,12 @@ def test_a_limit_of_nvrtc_is_not_the_users_mistake(opkiln, tmp_path):
     assert "op.cu:3: " in error["message"]
 
 
+@pytest.mark.parametrize(("name", "fix"), [("LZ4_compressBound", "-l lz4"), ("mine", "-l NAME")])
+def test_an_unlinked_c_function_is_sent_to_a_library(opkiln, tmp_path, name, fix):
+    source = f'extern "C" int {name}(int);\nint f() {{ return {name}(1); }}\n'
+    assert fix in fail(opkiln, tmp_path, {"op.cc": source})["fix"]
+
+
 def test_texture_references_are_named(opkiln, tmp_path):
     source = (
         "texture<float, 1> table;\n__global__ void k(float* p) { *p = tex1Dfetch(table, 0); }\n"
@@ -92,6 +98,14 @@ def test_stream_executor_calls_are_named(opkiln, tmp_path):
     source = "struct Stream {};\nvoid f(Stream* s) { s->ThenBlasTrsm(1); }\n"
     error = fail(opkiln, tmp_path, {"op.cc": source})
     assert error["message"].startswith("op.cc:2: StreamExecutor's Stream::ThenBlasTrsm was removed")
+
+
+@pytest.mark.parametrize("cxx", COMPILERS)
+def test_an_outdated_override_of_stream_executor_is_named(opkiln, tmp_path, cxx):
+    source = """namespace stream_executor { struct Base { virtual long GetMemoryLimitInBytes(); }; }
+    struct Mine : stream_executor::Base { long GetMemoryLimitInBytes(void*) override; };"""
+    error = fail(opkiln, tmp_path, {"op.cc": source}, "--cxx", cxx)
+    assert error["message"].startswith("op.cc:2: the op uses a part of StreamExecutor")
 
 
 GCC_ONLY = {

@@ -2,8 +2,10 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
+import trees
 
 import support
 
@@ -191,6 +193,25 @@ def test_no_build_takes_any_image_that_runs(opkiln, source, tmp_path):
     status, error = failure(opkiln, path, "--no-build", "--arch", "sm_75")
     assert (status, error["kind"]) == (1, "not-cached")
     assert "sm_75 is wanted" in error["message"]
+
+
+def test_a_call_of_the_driver_builds_where_there_is_no_driver(opkiln, source, tmp_path):
+    text = '#include <cuda.h>\nextern "C" int ask() { int v; cuDriverGetVersion(&v); return v; }\n'
+    [library] = opkiln.build(source(KERNEL + text), "--arch", "sm_90")
+    driver = support.mock_driver(tmp_path / "driver", 12040, [90])
+    code = "import sys, trees; print(trees.call(sys.argv[1], 'ask'))"
+    done = opkiln.script(code, library["path"], cwd=Path(__file__).parent, env=driver)
+    assert done.stdout == "12040\n"
+
+
+def test_a_library_of_nvidias_is_found_in_a_named_folder(opkiln, source, tmp_path):
+    path = source(KERNEL + 'extern "C" int nppMock(); extern "C" int ask() { return nppMock(); }')
+    assert "-L" in failure(opkiln, path)[1]["fix"]
+    library = ["-shared", "-Wl,-soname,libnppc.so.12", "-o", tmp_path / "libnppc.so.12"]
+    opkiln.execute("cc", *library, "-xc", "-", input="int nppMock(void) { return 41; }")
+    [built] = opkiln.build(path, "-L", tmp_path)
+    assert trees.call(built["path"], "ask") == 41
+    assert opkiln.build(path, env={"LD_LIBRARY_PATH": tmp_path})[0]["cache"] == "hit"
 
 
 def test_why_names_what_changed(opkiln, source, tmp_path):
