@@ -1,6 +1,6 @@
 """Time opkiln beside nvcc, ccache and sccache, and write a table and a chart.
 
-usage: python tests/bench/compile.py [--runs N] [--rows first,edit,hit,gpu] [--out FOLDER]
+usage: python tests/bench/compile.py [--runs N] [--rows first,ten,edit,hit,gpu] [--out FOLDER]
 
 Every contender builds the same sources at -O2 for sm_90, against this Python's TensorFlow.
 """
@@ -107,16 +107,16 @@ class Bench:
         shutil.rmtree(self.opkiln.cache, ignore_errors=True)
         return seconds(lambda: self.build(sources))
 
+    def first_build(self, name, goal):
+        own = median(self.runs, lambda: self.from_nothing(self.subjects[name]))
+        return f"first build ever, {name}", own, f"nvcc, make -j{CORES}", self.nvcc_time(name), goal
+
     def first(self):
-        for name, goal in (("one_file", 2.5), ("functor_pair", 1), ("ten_files", 4)):
-            own = median(self.runs, lambda name=name: self.from_nothing(self.subjects[name]))
-            yield (
-                f"first build ever, {name}",
-                own,
-                f"nvcc, make -j{CORES}",
-                self.nvcc_time(name),
-                goal,
-            )
+        yield self.first_build("one_file", 2.5)
+        yield self.first_build("functor_pair", 1)
+
+    def ten(self):
+        yield self.first_build("ten_files", 4)
 
     def after_edit(self, pattern, replacement, *flags):
         self.source.write_text(
@@ -181,7 +181,7 @@ class Bench:
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--rows", default="first,edit,hit,gpu")
+    parser.add_argument("--rows", default="first,ten,edit,hit,gpu")
     parser.add_argument("--out", type=Path, default=support.ROOT / "build" / "bench")
     options = parser.parse_args()
     if not support.NVCC:
