@@ -111,7 +111,7 @@ sanitized: build/sanitized/build.ninja
 	G_SLICE=always-malloc meson test -C build/sanitized --print-errorlogs --timeout-multiplier 8
 
 build/fuzz/build.ninja: | build/venv/tools
-	CC=clang meson setup build/fuzz -Dfuzz=true -Doptimization=1 -Db_lundef=false \
+	CC=clang meson setup build/fuzz -Dfuzz=true -Dwerror=true -Doptimization=1 -Db_lundef=false \
 	  -Db_sanitize=address,undefined -Dc_args='-fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
 
 fuzz: build/fuzz/build.ninja

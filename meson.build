@@ -13,6 +13,10 @@ add_languages('c', native: false)
 
 add_project_arguments('-D_GNU_SOURCE', '-Wno-missing-field-initializers', language: 'c')
 cc = meson.get_compiler('c')
+if cc.get_id() == 'clang'
+  # It takes a variable that exists for its clean-up, such as a held lock, to be unused.
+  add_project_arguments('-Wno-unused-variable', language: 'c')
+endif
 python = find_program('python3')
 glib = dependency('glib-2.0', version: '>= 2.58')
 jansson = dependency('jansson', version: '>= 2.12')

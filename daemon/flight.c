@@ -75,7 +75,7 @@ static char *key_within_cache(const Services *services, const char *key) {
 
 json_t *services_join(Services *services, const char *key, Work work, void *data, GError **error) {
   g_autofree char *full_key = key_within_cache(services, key);
-  g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
   if (!flights) flights = g_hash_table_new(g_str_hash, g_str_equal);
   while (!services_cancelled(services)) {
     Flight *flight = g_hash_table_lookup(flights, full_key);

@@ -29,7 +29,6 @@ static GRegex *compiled(const char *pattern) {
   static GMutex lock;
   static GHashTable *known;
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
-  (void)held;
   if (!known) known = g_hash_table_new(g_str_hash, g_str_equal);
   GRegex *regex = g_hash_table_lookup(known, pattern);
   if (!regex) {
