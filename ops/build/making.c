@@ -8,6 +8,7 @@
 #include "ops/build/parallel.h"
 #include "ops/probe.h"
 #include "ops/source/host_view.h"
+#include "ops/source/streams.h"
 
 #define MAX_PLACES_SHOWN 4
 
@@ -100,7 +101,7 @@ static json_t *compile_part(void *item, void *shared, GError **error) {
 static void note_fences(const Plan *plan, const json_t *variant, json_t *notes) {
   g_autoptr(Strings) places = strings_new();
   EACH (const Part, part, plan->parts) {
-    g_autoptr(Strings) own = plan->gpu ? host_view_default_stream_places(part->unit) : NULL;
+    g_autoptr(Strings) own = plan->gpu ? streams_default_places(part->unit) : NULL;
     EACH (const char, place, own) strings_add_once(places, place);
   }
   guint count = places->len;

@@ -10,9 +10,6 @@
 #define HOST_INTRINSICS                                                                      \
   "__builtin* __attribute__ __align__ __typeof* __alignof* __assert* __half* __float2half* " \
   "__float2bfloat* __bfloat16* __nv_* __is_* __has_*"
-#define DEFAULT_STREAM_CALLS                                                         \
-  "cudaMemcpy cudaMemcpy2D cudaMemcpy3D cudaMemset cudaMemset2D cudaMemcpyToSymbol " \
-  "cudaMemcpyFromSymbol"
 #define GUARDED_METHODS "Compute ComputeAsync DoCompute DoComputeAsync Operate OperateNoTemplate"
 
 // Three tokens in a row that only nvcc can compile. NULL matches any token.
@@ -239,16 +236,4 @@ char *host_view_render(const Skeleton *skeleton, HostMode mode, GError **error) 
   view_render(view, text);
   if (split && mode == HOST_FOR_GPU) append_reports(unit, text);
   return g_string_free(text, FALSE);
-}
-
-Strings *host_view_default_stream_places(const Unit *unit) {
-  const Tokens *tokens = unit->tokens;
-  Strings *places = strings_new();
-  for (int i = 0; i < (int)tokens->len; i++) {
-    if (tokens_is_launch(tokens, i)
-            ? stub_launch_is_on_default_stream(tokens, i)
-            : tokens_is(tokens, i + 1, "(") && tokens_in(tokens, i, DEFAULT_STREAM_CALLS))
-      strings_printf(places, "%s:%u", tokens_at(tokens, i)->file, tokens_at(tokens, i)->line);
-  }
-  return places;
 }

@@ -11,5 +11,3 @@ typedef enum {
 
 // Fails with FAULT_WANTS_NVCC where the unit holds what only nvcc can take.
 char *host_view_render(const Skeleton *skeleton, HostMode mode, GError **error);
-// "file:line" for each launch and copy that the text puts on the default stream.
-Strings *host_view_default_stream_places(const Unit *unit);

@@ -74,8 +74,7 @@ gboolean stub_kernel(View *view, const Skeleton *skeleton, const Decl *kernel) {
   return TRUE;
 }
 
-// The index of the `>>>` that closes the `<<<` at `at`, or TOKEN_NONE.
-static int launch_end(const Tokens *tokens, int at) {
+int stub_launch_end(const Tokens *tokens, int at) {
   for (int i = at + 3; tokens_at(tokens, i)->kind != TOKEN_END; i++) {
     if ((tokens_at(tokens, i)->flags & TOKEN_HASH) || tokens_in(tokens, i, "; ) }") ||
         tokens_is_launch(tokens, i))
@@ -92,7 +91,7 @@ static int launch_end(const Tokens *tokens, int at) {
 // macro they may stand outside its body.
 gboolean stub_launch(View *view, int at) {
   const Tokens *tokens = view->unit->tokens;
-  int end = launch_end(tokens, at);
+  int end = stub_launch_end(tokens, at);
   int start = tokens_expression_start(tokens, at - 1);
   if (end == TOKEN_NONE || start < 0 || tokens_is(tokens, start - 1, "define") ||
       (tokens_at(tokens, start)->flags & TOKEN_HASH))
@@ -101,13 +100,4 @@ gboolean stub_launch(View *view, int at) {
   view_drop(view, at, end + 3);
   view_insert(view, start, "::opkiln::configure(%s) ? void() :", configuration);
   return TRUE;
-}
-
-gboolean stub_launch_is_on_default_stream(const Tokens *tokens, int at) {
-  int end = launch_end(tokens, at);
-  int stream = at + 3;
-  for (int i = 0; i < 3; i++) stream = tokens_next_comma(tokens, stream, end, FALSE) + 1;
-  return end != TOKEN_NONE &&
-         (stream > end ||
-          (stream + 1 == end && tokens_in(tokens, stream, "0 NULL nullptr cudaStream*")));
 }

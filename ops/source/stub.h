@@ -8,5 +8,5 @@
 gboolean stub_kernel(View *view, const Skeleton *skeleton, const Decl *kernel);
 // Rewrites the launch whose `<<<` is at `at`. Returns FALSE where it has no kernel or no `>>>`.
 gboolean stub_launch(View *view, int at);
-// Whether the launch at `at` names no stream, or a null one.
-gboolean stub_launch_is_on_default_stream(const Tokens *tokens, int at);
+// The index of the `>>>` that closes the `<<<` at `at`, or TOKEN_NONE.
+int stub_launch_end(const Tokens *tokens, int at);

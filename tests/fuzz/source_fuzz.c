@@ -4,6 +4,7 @@
 #include "ops/source/bridges.h"
 #include "ops/source/device_view.h"
 #include "ops/source/host_view.h"
+#include "ops/source/streams.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   g_autofree char *text = g_strndup((const char *)data, size);
@@ -20,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   for (HostMode mode = HOST_FOR_GPU; mode <= HOST_FOR_NVCC; mode++)
     g_free(host_view_render(skeleton, mode, NULL));
   g_free(device_view_render(skeleton, NULL, "", NULL));
-  g_ptr_array_unref(host_view_default_stream_places(unit));
+  g_ptr_array_unref(streams_default_places(unit));
   Enrolment *enrolment = enrolment_parse("_ZTSx", text, "op.cu", NULL);
   if (enrolment) enrolment_free(enrolment);
   return 0;

@@ -3,6 +3,7 @@
 #include "ops/source/device_view.h"
 #include "ops/source/host_view.h"
 #include "ops/source/lexer.h"
+#include "ops/source/streams.h"
 
 typedef enum { HOST, DEVICE } Side;
 
@@ -125,11 +126,30 @@ static void test_macros_that_explode_are_refused(void) {
   g_assert_nonnull(strstr(text, "expand to more than"));
 }
 
+static void test_default_stream_places(void) {
+  g_autoptr(Snapshot) snapshot = snapshot_new("/nowhere");
+  snapshot_generate(snapshot, "/nowhere/op.cu",
+                    "k<<<1, f(2, 3), 0>>>();\n"
+                    "k<<<1, 2, 0, cudaStreamLegacy>>>();\n"
+                    "cudaMemcpy(a, b, n, kind);\n"
+                    "cudaMemsetAsync(a, 0, n);\n"
+                    "cudaEventRecord(e);\n"
+                    "cudaStreamWaitEvent(0, e, 0);\n"
+                    "cudaLaunchKernel(k, 1, 2, a, 0, nullptr);\n"
+                    "k<<<1, 2, 0, s>>>(); cudaMemsetAsync(a, 0, n, s); cudaEventRecord(e, s);\n"
+                    "cudaStreamWaitEvent(s, e, 0); cudaLaunchKernel(k, 1, 2, a, 0, s);\n");
+  g_autoptr(Unit) unit = unit_scan(snapshot, "/nowhere/op.cu", &(UnitOptions){.gpu = TRUE}, NULL);
+  g_autoptr(Strings) places = streams_default_places(unit);
+  g_autofree char *list = strings_join(places, " ");
+  g_assert_cmpstr(list, ==, "op.cu:1 op.cu:2 op.cu:3 op.cu:4 op.cu:5 op.cu:6 op.cu:7");
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/split/lexer", test_lexer);
   g_test_add_func("/split/views", test_views);
   g_test_add_func("/split/enrolment", test_enrolment);
+  g_test_add_func("/split/default-stream", test_default_stream_places);
   g_test_add_func("/split/macro-limit", test_macros_that_explode_are_refused);
   return g_test_run();
 }
