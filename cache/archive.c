@@ -49,7 +49,10 @@ Strings *archive_export(const Site *site, const Strings *keys, const char *path,
   EACH (const char, key, keys) {
     g_autoptr(json_t) record = ok ? site_whole_record(site, key) : NULL;
     if (!record) continue;
-    ok = put_record(fd, site, record, written);
+    g_autoptr(json_t) history =
+        site_history(site, key, json_array_get(json_object_get(record, "variants"), 0));
+    ok = put_record(fd, site, record, written) &&
+         (!history || put_record(fd, site, history, written));
     strings_add(labels, wire_text(record, "label"));
   }
   if (ok && !labels->len)
@@ -102,7 +105,7 @@ static gboolean take_record(Import *import, const char *key, gint64 size, GError
   g_autofree char *text = size <= RECORD_MAX_BYTES ? disk_take(import->fd, size) : NULL;
   g_autoptr(json_t) record = text ? record_decode(text, size) : NULL;
   if (g_strcmp0(wire_text(record, "key"), key) != 0 ||
-      g_strcmp0(wire_text(record, "kind"), "library") != 0)
+      !words_have("library history", wire_text(record, "kind")))
     return refuse(import, "a record in it is damaged, or not a library's", error);
   g_autoptr(Strings) names = record_blobs(record);
   EACH (const char, name, names) {
@@ -169,7 +172,8 @@ Strings *archive_import(Store *store, const char *path, GError **error) {
   size_t i;
   json_array_foreach (records, i, item) {
     if (!store_publish(store, item, error)) return NULL;
-    strings_add(labels, wire_text(item, "label"));
+    if (g_str_equal(wire_text(item, "kind"), "library"))
+      strings_add(labels, wire_text(item, "label"));
   }
   return g_steal_pointer(&labels);
 }

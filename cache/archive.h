@@ -3,8 +3,8 @@
 
 #include "cache/site.h"
 
-// Writes the records under `keys`, with their blobs, and returns their labels.
+// Writes the libraries under `keys`, with their blobs and histories, and returns their labels.
 Strings *archive_export(const Site *site, const Strings *keys, const char *path, GError **error);
-// Adds an archive's records to the store, and returns their labels. Nothing is added unless the
-// whole archive is sound.
+// Adds an archive's records to the store, and returns its libraries' labels. Nothing is added
+// unless the whole archive is sound.
 Strings *archive_import(Store *store, const char *path, GError **error);

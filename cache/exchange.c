@@ -151,6 +151,15 @@ static gboolean put_manifest(const Exchange *exchange, const char *key, const js
   return carry(exchange, &transfer, TRUE, error) == TRANSFER_DONE;
 }
 
+static gboolean put_history(const Exchange *exchange, const char *key, const json_t *variant,
+                            const Keys *signer, GError **error) {
+  g_autoptr(json_t) record = site_history(exchange->site, key, variant);
+  if (!record) return TRUE;
+  json_t *build = json_array_get(json_object_get(record, "variants"), 0);
+  g_autoptr(json_t) entry = json_pack("{sOs{}}", "variant", build, "sizes");
+  return put_manifest(exchange, wire_text(record, "key"), entry, signer, error);
+}
+
 gboolean exchange_upload(const Exchange *exchange, const char *key, const json_t *variant,
                          const Keys *signer, GError **error) {
   if (!check_rested(exchange, FALSE, error) || !check_rested(exchange, TRUE, error)) return FALSE;
@@ -159,7 +168,9 @@ gboolean exchange_upload(const Exchange *exchange, const char *key, const json_t
   record_variant_blobs(variant, names);
   EACH (const char, name, names)
     if (!put_blob(exchange, name, json_object_get(entry, "sizes"), error)) return FALSE;
-  if (!put_manifest(exchange, key, entry, signer, error)) return FALSE;
+  if (!put_manifest(exchange, key, entry, signer, error) ||
+      !put_history(exchange, key, variant, signer, error))
+    return FALSE;
   forget_fault(exchange, TRUE);
   forget_fault(exchange, FALSE);
   return TRUE;

@@ -6,6 +6,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "cache/digest.h"
 #include "cache/disk.h"
 #include "cache/record.h"
 
@@ -149,4 +150,15 @@ json_t *site_whole_record(const Site *site, const char *key) {
       json_array_remove(variants, i);
   }
   return json_array_size(variants) ? g_steal_pointer(&record) : NULL;
+}
+
+json_t *site_history(const Site *site, const char *key, const json_t *variant) {
+  const char *history = wire_text(variant, "history");
+  g_autoptr(json_t) record = history && digest_valid(history) ? site_record(site, history) : NULL;
+  json_t *builds = json_object_get(record, "variants");
+  for (size_t i = json_array_size(builds); i-- > 0;) {
+    if (g_strcmp0(wire_text(json_array_get(builds, i), "id"), key) != 0)
+      json_array_remove(builds, i);
+  }
+  return json_array_size(builds) ? g_steal_pointer(&record) : NULL;
 }

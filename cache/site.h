@@ -19,3 +19,7 @@ char *site_blob(const Site *site, const char *name);
 json_t *site_whole_record(const Site *site, const char *key);
 // The record under `key` with the variants of both stores, or NULL. Counts as a use.
 json_t *site_record(const Site *site, const char *key);
+// What the library under `key` was made from: the history record that its `variant` names, cut down
+// to that library. NULL where it is gone. It travels with the library, so that a miss on another
+// machine can say what differs.
+json_t *site_history(const Site *site, const char *key, const json_t *variant);

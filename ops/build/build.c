@@ -51,7 +51,7 @@ static gboolean order_open(Order *order, const Context *context, const Spec *spe
 }
 
 static json_t *fail_not_cached(const Order *order, GError **error) {
-  g_autoptr(Strings) reasons = lookup_explain(order->plan, &order->wish);
+  g_autoptr(Strings) reasons = lookup_explain(order->plan, &order->wish, TRUE);
   g_autofree char *why = strings_join(reasons, "\n  ");
   fault_set(error, FAULT_NOT_CACHED,
             "Build it where there is a compiler, with --arch for this GPU; then share the cache "
@@ -82,7 +82,9 @@ static json_t *fetch_or_make(void *data, GError **error) {
     return NULL;
   }
   if (failure) g_propagate_error(error, g_steal_pointer(&failure));
-  if (!variant || !lookup_publish(plan, variant, error)) return NULL;
+  if (!variant) return NULL;
+  wire_put(variant, "history", wire_text(plan->summary, "history"));
+  if (!lookup_publish(plan, variant, error)) return NULL;
   storage_remote_upload(plan->caller->storage, recipe, variant);
   wire_put(variant, "cache", "miss");
   return g_steal_pointer(&variant);
@@ -287,7 +289,8 @@ json_t *command_why(const Caller *caller, GError **error) {
     g_auto(Order) order = {0};
     if (!order_open(&order, &(Context){caller, target}, spec, error)) return NULL;
     g_autoptr(json_t) variant = lookup_local(order.plan, &order.wish);
-    g_autoptr(Strings) changes = variant ? strings_new() : lookup_explain(order.plan, &order.wish);
+    g_autoptr(Strings) changes =
+        variant ? strings_new() : lookup_explain(order.plan, &order.wish, FALSE);
     g_string_append_printf(text, "%s: %s\n", spec->name, variant ? "hit" : "miss");
     EACH (const char, change, changes) g_string_append_printf(text, "  %s\n", change);
     json_t *library = json_pack("{sb so}", "hit", variant != NULL, "changes", wire_list(changes));

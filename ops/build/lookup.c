@@ -175,10 +175,14 @@ static void keep_shorter(Strings **best, Strings *other) {
   if (longer) g_ptr_array_unref(longer);
 }
 
-Strings *lookup_explain(const Plan *plan, const Wish *wish) {
+Strings *lookup_explain(const Plan *plan, const Wish *wish, gboolean remote) {
   Storage *storage = plan->caller->storage;
   g_autoptr(json_t) variants = storage_variants(storage, wire_text(plan->summary, "recipe"));
   g_autoptr(json_t) history = storage_variants(storage, wire_text(plan->summary, "history"));
+  if (remote && !json_array_size(variants)) {
+    g_autoptr(json_t) far = storage_remote_variants(storage, wire_text(plan->summary, "history"));
+    json_array_extend(history, far);
+  }
   Strings *best = NULL;
   size_t i;
   json_t *variant;

@@ -236,7 +236,7 @@ def test_a_manifest_is_good_for_its_own_key_only(machine, shelf, tmp_path):
     other = write_op(tmp_path, 9)
     with remotes.mock(shelf) as server:
         machine(server.url).build(other)
-        (manifest,) = {body for name, body in shelf.items() if name.startswith("ac/")}
+        (manifest,) = {body for body in shelf.values() if b'"archs":' in body}
         server.files.update({path.lstrip("/"): manifest for _, path in server.requests})
         assert_bounded_miss(machine(server.url), other, "signature")
 
@@ -309,6 +309,18 @@ def test_an_archive_serves_an_offline_machine(builder, machine, op, tmp_path):
     library = node.build("--no-build", op)
     assert library["cache"] == "hit"
     assert Path(library["path"]).read_bytes() == builder.library
+
+
+@pytest.mark.parametrize("route", ["archive", "remote"])
+def test_a_miss_far_from_the_builder_says_what_differs(builder, machine, shelf, tmp_path, route):
+    with remotes.mock(shelf) as server:
+        node = machine(server.url if route == "remote" else None)
+        if route == "archive":
+            builder("cache", "export", tmp_path / "ops.kiln")
+            assert node.json("cache", "import", tmp_path / "ops.kiln")["libraries"] == ["op"]
+        missed = node("build", "--no-build", write_op(tmp_path, 11), "-DWIDE", check=False)
+    assert missed.returncode == 1
+    assert "file op.cc changed" in missed.stderr and "WIDE, was none" in missed.stderr
 
 
 def test_an_archive_cannot_write_outside_the_cache(machine, tmp_path):
