@@ -25,7 +25,7 @@ json_t *inputs_roots(Target *target, gboolean portable) {
   return roots;
 }
 
-Strings *inputs_parse_depfile(const char *text, const char *folder) {
+Strings *inputs_parse_depfile(const char *text) {
   Strings *paths = strings_new();
   g_autoptr(GString) word = g_string_new(NULL);
   const char *colon = strchr(text, ':');
@@ -35,9 +35,9 @@ Strings *inputs_parse_depfile(const char *text, const char *folder) {
     } else if (*c && !strchr(" \t\n", *c) && !(c[0] == '\\' && c[1] == '\n')) {
       g_string_append_c(word, *c);
     } else {
-      gboolean plain = word->str[0] == '/' && !strstr(word->str, "/.") && !strstr(word->str, "//");
-      if (word->len)
-        g_ptr_array_add(paths, plain ? g_strdup(word->str) : path_absolute(folder, word->str));
+      gboolean plain = !strstr(word->str, "/.") && !strstr(word->str, "//");
+      if (word->str[0] == '/')
+        g_ptr_array_add(paths, plain ? g_strdup(word->str) : path_absolute("/", word->str));
       g_string_truncate(word, 0);
       if (!*c) return paths;
     }

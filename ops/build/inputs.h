@@ -14,8 +14,9 @@ typedef struct {
 
 // {ROOT: folder} for TensorFlow's headers and, unless `portable`, for all others.
 json_t *inputs_roots(Target *target, gboolean portable);
-// The paths in a compiler's dependency file, made absolute against `folder`.
-Strings *inputs_parse_depfile(const char *text, const char *folder);
+// The absolute paths in a compiler's dependency file. Search folders are absolute, so any other
+// entry is the view itself, or a name in one of its #line directives, which nvcc lists.
+Strings *inputs_parse_depfile(const char *text);
 // Adds the files in `read`, and the absences that their #include lines rest on. Returns FALSE where
 // one changed after the step began.
 gboolean inputs_add_headers(json_t *inputs, const InputsContext *context, const Strings *read);
