@@ -22,6 +22,7 @@ def binary_folder(folder):
 BIN = binary_folder(os.environ.get("OPKILN_TEST_BIN") or Path(sys.executable).parent)
 INSTALLED = Path(sys.executable).parent == BIN
 NVCC = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
+WITH_NVCC = {"CUDA_HOME": Path(NVCC).resolve().parent.parent} if NVCC else None
 
 
 def path_without_nvcc(scratch):

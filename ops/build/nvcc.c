@@ -10,6 +10,7 @@
 // The runtime's functions whose arguments differ between major versions under one name.
 #define CHANGED_FUNCTIONS \
   "cudaMemAdvise* cudaMemPrefetchAsync* cudaGraph* cudaStreamGetCaptureInfo* cudaChooseDevice"
+#define EIGEN_MATRICES "Matrix* Array* Vector* RowVector* Quaternion* AngleAxis*"
 
 typedef struct {
   const json_t *nvcc;
@@ -79,6 +80,14 @@ static char *borrow_device_properties(const Workshop *workshop) {
       wire_number(workshop->tensorflow, "cuda_major") == 12 ? "_v2" : "");
 }
 
+static const char *eigen_prelude(const Workshop *workshop, const Part *part) {
+  gboolean needed =
+      wire_contains(json_object_get(workshop->tensorflow, "features"), "trivial Eigen storage") &&
+      unit_find(part->unit, "Eigen") != TOKEN_NONE &&
+      unit_find(part->unit, EIGEN_MATRICES) != TOKEN_NONE;
+  return needed ? "#include <opkiln/nvcc_eigen.h>\n" : "";
+}
+
 static gboolean prepare(const Workshop *workshop, const Part *part, const Strings *archs,
                         Compile *compile, GError **error) {
   if (!(compile->nvcc = target_nvcc(workshop->target, error))) return FALSE;
@@ -100,9 +109,9 @@ static gboolean prepare(const Workshop *workshop, const Part *part, const String
       is_foreign(workshop, compile->nvcc) ? borrow_device_properties(workshop) : g_strdup("");
   g_autofree char *defines = flags_spell_defines(part->defines);
   g_autofree char *view = host_view_render(part->skeleton, HOST_FOR_NVCC, error);
-  compile->view =
-      view ? g_strconcat("#include <cstdint>\n#include <limits>\n", borrowed, defines, view, NULL)
-           : NULL;
+  compile->view = view ? g_strconcat("#include <cstdint>\n#include <limits>\n", borrowed, defines,
+                                     eigen_prelude(workshop, part), view, NULL)
+                       : NULL;
   return view != NULL;
 }
 

@@ -70,6 +70,7 @@ const Feature kFeatures[] = {
     {"TF_GUARDED_BY", "tensorflow/tsl/platform/thread_annotations.h", "TF_GUARDED_BY"},
     {"kint32max", TYPES " tsl/platform/types.h tensorflow/tsl/platform/types.h", "int32 kint32max"},
     {"kint32max", TYPES " tsl/platform/types.h xla/tsl/platform/types.h", "int32_t kint32max"},
+    {"trivial Eigen storage", "Eigen/src/Core/DenseStorage.h", "constexpr plain_array() = default"},
     {"int4", TYPES, "using tsl::int4"},
     {"long long int64", TYPES, "typedef long long int64"},
     {"GpuLaunchKernel", HELPERS, " GpuLaunchKernel("},

@@ -6,10 +6,9 @@ from pathlib import Path
 import pytest
 
 import support
-from support import CASE_NAMES, CASES, CASES_FOR_CPU, RUN_CASE, case_sources
+from support import CASE_NAMES, CASES, CASES_FOR_CPU, RUN_CASE, WITH_NVCC, case_sources
 
 OLD_PYTHON = os.environ.get("OPKILN_TEST_OLD_PYTHON")
-WITH_NVCC = {"CUDA_HOME": Path(support.NVCC).resolve().parent.parent} if support.NVCC else None
 THROUGH_NVRTC = [name for name in CASE_NAMES if name != "library_kernels"]
 needs_nvcc = pytest.mark.skipif(not support.NVCC, reason="nvcc is not installed")
 

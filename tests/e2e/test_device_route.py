@@ -8,6 +8,9 @@ import pytest
 import trees
 
 import support
+from support import WITH_NVCC
+
+needs_nvcc = pytest.mark.skipif(not support.NVCC, reason="nvcc is not installed")
 
 KERNEL = (
     "__global__ void fill(float* y) {\n  *y = 1;\n}\nvoid run(float* y) { fill<<<1, 1>>>(y); }\n"
@@ -144,6 +147,26 @@ def test_without_nvcc_the_error_names_the_construct(opkiln, source, tmp_path, co
     assert (status, error["kind"]) == (3, "no-nvcc")
     assert construct in error["message"]
     assert "pip install nvidia-cuda-nvcc" in error["fix"]
+
+
+@needs_nvcc
+def test_nvcc_takes_headers_from_outside_the_sources_folder(opkiln, tmp_path):
+    for name in ("src", "a b é"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "a b é" / "far.h").write_text('#line 7 "/no/such/grammar.y"\nint far = 5;\n')
+    text = '#include "../a b é/far.h"\nextern "C" int ask() { return far; }\n'
+    (tmp_path / "src" / "op.cu").write_text(text + KERNEL, encoding="utf-8")
+    [library] = opkiln.build(tmp_path / "src/op.cu", "--device-compiler", "nvcc", env=WITH_NVCC)
+    assert opkiln.script(CALL, library["path"], "ask").stdout == "5\n"
+
+
+@needs_nvcc
+def test_nvcc_takes_a_vector_made_of_two_numbers(opkiln, source):
+    path = source("""#include "third_party/eigen3/Eigen/Dense"
+        __global__ void k(float* p) { *p = Eigen::Vector2f(p[0], p[1]).sum(); }
+        extern "C" int ask() { return Eigen::Vector2i(3, 4).squaredNorm(); }""")
+    [library] = opkiln.build(path, "--device-compiler", "nvcc", env=WITH_NVCC)
+    assert opkiln.script(CALL, library["path"], "ask").stdout == "25\n"
 
 
 def test_a_mistake_in_a_kernel_is_not_retried(opkiln, source):
