@@ -189,8 +189,12 @@ FaultKind absent_header_explain(Target *target, const char *header, gboolean own
                 header, kPackages[i].owner);
     return wheel ? FAULT_NO_CUDA_HEADERS : FAULT_COMPILE;
   }
-  finding_add(findings, "missing-header",
-              "Check the name, or name the folder that holds it: opkiln build SOURCES -I FOLDER",
-              "the header %s is not found", header);
+  finding_add(
+      findings, "missing-header",
+      words_end("config.h config.hpp", header)
+          ? "If it is made from a template such as config.h.in, build the whole folder: "
+            "opkiln build FOLDER\nOtherwise name the folder that holds it, with -I."
+          : "Check the name, or name the folder that holds it: opkiln build SOURCES -I FOLDER",
+      "the header %s is not found", header);
   return FAULT_COMPILE;
 }
