@@ -39,17 +39,17 @@ print(statistics.median(times))
 GPU_TIMES = """
 import sys, time, tensorflow as tf
 op = tf.load_op_library(sys.argv[1]).channel_curve
-for rows, calls in ((1 << 20, 100), (1, 2000)):
+for rows, calls, repeats in ((1 << 20, 50, 15), (1, 300, 201)):
     x, slope = tf.identity(tf.ones([rows, 256])), tf.identity(tf.ones([256]))
 
-    @tf.function
+    @tf.function(autograph=False)
     def chain(x, slope):
         for _ in range(calls):
             x = op(x, slope, curve=2)
         return x[0, 0]
 
     times = []
-    for _ in range(25):
+    for _ in range(repeats):
         start = time.perf_counter()
         chain(x, slope).numpy()
         times.append((time.perf_counter() - start) / calls)
