@@ -25,7 +25,7 @@ json_t *inputs_roots(Target *target, gboolean portable) {
   return roots;
 }
 
-Strings *inputs_parse_depfile(const char *text) {
+Strings *inputs_parse_depfile(const char *text, const char *folder) {
   Strings *paths = strings_new();
   g_autoptr(GString) word = g_string_new(NULL);
   const char *colon = strchr(text, ':');
@@ -35,9 +35,11 @@ Strings *inputs_parse_depfile(const char *text) {
     } else if (*c && !strchr(" \t\n", *c) && !(c[0] == '\\' && c[1] == '\n')) {
       g_string_append_c(word, *c);
     } else {
-      gboolean plain = !strstr(word->str, "/.") && !strstr(word->str, "//");
-      if (word->str[0] == '/')
-        g_ptr_array_add(paths, plain ? g_strdup(word->str) : path_absolute("/", word->str));
+      gboolean plain = word->str[0] == '/' && !strstr(word->str, "/.") && !strstr(word->str, "//");
+      g_autofree char *path = plain ? g_strdup(word->str) : path_absolute(folder, word->str);
+      if (word->str[0] == '/' ||
+          (word->len && path_within(folder, path) && files_exist(path, NULL)))
+        g_ptr_array_add(paths, g_steal_pointer(&path));
       g_string_truncate(word, 0);
       if (!*c) return paths;
     }

@@ -14,9 +14,10 @@ typedef struct {
 
 // {ROOT: folder} for TensorFlow's headers and, unless `portable`, for all others.
 json_t *inputs_roots(Target *target, gboolean portable);
-// The absolute paths in a compiler's dependency file. Search folders are absolute, so any other
-// entry is the view itself, or a name in one of its #line directives, which nvcc lists.
-Strings *inputs_parse_depfile(const char *text);
+// The files in the dependency file of a compiler that ran in `folder`, made absolute. Search
+// folders are absolute, so a relative entry is either a view, whose own #include lines matter, or a
+// name in a #line directive, which nvcc lists and which is left out.
+Strings *inputs_parse_depfile(const char *text, const char *folder);
 // Adds the files in `read`, and the absences that their #include lines rest on. Returns FALSE where
 // one changed after the step began.
 gboolean inputs_add_headers(json_t *inputs, const InputsContext *context, const Strings *read);

@@ -137,7 +137,7 @@ gboolean task_note_headers(Task *task, const Strings *search, const Strings *rea
 gboolean task_note_depfile(Task *task, const Strings *search, GError **error) {
   g_autofree char *path = g_build_filename(task->stage, "deps.d", NULL);
   g_autofree char *text = files_read(path, NULL, error);
-  g_autoptr(Strings) listed = text ? inputs_parse_depfile(text) : NULL;
+  g_autoptr(Strings) listed = text ? inputs_parse_depfile(text, task->stage) : NULL;
   g_autoptr(Strings) read = strings_new();
   EACH (const char, file, listed)
     if (!words_end(".gch .pch", file)) strings_add(read, file);
