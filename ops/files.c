@@ -78,8 +78,10 @@ Strings *files_list(const char *folder) {
 
 Strings *files_glob(const char *folder, const char *pattern) {
   g_autoptr(GString) full = g_string_new(NULL);
-  for (const char *c = folder; *c && *pattern != '/'; c++)
-    g_string_append_printf(full, "%s%c", strchr("*?[\\", *c) ? "\\" : "", *c);
+  for (const char *c = folder; *c && *pattern != '/'; c++) {
+    if (strchr("*?[\\", *c)) g_string_append_c(full, '\\');
+    g_string_append_c(full, *c);
+  }
   g_string_append_printf(full, "%s%s", *pattern == '/' ? "" : "/", pattern);
   Strings *paths = strings_new();
   glob_t found = {0};
@@ -89,17 +91,33 @@ Strings *files_glob(const char *folder, const char *pattern) {
   return paths;
 }
 
-char *path_absolute(const char *base, const char *path) {
-  g_autofree char *joined = *path == '/' ? g_strdup(path) : g_build_filename(base, path, NULL);
-  g_autoptr(Strings) parts = strings_split(joined, "/");
-  char *result = g_strdup("/");
-  EACH (const char, part, parts) {
-    g_autofree char *before = result;
-    gboolean leaves_link = g_str_equal(part, "..") && g_file_test(before, G_FILE_TEST_IS_SYMLINK);
-    g_autofree char *folder = leaves_link ? path_real(before) : g_strdup(before);
-    result = g_canonicalize_filename(part, folder);
+// `path` is absolute, with the root as "". Above a link lies the parent of its target.
+static void climb(GString *path) {
+  if (g_file_test(path->str, G_FILE_TEST_IS_SYMLINK)) {
+    g_autofree char *real = path_real(path->str);
+    g_string_assign(path, real);
   }
-  return result;
+  const char *slash = strrchr(path->str, '/');
+  g_string_truncate(path, slash ? slash - path->str : 0);
+}
+
+static void follow(GString *path, const char *way) {
+  while (*(way += strspn(way, "/"))) {
+    size_t length = strcspn(way, "/");
+    if (length == 2 && strncmp(way, "..", 2) == 0)
+      climb(path);
+    else if (length > 1 || *way != '.')
+      g_string_append_len(g_string_append_c(path, '/'), way, (gssize)length);
+    way += length;
+  }
+}
+
+char *path_absolute(const char *base, const char *path) {
+  GString *result = g_string_new(NULL);
+  if (*path != '/') follow(result, base);
+  follow(result, path);
+  if (!result->len) g_string_append_c(result, '/');
+  return g_string_free(result, FALSE);
 }
 
 char *path_real(const char *path) {

@@ -3,7 +3,7 @@ foreach name : ['exchange', 'inputs', 'store', 'upkeep']
 endforeach
 test('diagnose', executable('diagnose_test', 'diagnose_test.c', dependencies: ops))
 test('stand_ins', executable('stand_ins_test', 'stand_ins_test.c', dependencies: ops))
-foreach name : ['call', 'project']
+foreach name : ['call', 'files', 'project']
   test(name, executable(name + '_test', name + '_test.c', dependencies: ops))
 endforeach
 test('split', executable('split_test', 'split_test.c', dependencies: ops))
