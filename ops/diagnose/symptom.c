@@ -79,6 +79,11 @@ const Symptom kSourceSymptoms[] = {
     {"cxx-standard", "C\\+\\+ versions less than C\\+\\+(\\d+) are not supported",
      "TensorFlow's headers need C++\\1, and the build asks for an older standard",
      REBUILD "\nOr compile every file of your own build with -std=c++\\1", FAULT_COMPILE},
+    {"nvcc-too-new", "(Thrust|CUB|libcu\\+\\+) requires at least C\\+\\+ ?17",
+     "this nvcc's \\1 needs C++17, and ops for this TensorFlow must use an older standard",
+     "Put an older nvcc in its place: conda install -c conda-forge cuda-nvcc=12.4, or set "
+     "CUDA_HOME to a CUDA 11 toolkit.",
+     FAULT_NO_NVCC},
     {"old-status", "'OK' is not a member of .*Status|no member(?: named)? [\"']OK[\"']",
      "Status::OK() was removed from TensorFlow",
      "Write Status() in its place. `opkiln build SOURCES` does that for you.", FAULT_COMPILE},

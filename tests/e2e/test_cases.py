@@ -1,5 +1,6 @@
 """Every folder of tests/cases: built unmodified, loaded, and held against NumPy."""
 
+import json
 import os
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from support import CASE_NAMES, CASES, CASES_FOR_CPU, RUN_CASE, WITH_NVCC, case_
 OLD_PYTHON = os.environ.get("OPKILN_TEST_OLD_PYTHON")
 THROUGH_NVRTC = [name for name in CASE_NAMES if name != "library_kernels"]
 needs_nvcc = pytest.mark.skipif(not support.NVCC, reason="nvcc is not installed")
+needs_old = pytest.mark.skipif(
+    not OLD_PYTHON, reason="OPKILN_TEST_OLD_PYTHON names no old TensorFlow"
+)
 
 
 def outcomes(opkiln, libraries, python=None, env=None):
@@ -105,10 +109,25 @@ def test_cpu_flag_builds_the_cpu_kernels(opkiln):
     assert result == {"functor_pair": "right", "default_stream": "loaded"}
 
 
-@pytest.mark.skipif(not OLD_PYTHON, reason="OPKILN_TEST_OLD_PYTHON names no old TensorFlow")
+@needs_old
 def test_old_abi_tensorflow_with_gcc(opkiln):
     flags = ["--python", OLD_PYTHON, "--cxx", "g++"]
     names = ["api_drift", "functor_pair"]
     libraries = {name: opkiln.build(*flags, *case_sources(name))[0] for name in names}
     result = outcomes(opkiln, libraries, OLD_PYTHON, env={"CUDA_VISIBLE_DEVICES": "-1"})[0]
     assert result == {"api_drift": "right", "functor_pair": "right"}
+
+
+@needs_old
+@needs_nvcc
+@pytest.mark.parametrize("header", ["thrust/sort.h", "cub/device/device_scan.cuh"])
+def test_an_nvcc_too_new_for_old_tensorflow_is_named(opkiln, tmp_path, header):
+    if not (WITH_NVCC["CUDA_HOME"] / "include/cccl").exists():
+        pytest.skip("this nvcc is older than CUDA 13")
+    (tmp_path / "op.cu").write_text(f"#include <{header}>\n__global__ void k() {{}}\n")
+    flags = ["--json", "--python", OLD_PYTHON, "--device-compiler", "nvcc"]
+    done = opkiln("build", *flags, tmp_path / "op.cu", env=WITH_NVCC, check=False)
+    error = json.loads(done.stdout)["error"]
+    assert error["kind"] == "no-nvcc"
+    assert "needs C++17" in error["message"]
+    assert "cuda-nvcc=12.4" in error["fix"]
