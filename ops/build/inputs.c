@@ -35,8 +35,7 @@ Strings *inputs_parse_depfile(const char *text, const char *folder) {
     } else if (*c && !strchr(" \t\n", *c) && !(c[0] == '\\' && c[1] == '\n')) {
       g_string_append_c(word, *c);
     } else {
-      gboolean plain = word->str[0] == '/' && !strstr(word->str, "/.") && !strstr(word->str, "//");
-      g_autofree char *path = plain ? g_strdup(word->str) : path_absolute(folder, word->str);
+      g_autofree char *path = path_absolute(folder, word->str);
       if (word->str[0] == '/' ||
           (word->len && path_within(folder, path) && files_exist(path, NULL)))
         g_ptr_array_add(paths, g_steal_pointer(&path));
