@@ -23,6 +23,7 @@ BIN = binary_folder(os.environ.get("OPKILN_TEST_BIN") or Path(sys.executable).pa
 INSTALLED = Path(sys.executable).parent == BIN
 NVCC = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
 WITH_NVCC = {"CUDA_HOME": Path(NVCC).resolve().parent.parent} if NVCC else None
+OLD_PYTHON = os.environ.get("OPKILN_TEST_OLD_PYTHON")
 
 
 def path_without_nvcc(scratch):

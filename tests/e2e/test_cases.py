@@ -1,20 +1,15 @@
 """Every folder of tests/cases: built unmodified, loaded, and held against NumPy."""
 
 import json
-import os
 from pathlib import Path
 
 import pytest
 
 import support
-from support import CASE_NAMES, CASES, CASES_FOR_CPU, RUN_CASE, WITH_NVCC, case_sources
+from marks import needs_nvcc, needs_old
+from support import CASE_NAMES, CASES, CASES_FOR_CPU, OLD_PYTHON, RUN_CASE, WITH_NVCC, case_sources
 
-OLD_PYTHON = os.environ.get("OPKILN_TEST_OLD_PYTHON")
 THROUGH_NVRTC = [name for name in CASE_NAMES if name != "library_kernels"]
-needs_nvcc = pytest.mark.skipif(not support.NVCC, reason="nvcc is not installed")
-needs_old = pytest.mark.skipif(
-    not OLD_PYTHON, reason="OPKILN_TEST_OLD_PYTHON names no old TensorFlow"
-)
 
 
 def outcomes(opkiln, libraries, python=None, env=None):

@@ -8,9 +8,8 @@ import pytest
 import trees
 
 import support
+from marks import needs_nvcc
 from support import WITH_NVCC
-
-needs_nvcc = pytest.mark.skipif(not support.NVCC, reason="nvcc is not installed")
 
 KERNEL = (
     "__global__ void fill(float* y) {\n  *y = 1;\n}\nvoid run(float* y) { fill<<<1, 1>>>(y); }\n"

@@ -11,17 +11,16 @@ from pathlib import Path
 import pytest
 
 import support
+from marks import needs_nvcc, needs_old
+from support import OLD_PYTHON
 
 TENSORFLOW = Path(importlib.util.find_spec("tensorflow").origin).parent
 FRAMEWORK = "libtensorflow_framework.so.2"
-OLD_PYTHON = os.environ.get("OPKILN_TEST_OLD_PYTHON")
 ABSEIL = re.search(
     r"#define ABSL_OPTION_INLINE_NAMESPACE_NAME (\w+)",
     (TENSORFLOW / "include/absl/base/options.h").read_text(),
 )[1]
 
-needs_old = pytest.mark.skipif(not OLD_PYTHON, reason="OPKILN_TEST_OLD_PYTHON is not set")
-needs_nvcc = pytest.mark.skipif(not support.NVCC, reason="nvcc is not installed")
 needs_x86 = pytest.mark.skipif(os.uname().machine != "x86_64", reason="only x86-64 code is read")
 
 # Real functions of TensorFlow's, declared here because its headers take seconds to compile.

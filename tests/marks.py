@@ -1,0 +1,8 @@
+"""Marks that skip a test where the machine lacks what it needs."""
+
+import pytest
+
+from support import NVCC, OLD_PYTHON
+
+needs_nvcc = pytest.mark.skipif(not NVCC, reason="nvcc is not installed")
+needs_old = pytest.mark.skipif(not OLD_PYTHON, reason="OPKILN_TEST_OLD_PYTHON is not set")
