@@ -110,7 +110,9 @@ static gboolean scan_parts(Plan *plan, GError **error) {
         includes,  implied,      part->defines, wire_text(plan->tensorflow, "include"),
         plan->gpu, source->cuda, source->forced};
     if (!(part->unit = unit_scan(plan->snapshot, source->path, &options, error))) return FALSE;
-    bridges_apply(part->unit, features);
+    Tokens *bridged = bridges_apply(part->unit, part->unit->tokens, features);
+    g_array_unref(part->unit->tokens);
+    part->unit->tokens = bridged;
     part->skeleton = skeleton_new(part->unit);
     // A CPU build takes a CUDA file only for the ops and CPU kernels that it registers.
     if (!plan->gpu && part->unit->cuda &&

@@ -219,7 +219,5 @@ const TokenBridge kTokenBridges[] = {
      .needs = "cudaPointerAttributes", .flags = BRIDGE_MEMBER | BRIDGE_UNDECLARED},
     {NULL, "{{ .|-> ok }} ( )", "::opkiln::ok", "Eigen's GpuDevice::ok() works only under nvcc",
      .needs = "GpuDevice GPUDevice eigen_gpu_device", .flags = BRIDGE_MEMBER | BRIDGE_QUIET},
-    {NULL, "{{ assert }} (", "OPKILN_ASSERT", "NDEBUG is set for TensorFlow's headers only",
-     .unless = "NDEBUG", .flags = BRIDGE_UNDECLARED | BRIDGE_QUIET},
     {NULL},
 };

@@ -110,8 +110,8 @@ static void insert_text(Unit *unit, Tokens *out, guint at, Token like, const cha
 }
 
 // The object is the tail of `out`. Returns where reading goes on, or TOKEN_NONE.
-static int replace_member(Unit *unit, const char *function, int from, Tokens *out) {
-  const Tokens *in = unit->tokens;
+static int replace_member(Unit *unit, const Tokens *in, const char *function, int from,
+                          Tokens *out) {
   int start = tokens_expression_start(out, (int)out->len - 1);
   if (start < 0) return TOKEN_NONE;
   g_autofree char *opening = g_strconcat(function, tokens_is(in, from, "->") ? "(*(" : "((", NULL);
@@ -122,9 +122,9 @@ static int replace_member(Unit *unit, const char *function, int from, Tokens *ou
   return from + 2 + called;
 }
 
-static int replace(Unit *unit, const TokenBridge *row, int at, int from, int to, Tokens *out) {
-  const Tokens *in = unit->tokens;
-  if (row->flags & BRIDGE_MEMBER) return replace_member(unit, row->replacement, from, out);
+static int replace(Unit *unit, const Tokens *in, const TokenBridge *row, int at, int from, int to,
+                   Tokens *out) {
+  if (row->flags & BRIDGE_MEMBER) return replace_member(unit, in, row->replacement, from, out);
   g_array_append_vals(out, tokens_at(in, at), from - at);
   g_auto(GStrv) around = g_strsplit(row->replacement, "$", 2);
   g_autofree char *text = g_strjoinv(tokens_at(in, to - 1)->text, around);
@@ -132,52 +132,64 @@ static int replace(Unit *unit, const TokenBridge *row, int at, int from, int to,
   return to;
 }
 
+// Any one of TensorFlow's #include lines may be in a dead branch, so each gets the header.
 static void include_header(Unit *unit, const char *header, Tokens *out) {
-  if (strings_has(unit->headers, header)) return;
-  strings_add(unit->headers, header);
-  int at = (int)out->len - 1;
-  while (at > 0 && !tokens_in(out, at, "<tensorflow/*")) at--;
-  Token like = *tokens_at(out, at);
-  like.flags = 0;
   g_autofree char *line = g_strdup_printf("#include <%s>", header);
-  insert_text(unit, out, at > 0 ? at + 1 : 0, like, line);
+  for (int at = (int)out->len - 1; at > 0; at--) {
+    if (!tokens_is(out, at - 1, "include") || !tokens_in(out, at, "<tensorflow/*")) continue;
+    Token like = *tokens_at(out, at);
+    if (like.flags & TOKEN_FOREIGN) continue;
+    like.flags = 0;
+    insert_text(unit, out, at + 1, like, line);
+  }
 }
 
-static int try_row(Unit *unit, const Active *active, GHashTable *names, int at, Tokens *out) {
+static gboolean is_in_skim(const Unit *unit, const Token *token) {
+  for (int i = 0; i < (int)unit->tokens->len; i++) {
+    const Token *other = tokens_at(unit->tokens, i);
+    if (other->line == token->line && g_str_equal(other->file, token->file)) return TRUE;
+  }
+  return FALSE;
+}
+
+static int try_row(Unit *unit, const Tokens *in, const Active *active, GHashTable *names, int at,
+                   Strings *headers, Tokens *out) {
   const TokenBridge *row = active->row;
   int from;
   int to;
-  if (!match(active, unit->tokens, at, &from, &to)) return TOKEN_NONE;
-  if ((row->flags & BRIDGE_UNDECLARED) &&
-      g_hash_table_lookup(names, tokens_at(unit->tokens, to - 1)->text))
+  if (!match(active, in, at, &from, &to)) return TOKEN_NONE;
+  if ((row->flags & BRIDGE_UNDECLARED) && g_hash_table_lookup(names, tokens_at(in, to - 1)->text))
     return TOKEN_NONE;
-  int next = replace(unit, row, at, from, to, out);
-  if (row->header) include_header(unit, row->header, out);
-  if (next != TOKEN_NONE && !(row->flags & BRIDGE_QUIET)) {
-    g_autofree char *name =
-        tokens_spell(unit->tokens, row->flags & BRIDGE_MEMBER ? at + 1 : at, to);
-    unit_note_bridge(unit, tokens_at(unit->tokens, at), name, row->reason);
+  int next = replace(unit, in, row, at, from, to, out);
+  if (row->header) strings_add_once(headers, row->header);
+  if (next != TOKEN_NONE && !(row->flags & BRIDGE_QUIET) && is_in_skim(unit, tokens_at(in, at))) {
+    g_autofree char *name = tokens_spell(in, row->flags & BRIDGE_MEMBER ? at + 1 : at, to);
+    unit_note_bridge(unit, tokens_at(in, at), name, row->reason);
   }
   return next;
 }
 
-void bridges_apply(Unit *unit, const Strings *features) {
+Tokens *bridges_apply(Unit *unit, const Tokens *text, const Strings *features) {
   g_autoptr(GHashTable) names = collect_names(unit);
   g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(active_free);
   for (const TokenBridge *row = kTokenBridges; row->pattern; row++) {
     Active *active = activate(row, features, names);
     if (active) g_ptr_array_add(rows, active);
   }
+  g_autoptr(Strings) headers = strings_new();
   Tokens *out = tokens_new();
-  for (int at = 0, next; at < (int)unit->tokens->len; at = next) {
+  for (int at = 0, next; at < (int)text->len; at = next) {
     next = TOKEN_NONE;
-    gboolean own = !(tokens_at(unit->tokens, at)->flags & TOKEN_FOREIGN);
+    gboolean own = !(tokens_at(text, at)->flags & TOKEN_FOREIGN);
     for (guint i = 0; own && i < rows->len && next == TOKEN_NONE; i++)
-      next = try_row(unit, rows->pdata[i], names, at, out);
+      next = try_row(unit, text, rows->pdata[i], names, at, headers, out);
     if (next != TOKEN_NONE) continue;
-    g_array_append_vals(out, tokens_at(unit->tokens, at), 1);
+    g_array_append_vals(out, tokens_at(text, at), 1);
     next = at + 1;
   }
-  g_array_unref(unit->tokens);
-  unit->tokens = out;
+  EACH (const char, header, headers) {
+    strings_add_once(unit->headers, header);
+    include_header(unit, header, out);
+  }
+  return out;
 }

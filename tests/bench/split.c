@@ -28,7 +28,9 @@ int main(int argc, char **argv) {
   snapshot_generate(snapshot, "/op.cu", source->str);
   g_autoptr(Unit) unit = unit_scan(snapshot, "/op.cu", &(UnitOptions){.gpu = TRUE}, NULL);
   if (!unit) return 1;
-  bridges_apply(unit, NULL);
+  Tokens *bridged = bridges_apply(unit, unit->tokens, NULL);
+  g_array_unref(unit->tokens);
+  unit->tokens = bridged;
   g_autoptr(Skeleton) skeleton = skeleton_new(unit);
   g_autofree char *host = host_view_render(skeleton, HOST_FOR_GPU, NULL);
   g_autofree char *device = device_view_render(skeleton, NULL, "", NULL);

@@ -16,7 +16,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   g_autoptr(Unit) unit =
       unit_scan(snapshot, "/nonexistent/op.cu", &(UnitOptions){.gpu = TRUE}, NULL);
   if (!unit) return 0;
-  bridges_apply(unit, NULL);
+  Tokens *bridged = bridges_apply(unit, unit->tokens, NULL);
+  g_array_unref(unit->tokens);
+  unit->tokens = bridged;
   g_autoptr(Skeleton) skeleton = skeleton_new(unit);
   for (HostMode mode = HOST_FOR_GPU; mode <= HOST_FOR_NVCC; mode++)
     g_free(host_view_render(skeleton, mode, NULL));

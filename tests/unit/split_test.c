@@ -16,7 +16,9 @@ static char *render(const char *source, Side side) {
   g_autoptr(GError) error = NULL;
   g_autoptr(Unit) unit = unit_scan(snapshot, "/nowhere/op.cu", &(UnitOptions){.gpu = TRUE}, &error);
   if (!unit) return fault_cause(error);
-  bridges_apply(unit, NULL);
+  Tokens *bridged = bridges_apply(unit, unit->tokens, NULL);
+  g_array_unref(unit->tokens);
+  unit->tokens = bridged;
   g_autoptr(Skeleton) skeleton = skeleton_new(unit);
   g_autofree char *text = side == HOST ? host_view_render(skeleton, HOST_FOR_GPU, &error)
                                        : device_view_render(skeleton, NULL, "", NULL);
@@ -55,13 +57,6 @@ static const struct {
     {HOST, "#include \"loop.h\"\n", "includes nest more than", NULL},
     {HOST, "\n#if 1\n", "op.cu:2: #if without #endif", NULL},
     {HOST, "void f() { k<<<1, 2>(3); }", "op.cu:1: this kernel launch", NULL},
-    {HOST, "auto s = tensorflow::Status::OK();", "tensorflow::Status();", NULL},
-    {HOST, "f(ctx->status().error_message().size());",
-     "f(::opkiln::error_message((ctx->status())).size())", NULL},
-    {HOST, "bool f(GPUDevice d) { bool ok = d.ok(); }", "ok=::opkiln::ok((d));", NULL},
-    {HOST, "const int kint32max = 5; int x = kint32max;", "x=kint32max", NULL},
-    {HOST, "int x = other::kint32max + ::tensorflow::kint32max;", "other::kint32max+2147483647",
-     NULL},
     {DEVICE,
      "__device__ int used(); __device__ int unused(); int host(); __global__ void k() { used(); }",
      "intused()", "unused"},

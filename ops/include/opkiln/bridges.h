@@ -21,17 +21,7 @@ auto ok(Object &&object) -> decltype(object.ok()) {
 }
 }  // namespace opkiln
 
-#define OPKILN_ASSERT(...) \
-  ((__VA_ARGS__) ? void() : __assertfail(#__VA_ARGS__, __FILE__, __LINE__, __func__, 1))
-
 #else
-
-#if !defined(__CUDACC__)
-extern "C" __attribute__((noreturn)) void __assert_fail(const char *, const char *, unsigned,
-                                                        const char *) noexcept;
-#endif
-#define OPKILN_ASSERT(...) \
-  ((__VA_ARGS__) ? void() : __assert_fail(#__VA_ARGS__, __FILE__, __LINE__, __func__))
 
 struct CUstream_st;
 namespace tensorflow {
