@@ -1,5 +1,7 @@
 #include "ops/source/bridge_table.h"
 
+#include "ops/source/bridge_guards.h"
+
 #define UTIL "tensorflow/core/util/"
 #define CORE "tensorflow/core/"
 
@@ -88,37 +90,65 @@ const Feature kFeatures[] = {
 };
 
 #define ANY_TF "?:: ?tensorflow ?:: "
+#define ANY_STATUS "?:: ?absl|tsl|tensorflow ?:: @Status"
 #define STRING "?:: ?std|tensorflow ?:: string"
-#define TSTRING "::tensorflow::tstring", "string tensors hold tstring now"
-#define ACCESSORS \
-  "scalar|flat|vec|matrix|tensor|shaped|flat_inner_dims|flat_outer_dims|TypeConstraint|TTypes"
+#define ACCESSORS "scalar|flat|vec|matrix|tensor|shaped|flat_inner_dims|flat_outer_dims"
+#define NEW_STRING "string tensors hold tstring now"
+#define TENSOR_STRING(pattern)                                                 \
+  {                                                                            \
+    "!string is DT_STRING", pattern, "OPKILN_TEXT_OF(%, @)", NEW_STRING,       \
+        .title = "string", .flags = BRIDGE_TYPED, .holds = bridge_is_of_object \
+  }
 #define NEW_STATUS "Status is absl::Status now"
 #define OLD_STATUS "Status was TensorFlow's own class"
+#define ERROR_TESTS                                                                              \
+  "IsAborted|IsAlreadyExists|IsCancelled|IsDataLoss|IsDeadlineExceeded|IsFailedPrecondition|"    \
+  "IsInternal|IsInvalidArgument|IsNotFound|IsOutOfRange|IsPermissionDenied|IsResourceExhausted|" \
+  "IsUnauthenticated|IsUnavailable|IsUnimplemented|IsUnknown"
 #define LIMITS "TensorFlow's integer limits are no longer plain constants"
 #define LIMIT(name, value) \
-  { "!kint32max", ANY_TF name, value, LIMITS, .flags = BRIDGE_UNDECLARED }
+  { "!kint32max", ANY_TF "@" name, value, LIMITS, .flags = BRIDGE_TENSORFLOW }
 #define ABSL_ERROR(name) \
-  { "own Status", "?:: absl :: " name "Error", "::tensorflow::errors::" name, OLD_STATUS }
+  { "own Status", "?:: absl :: @" name "Error", "::tensorflow::errors::" name, OLD_STATUS }
+#define HELPER(when, old, now, reason) \
+  { when, ANY_TF "{{ @" old " }}", now, reason }
 #define OLD_HELPER(feature, now, old) \
-  { "!" feature, now, old, "the Gpu* helpers were called Cuda*", .flags = BRIDGE_UNDECLARED }
-#define WINDOW_SIZE(when, name, now)                                      \
-  {                                                                       \
-    when, ANY_TF name, now, "the function moved, and gained a parameter", \
-        .flags = BRIDGE_UNDECLARED, .header = "opkiln/window_size.h"      \
+  HELPER("!" feature, now, old, "the Gpu* helpers were called Cuda*")
+#define WINDOW_SIZE(when, name, now)                                          \
+  {                                                                           \
+    when, ANY_TF "@" name, now, "the function moved, and gained a parameter", \
+        .flags = BRIDGE_TENSORFLOW, .header = "opkiln/window_size.h"          \
   }
-#define RENAMED_IN_EIGEN(old, now) \
-  { NULL, old, now, "Eigen's Cuda names became Gpu", .flags = BRIDGE_UNDECLARED }
+#define METHOD(when, name, adapter, reason) \
+  { when, "{{ .|-> @" name " }} (", adapter, reason, .flags = BRIDGE_MEMBER }
+#define EIGEN_NAMES "Eigen's Cuda names became Gpu"
+#define RENAMED_METHOD(when, name, reason) METHOD(when, name, "renamed_" name, reason)
 #define IN_EXECUTOR "?:: ?perftools ?:: ?gputools|stream_executor|se|gpu ?:: ?cuda|gpu ?:: "
 #define NEW_STREAM "StreamExecutor hands out its stream another way"
+#define NO_PERSISTENT "persistent tensors were removed"
 #define LOCK_WORDS(p)                                                                           \
   p "GUARDED_BY|" p "PT_GUARDED_BY|" p "EXCLUSIVE_LOCKS_REQUIRED|" p "SHARED_LOCKS_REQUIRED|" p \
     "LOCKS_EXCLUDED|" p "ACQUIRED_AFTER|" p "ACQUIRED_BEFORE|" p "LOCK_RETURNED"
+#define VECTORS "int4|uint4|int2|uint2"
+
+// Signs that a file means TensorFlow's small integers by the names of CUDA's vectors.
+static const char *const kSmallIntegers[] = {
+    "DT_INT4|DT_UINT4|DT_INT2|DT_UINT2",
+    "using ?:: tensorflow|tsl :: " VECTORS,
+    ".|-> ?template " ACCESSORS "|TypeConstraint < " VECTORS,
+    NULL,
+};
 
 const TokenBridge kTokenBridges[] = {
-    {"!Status::OK", "Status {{ :: OK ( ) }}", "()", "Status::OK() was removed"},
-    {"!OkStatus", "?:: ?absl|tsl|tensorflow ?:: OkStatus", "::tensorflow::Status",
-     "OkStatus() came with TensorFlow 2.10", .flags = BRIDGE_UNDECLARED},
-    {"own Status", "?:: absl :: OkStatus|Status", "::tensorflow::Status", OLD_STATUS},
+    {"!Status::OK", "{{ " ANY_STATUS " }} :: OK ( )", "::opkiln::WithOK< % >",
+     "Status::OK() was removed", .title = "Status::OK()", .flags = BRIDGE_TYPED,
+     .holds = bridge_is_static_call},
+    {"!Status::OK", "{{ ?:: $ :: @Status }} :: OK ( )", "::opkiln::WithOK< % >",
+     "Status::OK() was removed", .title = "Status::OK()", .flags = BRIDGE_TYPED,
+     .holds = bridge_is_static_call},
+    {"!OkStatus", "?:: ?absl|tsl|tensorflow ?:: @OkStatus", "::tensorflow::Status",
+     "OkStatus() came with TensorFlow 2.10", .flags = BRIDGE_TENSORFLOW},
+    {"own Status", "?:: absl :: @OkStatus|Status", "::tensorflow::Status", OLD_STATUS},
     ABSL_ERROR("InvalidArgument"),
     ABSL_ERROR("Internal"),
     ABSL_ERROR("Unimplemented"),
@@ -127,25 +157,27 @@ const TokenBridge kTokenBridges[] = {
     ABSL_ERROR("NotFound"),
     ABSL_ERROR("ResourceExhausted"),
     ABSL_ERROR("Unknown"),
-    {"!own Status", "Status ?$ ( {{ " ANY_TF "error }} ::", "::opkiln::code + ::tensorflow::error",
-     NEW_STATUS},
-    {"!error_message", ".|-> error_message", "::opkiln::error_message", NEW_STATUS,
-     .flags = BRIDGE_MEMBER | BRIDGE_UNDECLARED},
-    {"!errors::Is", ANY_TF "errors :: Is*", "::absl::$", NEW_STATUS},
-    {"!PersistentTensor", ".|-> allocate_persistent", "::opkiln::allocate_persistent",
-     "persistent tensors were removed", .flags = BRIDGE_MEMBER | BRIDGE_UNDECLARED},
-    {"!PersistentTensor", ANY_TF "PersistentTensor", "::opkiln::PersistentTensor",
-     "persistent tensors were removed", .flags = BRIDGE_UNDECLARED},
-    {"!gpu_device_info", "tensorflow_gpu_device_info", "tensorflow_accelerator_device_info",
-     "the method was renamed"},
-    {"!gpu_device_info", "DeviceBase :: {{ GpuDeviceInfo }}", "AcceleratorDeviceInfo",
-     "the type was renamed"},
-    {"gpu_device_info", "tensorflow_accelerator_device_info", "tensorflow_gpu_device_info",
-     "the method was renamed"},
-    {"!string is DT_STRING", ACCESSORS " < {{ " STRING " }} >|,", TSTRING},
-    {"!string is DT_STRING", "{{ " STRING " }} * $ = ... " ACCESSORS " < " STRING " >|,", TSTRING},
-    {"!string is DT_STRING", ";|{|} {{ " STRING " }} & $ = ... " ACCESSORS " < " STRING " >|,",
-     TSTRING},
+    {"!own Status", ANY_STATUS " ?$ ( {{ " ANY_TF "@error }} ::", "::opkiln::code + %", NEW_STATUS},
+    {"!own Status", "?:: tf :: @Status ?$ ( {{ ?:: tf|tensorflow :: @error }} ::",
+     "::opkiln::code + %", NEW_STATUS},
+    METHOD("!error_message", "error_message", "StatusMessage", NEW_STATUS),
+    {"!errors::Is", ANY_TF "errors :: @" ERROR_TESTS, "::absl::$", NEW_STATUS,
+     .flags = BRIDGE_TENSORFLOW},
+    METHOD("!PersistentTensor", "allocate_persistent", "PersistentContext", NO_PERSISTENT),
+    {"!PersistentTensor", ANY_TF "@PersistentTensor", "::opkiln::PersistentTensor", NO_PERSISTENT,
+     .flags = BRIDGE_TENSORFLOW},
+    RENAMED_METHOD("!gpu_device_info", "tensorflow_gpu_device_info", "the method was renamed"),
+    {"!gpu_device_info", ANY_TF "DeviceBase :: {{ @GpuDeviceInfo }}", "AcceleratorDeviceInfo",
+     "the type was renamed", .flags = BRIDGE_TENSORFLOW},
+    RENAMED_METHOD("gpu_device_info", "tensorflow_accelerator_device_info",
+                   "the method was renamed"),
+    TENSOR_STRING("@" ACCESSORS " < {{ " STRING " }} >|,"),
+    TENSOR_STRING("{{ " STRING " }} * $ = ... @" ACCESSORS " < " STRING " >|,"),
+    TENSOR_STRING(";|{|} {{ " STRING " }} & $ = ... @" ACCESSORS " < " STRING " >|,"),
+    {"!string is DT_STRING", ". @TypeConstraint < {{ " STRING " }} >", "OPKILN_TEXT(%)", NEW_STRING,
+     .title = "string"},
+    {"!string is DT_STRING", ANY_TF "@TTypes < {{ " STRING " }} >|,", "OPKILN_TEXT(%)", NEW_STRING,
+     .title = "string", .flags = BRIDGE_TENSORFLOW},
     WINDOW_SIZE("!window size V2", "GetWindowedOutputSizeV2", "::opkiln::GetWindowedOutputSize"),
     WINDOW_SIZE("!window size V2", "GetWindowedOutputSizeVerboseV2",
                 "::opkiln::GetWindowedOutputSizeVerbose"),
@@ -153,10 +185,12 @@ const TokenBridge kTokenBridges[] = {
                 "GetWindowedOutputSizeV2|GetWindowedOutputSizeVerboseV2", "::tensorflow::$"),
     WINDOW_SIZE("!window size in shape functions",
                 "GetWindowedOutputSize|GetWindowedOutputSizeVerbose", "::opkiln::$"),
-    {"!GUARDED_BY", "{{ " LOCK_WORDS("") " }} (", "OPKILN_NOTHING",
-     "lock annotations got the prefix TF_", .flags = BRIDGE_UNDECLARED},
-    {"!TF_GUARDED_BY", "{{ " LOCK_WORDS("TF_") " }} (", "OPKILN_NOTHING",
-     "lock annotations had no prefix", .flags = BRIDGE_UNDECLARED},
+    {"!GUARDED_BY", "{{ ?:: @" LOCK_WORDS("") " }} (", "OPKILN_NOTHING",
+     "lock annotations got the prefix TF_"},
+    {"!TF_GUARDED_BY", "{{ ?:: @" LOCK_WORDS("TF_") " }} (", "OPKILN_NOTHING",
+     "lock annotations had no prefix"},
+    {"!kint32max", "{{ using ?:: tensorflow :: @kint8m*|kint16m*|kint32m*|kint64m*|kuint* }} ;",
+     "static_assert(true, \"\")", LIMITS},
     LIMIT("kint8max", "((signed char)127)"),
     LIMIT("kint8min", "((signed char)-128)"),
     LIMIT("kint16max", "((short)32767)"),
@@ -169,9 +203,9 @@ const TokenBridge kTokenBridges[] = {
     LIMIT("kuint16max", "((unsigned short)65535)"),
     LIMIT("kuint32max", "4294967295U"),
     LIMIT("kuint64max", "18446744073709551615UL"),
-    {"int4", "?:: int4|uint4|int2|uint2", "::$", "TensorFlow took the names of CUDA's vector types",
-     .needs = "__global__ __device__ cuda* make_int* make_uint*",
-     .unless = "DT_INT4 DT_UINT4 DT_INT2 DT_UINT2", .flags = BRIDGE_UNDECLARED},
+    {"int4", "?:: @" VECTORS, "::$", "TensorFlow took the names of CUDA's vector types",
+     .needs = "__global__ __device__ cuda* make_int* make_uint*", .unless = kSmallIntegers,
+     .flags = BRIDGE_TENSORFLOW | BRIDGE_ALL_OR_NONE},
     OLD_HELPER("GpuLaunchKernel", "GpuLaunchKernel", "CudaLaunchKernel"),
     OLD_HELPER("GpuLaunchKernel", "GpuLaunchConfig", "CudaLaunchConfig"),
     OLD_HELPER("GpuLaunchKernel", "GetGpuLaunchConfig", "GetCudaLaunchConfig"),
@@ -181,43 +215,42 @@ const TokenBridge kTokenBridges[] = {
     OLD_HELPER("GpuAtomicAdd", "GpuAtomicMax", "CudaAtomicMax"),
     OLD_HELPER("GpuAtomicAdd", "GpuAtomicMin", "CudaAtomicMin"),
     OLD_HELPER("GetGpuStream", "GetGpuStream", "GetCudaStream"),
-    {"!GetCudaStream", "GetCudaStream", "GetGpuStream", "the helper was renamed",
-     .flags = BRIDGE_UNDECLARED},
+    HELPER("!GetCudaStream", "GetCudaStream", "GetGpuStream", "the helper was renamed"),
 
-    RENAMED_IN_EIGEN("getNumCudaMultiProcessors", "getNumGpuMultiProcessors"),
-    RENAMED_IN_EIGEN("maxCudaThreadsPerBlock", "maxGpuThreadsPerBlock"),
-    RENAMED_IN_EIGEN("maxCudaThreadsPerMultiProcessor", "maxGpuThreadsPerMultiProcessor"),
-    RENAMED_IN_EIGEN("CudaStreamDevice", "GpuStreamDevice"),
+    RENAMED_METHOD(NULL, "getNumCudaMultiProcessors", EIGEN_NAMES),
+    RENAMED_METHOD(NULL, "maxCudaThreadsPerBlock", EIGEN_NAMES),
+    RENAMED_METHOD(NULL, "maxCudaThreadsPerMultiProcessor", EIGEN_NAMES),
+    {NULL, "?:: ?Eigen ?:: {{ @CudaStreamDevice }}", "GpuStreamDevice", EIGEN_NAMES,
+     .needs = "Eigen"},
 
     // These come before the namespace's own row, which would take the start of their names.
-    {NULL, IN_EXECUTOR "AsCUDAStreamValue|AsGpuStreamValue|AsCUDAStream|AsGpuStream",
-     "::opkiln::stream_value", NEW_STREAM, .flags = BRIDGE_UNDECLARED},
-    {NULL, IN_EXECUTOR "CUDAStream", "::opkiln::CUDAStream", NEW_STREAM, .needs = "cuda_stream",
-     .flags = BRIDGE_UNDECLARED},
-    {NULL, IN_EXECUTOR "GpuStream", "::opkiln::GpuStream", NEW_STREAM,
-     .needs = "cuda_stream gpu_stream", .flags = BRIDGE_UNDECLARED},
-    {NULL, "?:: perftools :: gputools", "::stream_executor", "the namespace was renamed",
-     .flags = BRIDGE_UNDECLARED},
-    {NULL, ".|-> implementation", "::opkiln::implementation", NEW_STREAM,
+    {NULL, IN_EXECUTOR "@AsCUDAStreamValue|AsGpuStreamValue|AsCUDAStream|AsGpuStream",
+     "::opkiln::stream_value", NEW_STREAM, .flags = BRIDGE_USES_TENSORFLOW},
+    {NULL, IN_EXECUTOR "@CUDAStream", "::opkiln::CUDAStream", NEW_STREAM, .needs = "cuda_stream",
+     .flags = BRIDGE_USES_TENSORFLOW},
+    {NULL, IN_EXECUTOR "@GpuStream", "::opkiln::GpuStream", NEW_STREAM,
+     .needs = "cuda_stream gpu_stream", .flags = BRIDGE_USES_TENSORFLOW},
+    {NULL, "?:: perftools :: @gputools", "::stream_executor", "the namespace was renamed",
+     .flags = BRIDGE_USES_TENSORFLOW},
+    {NULL, "{{ .|-> @implementation }} ( )", "OldStream", NEW_STREAM,
      .needs = "GpuStreamMemberHack CudaStreamMemberHack GpuStreamHack CudaStreamHack CUDAStream "
               "GpuStream",
-     .flags = BRIDGE_MEMBER | BRIDGE_UNDECLARED},
-    {NULL, ".|-> ThenBlasGemm", "::opkiln::ThenBlasGemm", "Stream lost its Then* methods",
-     .flags = BRIDGE_MEMBER | BRIDGE_UNDECLARED},
+     .flags = BRIDGE_MEMBER},
+    METHOD(NULL, "ThenBlasGemm", "OldStream", "Stream lost its Then* methods"),
 
-    {NULL, "{{ __shfl|__shfl_up|__shfl_down|__shfl_xor|__ballot|__any|__all }} (", "opkiln$",
-     "warp intrinsics without _sync were removed"},
-    {NULL, "cudaThreadSynchronize", "cudaDeviceSynchronize", "CUDA 13 removed it"},
-    {NULL, "CUDA_API_PER_THREAD_DEFAULT_STREAM", "OPKILN_PER_THREAD_STREAM",
-     "the fenced default stream serves instead"},
-    {NULL, "cudaThreadExit", "cudaDeviceReset", "CUDA 13 removed it"},
-    {NULL, "double {{ atomicAdd }} ( double * ?__restrict__ ?$ , ?const double ?$ )",
-     "opkiln_own_atomicAdd", "CUDA has its own atomicAdd for double from sm_60 on"},
-    {NULL, ".|-> memoryType", "::opkiln::memoryType", "CUDA 11 removed the member",
-     .needs = "cudaPointerAttributes", .flags = BRIDGE_MEMBER | BRIDGE_UNDECLARED},
-    {NULL, ".|-> isManaged", "::opkiln::isManaged", "CUDA 11 removed the member",
-     .needs = "cudaPointerAttributes", .flags = BRIDGE_MEMBER | BRIDGE_UNDECLARED},
-    {NULL, "{{ .|-> ok }} ( )", "::opkiln::ok", "Eigen's GpuDevice::ok() works only under nvcc",
-     .needs = "GpuDevice GPUDevice eigen_gpu_device", .flags = BRIDGE_MEMBER | BRIDGE_QUIET},
+    {NULL, "?:: {{ @__shfl|__shfl_up|__shfl_down|__shfl_xor|__ballot|__any|__all }}", "opkiln$",
+     "warp intrinsics without _sync were removed", .flags = BRIDGE_CUDA | BRIDGE_OVERLOADS},
+    {NULL, "?:: {{ @cudaThreadSynchronize }}", "cudaDeviceSynchronize", "CUDA 13 removed it"},
+    {NULL, "@CUDA_API_PER_THREAD_DEFAULT_STREAM", "OPKILN_PER_THREAD_STREAM",
+     "the fenced default stream serves instead", .flags = BRIDGE_MACRO},
+    {NULL, "?:: {{ @cudaThreadExit }}", "cudaDeviceReset", "CUDA 13 removed it"},
+    {NULL, "double {{ @atomicAdd }} ( double * ?__restrict__ ?$ , ?const double ?$ )",
+     "opkiln_own_atomicAdd", "CUDA has its own atomicAdd for double from sm_60 on",
+     .flags = BRIDGE_CUDA | BRIDGE_OVERLOADS, .holds = bridge_is_usual_atomic_add},
+    {NULL, ".|-> @memoryType|isManaged", "PointerAttributes", "CUDA 11 removed the member",
+     .needs = "cudaPointerAttributes", .flags = BRIDGE_MEMBER},
+    {NULL, "{{ .|-> @ok }} ( )", "DeviceHealth", "Eigen's GpuDevice::ok() works only under nvcc",
+     .needs = "GpuDevice GPUDevice eigen_gpu_device", .flags = BRIDGE_MEMBER | BRIDGE_QUIET,
+     .other_classes = "Status StatusOr"},
     {NULL},
 };

@@ -20,22 +20,42 @@ typedef struct {
   const char *name, *headers, *text;
 } Feature;
 
-// A rewrite of tokens. In `pattern`, `a|b` is either, `?a` is optional, `$` is any name, `a*` is a
-// prefix, `...` skips ahead within the statement, and only what stands between `{{` and `}}` (by
-// default all of it) is replaced. In `replacement`, `$` is the last token replaced.
+typedef struct BridgeSite BridgeSite;
+
+// A rewrite of tokens.
+//
+// In `pattern`, `a|b` is either, `?a` is optional, `$` is any name, `a*` is a prefix, and `...`
+// skips ahead within the statement. `@a` is a name that must be a library's where it stands, and
+// not the project's; each pattern has one or two. Only what stands between `{{` and `}}` (by
+// default all of it) is replaced.
+//
+// In `replacement`, `$` is the last token replaced, `%` is all of them, and `@` is the object whose
+// member is the pattern's last `@` name.
 typedef struct {
   const char *when;  // a feature that must be present, or absent after `!`; NULL for always
   const char *pattern, *replacement, *reason;
-  const char *needs;   // names of which the file must use one
-  const char *unless;  // names of which it must use none
+  const char *title;          // what the note calls it; NULL for the text up to the `}}`
+  const char *needs;          // names of which the file must use one
+  const char *const *unless;  // patterns of which it must match none, up to a NULL
   int flags;
-  const char *header;  // what the replacement needs, included after TensorFlow's last header so far
+  gboolean (*holds)(const BridgeSite *site);  // a further condition, or NULL
+  const char *other_classes;                  // classes whose member is known not to be meant
+  const char *header;  // what the replacement needs, included after each of TensorFlow's headers
 } TokenBridge;
 
 enum {
-  BRIDGE_MEMBER = 1,      // `x.name(a)` becomes `replacement(x, a)`
-  BRIDGE_UNDECLARED = 2,  // not where the file declares the name itself
+  // The replacement is an adapter of opkiln/bridges.h for the object of `x.name` or `x->name`.
+  BRIDGE_MEMBER = 1,
+  // The replacement changes nothing for other types than the one meant, so it is safe in doubt.
+  BRIDGE_TYPED = 2,
   BRIDGE_QUIET = 4,       // not worth a line under -v
+  BRIDGE_TENSORFLOW = 8,  // only where TensorFlow's namespace is named or open
+  BRIDGE_CUDA = 16,       // only in a CUDA file
+  BRIDGE_OVERLOADS = 32,  // the project's global functions and macros of the name are renamed too
+  BRIDGE_MACRO = 64,      // a macro's name, which is renamed wherever it stands
+  BRIDGE_ALL_OR_NONE = 128,  // off for the file if one use cannot be bridged
+  // Only in a file that includes TensorFlow. A row with a feature has that without saying.
+  BRIDGE_USES_TENSORFLOW = 256,
 };
 
 // Each table ends with a row of zeros.

@@ -3,13 +3,28 @@
 #include "ops/files.h"
 #include "ops/source/bridge_table.h"
 
-// These always come from the caller's TensorFlow, since its own headers use them too.
+// These come from the caller's TensorFlow if it has them, since its own headers use them too.
 #define TENSORFLOW_NAMES                                                              \
   "tensorflow/* third_party/eigen3/* Eigen/* unsupported/Eigen/* absl/* tsl/* xla/* " \
   "google/protobuf/*"
 
-// Likewise from CUDA, whatever old toolkit or copy of cub a script's -I names.
-#define CUDA_NAMES "cuda/include/* third_party/gpus/* cub/* thrust/*"
+// A folder that has the `marker` holds a copy of a library, such as an old toolkit that a script's
+// -I names. The caller's TensorFlow or CUDA serves in its place.
+static const struct {
+  const char *prefix, *marker;
+} kLibraryCopies[] = {
+    {"tensorflow/", "tensorflow/core/framework/op.h"},
+    {"third_party/eigen3/", "third_party/eigen3/Eigen/Core"},
+    {"third_party/eigen3/unsupported/", "third_party/eigen3/unsupported/Eigen/CXX11/Tensor"},
+    {"Eigen/", "Eigen/Core"},
+    {"unsupported/Eigen/", "Eigen/Core"},
+    {"absl/", "absl/base/config.h"},
+    {"google/protobuf/", "google/protobuf/message.h"},
+    {"cuda/include/", "cuda/include/cuda_runtime_api.h"},
+    {"third_party/gpus/", "third_party/gpus/cuda/include/cuda_runtime_api.h"},
+    {"cub/", "cub/cub.cuh"},
+    {"thrust/", "thrust/version.h"},
+};
 
 // TensorFlow's headers with device code in them. A CUDA file gets views of these.
 #define HELPER_HEADERS                                                               \
@@ -43,17 +58,43 @@ static void bridge_name(Snapshot *snapshot, const char *tensorflow, Header *head
   }
 }
 
+// Where the compiler would find the name among the project's folders, or NULL.
+static char *find_own(Snapshot *snapshot, const UnitOptions *options, const SourceFile *includer,
+                      const char *name, gboolean quoted) {
+  g_autofree char *beside = g_path_get_dirname(includer->path);
+  char *path = quoted || name[0] == '/' ? find_in(snapshot, beside, name) : NULL;
+  if (!path) path = find_in_any(snapshot, options->includes, name);
+  if (!path && quoted) path = find_in_any(snapshot, options->implied, name);
+  return path;
+}
+
+static gboolean is_in_library_copy(Snapshot *snapshot, const char *path, const char *name) {
+  if (!g_str_has_suffix(path, name)) return FALSE;
+  g_autofree char *folder = g_strndup(path, strlen(path) - strlen(name));
+  for (size_t i = 0; i < G_N_ELEMENTS(kLibraryCopies); i++) {
+    if (!g_str_has_prefix(name, kLibraryCopies[i].prefix)) continue;
+    g_autofree char *marker = find_in(snapshot, folder, kLibraryCopies[i].marker);
+    if (marker) return TRUE;
+  }
+  return FALSE;
+}
+
+// The project's own header, which may have a name like a library's: "cuda/include/kernels.h".
+static char *find_project_header(Snapshot *snapshot, const UnitOptions *options,
+                                 const SourceFile *includer, const char *name, gboolean quoted) {
+  if (includer->foreign) return NULL;
+  if (words_have(TENSORFLOW_NAMES, name) &&
+      (!options->tensorflow || files_exist(options->tensorflow, name)))
+    return NULL;
+  g_autofree char *path = find_own(snapshot, options, includer, name, quoted);
+  return path && !is_in_library_copy(snapshot, path, name) ? g_steal_pointer(&path) : NULL;
+}
+
 Header headers_find(Snapshot *snapshot, const UnitOptions *options, gboolean cuda,
                     const SourceFile *includer, const char *spelled) {
   Header header = {.name = g_strndup(spelled + 1, strlen(spelled) - 2)};
-  gboolean quoted = spelled[0] == '"';
-  if (!includer->foreign && !words_have(TENSORFLOW_NAMES " " CUDA_NAMES, header.name)) {
-    g_autofree char *beside = g_path_get_dirname(includer->path);
-    if (quoted || header.name[0] == '/') header.path = find_in(snapshot, beside, header.name);
-    if (!header.path) header.path = find_in_any(snapshot, options->includes, header.name);
-    if (!header.path && quoted) header.path = find_in_any(snapshot, options->implied, header.name);
-    if (header.path) return header;
-  }
+  header.path = find_project_header(snapshot, options, includer, header.name, spelled[0] == '"');
+  if (header.path) return header;
   bridge_name(snapshot, options->tensorflow, &header);
   header.tensorflow = words_have(TENSORFLOW_NAMES, header.name);
   if (!header.tensorflow || !includer->foreign) {

@@ -12,26 +12,166 @@
 #endif
 #endif
 
+#if defined(__CUDACC__)
+#define OPKILN_ANYWHERE __host__ __device__
+#else
+#define OPKILN_ANYWHERE
+#endif
+
+// Tokens do not say what type an object or a class has. So these leave the choice to the compiler,
+// and each is the identity for every type but the one that its bridge is for.
+namespace opkiln {
+
+template <class T>
+T &&some() noexcept;
+
+template <class...>
+struct Valid {
+  using type = void;
+};
+
+// `Status::OK()` becomes `WithOK<Status>::OK()`.
+template <class Status>
+struct AddedOK {
+  static Status OK() { return Status(); }
+};
+template <class Status>
+auto with_ok(Status *, int) -> decltype(void(Status::OK()), static_cast<Status *>(nullptr));
+template <class Status>
+auto with_ok(Status *status, long)
+    -> decltype(status->IgnoreError(), status->Update(*status), some<AddedOK<Status> *>());
+template <class Status>
+Status *with_ok(Status *, ...);
+template <class T>
+struct Pointee;
+template <class T>
+struct Pointee<T *> {
+  using type = T;
+};
+template <class T>
+struct Pointee<T *&&> {
+  using type = T;
+};
+template <class Status>
+using WithOK = typename Pointee<decltype(::opkiln::with_ok(some<Status *>(), 0))>::type;
+
+// `x.member` becomes `dot<Adapter>(x).member`, and `p->member` becomes `arrow<Adapter>(p)->member`.
+// Where `Adapter::wrap` takes the object, its result has the member instead.
+template <class Adapter, class Object, class = void>
+struct Dot {
+  using Same = Object &&;
+};
+template <class Adapter, class Pointer, class = void>
+struct Arrow {
+  using Same = Pointer &&;
+};
+
+#if !defined(__CUDACC_RTC__)
+template <class Adapter, class Object>
+struct Dot<Adapter, Object, typename Valid<decltype(Adapter::wrap(some<Object &>()))>::type> {
+  using Wrapped = decltype(Adapter::wrap(some<Object &>()));
+};
+template <class Adapter, class Pointer>
+struct Arrow<Adapter, Pointer, typename Valid<decltype(Adapter::wrap(*some<Pointer &>()))>::type> {
+  struct Wrapped {
+    decltype(Adapter::wrap(*some<Pointer &>())) object;
+    const decltype(object) *operator->() const { return &object; }
+  };
+};
+
+template <class Adapter, class Object>
+typename Dot<Adapter, Object>::Wrapped dot(Object &&object) {
+  return Adapter::wrap(object);
+}
+template <class Adapter, class Pointer>
+typename Arrow<Adapter, Pointer>::Wrapped arrow(Pointer &&pointer) {
+  return {Adapter::wrap(*pointer)};
+}
+#endif
+
+template <class Adapter, class Object>
+OPKILN_ANYWHERE constexpr typename Dot<Adapter, Object>::Same dot(Object &&object) noexcept {
+  return static_cast<Object &&>(object);
+}
+template <class Adapter, class Pointer>
+OPKILN_ANYWHERE constexpr typename Arrow<Adapter, Pointer>::Same arrow(Pointer &&pointer) noexcept {
+  return static_cast<Pointer &&>(pointer);
+}
+
+}  // namespace opkiln
+
+// Each method that was renamed, and the name that it has instead.
+#define OPKILN_RENAMED_METHODS(X)                                   \
+  X(tensorflow_gpu_device_info, tensorflow_accelerator_device_info) \
+  X(tensorflow_accelerator_device_info, tensorflow_gpu_device_info) \
+  X(getNumCudaMultiProcessors, getNumGpuMultiProcessors)            \
+  X(maxCudaThreadsPerBlock, maxGpuThreadsPerBlock)                  \
+  X(maxCudaThreadsPerMultiProcessor, maxGpuThreadsPerMultiProcessor)
+
 #if defined(__CUDACC_RTC__)
 
+// Nothing that an adapter is for exists on the device.
 namespace opkiln {
-template <class Object>
-auto ok(Object &&object) -> decltype(object.ok()) {
-  return object.ok();
-}
+struct StatusMessage;
+struct PersistentContext;
+struct OldStream;
+struct DeviceHealth;
+struct PointerAttributes;
+#define OPKILN_RENAMED(old, now) struct renamed_##old;
+OPKILN_RENAMED_METHODS(OPKILN_RENAMED)
+#undef OPKILN_RENAMED
 }  // namespace opkiln
 
 #else
 
 struct CUstream_st;
+struct cudaPointerAttributes;
 namespace tensorflow {
 class Tensor;
+class OpKernelConstruction;
+class OpKernelContext;
+}  // namespace tensorflow
+namespace stream_executor {
+class Stream;
 }
 namespace Eigen {
 struct GpuDevice;
 }
 
+// The type in `object.flat<written>()`: tstring for a Tensor's std::string, and else as written.
+#define OPKILN_TEXT_OF(written, ...)                                                 \
+  decltype(::opkiln::text(::opkiln::is_tensor((__VA_ARGS__), 0), (written *)nullptr, \
+                          (::std::string *)nullptr, (::tensorflow::tstring *)nullptr))
+#define OPKILN_TEXT(written) OPKILN_TEXT_OF(written, ::opkiln::some<::tensorflow::Tensor>())
+
 namespace opkiln {
+
+// `Only<const A, A, B>::type` exists, since A is listed.
+template <class T, class... Listed>
+struct Only {};
+template <class T, class First, class... Rest>
+struct Only<T, First, Rest...> : Only<T, Rest...> {};
+template <class T, class... Rest>
+struct Only<T, T, Rest...> {
+  using type = T;
+};
+template <class T, class... Rest>
+struct Only<const T, T, Rest...> {
+  using type = T;
+};
+
+// A class that derives from Tensor counts while it has Tensor's accessors.
+template <class Result>
+int of_tensor(Result (tensorflow::Tensor::*)() const);
+template <class Object>
+auto is_tensor(const Object &, int)
+    -> decltype(of_tensor(&Object::NumElements), static_cast<tensorflow::Tensor *>(nullptr));
+template <class Object>
+void *is_tensor(const Object &, long);
+template <class String, class Text>
+Text text(tensorflow::Tensor *, String *, String *, Text *);
+template <class Written>
+Written text(void *, Written *, void *, void *);
 
 // `code + error::X` converts to whichever enumeration Status takes.
 struct Code {
@@ -47,10 +187,46 @@ constexpr Code operator+(Code, Enum value) {
   return Code{static_cast<int>(value)};
 }
 
-template <class Status>
-auto error_message(const Status &status) -> decltype(status.ToString()) {
-  return {status.message().data(), status.message().size()};
-}
+struct StatusMessage {
+  template <class Status>
+  struct Wrapped {
+    const Status &status;
+    auto error_message() const -> decltype(status.ToString()) {
+      return {status.message().data(), status.message().size()};
+    }
+  };
+  template <class Status>
+  static auto pick(const Status &status, int) -> decltype(void(status.error_message()));
+  template <class Status>
+  static auto pick(const Status &status, long)
+      -> decltype(status.IgnoreError(), status.raw_code(), Wrapped<Status>{status});
+  template <class Status>
+  static auto wrap(const Status &status) ->
+      typename Only<decltype(pick(status, 0)), Wrapped<Status>>::type {
+    return {status};
+  }
+};
+
+#define OPKILN_RENAMED(old, now)                                           \
+  struct renamed_##old {                                                   \
+    template <class Object>                                                \
+    struct Wrapped {                                                       \
+      Object &object;                                                      \
+      auto old() const -> decltype(object.now()) { return object.now(); }  \
+    };                                                                     \
+    template <class Object>                                                \
+    static auto pick(Object &object, int) -> decltype(void(object.old())); \
+    template <class Object>                                                \
+    static auto pick(Object &object, long)                                 \
+        -> decltype(void(object.now()), Wrapped<Object>{object});          \
+    template <class Object>                                                \
+    static auto wrap(Object &object) ->                                    \
+        typename Only<decltype(pick(object, 0)), Wrapped<Object>>::type {  \
+      return {object};                                                     \
+    }                                                                      \
+  };
+OPKILN_RENAMED_METHODS(OPKILN_RENAMED)
+#undef OPKILN_RENAMED
 
 // A Tensor keeps its buffer for as long as it lives, which is all that a persistent one did.
 template <class Tensor>
@@ -72,13 +248,25 @@ template <class Tensor>
 struct Address {
   using type = Tensor **;
 };
-template <class Context, class Type, class Shape, class Tensor, class... Attributes>
-auto allocate_persistent(Context &context, Type type, const Shape &shape, Persistent<Tensor> *into,
-                         typename Address<Tensor>::type tensor, Attributes... attributes)
-    -> decltype(context.allocate_temp(type, shape, &into->tensor, attributes...)) {
-  if (tensor) *tensor = &into->tensor;
-  return context.allocate_temp(type, shape, &into->tensor, attributes...);
-}
+struct PersistentContext {
+  template <class Context>
+  struct Wrapped {
+    Context &context;
+    template <class Type, class Shape, class Tensor, class... Attributes>
+    auto allocate_persistent(Type type, const Shape &shape, Persistent<Tensor> *into,
+                             typename Address<Tensor>::type tensor, Attributes... attributes) const
+        -> decltype(context.allocate_temp(type, shape, &into->tensor, attributes...)) {
+      if (tensor) *tensor = &into->tensor;
+      return context.allocate_temp(type, shape, &into->tensor, attributes...);
+    }
+  };
+  template <class Context>
+  static Wrapped<
+      typename Only<Context, tensorflow::OpKernelConstruction, tensorflow::OpKernelContext>::type>
+  wrap(Context &context) {
+    return {context};
+  }
+};
 
 // A StreamHandle converts to a pointer to this, which is the stream itself.
 struct GpuStream {
@@ -119,10 +307,6 @@ StreamHandle stream_handle(Stream &stream, long) {
   return {*stream.implementation()->GpuStreamMemberHack()};
 }
 template <class Stream>
-StreamHandle implementation(Stream &stream) {
-  return stream_handle(stream, 0);
-}
-template <class Stream>
 StreamHandle stream_value(Stream *stream) {
   return stream_handle(*stream, 0);
 }
@@ -142,34 +326,51 @@ template <class Stream, class... A>
 auto gemm(Stream &stream, char, A &&...a) -> decltype(stream.ThenBlasGemm(a..., {})) {
   return stream.ThenBlasGemm(a..., {});
 }
-template <class Stream, class... A>
-auto ThenBlasGemm(Stream &stream, A &&...a) -> decltype(gemm(stream, 0, a...)) {
-  return gemm(stream, 0, a...);
-}
+
+struct OldStream {
+  template <class Stream>
+  struct Wrapped {
+    Stream &stream;
+    StreamHandle implementation() const { return stream_handle(stream, 0); }
+    template <class... A>
+    auto ThenBlasGemm(A &&...a) const -> decltype(gemm(stream, 0, a...)) {
+      return gemm(stream, 0, a...);
+    }
+  };
+  template <class Stream, class = typename Only<Stream, stream_executor::Stream>::type>
+  static Wrapped<Stream> wrap(Stream &stream) {
+    return {stream};
+  }
+};
 
 // Eigen's GpuDevice::ok() is simply false where nvcc is not the compiler.
-template <class Object>
-auto is_ok(Object &object, const void *) -> decltype(object.ok()) {
-  return object.ok();
-}
-template <class Device>
-bool is_ok(Device &device, const Eigen::GpuDevice *) {
-  auto state = cudaStreamQuery(device.stream());
-  return state == decltype(state)::cudaSuccess || state == decltype(state)::cudaErrorNotReady;
-}
-template <class Object>
-auto ok(Object &&object) -> decltype(object.ok()) {
-  return is_ok(object, __builtin_addressof(object));
-}
+struct DeviceHealth {
+  template <class Device>
+  struct Wrapped {
+    const Device &device;
+    bool ok() const {
+      auto state = cudaStreamQuery(device.stream());
+      return state == decltype(state)::cudaSuccess || state == decltype(state)::cudaErrorNotReady;
+    }
+  };
+  template <class Device,
+            class = typename Only<decltype(&Device::ok), bool (Eigen::GpuDevice::*)() const>::type>
+  static Wrapped<Device> wrap(const Device &device) {
+    return {device};
+  }
+};
 
-template <class Attributes>
-auto memoryType(const Attributes &attributes) -> decltype(attributes.type) {
-  return attributes.type;
-}
-template <class Attributes>
-int isManaged(const Attributes &attributes) {
-  return attributes.type == decltype(attributes.type)::cudaMemoryTypeManaged;
-}
+struct PointerAttributes {
+  template <class Type>
+  struct Wrapped {
+    Type memoryType;
+    int isManaged;
+  };
+  template <class Attributes, class = typename Only<Attributes, cudaPointerAttributes>::type>
+  static auto wrap(const Attributes &attributes) -> Wrapped<decltype(attributes.type)> {
+    return {attributes.type, attributes.type == decltype(attributes.type)::cudaMemoryTypeManaged};
+  }
+};
 
 }  // namespace opkiln
 

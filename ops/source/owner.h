@@ -1,0 +1,29 @@
+// Says whose a name is at one place of a source: the project's, or a library's.
+#pragma once
+
+#include "ops/source/declarations.h"
+
+typedef enum {
+  OWNER_LIBRARY,  // no declaration of the project's can be meant
+  OWNER_UNSURE,
+  OWNER_PROJECT,
+} Owner;
+
+// A name in a text of which the unit is the skim. The two share their tokens' `text` pointers.
+typedef struct {
+  Declarations *declarations;
+  const Tokens *text;
+  int at;              // the name's last part
+  gboolean overloads;  // the project's global functions and macros of this name do not count
+} Mention;
+
+Owner owner_of(const Mention *mention);
+// Whether a name of TensorFlow's can be meant: it is qualified so, or that namespace is open.
+gboolean owner_sees_tensorflow(const Mention *mention);
+// Whether the mention is outside every named namespace, class and function.
+gboolean owner_is_at_file_scope(const Mention *mention);
+// Whether the name is that of an object whose class is the project's and derives from nothing, or
+// is one of `classes`.
+gboolean owner_is_plain_object(const Mention *mention, const char *classes);
+// Whether the project has a namespace or an enumeration of this name.
+gboolean owner_has_other_than_class(const Mention *mention);
