@@ -1,5 +1,6 @@
 #include "ops/build/link.h"
 
+#include "ops/build/fences.h"
 #include "ops/build/flags.h"
 #include "ops/build/host.h"
 #include "ops/build/tables.h"
@@ -19,7 +20,9 @@ static const struct {
     {"nvrtc*", "nvrtc", FALSE},
 };
 // The runtime provides these itself.
-#define OWN_RUNTIME_SYMBOLS "__cudaLaunchKernel __cudaGetKernel"
+#define OWN_RUNTIME_SYMBOLS "__cudaLaunchKernel __cudaLaunchKernel_ptsz __cudaGetKernel"
+// What these return leads to the driver.
+#define DRIVER_GETTERS "cudaGetDriverEntryPoint*"
 #define LIBSTDCXX_SYMBOLS \
   "_ZSt* _ZNSt* _ZNKSt* _ZNSs* _ZNKSs* _ZTVSt* _ZTVNSt* _ZTISt* _ZTINSt* _ZTTSt* _ZTTNSt* __cxa_*"
 
@@ -29,8 +32,24 @@ typedef struct {
   Strings *needed;  // symbols
   Strings *argv;
   Strings *rpath;
-  gboolean fence_compute;
+  Strings *archives;       // the paths of the user's static libraries, in the link's order
+  Strings *shared;         // and of the shared ones
+  Strings *wrapped;        // the symbols that go through the runtime or the guard
+  gboolean fence_compute;  // whether each op is fenced as a whole
 } Link;
+
+// The row of kCudaLibraries for a symbol, or -1.
+static int cuda_library_of(const char *symbol) {
+  for (int row = 0; row < (int)G_N_ELEMENTS(kCudaLibraries); row++)
+    if (words_have(kCudaLibraries[row].symbols, symbol)) return row;
+  return -1;
+}
+
+static gboolean works_unseen(const char *symbol) {
+  int row = cuda_library_of(symbol);
+  return symbols_is_driver(symbol) || words_have(DRIVER_GETTERS, symbol) ||
+         (row >= 0 && kCudaLibraries[row].fence_compute);
+}
 
 static gboolean list_needed(Link *link, const Strings *objects, GError **error) {
   g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -45,6 +64,26 @@ static gboolean list_needed(Link *link, const Strings *objects, GError **error) 
   }
   EACH (const char, symbol, undefined)
     if (g_hash_table_add(known, g_strdup(symbol))) strings_add(link->needed, symbol);
+  return TRUE;
+}
+
+// Adds what the archives' members need. The linker says which members those are, by a partial link.
+static gboolean list_needed_by_archives(Link *link, const Strings *objects, GError **error) {
+  if (!link->archives->len) return TRUE;
+  g_autoptr(Strings) argv = wire_strings(link->task.workshop->compiler, "command");
+  strings_push(argv, "-r", "-nostdlib", "-o", "partial.o", NULL);
+  strings_add_all(argv, objects);
+  strings_add_all(argv, link->archives);
+  if (!task_run(&link->task, argv, NULL, error)) return FALSE;
+  g_autofree char *path = g_build_filename(link->task.stage, "partial.o", NULL);
+  g_autoptr(ElfFile) partial = elf_file_open(path, error);
+  if (!partial) return FALSE;
+  ElfSymbol symbol;
+  for (size_t at = 0; elf_file_next_symbol(partial, &at, &symbol);) {
+    if (!symbol.defined && !symbol.weak) strings_add_once(link->needed, symbol.name);
+    // One of NVIDIA's libraries may be among the archives.
+    if (symbol.defined && !symbol.local) link->fence_compute |= works_unseen(symbol.name);
+  }
   return TRUE;
 }
 
@@ -120,12 +159,10 @@ static gboolean add_cuda_library(Link *link, const char *name, const char *symbo
 static gboolean add_cuda_libraries(Link *link, ElfFile *framework, GError **error) {
   g_autoptr(Strings) added = strings_new();
   EACH (const char, symbol, link->needed) {
-    size_t row = 0;
-    while (row < G_N_ELEMENTS(kCudaLibraries) && !words_have(kCudaLibraries[row].symbols, symbol))
-      row++;
-    const char *name = row < G_N_ELEMENTS(kCudaLibraries) ? kCudaLibraries[row].library : NULL;
+    int row = cuda_library_of(symbol);
+    const char *name = row >= 0 ? kCudaLibraries[row].library : NULL;
     gboolean driver = symbols_is_driver(symbol);
-    link->fence_compute |= driver || (name && kCudaLibraries[row].fence_compute);
+    link->fence_compute |= works_unseen(symbol);
     if (driver) name = "cuda";
     // Where TensorFlow lacks one of the runtime's functions, libcudart comes first and gives all.
     if (words_have("cuda* __cuda*", symbol) && !words_have(OWN_RUNTIME_SYMBOLS, symbol) &&
@@ -165,37 +202,49 @@ static gboolean add_tensorflow(Link *link, GError **error) {
   return TRUE;
 }
 
-static gboolean add_runtime(Link *link, GError **error) {
-  Workshop *workshop = link->task.workshop;
-  Storage *storage = workshop->caller->storage;
-  g_autoptr(json_t) runtime = host_runtime(workshop, error);
-  if (!runtime) return FALSE;
-  g_autofree char *path = variant_blob(storage, runtime, "output");
+// Adds an object of opkiln's own, and sends it each call for which it has a wrapper.
+static gboolean add_wrappers(Link *link, const json_t *variant, GError **error) {
+  Storage *storage = link->task.workshop->caller->storage;
+  g_autofree char *path = variant_blob(storage, variant, "output");
   g_autoptr(ElfFile) object = path ? elf_file_open(path, NULL) : NULL;
-  if (!object || !inputs_merge(link->task.inputs, storage, variant_blob_name(runtime, "inputs")))
+  if (!object || !inputs_merge(link->task.inputs, storage, variant_blob_name(variant, "inputs")))
     return task_fail_unsteady(error);
   g_autoptr(Strings) defined = elf_file_defined(object);
   EACH (const char, symbol, defined) {
-    if (g_str_has_prefix(symbol, "__wrap_") && !strchr(symbol, '.'))
-      strings_printf(link->argv, "-Wl,--wrap=%s", symbol + strlen("__wrap_"));
+    if (!g_str_has_prefix(symbol, "__wrap_") || strchr(symbol, '.')) continue;
+    strings_add(link->wrapped, symbol + strlen("__wrap_"));
+    strings_printf(link->argv, "-Wl,--wrap=%s", symbol + strlen("__wrap_"));
   }
-  strings_push(link->argv, path, "tables.s", NULL);
+  strings_add(link->argv, path);
+  return TRUE;
+}
+
+static gboolean add_runtime(Link *link, GError **error) {
+  Workshop *workshop = link->task.workshop;
+  if (needs_any(link, FENCES_REGISTRARS)) {
+    g_autoptr(json_t) guard = fences_guard(workshop, error);
+    if (!guard || !add_wrappers(link, guard, error)) return FALSE;
+  }
+  g_autoptr(json_t) runtime = host_runtime(workshop, error);
+  if (!runtime || !add_wrappers(link, runtime, error)) return FALSE;
+  strings_add(link->argv, "tables.s");
   strings_push(link->needed, "__cudaRegisterFatBinary", "cudaLaunchKernel", "cudaStreamWaitEvent",
                NULL);
   return TRUE;
 }
 
-// A system library is an input too: a static one becomes part of the result.
-static gboolean add_user_libraries(Link *link, GError **error) {
+// Finds the user's archives and shared libraries. A system library is an input too: a static one
+// becomes part of the result.
+static gboolean find_user_libraries(Link *link, GError **error) {
   const Workshop *workshop = link->task.workshop;
   g_autoptr(Strings) folders = wire_strings(workshop->compiler, "library_dirs");
   InputsContext context = {workshop->caller->storage, workshop->roots, NULL, NULL,
                            link->task.started};
   EACH (const char, path, link->plan->link_files) {
-    if (!words_end(".a .o", path)) add_shared(link, path);
+    if (!words_end(".o", path))
+      strings_add(words_end(".a", path) ? link->archives : link->shared, path);
   }
   EACH (const char, name, link->plan->libraries) {
-    strings_printf(link->argv, "-l%s", name);
     g_autoptr(Strings) paths = strings_new();
     EACH (const char, folder, folders) {
       if (*name == ':') strings_printf(paths, "%s/%s", folder, name + 1);
@@ -204,11 +253,20 @@ static gboolean add_user_libraries(Link *link, GError **error) {
     }
     EACH (const char, path, paths) {
       if (!inputs_add_path(link->task.inputs, &context, path)) return task_fail_unsteady(error);
-      if (files_exist(path, NULL)) break;
+      if (!files_exist(path, NULL)) continue;
+      strings_add(words_end(".a", path) ? link->archives : link->shared, path);
+      break;
     }
   }
-  if (needs_any(link, "omp_* GOMP_* __kmpc_*")) strings_add(link->argv, "-fopenmp");
   return TRUE;
+}
+
+static void add_user_libraries(Link *link) {
+  EACH (const char, path, link->plan->link_files) {
+    if (!words_end(".a .o", path)) add_shared(link, path);
+  }
+  EACH (const char, name, link->plan->libraries) strings_printf(link->argv, "-l%s", name);
+  if (needs_any(link, "omp_* GOMP_* __kmpc_*")) strings_add(link->argv, "-fopenmp");
 }
 
 Strings *link_command(const Workshop *workshop) {
@@ -254,35 +312,43 @@ json_t *link_library(Workshop *workshop, const Plan *plan, const Strings *object
   g_autoptr(Strings) needed = strings_new();
   g_autoptr(Strings) argv = link_command(workshop);
   g_autoptr(Strings) rpath = strings_new();
-  Link link = {{workshop, "library", plan->spec->name, "link", TOOL_LINKER, .stage = stage,
-                .started = g_get_real_time(), .inputs = inputs},
-               plan,
-               needed,
-               argv,
-               rpath,
-               FALSE};
+  g_autoptr(Strings) archives = strings_new();
+  g_autoptr(Strings) shared = strings_new();
+  g_autoptr(Strings) wrapped = strings_new();
+  Link link = {.task = {workshop, "library", plan->spec->name, "link", TOOL_LINKER, .stage = stage,
+                        .started = g_get_real_time(), .inputs = inputs},
+               .plan = plan,
+               .needed = needed,
+               .argv = argv,
+               .rpath = rpath,
+               .archives = archives,
+               .shared = shared,
+               .wrapped = wrapped};
   g_autoptr(Strings) all = strings_new();
   strings_add_all(all, objects);
   EACH (const char, path, plan->link_files)
     if (words_end(".o", path)) strings_add(all, path);
-  if (!stage || !list_needed(&link, all, error)) return NULL;
+  if (!stage || !list_needed(&link, all, error) || !find_user_libraries(&link, error)) return NULL;
+  if (workshop->gpu && !list_needed_by_archives(&link, all, error)) return NULL;
   strings_add_all(argv, all);
-  gboolean archives = FALSE;
-  EACH (const char, path, plan->link_files) {
-    archives |= words_end(".a", path);
+  EACH (const char, path, plan->link_files)
     if (words_end(".a", path)) strings_add(argv, path);
-  }
-  gboolean cuda = needs_any(&link, "cu* __cuda* npp* opkiln_unit_* _ZN6opkiln*") || archives;
+  gboolean cuda =
+      needs_any(&link, "cu* __cuda* npp* opkiln_unit_* _ZN6opkiln*") || link.fence_compute;
   if (workshop->gpu && workshop->cuda && cuda && !add_runtime(&link, error)) return NULL;
-  if (!add_user_libraries(&link, error) || !add_tensorflow(&link, error)) return NULL;
+  add_user_libraries(&link);
+  if (!add_tensorflow(&link, error)) return NULL;
   g_autofree char *tables = tables_render(storage, units, link.fence_compute);
   if (!tables) task_fail_unsteady(error);
   if (!tables || !task_write(&link.task, "tables.s", tables, error) ||
       !task_write(&link.task, "exports.map", "{ local: *; };\n", error) ||
       !link_against_callers_runtime(&link, error))
     return NULL;
+  g_autofree char *path = g_build_filename(stage, "library.so", NULL);
+  g_autoptr(json_t) fences = fences_inspect(path, wrapped, shared, link.fence_compute, error);
+  if (!fences) return NULL;
   json_t *variant = task_finish(&link.task, "library.so", error);
   json_object_set_new(variant, "rpath", wire_list(rpath));
-  json_object_set_new(variant, "fenced", json_boolean(link.fence_compute));
+  json_object_set(variant, "fences", fences);
   return variant;
 }

@@ -2,15 +2,13 @@
 
 #include "ops/build/archs.h"
 #include "ops/build/device.h"
+#include "ops/build/fences.h"
 #include "ops/build/host.h"
 #include "ops/build/link.h"
 #include "ops/build/nvcc.h"
 #include "ops/build/parallel.h"
 #include "ops/probe.h"
 #include "ops/source/host_view.h"
-#include "ops/source/streams.h"
-
-#define MAX_PLACES_SHOWN 4
 
 typedef struct {
   Plan *plan;
@@ -77,7 +75,7 @@ static const Part kRuntime;
 static json_t *compile_part(void *item, void *shared, GError **error) {
   const Making *making = shared;
   const Part *part = item;
-  if (part == &kRuntime) return host_runtime(making->workshop, error);
+  if (part == &kRuntime) return fences_prepare(making->workshop, making->plan, error);
   const char *choice = plan_device_compiler(making->plan);
   if (is_device_part(making, part) && g_str_equal(choice, "nvcc"))
     return compile_whole(making, part, NULL, error);
@@ -98,25 +96,6 @@ static json_t *compile_part(void *item, void *shared, GError **error) {
   return NULL;
 }
 
-static void note_fences(const Plan *plan, const json_t *variant, json_t *notes) {
-  g_autoptr(Strings) places = strings_new();
-  EACH (const Part, part, plan->parts) {
-    g_autoptr(Strings) own = plan->gpu ? streams_default_places(part->unit) : NULL;
-    EACH (const char, place, own) strings_add_once(places, place);
-  }
-  guint count = places->len;
-  g_ptr_array_set_size(places, (int)MIN(count, MAX_PLACES_SHOWN));
-  if (count > MAX_PLACES_SHOWN) strings_printf(places, "and %u more", count - MAX_PLACES_SHOWN);
-  g_autofree char *list = strings_join(places, ", ");
-  g_autofree char *note = g_strdup_printf(
-      "work on the default stream is fenced, to keep it in order with TensorFlow's: %s", list);
-  if (count) wire_append(notes, note);
-  if (wire_flag(variant, "fenced"))
-    wire_append(notes,
-                "each op is fenced as a whole, since the library calls one of NVIDIA's that may "
-                "use the default stream");
-}
-
 // Fills in what lookups and users ask of a library, from its parts' results.
 static void describe(const Making *making, const json_t *results, json_t *variant) {
   const Workshop *workshop = making->workshop;
@@ -135,7 +114,7 @@ static void describe(const Making *making, const json_t *results, json_t *varian
              wire_text((nvcc ? target_nvcc : target_nvrtc)(workshop->target, NULL), "identity"));
     if (!archs || nvcc) archs = json_object_get(result, "archs");
   }
-  note_fences(making->plan, variant, notes);
+  fences_note(making->plan, variant, notes);
   wire_put(variant, "device_compiler", wire_text(tools, "nvcc") ? "nvcc" : archs ? "nvrtc" : NULL);
   json_object_set_new(variant, "archs", archs ? json_incref(archs) : json_array());
   json_object_set_new(variant, "serves", wire_list(making->wish->archs));

@@ -1,4 +1,6 @@
-// `opkiln warm`, and the daemon's idle work: probes, precompiled headers and the runtime.
+// `opkiln warm`, and the daemon's idle work: probes, precompiled headers, the runtime and the
+// guard.
+#include "ops/build/fences.h"
 #include "ops/build/host.h"
 #include "ops/build/parallel.h"
 #include "ops/commands.h"
@@ -31,7 +33,8 @@ json_t *command_warm(const Caller *caller, GError **error) {
   }
   g_autoptr(json_t) headers = parallel_map(caller->services, all, precompile, workshop, error);
   g_autoptr(json_t) runtime = headers && cuda ? host_runtime(workshop, error) : NULL;
-  if (!headers || (cuda && !runtime)) return NULL;
+  g_autoptr(json_t) guard = runtime ? fences_guard(workshop, error) : NULL;
+  if (!headers || (cuda && !guard)) return NULL;
   g_autoptr(GError) absent = NULL;
   if (!idle && workshop->gpu &&
       (!target_cuda_headers(target, &absent) || !target_nvrtc(target, &absent))) {

@@ -10,7 +10,6 @@
 #define HOST_INTRINSICS                                                                      \
   "__builtin* __attribute__ __align__ __typeof* __alignof* __assert* __half* __float2half* " \
   "__float2bfloat* __bfloat16* __nv_* __is_* __has_*"
-#define GUARDED_METHODS "Compute ComputeAsync DoCompute DoComputeAsync Operate OperateNoTemplate"
 
 // Three tokens in a row that only nvcc can compile. NULL matches any token.
 static const struct {
@@ -160,37 +159,6 @@ static gboolean split_tokens(View *view, GError **error) {
   return TRUE;
 }
 
-// Opens `Compute(OpKernelContext* c ...) {` with a guard. Returns whether the name at `at` was one.
-static gboolean guard_method(View *view, int at) {
-  const Tokens *tokens = view->unit->tokens;
-  int close = tokens_is(tokens, at + 1, "(") ? tokens_partner(tokens, at + 1) : TOKEN_NONE;
-  int first_end = tokens_next_comma(tokens, at + 2, close, TRUE);
-  int context = first_end - 1;
-  int star = context - 1 - tokens_is(tokens, context - 1, "const");
-  if (close == TOKEN_NONE || !tokens_is(tokens, star, "*") || tokens_is(tokens, at + 2, "const") ||
-      !tokens_is(tokens, star - 1, "OpKernelContext") || !tokens_is_name(tokens, context))
-    return FALSE;
-  int body = close + 1;
-  while (tokens_is_name(tokens, body) || tokens_is(tokens, body, "("))
-    body = MAX(body, tokens_partner(tokens, body)) + 1;
-  if (!tokens_is(tokens, body, "{")) return FALSE;
-  gboolean asynchronous = g_str_has_suffix(tokens_at(tokens, at)->text, "Async") &&
-                          first_end < close && !tokens_is(tokens, close - 1, "DoneCallback");
-  g_autofree char *opening = g_strdup_printf(
-      "{ OPKILN_SCOPE(%s%s%s);", tokens_at(tokens, context)->text, asynchronous ? ", " : "",
-      asynchronous ? tokens_at(tokens, close - 1)->text : "");
-  view_replace(view, body, opening);
-  return TRUE;
-}
-
-static gboolean guard_methods(View *view) {
-  gboolean any = FALSE;
-  for (int i = 0; i < (int)view->unit->tokens->len; i++)
-    if (!view->dropped[i] && tokens_in(view->unit->tokens, i, GUARDED_METHODS))
-      any |= guard_method(view, i);
-  return any;
-}
-
 static void drop_gpu_registrations(View *view) {
   const Tokens *tokens = view->unit->tokens;
   for (int i = 0; i < (int)tokens->len; i++) {
@@ -230,8 +198,6 @@ char *host_view_render(const Skeleton *skeleton, HostMode mode, GError **error) 
   if (mode == HOST_FOR_CPU) drop_gpu_registrations(view);
 
   GString *text = g_string_new("#include <opkiln/bridges.h>\n");
-  if (mode != HOST_FOR_CPU && guard_methods(view))
-    g_string_append(text, "#include <opkiln/scope.h>\n");
   if (split) g_string_append(text, "#include <opkiln/launch.h>\n");
   view_render(view, text);
   if (split && mode == HOST_FOR_GPU) append_reports(unit, text);

@@ -6,3 +6,5 @@
 
 // "file:line" for each launch and call that names no stream, or a null one.
 Strings *streams_default_places(const Unit *unit);
+// Whether `symbol` is a function of CUDA's runtime that gets a fence.
+gboolean streams_is_fenced_call(const char *symbol);

@@ -4,6 +4,8 @@
 #include <cuda_runtime.h>
 #include <opkiln/runtime.h>
 
+#include <atomic>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -16,9 +18,12 @@ void __cudaRegisterFatBinaryEnd(void **) __attribute__((weak));  // absent befor
 void __cudaRegisterFunction(void **, const char *, char *, const char *, int, void *, void *,
                             void *, void *, int *);
 void __cudaRegisterVar(void **, char *, char *, const char *, int, size_t, int, int);
-cudaError_t __real_cudaEventRecord(cudaEvent_t, cudaStream_t);
-cudaError_t __real_cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned);
+// These two take words, as the wrappers below declare them.
+cudaError_t __real_cudaEventRecord(std::uintptr_t event, std::uintptr_t stream);
+cudaError_t __real_cudaStreamWaitEvent(std::uintptr_t stream, std::uintptr_t event,
+                                       std::uintptr_t flags);
 cudaError_t __real_cudaLaunchKernel(const void *, dim3, dim3, void **, size_t, cudaStream_t);
+cudaError_t cudaStreamIsCapturing(cudaStream_t, cudaStreamCaptureStatus *) __attribute__((weak));
 
 // Written by the link step: whether the library calls one that works on the default stream unseen.
 extern OPKILN_HIDDEN const char opkiln_fence_compute;
@@ -93,6 +98,8 @@ bool fences_are_on() {
   return !setting || std::strcmp(setting, "off") != 0;
 }
 
+std::uintptr_t word(const void *handle) { return reinterpret_cast<std::uintptr_t>(handle); }
+
 // Makes later work on `second` wait for what `first` holds now. A wait takes the event as it is at
 // that moment, so one event for each thread and device serves every fence.
 void order(cudaStream_t first, cudaStream_t second) {
@@ -101,17 +108,42 @@ void order(cudaStream_t first, cudaStream_t second) {
   cudaEvent_t &event = thread.events[ordered ? device : 0];
   ordered = ordered &&
             (event || cudaEventCreateWithFlags(&event, cudaEventDisableTiming) == cudaSuccess) &&
-            __real_cudaEventRecord(event, first) == cudaSuccess &&
-            __real_cudaStreamWaitEvent(second, event, 0) == cudaSuccess;
+            __real_cudaEventRecord(word(event), word(first)) == cudaSuccess &&
+            __real_cudaStreamWaitEvent(word(second), word(event), 0) == cudaSuccess;
   if (!ordered) cudaDeviceSynchronize();
+}
+
+std::atomic<bool> ops_expected;
+
+void warn_unfenced(const char *call) {
+  static std::atomic<bool> warned;
+  if (!ops_expected || warned.exchange(true)) return;
+  std::fprintf(stderr,
+               "opkiln: warning: %s on the default stream is not protected, since it came from "
+               "outside a GPU op's Compute, or from another thread. Give it TensorFlow's stream.\n",
+               call);
+}
+
+// Of the default streams only the thread's own can be captured. A fence would break the capture.
+bool is_captured(cudaStream_t stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  return stream == cudaStreamPerThread && cudaStreamIsCapturing &&
+         cudaStreamIsCapturing(stream, &status) == cudaSuccess &&
+         status != cudaStreamCaptureStatusNone;
 }
 
 // For its lifetime, work on a default stream is in line with the op's stream.
 class Fence {
  public:
-  explicit Fence(cudaStream_t stream) : stream_(stream) {
+  // `null_means` is the stream that the function `call` takes a null one for.
+  Fence(const char *call, cudaStream_t stream, cudaStream_t null_means = nullptr)
+      : stream_(stream ? stream : null_means) {
     bool is_default = !stream || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
-    if (!is_default || !thread.context || !fences_are_on()) return;
+    if (!is_default || !fences_are_on() || is_captured(stream_)) return;
+    if (!thread.context) {
+      warn_unfenced(call);
+      return;
+    }
     own_ = static_cast<cudaStream_t>(thread.context->stream);
     if (own_) order(own_, stream_);
   }
@@ -137,7 +169,10 @@ int enrol(const Unit *unit, const char *tag, const void *address, unsigned long 
   return 1;
 }
 
+void expect_ops() { ops_expected.store(true, std::memory_order_relaxed); }
+
 void enter(Context *context) {
+  expect_ops();
   context->stream = static_cast<const Eigen::GpuDevice *>(context->device)->stream();
   context->outer = thread.context;
   thread.context = context;
@@ -145,9 +180,13 @@ void enter(Context *context) {
     order(static_cast<cudaStream_t>(context->stream), nullptr);
 }
 
-void leave(Context *context) {
-  if (opkiln_fence_compute && fences_are_on())
+void hand_over(Context *context) {
+  if (context == thread.context && opkiln_fence_compute && fences_are_on())
     order(nullptr, static_cast<cudaStream_t>(context->stream));
+}
+
+void leave(Context *context) {
+  hand_over(context);
   thread.context = context->outer;
 }
 
@@ -163,7 +202,7 @@ void launch(const void *kernel, void **arguments) {
     std::abort();
   }
   Configuration with = thread.configurations[--thread.configured % kMaxNestedLaunches];
-  Fence fence(with.stream);
+  Fence fence("a launch", with.stream);
   checked(__real_cudaLaunchKernel(kernel, with.blocks, with.threads, arguments, with.shared_bytes,
                                   with.stream),
           with.blocks, with.threads);
@@ -171,64 +210,85 @@ void launch(const void *kernel, void **arguments) {
 
 }  // namespace opkiln
 
-// The link step wraps each call for which it finds a __wrap_ here. Unused ones are discarded.
-#define FENCED_THEN(name, on, then, parameters, arguments) \
-  extern "C" cudaError_t __real_##name parameters;         \
-  extern "C" cudaError_t __wrap_##name parameters {        \
-    opkiln::Fence fence(on);                               \
-    cudaError_t result = __real_##name arguments;          \
-    return then;                                           \
+// How cudaLaunchConfig_t starts.
+struct LaunchConfig {
+  dim3 blocks, threads;
+  size_t shared_bytes;
+  cudaStream_t stream;
+};
+
+// The wrappers. The link step wraps each call for which it finds a __wrap_ here, and unused ones
+// are discarded. They use none of CUDA's declarations of the calls, so an object from a newer nvcc
+// gets a fence for a call that these headers lack.
+namespace {
+
+using Word = std::uintptr_t;  // travels as any integer or pointer does
+
+cudaStream_t stream_in(Word stream) { return reinterpret_cast<cudaStream_t>(stream); }
+cudaStream_t stream_in(cudaStream_t stream) { return stream; }
+cudaStream_t stream_in(const LaunchConfig *config) { return config ? config->stream : nullptr; }
+
+// A call's result, given its arguments. That of a launch is checked.
+template <class... Arguments>
+cudaError_t outcome(cudaError_t result, Arguments...) {
+  return result;
+}
+cudaError_t outcome(cudaError_t result, const void *, dim3 blocks, dim3 threads, void **, size_t,
+                    cudaStream_t) {
+  return opkiln::checked(result, blocks, threads);
+}
+cudaError_t outcome(cudaError_t result, const LaunchConfig *config, Word, Word) {
+  return config ? opkiln::checked(result, config->blocks, config->threads) : result;
+}
+
+}  // namespace
+
+#define WORDS_1_PARAMETERS Word a0
+#define WORDS_1_ARGUMENTS a0
+#define WORDS_2_PARAMETERS WORDS_1_PARAMETERS, Word a1
+#define WORDS_2_ARGUMENTS WORDS_1_ARGUMENTS, a1
+#define WORDS_3_PARAMETERS WORDS_2_PARAMETERS, Word a2
+#define WORDS_3_ARGUMENTS WORDS_2_ARGUMENTS, a2
+#define WORDS_4_PARAMETERS WORDS_3_PARAMETERS, Word a3
+#define WORDS_4_ARGUMENTS WORDS_3_ARGUMENTS, a3
+#define WORDS_5_PARAMETERS WORDS_4_PARAMETERS, Word a4
+#define WORDS_5_ARGUMENTS WORDS_4_ARGUMENTS, a4
+#define WORDS_6_PARAMETERS WORDS_5_PARAMETERS, Word a5
+#define WORDS_6_ARGUMENTS WORDS_5_ARGUMENTS, a5
+#define WORDS_7_PARAMETERS WORDS_6_PARAMETERS, Word a6
+#define WORDS_7_ARGUMENTS WORDS_6_ARGUMENTS, a6
+#define WORDS_8_PARAMETERS WORDS_7_PARAMETERS, Word a7
+#define WORDS_8_ARGUMENTS WORDS_7_ARGUMENTS, a7
+#define WORDS_9_PARAMETERS WORDS_8_PARAMETERS, Word a8
+#define WORDS_9_ARGUMENTS WORDS_8_ARGUMENTS, a8
+#define LAUNCH_PARAMETERS const void *a0, dim3 a1, dim3 a2, void **a3, size_t a4, cudaStream_t a5
+#define LAUNCH_ARGUMENTS WORDS_6_ARGUMENTS
+#define CONFIGURED_LAUNCH_PARAMETERS const LaunchConfig *a0, Word a1, Word a2
+#define CONFIGURED_LAUNCH_ARGUMENTS WORDS_3_ARGUMENTS
+#define VOLUME_PARAMETERS cudaPitchedPtr a0, int a1, cudaExtent a2
+#define VOLUME_ARGUMENTS WORDS_3_ARGUMENTS
+#define VOLUME_ASYNC_PARAMETERS VOLUME_PARAMETERS, cudaStream_t a3
+#define VOLUME_ASYNC_ARGUMENTS WORDS_4_ARGUMENTS
+
+// Names are pasted at once, since CUDA's headers define some of them as macros.
+#define WRAPPER(wrapper, real, call, form, stream, null_means) \
+  extern "C" cudaError_t real(form##_PARAMETERS);              \
+  extern "C" cudaError_t wrapper(form##_PARAMETERS) {          \
+    opkiln::Fence fence(call, stream, null_means);             \
+    return outcome(real(form##_ARGUMENTS), form##_ARGUMENTS);  \
   }
-#define FENCED(name, on, parameters, arguments) FENCED_THEN(name, on, result, parameters, arguments)
-#define FENCED_LAUNCH(name)                                                        \
-  FENCED_THEN(name, s, opkiln::checked(result, g, b),                              \
-              (const void *f, dim3 g, dim3 b, void **a, size_t m, cudaStream_t s), \
-              (f, g, b, a, m, s))
-#define SPREAD(...) __VA_ARGS__
-#define FENCED_WITH_ASYNC(name, parameters, arguments) \
-  FENCED(name, nullptr, parameters, arguments)         \
-  FENCED(name##Async, s, (SPREAD parameters, cudaStream_t s), (SPREAD arguments, s))
+#define ON_STREAM(name, form, at)                                                    \
+  WRAPPER(__wrap_##name, __real_##name, #name, form, stream_in(a##at), nullptr)      \
+  WRAPPER(__wrap_##name##_ptsz, __real_##name##_ptsz, #name, form, stream_in(a##at), \
+          cudaStreamPerThread)
+#define ON_DEFAULT(name, form)                                         \
+  WRAPPER(__wrap_##name, __real_##name, #name, form, nullptr, nullptr) \
+  WRAPPER(__wrap_##name##_ptds, __real_##name##_ptds, #name, form, nullptr, cudaStreamPerThread)
+#define NO_WORK(name)
+#define STREAM_CALLS_MAJOR (CUDART_VERSION / 1000)
+#include <opkiln/stream_calls.h>
 
-FENCED_LAUNCH(cudaLaunchKernel)
-FENCED_LAUNCH(cudaLaunchCooperativeKernel)
-#if CUDART_VERSION >= 11080
-FENCED_THEN(cudaLaunchKernelExC, c->stream, opkiln::checked(result, c->gridDim, c->blockDim),
-            (const cudaLaunchConfig_t *c, const void *f, void **a), (c, f, a))
-#endif
-FENCED_WITH_ASYNC(cudaMemcpy, (void *d, const void *f, size_t n, cudaMemcpyKind k), (d, f, n, k))
-FENCED_WITH_ASYNC(cudaMemcpyPeer, (void *d, int i, const void *f, int j, size_t n), (d, i, f, j, n))
-FENCED_WITH_ASYNC(cudaMemcpy2D,
-                  (void *d, size_t p, const void *f, size_t q, size_t w, size_t h,
-                   cudaMemcpyKind k),
-                  (d, p, f, q, w, h, k))
-FENCED_WITH_ASYNC(cudaMemcpy2DToArray,
-                  (cudaArray_t d, size_t x, size_t y, const void *f, size_t q, size_t w, size_t h,
-                   cudaMemcpyKind k),
-                  (d, x, y, f, q, w, h, k))
-FENCED_WITH_ASYNC(cudaMemcpy2DFromArray,
-                  (void *d, size_t p, cudaArray_const_t f, size_t x, size_t y, size_t w, size_t h,
-                   cudaMemcpyKind k),
-                  (d, p, f, x, y, w, h, k))
-FENCED_WITH_ASYNC(cudaMemcpyToArray,
-                  (cudaArray_t d, size_t x, size_t y, const void *f, size_t n, cudaMemcpyKind k),
-                  (d, x, y, f, n, k))
-FENCED_WITH_ASYNC(cudaMemcpy3D, (const cudaMemcpy3DParms *p), (p))
-FENCED_WITH_ASYNC(cudaMemcpyToSymbol,
-                  (const void *d, const void *f, size_t n, size_t o, cudaMemcpyKind k),
-                  (d, f, n, o, k))
-FENCED_WITH_ASYNC(cudaMemcpyFromSymbol,
-                  (void *d, const void *f, size_t n, size_t o, cudaMemcpyKind k), (d, f, n, o, k))
-FENCED_WITH_ASYNC(cudaMemset, (void *d, int v, size_t n), (d, v, n))
-FENCED_WITH_ASYNC(cudaMemset2D, (void *d, size_t p, int v, size_t w, size_t h), (d, p, v, w, h))
-FENCED_WITH_ASYNC(cudaMemset3D, (cudaPitchedPtr d, int v, cudaExtent e), (d, v, e))
-FENCED(cudaEventRecord, s, (cudaEvent_t e, cudaStream_t s), (e, s))
-FENCED(cudaStreamWaitEvent, s, (cudaStream_t s, cudaEvent_t e, unsigned f), (s, e, f))
-FENCED(cudaStreamSynchronize, s, (cudaStream_t s), (s))
-FENCED(cudaLaunchHostFunc, s, (cudaStream_t s, cudaHostFn_t f, void *d), (s, f, d))
-FENCED(cudaMallocAsync, s, (void **d, size_t n, cudaStream_t s), (d, n, s))
-FENCED(cudaFreeAsync, s, (void *d, cudaStream_t s), (d, s))
-
-// nvcc 13 launches through a handle, and older runtimes lack these two. The stub's own address
+// nvcc 13 launches through a handle, and older runtimes lack these. The stub's own address
 // serves as the handle.
 extern "C" cudaError_t __wrap___cudaGetKernel(const void **handle, const void *stub) {
   *handle = stub;
@@ -238,4 +298,10 @@ extern "C" cudaError_t __wrap___cudaLaunchKernel(const void *handle, dim3 blocks
                                                  void **arguments, size_t shared,
                                                  cudaStream_t stream) {
   return __wrap_cudaLaunchKernel(handle, blocks, threads, arguments, shared, stream);
+}
+extern "C" cudaError_t __wrap___cudaLaunchKernel_ptsz(const void *handle, dim3 blocks, dim3 threads,
+                                                      void **arguments, size_t shared,
+                                                      cudaStream_t stream) {
+  return __wrap_cudaLaunchKernel(handle, blocks, threads, arguments, shared,
+                                 stream ? stream : cudaStreamPerThread);
 }

@@ -8,7 +8,6 @@ namespace opkiln {
 
 // The op that this thread is computing.
 struct Context {
-  void *op;            // its OpKernelContext
   const void *device;  // its Eigen::GpuDevice
   void *stream;        // that device's stream
   // Makes a failed launch the op's error. `empty` says that the grid had no threads.
@@ -16,9 +15,13 @@ struct Context {
   Context *outer;
 };
 
-// Weak, since a library without CUDA has no runtime.
-OPKILN_HIDDEN __attribute__((weak)) void enter(Context *context);
-OPKILN_HIDDEN __attribute__((weak)) void leave(Context *context);
+// guard.cc calls these. The first says that the library has an op on a GPU, so that from now on
+// work on the default stream outside any op deserves a warning.
+OPKILN_HIDDEN void expect_ops();
+OPKILN_HIDDEN void enter(Context *context);
+// An asynchronous op is about to say that it is done. Any thread may call this.
+OPKILN_HIDDEN void hand_over(Context *context);
+OPKILN_HIDDEN void leave(Context *context);
 
 // One file's device code. The link step writes these, in assembly.
 struct Name {
