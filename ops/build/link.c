@@ -1,5 +1,8 @@
 #include "ops/build/link.h"
 
+#include <ar.h>
+#include <sys/stat.h>
+
 #include "ops/build/fences.h"
 #include "ops/build/flags.h"
 #include "ops/build/host.h"
@@ -82,7 +85,8 @@ static gboolean list_needed_by_archives(Link *link, const Strings *objects, GErr
   for (size_t at = 0; elf_file_next_symbol(partial, &at, &symbol);) {
     if (!symbol.defined && !symbol.weak) strings_add_once(link->needed, symbol.name);
     // One of NVIDIA's libraries may be among the archives.
-    if (symbol.defined && !symbol.local) link->fence_compute |= works_unseen(symbol.name);
+    int row = symbol.defined && !symbol.local ? cuda_library_of(symbol.name) : -1;
+    if (row >= 0) link->fence_compute |= kCudaLibraries[row].fence_compute;
   }
   return TRUE;
 }
@@ -233,6 +237,15 @@ static gboolean add_runtime(Link *link, GError **error) {
   return TRUE;
 }
 
+static void note_library(Link *link, const char *path) {
+  struct stat info;
+  // glibc's libpthread.a and its kin hold nothing, and are not worth a partial link.
+  if (!words_end(".a", path))
+    strings_add(link->shared, path);
+  else if (stat(path, &info) != 0 || info.st_size > SARMAG)
+    strings_add(link->archives, path);
+}
+
 // Finds the user's archives and shared libraries. A system library is an input too: a static one
 // becomes part of the result.
 static gboolean find_user_libraries(Link *link, GError **error) {
@@ -241,8 +254,7 @@ static gboolean find_user_libraries(Link *link, GError **error) {
   InputsContext context = {workshop->caller->storage, workshop->roots, NULL, NULL,
                            link->task.started};
   EACH (const char, path, link->plan->link_files) {
-    if (!words_end(".o", path))
-      strings_add(words_end(".a", path) ? link->archives : link->shared, path);
+    if (!words_end(".o", path)) note_library(link, path);
   }
   EACH (const char, name, link->plan->libraries) {
     g_autoptr(Strings) paths = strings_new();
@@ -254,7 +266,7 @@ static gboolean find_user_libraries(Link *link, GError **error) {
     EACH (const char, path, paths) {
       if (!inputs_add_path(link->task.inputs, &context, path)) return task_fail_unsteady(error);
       if (!files_exist(path, NULL)) continue;
-      strings_add(words_end(".a", path) ? link->archives : link->shared, path);
+      note_library(link, path);
       break;
     }
   }

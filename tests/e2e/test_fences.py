@@ -272,6 +272,13 @@ def test_kernels_in_a_shared_library_get_a_warning(bench, tmp_path):
     assert "libkernels.so registers are not protected" in note
 
 
+def test_kernels_that_only_the_linker_can_read_get_a_warning(bench, tmp_path):
+    cxx("-c", "-flto", FILES / "prebuilt.cc", "-o", tmp_path / "prebuilt.o")
+    library = bench.build("--cxx", "g++", FILES / "starts_prebuilt.cc", tmp_path / "prebuilt.o")
+    [note] = stream_notes(library)
+    assert "the ops are not protected" in note
+
+
 def test_no_note_says_fenced_without_a_guarded_kernel(bench):
     [note] = stream_notes(bench.build(CASES / "kernel_spellings/steps.cu"))
     assert "is not protected" in note

@@ -7,6 +7,7 @@ foreach name : ['call', 'files', 'project']
   test(name, executable(name + '_test', name + '_test.c', dependencies: ops))
 endforeach
 test('split', executable('split_test', 'split_test.c', dependencies: ops))
+test('streams', executable('streams_test', 'streams_test.c', dependencies: ops))
 test('slots', executable('slots_test', 'slots_test.c', '../../daemon/slots.c', dependencies: ops))
 # The end-to-end tests compile this themselves; the linter reads its flags from here.
 shared_module('faults', '../e2e/faults.c', build_by_default: false, override_options: ['b_lundef=false'])

@@ -1,0 +1,3 @@
+extern "C" void register_prebuilt();
+
+static const bool registered = (register_prebuilt(), true);
