@@ -5,9 +5,10 @@
 #   make lint     clang-format, clang-tidy, ruff and mypy
 #   make bench    time opkiln against nvcc
 #   make matrix   build and check against several TensorFlow releases
+#   make generate compare 10,000 generated cases with nvcc; OPKILN_TEST_NVCC names it (see .ci/run)
 #   make wheel    a self-contained wheel in dist/
 #
-# PYTHON names the interpreter. ARGS goes to pytest, or to the bench or matrix script.
+# PYTHON names the interpreter. ARGS goes to pytest, or to the bench, matrix or generate script.
 
 PYTHON ?= python3
 FUZZ_RUNS ?= 20000
@@ -23,10 +24,11 @@ PIP := $(VENV)/bin/python -m pip --quiet
 TENSORFLOW := $(if $(shell nvidia-smi -L 2>/dev/null | grep '^GPU '),tensorflow[and-cuda],tensorflow)
 LOCAL_WHEEL = $$(echo build/wheel/opkiln-*.whl)
 
+# The cases and the probes are model-written inputs, and their spelling is part of what they test.
 SOURCES = $(shell find cache client daemon ops tests -path tests/cases -prune -o \
-  -path 'tests/fuzz/*/*' -prune -o -type f \( $(1) \) -print | sort)
+  -path tests/probes -prune -o -path 'tests/fuzz/*/*' -prune -o -type f \( $(1) \) -print | sort)
 
-.PHONY: demo test lint bench matrix wheel clean
+.PHONY: demo test lint bench matrix generate wheel clean
 .PHONY: compiled installed old-installed unit sanitized fuzz warm format tidy python-lint
 
 demo: installed
@@ -52,6 +54,9 @@ bench: installed
 
 matrix: installed
 	python tests/matrix.py $(ARGS)
+
+generate: installed
+	python tests/generate.py --cases 10000 $(ARGS)
 
 wheel: compiled
 	rm -f dist/opkiln-*.whl

@@ -10,12 +10,13 @@ from pathlib import Path
 import pytest
 
 import support
+from oracle.judge import Judge
 from rig import SANITIZED, Environment, Rig
 
 # A shell starts a background job with SIGINT ignored, and the tests' children would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-collect_ignore = ["cases", "bench", "fuzz", "unit"]
+collect_ignore = ["cases", "bench", "fuzz", "probes", "unit"]
 
 
 def pytest_collection_modifyitems(items):
@@ -42,6 +43,13 @@ def opkiln(tmp_path_factory):
     """The command, with the cache that all tests share: OPKILN_CACHE_DIR, or else a new one."""
     with served(os.environ.get("OPKILN_CACHE_DIR") or tmp_path_factory.mktemp("cache")) as runner:
         yield runner
+
+
+@pytest.fixture(scope="session")
+def oracle(opkiln, tmp_path_factory):
+    """Compares opkiln's builds with nvcc's."""
+    nvcc = support.MATCHING_NVCC or support.NVCC
+    return Judge(opkiln.exe, opkiln.environ(), nvcc, tmp_path_factory.mktemp("oracle"))
 
 
 @pytest.fixture

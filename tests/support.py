@@ -9,6 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CASES = ROOT / "tests" / "cases"
+PROBES = ROOT / "tests" / "probes"
 EXAMPLES = ROOT / "ops" / "examples"
 PATIENCE = 600  # seconds before a child counts as hung
 
@@ -23,6 +24,7 @@ BIN = binary_folder(os.environ.get("OPKILN_TEST_BIN") or Path(sys.executable).pa
 INSTALLED = Path(sys.executable).parent == BIN
 NVCC = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
 WITH_NVCC = {"CUDA_HOME": Path(NVCC).resolve().parent.parent} if NVCC else None
+MATCHING_NVCC = os.environ.get("OPKILN_TEST_NVCC") or None  # of the same release as NVRTC
 OLD_PYTHON = os.environ.get("OPKILN_TEST_OLD_PYTHON")
 
 
@@ -163,3 +165,9 @@ RUN_CASE = ROOT / "tests" / "run_case.py"
 
 def case_sources(name):
     return sorted(p for p in (CASES / name).iterdir() if p.suffix in (".cc", ".cpp", ".cu"))
+
+
+def probes_in(folder):
+    """The folder itself if it is a probe, and else the probes in it."""
+    found = [*folder.glob("probe.cu")] or folder.glob("*/probe.cu")
+    return sorted(source.parent for source in found)

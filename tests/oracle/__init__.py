@@ -1,0 +1,1 @@
+"""Compares what opkiln builds with what nvcc builds from the same sources."""
