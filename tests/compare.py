@@ -70,7 +70,8 @@ def main():
             counts[judged.outcome] += 1
             only_code = {difference.kind for difference in judged.differences} == {trace.CODE}
             print(f"{folder.name}: {judged.outcome}{' (machine code only)' * only_code}")
-            print(textwrap.indent(judge.explain(judged) + "\n", "    ").lstrip("\n"), end="")
+            if judge.explain(judged):
+                print(textwrap.indent(judge.explain(judged), "    "))
             sys.stdout.flush()
     print(", ".join(f"{count} {outcome}" for outcome, count in counts.items()))
     return int(counts[judge.SAME] + counts[judge.THROUGH_NVCC] < len(folders))

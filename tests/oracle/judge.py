@@ -4,6 +4,7 @@ A probe is a folder of sources that define probe(double* out, cudaStream_t). It 
 values in `out`. Its file `expected`, if it has one, lists those of nvcc's build, less trailing zeros.
 """
 
+import copy
 import json
 import re
 import subprocess
@@ -27,7 +28,7 @@ OUTCOMES = [SAME, THROUGH_NVCC, REFUSED, DIFFERENT, UNJUDGED]
 # `message` is opkiln's error or its notes, or why there is no judgement.
 Verdict = namedtuple("Verdict", "outcome message differences compiler")
 # `path` is None if opkiln refused.
-Built = namedtuple("Built", "path compiler message")
+Built = namedtuple("Built", "path compiler message wants_nvcc")
 
 
 class NoReference(Exception):
@@ -96,6 +97,11 @@ class Judge:
         self.execute("cc", "-O1", "-fPIC", *arguments, "-o", output).check_returncode()
         return output
 
+    def keeping_files_in(self, scratch):
+        other = copy.copy(self)
+        other.scratch = Path(scratch)
+        return other
+
     def new_folder(self):
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
@@ -103,9 +109,11 @@ class Judge:
         done = self.execute(self.opkiln, "build", "--json", *flags, *files)
         answer = json.loads(done.stdout) if done.stdout else {"error": {"message": failure(done)}}
         if done.returncode:
-            return Built(None, None, answer["error"]["message"])
+            error = answer["error"]
+            return Built(None, None, error["message"], "needs nvcc" in error["message"])
         [library] = answer["libraries"]
-        return Built(library["path"], library["device_compiler"], "\n".join(library["notes"]))
+        notes = "\n".join(library["notes"])
+        return Built(library["path"], library["device_compiler"], notes, False)
 
     def build_with_nvcc(self, files, *flags):
         """Uses the flags that TensorFlow asks for, and gives the path of the result."""
