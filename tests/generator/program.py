@@ -4,6 +4,7 @@ from generator import functions, layouts, macros, values  # noqa: F401 (they reg
 from generator.case import Case
 from generator.values import arithmetic, comparison
 
+END = -1  # the mark after the last case
 HEADERS = """algorithm array cfloat climits cmath cstddef cstdint cstdio cstdlib limits map string
     tuple type_traits utility vector""".split()
 
@@ -109,4 +110,5 @@ def program(seed, numbers):
         lines += own
     lines.append("void probe(double *out, cudaStream_t stream) {")
     lines += [f"  cudaMemset(out, {n}, 0); case{n}((int *)out, stream);" for n in numbers]
+    lines.append(f"  cudaMemset(out, {END}, 0);")
     return "\n".join([*lines, "}", ""]), owners

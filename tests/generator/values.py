@@ -284,11 +284,11 @@ def operator(c):
 def call_operator(c):
     name, value = c.name("S"), c.value()
     declared, use = c.pick(
-        ("int operator()(int = 0)", f"{name}()()"),
-        ("int operator[](long)", f"{name}()[1]"),
-        ("explicit operator int()", f"static_cast<int>({name}())"),
+        ("int operator()(int = 0)", f"{name}{{}}()"),
+        ("int operator[](long)", f"{name}{{}}[1]"),
+        ("explicit operator int()", f"static_cast<int>({name}{{}})"),
         ("int operator~()", f"(~{name}())"),
-        ("int operator,(int)", f"({name}(), 1)"),
+        ("int operator,(int)", f"({name}{{}}, 1)"),
     )
     c.declare(f"struct {name} {{ {BOTH} constexpr {declared} const {{ return {value}; }} }};")
     return use

@@ -163,18 +163,18 @@ class Image:
         ).stdout
         return dict(part.split("\n", 1) for part in listing.split("Function : ")[1:])
 
-    def bytes_read(self, kernel, number, size):
-        """Which bytes of a parameter the kernel's PTX reads; all of them, where that is unclear."""
+    def bytes_read(self, kernel, number):
+        """Which bytes of a parameter the kernel's PTX reads, or None where that is unclear."""
         start = self.ptx.find(f".entry {kernel}(")
         if start < 0:
-            return set(range(size))
+            return None
         body = self.ptx[self.ptx.index("{", start) : self.ptx.index("\n}\n", start)]
         name = re.escape(f"{kernel}_param_{number}")
         loads = re.findall(
             rf"ld\.param(?:\.v\d)?\.[a-z](\d+)\s+(.*?), \[{name}(?:\+(\d+))?\];", body
         )
         if len(loads) != len(re.findall(rf"{name}\b", body)):
-            return set(range(size))
+            return None
         read = set()
         for bits, registers, offset in loads:
             width = int(bits) // 8

@@ -25,7 +25,7 @@ SAME, THROUGH_NVCC, REFUSED, DIFFERENT = "same", "through nvcc", "refused", "dif
 UNJUDGED = "not judged"  # nvcc's own build failed, or did not run
 OUTCOMES = [SAME, THROUGH_NVCC, REFUSED, DIFFERENT, UNJUDGED]
 
-# `message` is opkiln's error or its notes, or why there is no judgement.
+# `message` is opkiln's error or its note on nvcc, or why there is no judgement.
 Verdict = namedtuple("Verdict", "outcome message differences compiler")
 # `path` is None if opkiln refused.
 Built = namedtuple("Built", "path compiler message wants_nvcc")
@@ -112,7 +112,7 @@ class Judge:
             error = answer["error"]
             return Built(None, None, error["message"], "needs nvcc" in error["message"])
         [library] = answer["libraries"]
-        notes = "\n".join(library["notes"])
+        notes = "\n".join(note for note in library["notes"] if "nvcc" in note)
         return Built(library["path"], library["device_compiler"], notes, False)
 
     def build_with_nvcc(self, files, *flags):

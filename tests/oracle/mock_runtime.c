@@ -83,19 +83,18 @@ static bool is_host_address(uintptr_t word) {
   return word >> 32 && !is_on_device((void *)word) && msync((void *)page, 1, MS_ASYNC) == 0;
 }
 
-// Addresses on the host differ between builds, so they are shown as dots.
+// What may be an address on the host, which would differ between builds, has a `?` before each
+// byte.
 static void show_bytes(const unsigned char *bytes, size_t size) {
   fputs(" =", trace);
-  for (size_t at = 0; at < size;) {
+  bool is_address = false;
+  for (size_t at = 0; at < size; at++) {
     uintptr_t word = 0;
-    if (at % sizeof word == 0 && at + sizeof word <= size) memcpy(&word, bytes + at, sizeof word);
-    if (is_host_address(word)) {
-      fputs("................", trace);
-      at += sizeof word;
-    } else {
-      fprintf(trace, "%02x", bytes[at]);
-      at++;
+    if (at % sizeof word == 0) {
+      if (at + sizeof word <= size) memcpy(&word, bytes + at, sizeof word);
+      is_address = is_host_address(word);
     }
+    fprintf(trace, "%s%02x", is_address ? "?" : "", bytes[at]);
   }
 }
 

@@ -10,7 +10,10 @@ from oracle.image import Image
 
 # A kernel or a variable. `symbol` is its name in `image`, and `name` what both builds would call it.
 Entity = namedtuple("Entity", "name symbol image size")
-# `entity` is the one that the call names, if any. `data` has hexadecimal bytes, ".." where unknown.
+# `digits` are hexadecimal, or UNSET. `in_address` says that it may be part of a host's pointer.
+Byte = namedtuple("Byte", "digits in_address")
+UNSET = ".."
+# `entity` is the one that the call names, if any. `data` has the Bytes of each argument or copy.
 Call = namedtuple("Call", "verb entity words data")
 # `kind` is CODE for a kernel's instructions, which may differ and still give equal numbers.
 Difference = namedtuple("Difference", "kind text")
@@ -30,8 +33,13 @@ def plain_names(symbols):
     return [ADDED_NAMESPACES.sub("", name) for name in shown.stdout.splitlines()]
 
 
-def pairs(text):
-    return [text[at : at + 2] for at in range(0, len(text), 2)]
+def read_bytes(word, twin):
+    """The bytes of a word of the trace, given that word from a run with another fill."""
+    found, others = (re.findall(r"(\??)(\w\w)", text) for text in (word, twin))
+    return [
+        Byte(digits if digits == other else UNSET, bool(mark))
+        for (mark, digits), (_, other) in zip(found, others)
+    ]
 
 
 class Trace:
@@ -80,11 +88,7 @@ class Trace:
         if verb in table:
             number = int(words.pop(0))
             entity = table[verb][number] if number >= 0 else UNREGISTERED
-        data = [
-            [a if a == b else ".." for a, b in zip(pairs(word[1:]), pairs(other[1:]))]
-            for word, other in zip(line, twin)
-            if word.startswith("=")
-        ]
+        data = [read_bytes(word, other) for word, other in zip(line, twin) if word.startswith("=")]
         return Call(verb, entity, words, data)
 
 
@@ -127,16 +131,19 @@ def compare_variables(theirs, ours):
 
 
 def compare_data(theirs, ours):
-    """Leaves out the bytes that nvcc's build does not set, and those that its kernel does not read."""
+    """Leaves out padding: what nvcc's build does not set, and what its kernel does not read."""
     for number, (wanted, found) in enumerate(zip(theirs.data, ours.data)):
-        places = range(len(wanted))
-        if theirs.verb == "launch" and wanted != found:
-            places = theirs.entity.image.bytes_read(theirs.entity.symbol, number, len(wanted))
-        wrong = [at for at in places if wanted[at] != ".." and [wanted[at]] != found[at : at + 1]]
+        digits = [[byte.digits for byte in data] for data in (wanted, found)]
+        if digits[0] == digits[1] or len(wanted) != len(found):  # compare_kernels sees to sizes
+            continue
+        places = theirs.entity and theirs.entity.image.bytes_read(theirs.entity.symbol, number)
+        if places is None:
+            places = [at for at, byte in enumerate(wanted) if not byte.in_address]
+        wrong = [at for at in places if digits[0][at] not in (UNSET, digits[1][at])]
         if wrong:
             start = min(wrong) // 8 * 8
             what = f"argument {number} of {theirs.entity.name}" if theirs.entity else spell(theirs)
-            shown = ["".join(data[start : start + 16]) for data in (wanted, found)]
+            shown = ["".join(one[start : start + 16]) for one in digits]
             yield both(f"{what}, from byte {start}", *shown)
 
 
