@@ -1,1 +1,1 @@
-#include "stand_in/cuda_libraries.h"
+#include "cuda_runtime.h"

@@ -1,1 +1,1 @@
-#include "stand_in/std_host_only.h"
+#include "stand_in/c_constants.h"

@@ -1,4 +1,5 @@
-// The C library's macros. There is no include guard: a second reading restores them.
+// The C library's macros, for the headers of Eigen and CUDA. A user's code arrives with its macros
+// expanded. There is no include guard: a second reading restores what libcu++ has changed.
 
 #define CHAR_BIT 8
 #define SCHAR_MIN (-128)
@@ -61,10 +62,10 @@
 #define DBL_MAX 0x1.fffffffffffffp1023
 #define DBL_EPSILON 0x1p-52
 
-#define INFINITY (+::opkiln::infinity)
-#define NAN (+::opkiln::not_a_number)
+#define INFINITY __builtin_inff()
+#define NAN __builtin_nanf("")
 #define HUGE_VALF INFINITY
-#define HUGE_VAL (double(INFINITY))
+#define HUGE_VAL __builtin_inf()
 #define MAXFLOAT FLT_MAX
 
 #define M_E 2.7182818284590452354
@@ -82,5 +83,5 @@
 #define M_SQRT1_2 0.70710678118654752440
 
 #ifndef offsetof
-#define offsetof(Type, member) ((size_t)__INTADDR__(&((Type *)0)->member))
+#define offsetof(Type, member) __builtin_offsetof(Type, member)
 #endif

@@ -17,13 +17,16 @@
   typedef unsigned long uintptr_t, uintmax_t;
 
 OPKILN_INTEGERS
-typedef long ssize_t;
+typedef long ssize_t, off_t;
+typedef struct _IO_FILE FILE;
 typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
 
 namespace std {
 OPKILN_INTEGERS
+using ::clock_t;
+using ::FILE;
 using ::free;
 using ::malloc;
 using ::memcpy;
@@ -34,15 +37,13 @@ using ::size_t;
 typedef decltype(nullptr) nullptr_t;
 }  // namespace std
 
+// Under NVRTC, libcu++ has a time_t of another type, so this one waits to be named.
+#ifdef OPKILN_USE_TIME
+typedef long time_t;
+namespace std {
+using ::time_t;
+}
+#endif
+
 #undef OPKILN_INTEGERS
 #undef OPKILN_INTEGER
-
-// NVRTC has no built-in for infinity and NaN, but folds the divisions in a constant expression.
-namespace opkiln {
-#pragma nv_diag_suppress 39
-constexpr float infinity = 1.0F / 0.0F;
-constexpr float not_a_number = -(0.0F / 0.0F);  // the quotient has its sign bit set
-#pragma nv_diag_default 39
-}  // namespace opkiln
-
-#include "c_constants.h"

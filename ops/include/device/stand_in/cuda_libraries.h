@@ -1,35 +1,30 @@
-// CUDA's own device headers, which NVRTC reads as they are.
+// Takes the place of the headers of CUDA's host libraries. A device view wants only their types, so
+// each real header is read if the view names something of it.
 #pragma once
 
-#include "c_library.h"
+#include <cuda.h>
 
-#ifndef CUDA_VERSION
-#define CUDA_VERSION OPKILN_CUDA_VERSION
-#endif
-#ifndef CUDART_VERSION
-#define CUDART_VERSION OPKILN_CUDA_VERSION
-#endif
-
-// Eigen::half needs the intrinsics, but the global name `half` stays free until a file uses it.
-#if !defined(OPKILN_USE_FP16) && !defined(OPKILN_REAL_EIGEN) && !defined(OPKILN_USE_CUB) && \
-    !defined(OPKILN_USE_MMA)
-#define CUDA_NO_HALF
-#endif
-#include <cuda_fp16.h>
-
-#ifdef OPKILN_USE_BF16
-#include <cuda_bf16.h>
-#endif
 #ifdef OPKILN_USE_CU_COMPLEX
 #include <cuComplex.h>
-typedef cuComplex cufftComplex;
-typedef cuDoubleComplex cufftDoubleComplex;
-typedef float cufftReal;
-typedef double cufftDoubleReal;
 #endif
-#ifdef OPKILN_USE_MATH_CONSTANTS
-#include <math_constants.h>
+#if defined(OPKILN_USE_CUBLAS) && __has_include(<cublas_v2.h>)
+#include <cublas_v2.h>
 #endif
-#ifdef OPKILN_USE_MMA
-#include <mma.h>
+#if defined(OPKILN_USE_CUBLAS_LT) && __has_include(<cublasLt.h>)
+#include <cublasLt.h>
+#endif
+#if defined(OPKILN_USE_CUDNN) && __has_include(<cudnn.h>)
+#include <cudnn.h>
+#endif
+#if defined(OPKILN_USE_CUFFT) && __has_include(<cufftXt.h>)
+#include <cufftXt.h>
+#endif
+#if defined(OPKILN_USE_CURAND_HOST) && __has_include(<curand.h>)
+#include <curand.h>
+#endif
+#if defined(OPKILN_USE_CUSOLVER) && __has_include(<cusolverDn.h>)
+#include <cusolverDn.h>
+#endif
+#if defined(OPKILN_USE_CUSPARSE) && __has_include(<cusparse.h>)
+#include <cusparse.h>
 #endif

@@ -1,7 +1,8 @@
 // Eigen::half, on the same intrinsics that Eigen uses in device code.
 #pragma once
 
-#include "cuda_libraries.h"
+#include <cuda_fp16.h>
+
 #include "eigen_narrow_float.h"
 
 namespace Eigen {
@@ -47,7 +48,9 @@ OPKILN_OPERATOR(+, __hadd)
 OPKILN_OPERATOR(-, __hsub)
 OPKILN_OPERATOR(*, __hmul)
 OPKILN_OPERATOR(/, __hdiv)
-inline half operator-(const half &a) { return raw_uint16_to_half(a.x ^ 0x8000); }
+inline half operator-(const half &a) {
+  return OPKILN_EITHER(__hneg(native(a)), raw_uint16_to_half(a.x ^ 0x8000));
+}
 
 inline half abs(const half &a) { return raw_uint16_to_half(a.x & 0x7fff); }
 inline half exp(const half &a) { return OPKILN_EITHER(hexp(native(a)), ::expf(a)); }

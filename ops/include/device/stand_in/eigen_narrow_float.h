@@ -1,7 +1,7 @@
 // What Eigen::half and Eigen::bfloat16 share: functions that compute in float and round once.
 #pragma once
 
-#include "std_complex.h"
+#include "std_cmath.h"
 #include "std_limits.h"
 #include "std_utility.h"
 
@@ -58,7 +58,7 @@
   inline T operator++(T &a, int) { return std::exchange(a, a + T(1)); }                   \
   inline T operator--(T &a, int) { return std::exchange(a, a - T(1)); }                   \
   inline T operator/(const T &a, Index b) { return T(float(a) / float(b)); }              \
-  inline T log2(const T &a) { return T(float(M_LOG2E) * ::logf(float(a))); }              \
+  inline T log2(const T &a) { return T(1.44269504F * ::logf(float(a))); }              \
   inline T pow(const T &a, const T &b) { return T(::powf(float(a), float(b))); }          \
   inline T fmod(const T &a, const T &b) { return T(::fmodf(float(a), float(b))); }        \
   inline T atan(const T &a) OPKILN_SINCE_2023(T(::atanf(a)));                             \

@@ -1,8 +1,9 @@
 // The real Eigen, for kernels that use its matrices. It takes seconds to compile.
 #pragma once
 
-#include "cuda_libraries.h"
-#include "std_host_only.h"
+#include <cuda_fp16.h>
+
+#include "std_for_libraries.h"
 
 #define EIGEN_NO_IO
 #define EIGEN_NO_CPUID
@@ -36,11 +37,17 @@ class AddExpr<SymbolExpr<internal::symbolic_last_tag>, ValueExpr<internal::Fixed
 
 // Under NDEBUG, recent releases have constexpr constructors that NVRTC rejects in C++17.
 // Assertions stay off all the same.
+#ifdef NDEBUG
+#define OPKILN_HAD_NDEBUG
 #undef NDEBUG
+#endif
+#undef eigen_assert
 #define eigen_assert(...) ((void)0)
 #define EIGEN_DISABLE_UNALIGNED_ARRAY_ASSERT
 #include <Eigen/Core>
+#ifdef OPKILN_HAD_NDEBUG
 #define NDEBUG 1
+#endif
 
 #undef m_cacheSizes
 #undef lastp1

@@ -1,5 +1,6 @@
 // <cmath>. NVRTC has each function for float and for double. This adds the standard's rule for
-// other arguments: integers, and mixed types, compute in double.
+// other arguments: integers, and mixed types, compute in double. fpclassify, isnormal, isgreater
+// and their kin are absent: nvcc accepts them in a kernel, but has no device code for them.
 #pragma once
 
 #include "std_type_traits.h"
@@ -8,7 +9,8 @@ namespace opkiln {
 template <class Result, class... T>
 using IfIntegers = std::enable_if_t<(std::is_integral_v<T> && ...), Result>;
 template <class Result, class... T>
-using IfNumbers = std::enable_if_t<(std::is_arithmetic_v<T> && ...), Result>;
+using IfNumbers =
+    std::enable_if_t<((std::is_arithmetic_v<T> && sizeof(T) <= sizeof(double)) && ...), Result>;
 }  // namespace opkiln
 
 // NVRTC also has C++98's pow(float, int), which rounds differently and wins over any template.
@@ -34,22 +36,16 @@ inline double opkiln__pow(double x, double y) { return pow(x, y); }
     return name(double(x), double(y));             \
   }                                                \
   OPKILN_EXPORT(name)
-// NVRTC's own tests give an int, and the standard's a bool. The overload for integers is one
-// function in both namespaces, so that `using namespace std` leaves no ambiguity.
-#define OPKILN_TEST(name)                                                                \
-  namespace opkiln::integers {                                                           \
-  template <class T>                                                                     \
-  IfIntegers<bool, T> name(T x) {                                                        \
-    return ::name(double(x)) != 0;                                                       \
-  }                                                                                      \
-  }                                                                                      \
-  using opkiln::integers::name;                                                          \
-  namespace std {                                                                        \
-  using opkiln::integers::name;                                                          \
-  template <class T>                                                                     \
-  enable_if_t<!is_integral_v<T> && is_convertible_v<T, double>, bool> name(const T &x) { \
-    return ::name(conditional_t<is_same_v<T, float>, float, double>(x)) != 0;            \
-  }                                                                                      \
+// NVRTC's own tests give an int, and the standard's a bool. They too need another name.
+#define OPKILN_TEST(name)                                       \
+  inline bool opkiln__##name(float x) { return name(x) != 0; }  \
+  inline bool opkiln__##name(double x) { return name(x) != 0; } \
+  template <class T>                                            \
+  opkiln::IfIntegers<bool, T> opkiln__##name(T x) {             \
+    return name(double(x)) != 0;                                \
+  }                                                             \
+  namespace std {                                               \
+  using ::opkiln__##name;                                       \
   }
 
 OPKILN_UNARY(acos)
@@ -105,6 +101,10 @@ OPKILN_TEST(isfinite)
 OPKILN_TEST(isinf)
 OPKILN_TEST(isnan)
 OPKILN_TEST(signbit)
+#define isfinite opkiln__isfinite
+#define isinf opkiln__isinf
+#define isnan opkiln__isnan
+#define signbit opkiln__signbit
 
 template <class A, class B>
 opkiln::IfNumbers<double, A, B> pow(A x, B y) {
@@ -124,6 +124,7 @@ OPKILN_EXPORT(frexp)
 OPKILN_EXPORT(ldexp)
 OPKILN_EXPORT(modf)
 OPKILN_EXPORT(remquo)
+OPKILN_EXPORT(scalbln)
 OPKILN_EXPORT(scalbn)
 
 namespace std {

@@ -183,7 +183,7 @@ complex<T> log(OPKILN_Z z) {
 }
 template <class T>
 complex<T> log10(OPKILN_Z z) {
-  return log(z) / T(M_LN10);
+  return log(z) / log(T(10));
 }
 template <class T>
 complex<T> sqrt(OPKILN_Z z) {

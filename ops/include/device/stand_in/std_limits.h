@@ -1,6 +1,7 @@
 // <limits>.
 #pragma once
 
+#include "gnu.h"
 #include "std_type_traits.h"
 
 namespace std {
@@ -14,42 +15,54 @@ enum float_round_style {
   round_toward_neg_infinity
 };
 
+template <class T>
+inline constexpr bool opkiln_is_wide =
+#ifdef __CUDACC_RTC_INT128__
+    opkiln_is_one_of<T, __int128, unsigned __int128>;
+#else
+    false;
+#endif
+
 // The limits of an integer; for a type that is not a number, everything is zero.
 template <class T>
 class numeric_limits {
-  static constexpr bool integer = is_integral_v<T>;
+  // __int128 has limits, though it is no integral type in strict C++.
+  static constexpr bool wide = opkiln_is_wide<T>, integer = is_integral_v<T> || wide;
 
  public:
   static constexpr bool is_specialized = integer, is_integer = integer, is_exact = integer,
                         is_bounded = integer;
-  static constexpr bool is_signed = is_signed_v<T>,
-                        is_modulo = is_unsigned_v<T> && !is_same_v<T, bool>;
+  static constexpr bool is_signed = integer && conditional_t<integer, T, int>(-1) < 1,
+                        is_modulo = integer && !is_signed && !is_same_v<T, bool>;
   static constexpr bool has_infinity = false, has_quiet_NaN = false, has_signaling_NaN = false,
                         is_iec559 = false;
+  static constexpr bool has_denorm_loss = false, traps = integer, tinyness_before = false;
+  static constexpr float_denorm_style has_denorm = denorm_absent;
+  static constexpr float_round_style round_style = round_toward_zero;
   static constexpr int digits = is_same_v<T, bool> ? 1 : integer ? 8 * sizeof(T) - is_signed : 0;
   static constexpr int digits10 = digits * 30103 / 100000, max_digits10 = 0,
                        radix = integer ? 2 : 0;
   static constexpr int min_exponent = 0, max_exponent = 0, min_exponent10 = 0, max_exponent10 = 0;
 
-  static constexpr T max() {
+  static constexpr T max() noexcept {
     if constexpr (integer)
-      return T(~0ULL >> (64 - digits));
+      return T((T(1) << (digits - 1)) - 1 + (T(1) << (digits - 1)));
     else
       return T();
   }
-  static constexpr T min() {
+  static constexpr T min() noexcept {
     if constexpr (is_signed)
       return T(-max() - 1);
     else
       return T();
   }
-  static constexpr T lowest() { return min(); }
-  static constexpr T epsilon() { return T(); }
-  static constexpr T round_error() { return T(); }
-  static constexpr T infinity() { return T(); }
-  static constexpr T quiet_NaN() { return T(); }
-  static constexpr T signaling_NaN() { return T(); }
-  static constexpr T denorm_min() { return T(); }
+  static constexpr T lowest() noexcept { return min(); }
+  static constexpr T epsilon() noexcept { return T(); }
+  static constexpr T round_error() noexcept { return T(); }
+  static constexpr T infinity() noexcept { return T(); }
+  static constexpr T quiet_NaN() noexcept { return T(); }
+  static constexpr T signaling_NaN() noexcept { return T(); }
+  static constexpr T denorm_min() noexcept { return T(); }
 };
 
 template <class T>
@@ -77,21 +90,21 @@ struct opkiln_float_format {
                        max_exponent10 = MaxExponent * 30103 / 100000;
 };
 
-#define OPKILN_LIMITS(T, PREFIX)                                                              \
-  template <>                                                                                 \
-  class numeric_limits<T> : public opkiln_float_format<PREFIX##_MANT_DIG, PREFIX##_MAX_EXP> { \
-   public:                                                                                    \
-    static constexpr T min() { return PREFIX##_MIN; }                                         \
-    static constexpr T max() { return PREFIX##_MAX; }                                         \
-    static constexpr T lowest() { return -PREFIX##_MAX; }                                     \
-    static constexpr T epsilon() { return PREFIX##_EPSILON; }                                 \
-    static constexpr T round_error() { return 0.5; }                                          \
-    static constexpr T denorm_min() { return PREFIX##_TRUE_MIN; }                             \
-    static constexpr T infinity() { return INFINITY; }                                        \
-    static constexpr T quiet_NaN() { return NAN; }                                            \
+#define OPKILN_LIMITS(T, Digits, MaxExponent, least, most, step, tiniest)     \
+  template <>                                                                 \
+  class numeric_limits<T> : public opkiln_float_format<Digits, MaxExponent> { \
+   public:                                                                    \
+    static constexpr T min() noexcept { return least; }                                \
+    static constexpr T max() noexcept { return most; }                                 \
+    static constexpr T lowest() noexcept { return -most; }                             \
+    static constexpr T epsilon() noexcept { return step; }                             \
+    static constexpr T round_error() noexcept { return 0.5; }                          \
+    static constexpr T denorm_min() noexcept { return tiniest; }                       \
+    static constexpr T infinity() noexcept { return opkiln::infinity; }                \
+    static constexpr T quiet_NaN() noexcept { return opkiln::not_a_number; }           \
   };
-OPKILN_LIMITS(float, FLT)
-OPKILN_LIMITS(double, DBL)
+OPKILN_LIMITS(float, 24, 128, 0x1p-126F, 0x1.fffffep127F, 0x1p-23F, 0x1p-149F)
+OPKILN_LIMITS(double, 53, 1024, 0x1p-1022, 0x1.fffffffffffffp1023, 0x1p-52, 0x1p-1074)
 #undef OPKILN_LIMITS
 
 // A GPU cannot hold its values.

@@ -11,6 +11,7 @@ struct tuple {};
 
 template <class Head, class... Tail>
 struct tuple<Head, Tail...> : tuple<Tail...> {
+  static_assert(!is_empty_v<Head>, "libstdc++ gives an empty element no room");
   Head head;
 
   constexpr tuple() : tuple<Tail...>(), head() {}

@@ -126,14 +126,21 @@ OPKILN_PROPERTY(is_enum, __is_enum(T))
 OPKILN_PROPERTY(is_class, __is_class(T))
 OPKILN_PROPERTY(is_union, __is_union(T))
 OPKILN_PROPERTY(is_empty, __is_empty(T))
+OPKILN_PROPERTY(is_final, __is_final(T))
+OPKILN_PROPERTY(is_abstract, __is_abstract(T))
+OPKILN_PROPERTY(is_polymorphic, __is_polymorphic(T))
 OPKILN_PROPERTY(is_pod, __is_pod(T))
 OPKILN_PROPERTY(is_trivial, __is_trivial(T))
 OPKILN_PROPERTY(is_standard_layout, __is_standard_layout(T))
 OPKILN_PROPERTY(is_trivially_copyable, __is_trivially_copyable(T))
-OPKILN_PROPERTY(is_trivially_destructible, __has_trivial_destructor(T))
+OPKILN_PROPERTY(is_trivially_destructible, __is_trivially_destructible(T))
 OPKILN_PROPERTY(is_default_constructible, __is_constructible(T))
 OPKILN_PROPERTY(is_copy_constructible, __is_constructible(T, const T &))
 OPKILN_PROPERTY(is_move_constructible, __is_constructible(T, T &&))
+OPKILN_PROPERTY(is_copy_assignable, __is_assignable(T &, const T &))
+OPKILN_PROPERTY(is_move_assignable, __is_assignable(T &, T &&))
+OPKILN_PROPERTY(is_trivially_default_constructible, __is_trivially_constructible(T))
+OPKILN_PROPERTY(is_trivially_copy_constructible, __is_trivially_constructible(T, const T &))
 OPKILN_PROPERTY(is_nothrow_move_constructible, __is_nothrow_constructible(T, T &&))
 OPKILN_PROPERTY(is_nothrow_move_assignable, __is_nothrow_assignable(T &, T &&))
 OPKILN_PROPERTY(is_scalar, !__is_class(T) && !__is_union(T) && !is_array_v<T> && !is_void_v<T> &&
@@ -152,7 +159,7 @@ template <class From, class To, class = void>
 inline constexpr bool opkiln_converts = is_void_v<From> &&is_void_v<To>;
 template <class From, class To>
 inline constexpr bool opkiln_converts<From, To, decltype(opkiln_accept<To>(declval<From>()))> =
-    !is_array_v<To>;
+    !is_array_v<To> && !is_function_v<To>;
 OPKILN_RELATION(is_convertible, opkiln_converts<A, B>)
 
 template <class T, class... Args>
@@ -160,9 +167,19 @@ struct is_constructible : bool_constant<__is_constructible(T, Args...)> {};
 template <class T, class... Args>
 inline constexpr bool is_constructible_v = is_constructible<T, Args...>::value;
 template <class... T>
-struct conjunction : bool_constant<(T::value && ...)> {};
+struct conjunction : true_type {};
+template <class First, class... Rest>
+struct conjunction<First, Rest...>
+    : conditional_t<sizeof...(Rest) && First::value, conjunction<Rest...>, First> {};
 template <class... T>
-struct disjunction : bool_constant<(T::value || ...)> {};
+inline constexpr bool conjunction_v = conjunction<T...>::value;
+template <class... T>
+struct disjunction : false_type {};
+template <class First, class... Rest>
+struct disjunction<First, Rest...>
+    : conditional_t<sizeof...(Rest) && !First::value, disjunction<Rest...>, First> {};
+template <class... T>
+inline constexpr bool disjunction_v = disjunction<T...>::value;
 template <class T>
 struct alignment_of : integral_constant<size_t, alignof(T)> {};
 
@@ -219,6 +236,8 @@ template <class Call>
 struct result_of;
 template <class F, class... Args>
 struct result_of<F(Args...)> : invoke_result<F, Args...> {};
+template <class Call>
+using result_of_t = typename result_of<Call>::type;
 
 template <size_t Size, size_t Alignment = 16>
 struct aligned_storage {
@@ -226,6 +245,8 @@ struct aligned_storage {
     alignas(Alignment) unsigned char bytes[Size];
   };
 };
+template <size_t Size, size_t Alignment = 16>
+using aligned_storage_t = typename aligned_storage<Size, Alignment>::type;
 
 #undef OPKILN_TRANSFORM
 #undef OPKILN_CASE

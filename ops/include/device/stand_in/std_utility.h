@@ -23,6 +23,9 @@ constexpr T exchange(T &place, U &&value) {
   return old;
 }
 
+template <class T>
+class complex;
+
 template <class A, class B>
 struct pair {
   using first_type = A;
@@ -34,6 +37,13 @@ struct pair {
   constexpr pair(const A &a, const B &b) : first(a), second(b) {}
   template <class C, class D>
   constexpr pair(const pair<C, D> &other) : first(other.first), second(other.second) {}
+  pair(const pair &) = default;
+  // Written out, as in libstdc++, where a pair is not trivially copyable.
+  constexpr pair &operator=(const pair &other) {
+    first = other.first;
+    second = other.second;
+    return *this;
+  }
 
   friend constexpr bool operator==(const pair &a, const pair &b) {
     return a.first == b.first && a.second == b.second;
@@ -46,6 +56,9 @@ struct pair {
   friend constexpr bool operator<=(const pair &a, const pair &b) { return !(b < a); }
   friend constexpr bool operator>=(const pair &a, const pair &b) { return !(a < b); }
 };
+
+template <class A, class B>
+pair(A, B) -> pair<A, B>;
 
 template <class A, class B>
 constexpr pair<A, B> make_pair(A a, B b) {

@@ -1,59 +1,84 @@
-// The types, macros and small functions of TensorFlow's that device code names.
+// The types and small functions of TensorFlow's that device code names. Its host types are only
+// declared.
 #pragma once
 
 #include "eigen_tensor.h"
-#include "std_complex.h"
+#include "std_containers.h"
 
-#define TF_PREDICT_TRUE(condition) (condition)
-#define TF_PREDICT_FALSE(condition) (condition)
-#define TF_ATTRIBUTE_ALWAYS_INLINE
-#define TF_ATTRIBUTE_NOINLINE __noinline__
-#define TF_ATTRIBUTE_UNUSED [[maybe_unused]]
-#define TF_ATTRIBUTE_COLD
-#define TF_MUST_USE_RESULT
-#define TF_EXPORT
-#define TF_FALLTHROUGH_INTENDED [[fallthrough]]
-#define TF_ARRAYSIZE(values) (sizeof(values) / sizeof(*(values)))
-#define TF_DISALLOW_COPY_AND_ASSIGN(Type) \
-  Type(const Type &) = delete;            \
-  void operator=(const Type &) = delete
-#define ABSL_PREDICT_TRUE TF_PREDICT_TRUE
-#define ABSL_PREDICT_FALSE TF_PREDICT_FALSE
-#define ABSL_ATTRIBUTE_ALWAYS_INLINE
-#define ABSL_ATTRIBUTE_UNUSED TF_ATTRIBUTE_UNUSED
+namespace absl {
+class Status;
+template <class T>
+class StatusOr;
+template <class T>
+class Span;
+using std::index_sequence;
+using std::index_sequence_for;
+using std::make_index_sequence;
+using std::string_view;
 
-namespace opkiln {
-// Swallows the message of a debug check, which NDEBUG turns off.
-struct Unheard {
-  template <class T>
-  const Unheard &operator<<(const T &) const {
-    return *this;
-  }
-};
-}  // namespace opkiln
+template <class To, class From>
+To bit_cast(const From &from) {
+  static_assert(sizeof(To) == sizeof(From), "bit_cast needs types of one size");
+  To to;
+  memcpy(&to, &from, sizeof(To));
+  return to;
+}
+}  // namespace absl
 
-#define DCHECK(condition) \
-  while (false) ::opkiln::Unheard()
-#define DCHECK_EQ(a, b) DCHECK(a == b)
-#define DCHECK_NE(a, b) DCHECK(a != b)
-#define DCHECK_LT(a, b) DCHECK(a < b)
-#define DCHECK_LE(a, b) DCHECK(a <= b)
-#define DCHECK_GT(a, b) DCHECK(a > b)
-#define DCHECK_GE(a, b) DCHECK(a >= b)
+namespace Eigen {
+struct QInt8;
+struct QUInt8;
+struct QInt16;
+struct QUInt16;
+struct QInt32;
+}  // namespace Eigen
 
-namespace absl {}
+namespace stream_executor {
+class Stream;
+}
+
+namespace tsl {
+class tstring;
+}
 
 namespace tensorflow {
 
+namespace se = ::stream_executor;
 namespace errors {}
 namespace functor {}
-namespace shape_inference {}
+namespace gtl {}
+namespace shape_inference {
+class DimensionHandle;
+class InferenceContext;
+class ShapeHandle;
+}  // namespace shape_inference
 
-class OpKernel {};
+class Allocator;
+class AsyncOpKernel;
+class OpInputList;
+class OpKernel;
 class OpKernelConstruction;
 class OpKernelContext;
+class OpOutputList;
+class PartialTensorShape;
+class ResourceHandle;
 class Tensor;
 class TensorShape;
+class Variant;
+enum DataType : int;
+template <class T>
+struct DataTypeToEnum;
+
+using absl::Status;
+using absl::StatusOr;
+using std::string;
+using tsl::tstring;
+typedef absl::string_view StringPiece;
+typedef Eigen::QInt8 qint8;
+typedef Eigen::QUInt8 quint8;
+typedef Eigen::QInt16 qint16;
+typedef Eigen::QUInt16 quint16;
+typedef Eigen::QInt32 qint32;
 
 typedef int8_t int8;
 typedef int16_t int16;
@@ -74,14 +99,14 @@ typedef std::complex<double> complex128;
 typedef Eigen::bfloat16 bfloat16;
 #endif
 
-constexpr uint8 kuint8max = UINT8_MAX;
-constexpr uint16 kuint16max = UINT16_MAX;
-constexpr uint32 kuint32max = UINT32_MAX;
-constexpr uint64 kuint64max = UINT64_MAX;
-constexpr int8 kint8min = INT8_MIN, kint8max = INT8_MAX;
-constexpr int16 kint16min = INT16_MIN, kint16max = INT16_MAX;
-constexpr int32 kint32min = INT32_MIN, kint32max = INT32_MAX;
-constexpr int64 kint64min = INT64_MIN, kint64max = INT64_MAX;
+constexpr uint8 kuint8max = 0xff;
+constexpr uint16 kuint16max = 0xffff;
+constexpr uint32 kuint32max = ~uint32();
+constexpr uint64 kuint64max = ~uint64();
+constexpr int8 kint8max = kuint8max / 2, kint8min = -kint8max - 1;
+constexpr int16 kint16max = kuint16max / 2, kint16min = -kint16max - 1;
+constexpr int32 kint32max = kuint32max / 2, kint32min = -kint32max - 1;
+constexpr int64 kint64max = kuint64max / 2, kint64min = -kint64max - 1;
 
 enum TensorFormat {
   FORMAT_NHWC,

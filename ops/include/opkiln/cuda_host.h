@@ -1,0 +1,25 @@
+// What nvcc gives the host code of a CUDA file without being asked, for a compiler that is not nvcc.
+#pragma once
+
+#include <assert.h>
+#include <cuda_runtime.h>
+#include <device_launch_parameters.h>
+#include <math.h>
+#include <opkiln/host/device_only.h>
+#include <opkiln/host/maths.h>
+#include <opkiln/host/runtime_overloads.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include <new>
+
+// Only a CUDA compiler can read the headers of these. ops/source/stand_ins.c lists them too.
+namespace cooperative_groups {}
+namespace cub {}
+namespace gpuprim = ::cub;
+namespace nvcuda {
+namespace experimental {}
+namespace wmma {}
+}  // namespace nvcuda
