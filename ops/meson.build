@@ -9,6 +9,7 @@ ops_sources += custom_target(
 ops_needs = [wire, dependency('libelf'), dependency('threads'), cc.find_library('stdc++')]
 
 subdir('source')
+subdir('split')
 subdir('target')
 subdir('build')
 subdir('project')

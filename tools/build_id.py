@@ -7,6 +7,8 @@ import hashlib
 import sys
 from pathlib import Path
 
+RECIPE_FOLDERS = ("ops/source", "ops/split", "ops/build", "ops/include")
+
 
 def digest(root: Path, *folders: str) -> str:
     total = hashlib.sha256()
@@ -20,7 +22,7 @@ def main(root: Path, version: str, output: Path) -> None:
     text = (
         f'#define OPKILN_VERSION "{version}"\n'
         f'#define OPKILN_BUILD_ID "{digest(root, "client", "daemon", "ops", "cache")}"\n'
-        f'#define OPKILN_RECIPE_ID "{digest(root, "ops/source", "ops/build", "ops/include")}"\n'
+        f'#define OPKILN_RECIPE_ID "{digest(root, *RECIPE_FOLDERS)}"\n'
     )
     if not output.exists() or output.read_text() != text:
         output.write_text(text)

@@ -17,8 +17,9 @@
   "-fdiagnostics-color=never"
 // g++ would otherwise list a system header by its real path, and a link that moved would go unseen.
 #define GCC_FLAGS "-fno-gnu-unique -fpermissive -fmax-errors=5 -fno-canonical-system-headers"
-#define CLANG_FLAGS                                                                                \
-  "-fno-strict-return -ferror-limit=5 -Wno-c++11-narrowing -Wno-register "                         \
+// clang++ would fold a*b+c with one rounding even for a processor that has no such instruction.
+#define CLANG_FLAGS \
+  "-ffp-contract=off -fno-strict-return -ferror-limit=5 -Wno-c++11-narrowing -Wno-register "                         \
   "-Wno-dynamic-exception-spec -Wno-reserved-user-defined-literal -Wno-enum-constexpr-conversion " \
   "-Wno-return-type -Wno-missing-template-arg-list-after-template-kw"
 
@@ -35,7 +36,7 @@ void flags_add_tensorflow(const Workshop *workshop, Strings *argv) {
 }
 
 Flavour flavour_plain(const Workshop *workshop, gboolean eigen_gpu, gboolean stream_executor) {
-  Flavour flavour = {strings_new(), TRUE, NULL};
+  Flavour flavour = {.flags = strings_new(), .prefix = TRUE};
   strings_printf(flavour.flags, "-std=c++%d", (int)wire_number(workshop->tensorflow, "standard"));
   add_words(flavour.flags, COMMON_FLAGS);
   add_words(flavour.flags,
@@ -65,16 +66,6 @@ static gboolean is_listed(const char *words, const char *definition) {
          !words_end("_H _H_ _HPP _HPP_", name);
 }
 
-char *flags_spell_defines(const Strings *defines) {
-  GString *text = g_string_new(NULL);
-  EACH (const char, define, defines) {
-    size_t name = strcspn(define, "=");
-    g_string_append_printf(text, "#define %.*s %s\n", (int)name, define,
-                           define[name] ? define + name + 1 : "1");
-  }
-  return g_string_free(text, FALSE);
-}
-
 Flavour flavour_of_part(const Workshop *workshop, const Part *part) {
   const Unit *unit = part->unit;
   gboolean eigen_gpu = workshop->cuda && unit->uses_tensorflow &&
@@ -85,13 +76,8 @@ Flavour flavour_of_part(const Workshop *workshop, const Part *part) {
   flavour.prefix = unit->uses_tensorflow;
   // Where such a macro may or may not hold, the file's own order of includes must decide.
   EACH (const char, name, unit->leading_unsure) flavour.prefix &= !is_listed(HEADER_MACROS, name);
-  g_autoptr(Strings) later = strings_new();
-  EACH (const char, define, part->defines) {
-    if (is_listed(COMMAND_LINE_MACROS, define))
-      strings_printf(flavour.flags, "-D%s", define);
-    else
-      strings_add(later, define);
-  }
+  EACH (const char, define, part->defines)
+    if (is_listed(COMMAND_LINE_MACROS, define)) strings_printf(flavour.flags, "-D%s", define);
   EACH (const char, define, unit->leading) {
     if (flavour.prefix && is_listed(HEADER_MACROS, define) &&
         !g_str_has_prefix(define, "_GLIBCXX_USE_CXX11_ABI"))
@@ -99,13 +85,11 @@ Flavour flavour_of_part(const Workshop *workshop, const Part *part) {
   }
   strings_add_all(flavour.flags, part->source->host_flags);
   if (flags_need_openmp(part)) strings_add_once(flavour.flags, "-fopenmp");
-  flavour.preamble = flags_spell_defines(later);
   return flavour;
 }
 
 void flavour_clear(Flavour *flavour) {
   g_clear_pointer(&flavour->flags, g_ptr_array_unref);
-  g_clear_pointer(&flavour->preamble, g_free);
 }
 
 static void add_folder(Strings *argv, Strings *search, const char *folder, const char *alias) {

@@ -12,7 +12,6 @@
 typedef struct {
   Strings *flags;   // none of them holds a path, so they can be part of a key
   gboolean prefix;  // whether opkiln/prefix.h is forced ahead of it
-  char *preamble;   // #define lines for the top of its view
 } Flavour;
 
 Flavour flavour_of_part(const Workshop *workshop, const Part *part);
@@ -34,5 +33,3 @@ Strings *flags_command(const Workshop *workshop, const Strings *flags, gboolean 
 json_t *flags_describe(const Workshop *workshop, const char *what, const Strings *flags);
 // A text that differs where the set of CUDA headers does, wherever they are installed.
 char *flags_cuda_identity(const json_t *cuda);
-// `#define` lines for NAME or NAME=value.
-char *flags_spell_defines(const Strings *defines);

@@ -9,7 +9,7 @@
 #define GCC_FILES_WORTH_A_HEADER 3
 
 typedef struct {
-  const char *view;
+  const GPtrArray *files;  // StagedFile
   const Flavour *flavour;
   guint peers;
 } Compile;
@@ -87,7 +87,7 @@ static gboolean add_prefix(Task *task, const Compile *compile, Strings *argv, GE
 }
 
 static void add_files(Strings *argv) {
-  strings_push(argv, "-MD", "-MF", "deps.d", "-c", "host.cc", "-o", "host.o", NULL);
+  strings_push(argv, "-I", STAGING_ANGLED, "-MD", "-MF", "deps.d", "-c", "host.cc", "-o", "host.o", NULL);
 }
 
 // g++ lets a function that lacks its `return` run on into whatever follows it, once it optimises.
@@ -114,23 +114,35 @@ static json_t *make_object(Task *task, GError **error) {
   g_autoptr(Strings) argv = flags_command(task->workshop, compile->flavour->flags, TRUE, search);
   if (compile->flavour->prefix && !add_prefix(task, compile, argv, error)) return NULL;
   add_files(argv);
-  if (!task_write(task, "host.cc", compile->view, error) || !compile_leniently(task, argv, error) ||
+  if (!task_write_all(task, compile->files, error) || !compile_leniently(task, argv, error) ||
       !task_note_depfile(task, search, error))
     return NULL;
   return task_finish(task, "host.o", error);
 }
 
-json_t *host_object(Workshop *workshop, const char *file, const char *view, const Flavour *flavour,
-                    guint peers, GError **error) {
-  g_autofree char *text = g_strconcat(flavour->preamble ? flavour->preamble : "", view, NULL);
-  g_autofree char *digest = storage_digest(text, strlen(text));
+static json_t *find_object(Workshop *workshop, const char *file, const GPtrArray *files,
+                           const Flavour *flavour, guint peers, GError **error) {
+  g_autofree char *digest = staging_digest(files);
   g_autoptr(json_t) description =
       flags_describe(workshop, flavour->prefix ? "object with prefix" : "object", flavour->flags);
   wire_put(description, "view", digest);
   wire_put(description, "kit", path_name(workshop->kits[KIT_HOST]));
-  Compile compile = {text, flavour, peers};
+  Compile compile = {files, flavour, peers};
   Task task = {workshop, "object", file, "host code", host_tool(workshop), make_object, &compile};
   return task_perform(&task, description, error);
+}
+
+json_t *host_object(Workshop *workshop, const char *file, const char *view, const Flavour *flavour,
+                    guint peers, GError **error) {
+  g_autoptr(GPtrArray) files = staging_single("host.cc", view);
+  return find_object(workshop, file, files, flavour, peers, error);
+}
+
+json_t *host_plain_object(Workshop *workshop, const Part *part, guint peers, GError **error) {
+  g_autoptr(GPtrArray) files =
+      staging_render(part->staging, STAGE_PLAIN, "host.cc", "#include <opkiln/bridges.h>\n");
+  g_auto(Flavour) flavour = flavour_of_part(workshop, part);
+  return find_object(workshop, part->unit->file->name, files, &flavour, peers, error);
 }
 
 Strings *host_command(const Workshop *workshop, const Flavour *flavour) {

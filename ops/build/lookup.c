@@ -61,6 +61,7 @@ static gboolean check_labels(const Plan *plan, const Wish *wish, const json_t *v
                              Strings *reasons) {
   gboolean portable = lookup_is_portable(plan);
   check_archs(variant, wish, portable, reasons);
+  plan_check_headers(plan, json_object_get(variant, "found"), reasons);
   if (!portable) check_tools(plan, variant, reasons);
   return reasons->len == 0;
 }

@@ -7,8 +7,9 @@
 #include "ops/build/link.h"
 #include "ops/build/nvcc.h"
 #include "ops/build/parallel.h"
+#include "ops/build/preprocess.h"
+#include "ops/build/split.h"
 #include "ops/probe.h"
-#include "ops/source/host_view.h"
 
 typedef struct {
   Plan *plan;
@@ -24,27 +25,26 @@ static gboolean is_device_part(const Making *making, const Part *part) {
   return making->plan->gpu && part->unit->cuda;
 }
 
-// A part's result is {"object": variant, "device": device_images', "tool", "archs", "note"}.
+// The architectures that NVRTC would build a part for.
+static Strings *nvrtc_archs(const Making *making, const Part *part, GError **error) {
+  if (!is_device_part(making, part)) return strings_new();
+  return images_for(making, target_nvrtc(making->workshop->target, error), error);
+}
+
+// A part's result is split_compile's, with "tool", "archs" and "note" where it has device code.
 static json_t *compile_split(const Making *making, const Part *part, GError **error) {
-  Workshop *workshop = making->workshop;
-  g_autofree char *view =
-      host_view_render(part->skeleton, workshop->gpu ? HOST_FOR_GPU : HOST_FOR_CPU, error);
-  if (!view) return NULL;
-  gboolean device = is_device_part(making, part);
-  g_autoptr(Strings) archs =
-      device ? images_for(making, target_nvrtc(workshop->target, error), error) : strings_new();
-  if (!archs) return NULL;
-  g_auto(Flavour) flavour = flavour_of_part(workshop, part);
-  g_autoptr(json_t) object = host_object(workshop, part->unit->file->name, view, &flavour,
-                                         making->plan->parts->len, error);
-  if (!object) return NULL;
-  if (!device) return json_pack("{sO}", "object", object);
-  g_autofree char *path = variant_blob(workshop->caller->storage, object, "output");
-  json_t *images =
-      path || task_fail_unsteady(error) ? device_images(workshop, part, path, archs, error) : NULL;
-  return images ? json_pack("{sO so ss so}", "object", object, "device", images, "tool", "nvrtc",
-                            "archs", wire_list(archs))
-                : NULL;
+  guint peers = making->plan->parts->len;
+  if (!part->unit->cuda) {
+    json_t *object = host_plain_object(making->workshop, part, peers, error);
+    return object ? json_pack("{so}", "object", object) : NULL;
+  }
+  g_autoptr(Strings) archs = nvrtc_archs(making, part, error);
+  json_t *result = archs ? split_compile(making->workshop, part, archs, peers, error) : NULL;
+  if (result && archs->len) {
+    wire_put(result, "tool", "nvrtc");
+    json_object_set_new(result, "archs", wire_list(archs));
+  }
+  return result;
 }
 
 // `reason` says what NVRTC could not take; NULL where the user asked for nvcc.
@@ -121,11 +121,26 @@ static void describe(const Making *making, const json_t *results, json_t *varian
   json_object_set_new(variant, "tools", tools);
   json_object_set_new(variant, "notes", notes);
   json_object_set(variant, "ingredients", json_object_get(making->plan->summary, "ingredients"));
+  json_object_set_new(variant, "found", plan_found_headers(making->plan));
   g_autofree char *id = probe_key(variant);
   wire_put(variant, "id", id);
 }
 
+// A name may differ between architectures, and either compiler may turn out to take the file.
+static gboolean find_headers(const Making *making, GError **error) {
+  Target *target = making->workshop->target;
+  EACH (const Part, part, making->plan->parts) {
+    if (!staging_has_questions(part->staging)) continue;
+    g_autoptr(Strings) archs = nvrtc_archs(making, part, NULL);
+    if (!archs) archs = images_for(making, target_nvcc(target, NULL), NULL);
+    if (!archs) archs = strings_new();
+    if (!preprocess_find_headers(making->workshop, part, archs, error)) return FALSE;
+  }
+  return TRUE;
+}
+
 static json_t *make_with(const Making *making, GError **error) {
+  if (!find_headers(making, error)) return NULL;
   Workshop *workshop = making->workshop;
   Storage *storage = workshop->caller->storage;
   g_autoptr(GPtrArray) items = g_ptr_array_new();
@@ -146,10 +161,8 @@ static json_t *make_with(const Making *making, GError **error) {
     if ((whole = path != NULL)) strings_add(objects, path);
     strings_add_once(listings, variant_blob_name(object, "inputs"));
     json_array_append(units, device);
-    size_t at;
-    json_t *image;
-    json_array_foreach (json_object_get(device, "images"), at, image)
-      strings_add_once(listings, variant_blob_name(image, "inputs"));
+    g_autoptr(Strings) more = wire_strings(json_array_get(results, i), "listings");
+    EACH (const char, listing, more) strings_add_once(listings, listing);
   }
   g_autoptr(json_t) inputs = json_object();
   EACH (const char, listing, listings) whole = whole && inputs_merge(inputs, storage, listing);
@@ -204,12 +217,16 @@ static gboolean print_part(const Making *making, const Part *part, GString *text
   const Workshop *workshop = making->workshop;
   const char *file = part->unit->file->name;
   gboolean device = is_device_part(making, part);
-  g_autofree char *view = host_view_render(part->skeleton, HOST_FOR_GPU, NULL);
-  gboolean whole = device && (!view || g_str_equal(plan_device_compiler(making->plan), "nvcc"));
+  g_autoptr(Strings) split = part->unit->cuda ? nvrtc_archs(making, part, NULL) : NULL;
+  gboolean whole = device && (g_str_equal(plan_device_compiler(making->plan), "nvcc") ||
+                              (split && !split_is_possible(making->workshop, part, split)));
   const json_t *tool =
       device ? (whole ? target_nvcc : target_nvrtc)(workshop->target, error) : NULL;
   g_autoptr(Strings) archs = images_for(making, tool, error);
   if (device && !archs) return FALSE;
+  if (split && !whole) print_command(text, file, preprocess_command(workshop, part, split, NULL));
+  EACH (const char, arch, whole ? NULL : split)
+    print_command(text, file, preprocess_command(workshop, part, split, arch));
   g_auto(Flavour) flavour = flavour_of_part(workshop, part);
   Strings *argv =
       whole ? nvcc_command(workshop, part, archs, error) : host_command(workshop, &flavour);
@@ -222,6 +239,7 @@ static gboolean print_part(const Making *making, const Part *part, GString *text
 char *making_commands(Plan *plan, const Wish *wish, GError **error) {
   g_autoptr(Workshop) workshop = open_workshop(plan, FALSE, error);
   if (!workshop) return NULL;
+  if (!find_headers(&(Making){plan, wish, workshop}, error)) return NULL;
   g_autoptr(GString) text = g_string_new(NULL);
   EACH (const Part, part, plan->parts)
     if (!print_part(&(Making){plan, wish, workshop}, part, text, error)) return NULL;

@@ -5,7 +5,6 @@
 #include "ops/build/archs.h"
 #include "ops/diagnose/elf_file.h"
 #include "ops/files.h"
-#include "ops/source/host_view.h"
 
 // The runtime's functions whose arguments differ between major versions under one name.
 #define CHANGED_FUNCTIONS \
@@ -17,13 +16,13 @@ typedef struct {
   char *host;  // a host compiler that this nvcc accepts
   const json_t *host_facts;
   Strings *flags;
-  char *view;
+  GPtrArray *files;  // StagedFile
 } Compile;
 
 static void compile_clear(Compile *compile) {
   g_free(compile->host);
   g_clear_pointer(&compile->flags, g_ptr_array_unref);
-  g_free(compile->view);
+  g_clear_pointer(&compile->files, g_ptr_array_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Compile, compile_clear)
 
@@ -107,12 +106,11 @@ static gboolean prepare(const Workshop *workshop, const Part *part, const String
   if (flags_need_openmp(part)) strings_add(flags, "-Xcompiler=-fopenmp");
   g_autofree char *borrowed =
       is_foreign(workshop, compile->nvcc) ? borrow_device_properties(workshop) : g_strdup("");
-  g_autofree char *defines = flags_spell_defines(part->defines);
-  g_autofree char *view = host_view_render(part->skeleton, HOST_FOR_NVCC, error);
-  compile->view = view ? g_strconcat("#include <cstdint>\n#include <limits>\n", borrowed, defines,
-                                     eigen_prelude(workshop, part), view, NULL)
-                       : NULL;
-  return view != NULL;
+  g_autofree char *top =
+      g_strconcat("#include <cstdint>\n#include <limits>\n", borrowed, eigen_prelude(workshop, part),
+                  "#include <opkiln/bridges.h>\n", NULL);
+  compile->files = staging_render(part->staging, STAGE_PLAIN, "whole.cu", top);
+  return TRUE;
 }
 
 static Strings *command(const Workshop *workshop, const Compile *compile, Strings *search) {
@@ -133,7 +131,7 @@ static Strings *command(const Workshop *workshop, const Compile *compile, String
       strings_printf(argv, "-Xcompiler=-ffile-prefix-map=%s=.", folder);
   }
   strings_add_all(search, system);
-  strings_push(argv, "-MD", "-MF", "deps.d", "-c", "whole.cu", "-o", "whole.o", NULL);
+  strings_push(argv, "-I", STAGING_ANGLED, "-MD", "-MF", "deps.d", "-c", "whole.cu", "-o", "whole.o", NULL);
   return argv;
 }
 
@@ -158,7 +156,7 @@ static json_t *make_object(Task *task, GError **error) {
   const Compile *compile = task->data;
   g_autoptr(Strings) search = strings_new();
   g_autoptr(Strings) argv = command(task->workshop, compile, search);
-  if (!task_write(task, "whole.cu", compile->view, error) || !task_run(task, argv, NULL, error) ||
+  if (!task_write_all(task, compile->files, error) || !task_run(task, argv, NULL, error) ||
       !check_runtime_calls(task, compile, error) || !task_note_depfile(task, search, error))
     return NULL;
   return task_finish(task, "whole.o", error);
@@ -167,7 +165,7 @@ static json_t *make_object(Task *task, GError **error) {
 json_t *nvcc_object(Workshop *workshop, const Part *part, const Strings *archs, GError **error) {
   g_auto(Compile) compile = {0};
   if (!prepare(workshop, part, archs, &compile, error)) return NULL;
-  g_autofree char *view = storage_digest(compile.view, strlen(compile.view));
+  g_autofree char *view = staging_digest(compile.files);
   g_autofree char *host = storage_file_digest(workshop->caller->storage, compile.host);
   g_autoptr(json_t) description = flags_describe(workshop, "nvcc object", compile.flags);
   wire_put(description, "view", view);

@@ -4,7 +4,6 @@
 #include "ops/bounds.h"
 #include "ops/files.h"
 #include "ops/probe.h"
-#include "ops/source/bridges.h"
 
 #define SYSTEM_INCLUDES \
   "/usr/include /usr/local/include /usr/include/x86_64-linux-gnu /usr/include/aarch64-linux-gnu"
@@ -20,9 +19,10 @@
 
 static void part_free(void *data) {
   Part *part = data;
-  g_clear_pointer(&part->skeleton, skeleton_free);
+  g_clear_pointer(&part->staging, staging_free);
   g_clear_pointer(&part->unit, unit_free);
   g_ptr_array_unref(part->defines);
+  g_free(part->arrangement);
   g_free(part);
 }
 
@@ -96,6 +96,19 @@ static gboolean check_defines(const Strings *defines, GError **error) {
   return TRUE;
 }
 
+// Which file each #include leads to: the same files could be reached in another arrangement.
+static char *arrangement_digest(const Plan *plan, const Part *part) {
+  g_autoptr(GString) top = g_string_new(part->unit->cuda ? "cuda" : "c++");
+  g_autoptr(Strings) folders =
+      staging_has_questions(part->staging) ? own_includes(plan, part->source) : NULL;
+  EACH (const char, folder, folders) {
+    g_autofree char *relative = path_relative(plan->snapshot->root, folder);
+    g_string_append_printf(top, "\n%s", relative);
+  }
+  g_autoptr(GPtrArray) files = staging_render(part->staging, STAGE_PLAIN, "", top->str);
+  return staging_digest(files);
+}
+
 static gboolean scan_parts(Plan *plan, GError **error) {
   g_autoptr(Strings) implied = implied_includes(plan);
   g_autoptr(Strings) features = wire_strings(plan->tensorflow, "features");
@@ -110,10 +123,9 @@ static gboolean scan_parts(Plan *plan, GError **error) {
         includes,  implied,      part->defines, wire_text(plan->tensorflow, "include"),
         plan->gpu, source->cuda, source->forced};
     if (!(part->unit = unit_scan(plan->snapshot, source->path, &options, error))) return FALSE;
-    Tokens *bridged = bridges_apply(part->unit, part->unit->tokens, features);
-    g_array_unref(part->unit->tokens);
-    part->unit->tokens = bridged;
-    part->skeleton = skeleton_new(part->unit);
+    part->staging = staging_new(plan->snapshot, part->unit, &options, features, error);
+    if (!part->staging) return FALSE;
+    part->arrangement = arrangement_digest(plan, part);
     // A CPU build takes a CUDA file only for the ops and CPU kernels that it registers.
     if (!plan->gpu && part->unit->cuda &&
         unit_find(part->unit, "REGISTER_OP DEVICE_CPU") == TOKEN_NONE)
@@ -152,23 +164,12 @@ static void put_list(json_t *ingredients, const char *what, const char *file, co
   if (*value) wire_put(ingredients, key, value);
 }
 
-// What a unit was read from, in order: the same files could be reached in another arrangement.
-static char *unit_digest(const Unit *unit) {
-  g_autoptr(GString) text = g_string_new(unit->cuda ? "cuda" : "c++");
-  const char *last = NULL;
-  for (int i = 0; i < (int)unit->tokens->len; i++) {
-    const Token *token = tokens_at(unit->tokens, i);
-    if (token->file != last)
-      g_string_append_printf(text, "\n%s:%u", last = token->file, token->line);
-  }
-  return storage_digest(text->str, text->len);
-}
-
 static json_t *list_ingredients(const Plan *plan) {
   json_t *ingredients = wire_object(
       "opkiln", OPKILN_RECIPE_ID, "TensorFlow", wire_text(plan->tensorflow, "identity"), "--cpu",
       plan->gpu ? "no" : "yes", "--device-compiler", plan_device_compiler(plan), NULL);
-  EACH (const SourceFile, file, plan->snapshot->files) {
+  for (guint i = 0; i < plan->keyed_files; i++) {
+    const SourceFile *file = plan->snapshot->files->pdata[i];
     g_autofree char *key = g_strconcat("file ", file->name, NULL);
     g_autofree char *digest = storage_digest(file->bytes, file->size);
     wire_put(ingredients, key, digest);
@@ -176,8 +177,7 @@ static json_t *list_ingredients(const Plan *plan) {
   EACH (const Part, part, plan->parts) {
     const char *name = part->unit->file->name;
     g_autofree char *key = g_strconcat("includes of ", name, NULL);
-    g_autofree char *digest = unit_digest(part->unit);
-    wire_put(ingredients, key, digest);
+    wire_put(ingredients, key, part->arrangement);
     g_autoptr(Strings) forced = strings_new();
     EACH (const char, header, part->source->forced)
       g_ptr_array_add(
@@ -238,6 +238,7 @@ gboolean plan_scan(Plan *plan, GError **error) {
     if (json_is_string(text)) snapshot_generate(plan->snapshot, path, json_string_value(text));
   }
   if (!scan_parts(plan, error)) return FALSE;
+  plan->keyed_files = plan->snapshot->files->len;
   resolve_libraries(plan);
   json_decref(plan->summary);
   plan->summary = summarise(plan);
@@ -248,6 +249,35 @@ gboolean plan_is_current(const Plan *plan) {
   g_autoptr(json_t) now = plan->link_files->len ? list_ingredients(plan) : NULL;
   return snapshot_is_current(plan->snapshot) &&
          (!now || json_equal(now, json_object_get(plan->summary, "ingredients")));
+}
+
+json_t *plan_found_headers(const Plan *plan) {
+  gboolean asked = FALSE;
+  EACH (const Part, part, plan->parts) asked |= staging_has_questions(part->staging);
+  json_t *found = json_object();
+  GHashTableIter lookups;
+  void *path;
+  void *value;
+  g_hash_table_iter_init(&lookups, plan->snapshot->lookups);
+  while (asked && g_hash_table_iter_next(&lookups, &path, &value)) {
+    const SourceFile *file = value;
+    if ((file && !file->real) || path_within(wire_text(plan->tensorflow, "include"), path)) continue;
+    g_autofree char *name = path_relative(plan->snapshot->root, path);
+    g_autofree char *digest = file ? storage_digest(file->bytes, file->size) : NULL;
+    wire_put(found, name, digest);
+  }
+  return found;
+}
+
+void plan_check_headers(const Plan *plan, const json_t *found, Strings *changed) {
+  g_autofree char *root = json_object_size(found) ? spec_root(plan->spec) : NULL;
+  const char *name;
+  json_t *then;
+  json_object_foreach ((json_t *)found, name, then) {
+    g_autofree char *path = path_absolute(root, name);
+    g_autofree char *now = storage_file_digest(plan->caller->storage, path);
+    if (g_strcmp0(now, json_string_value(then)) != 0) strings_printf(changed, "file %s changed", name);
+  }
 }
 
 static json_t *scan_for_summary(Probe *probe, GError **error) {

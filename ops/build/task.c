@@ -3,6 +3,7 @@
 #include "ops/bounds.h"
 #include "ops/files.h"
 #include "ops/probe.h"
+#include "ops/source/staging.h"
 
 #define UNSTEADY "the build's inputs kept changing while it ran"
 
@@ -100,7 +101,12 @@ json_t *task_perform(Task *task, const json_t *description, GError **error) {
   g_autoptr(json_t) flight = wire_object("key", key, "cache", workshop->kits[KIT_HOST], NULL);
   json_object_set(flight, "roots", workshop->roots);
   g_autofree char *name = probe_key(flight);
-  return services_join(workshop->caller->services, name, make_once, task, error);
+  g_autoptr(GError) failure = NULL;
+  variant = services_join(workshop->caller->services, name, make_once, task, &failure);
+  if (failure && task->fails_alone && !task->started && failure->code != FAULT_CANCELLED)
+    return make_once(task, error);
+  if (failure) g_propagate_error(error, g_steal_pointer(&failure));
+  return variant;
 }
 
 gboolean task_write(const Task *task, const char *name, const char *text, GError **error) {
@@ -108,21 +114,41 @@ gboolean task_write(const Task *task, const char *name, const char *text, GError
   return files_write(path, text, strlen(text), error);
 }
 
-gboolean task_run(const Task *task, const Strings *argv, Outcome *outcome, GError **error) {
+gboolean task_write_all(const Task *task, const GPtrArray *files, GError **error) {
+  EACH (const StagedFile, file, files) {
+    g_autofree char *path = g_build_filename(task->stage, file->path, NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_mkdir_with_parents(folder, 0700);  // a failure shows in the write
+    if (!files_exist(path, NULL) && !task_write(task, file->path, file->text, error)) return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean task_try(const Task *task, const Strings *argv, Outcome *outcome, GError **error) {
   const Workshop *workshop = task->workshop;
   const Caller *caller = workshop->caller;
   g_auto(GStrv) env = g_environ_setenv(g_strdupv(workshop->env), "TMPDIR", task->stage, TRUE);
   Step step = {task->title ? task->file : NULL, task->title, argv, task->stage, env,
                LIMIT_COMPILE_SECONDS,           !task->title};
-  g_auto(Outcome) own = {0};
-  if (!outcome) outcome = &own;
   if (wire_flag(caller->request, "verbose")) {
     g_autofree char *command = strings_quote(argv);
     services_note(caller->services, "run: %s", command);
   }
-  if (!services_run(caller->services, &step, outcome, error)) return FALSE;
-  return outcome->status == 0 || diagnose_failure(caller, workshop->target, workshop->snapshot,
-                                                  task->tool, argv, outcome, error);
+  return services_run(caller->services, &step, outcome, error);
+}
+
+gboolean task_diagnose(const Task *task, const Strings *argv, const Outcome *outcome,
+                       GError **error) {
+  const Workshop *workshop = task->workshop;
+  return diagnose_failure(workshop->caller, workshop->target, workshop->snapshot, task->tool, argv,
+                          outcome, error);
+}
+
+gboolean task_run(const Task *task, const Strings *argv, Outcome *outcome, GError **error) {
+  g_auto(Outcome) own = {0};
+  if (!outcome) outcome = &own;
+  return task_try(task, argv, outcome, error) &&
+         (outcome->status == 0 || task_diagnose(task, argv, outcome, error));
 }
 
 gboolean task_note_headers(Task *task, const Strings *search, const Strings *read, GError **error) {

@@ -33,6 +33,7 @@ struct Task {
   // Fills `stage`, runs the tool through task_run, and returns the variant from task_finish.
   json_t *(*make)(Task *task, GError **error);
   void *data;
+  gboolean fails_alone;  // a failure of the same task in another thread says nothing about this one
 
   // Set by task_perform.
   char *key, *stage;
@@ -45,6 +46,12 @@ struct Task {
 json_t *task_perform(Task *task, const json_t *description, GError **error);
 // Writes a file into the task's stage.
 gboolean task_write(const Task *task, const char *name, const char *text, GError **error);
+// Likewise for each StagedFile.
+gboolean task_write_all(const Task *task, const GPtrArray *files, GError **error);
+// Runs a tool in the task's stage. Its exit status is no failure.
+gboolean task_try(const Task *task, const Strings *argv, Outcome *outcome, GError **error);
+// Sets `error` from a tool's failure, and returns FALSE.
+gboolean task_diagnose(const Task *task, const Strings *argv, const Outcome *outcome, GError **error);
 // Runs a tool in the task's stage, and diagnoses its failure. `outcome` may be NULL.
 gboolean task_run(const Task *task, const Strings *argv, Outcome *outcome, GError **error);
 // Adds the headers in `read` to the task's inputs. Fails where one changed meanwhile.

@@ -114,6 +114,8 @@ Header headers_find(Snapshot *snapshot, const UnitOptions *options, gboolean cud
   return header;
 }
 
+gboolean headers_is_tensorflow(const char *name) { return words_have(TENSORFLOW_NAMES, name); }
+
 void headers_clear(Header *header) {
   g_free(header->name);
   g_free(header->path);

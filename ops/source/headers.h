@@ -15,5 +15,7 @@ typedef struct {
 // `spelled` has its quotes or angle brackets.
 Header headers_find(Snapshot *snapshot, const UnitOptions *options, gboolean cuda,
                     const SourceFile *includer, const char *spelled);
+// Whether a system header's name belongs to TensorFlow or to a library that it bundles.
+gboolean headers_is_tensorflow(const char *name);
 void headers_clear(Header *header);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Header, headers_clear)

@@ -170,3 +170,14 @@ Tokens *lexer_run(const char *bytes, size_t size, const char *file, GStringChunk
   }
   return tokens;
 }
+
+void lexer_write_line(GString *out, const char *file, guint32 line) {
+  g_string_append_printf(out, "#line %u \"", line);
+  for (const char *c = file; *c; c++) {
+    if ((guchar)*c < ' ' || strchr("\"\\", *c))
+      g_string_append_printf(out, "\\%03o", *c);
+    else
+      g_string_append_c(out, *c);
+  }
+  g_string_append(out, "\"\n");
+}

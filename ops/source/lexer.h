@@ -6,3 +6,5 @@
 // Token texts are kept in `pool`. Comments, a byte order mark and line continuations are dropped;
 // lines may end in LF, CRLF or CR.
 Tokens *lexer_run(const char *bytes, size_t size, const char *file, GStringChunk *pool);
+// Appends the #line directive that makes the next line `line` of `file`.
+void lexer_write_line(GString *out, const char *file, guint32 line);

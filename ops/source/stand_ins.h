@@ -2,7 +2,7 @@
 // ops/include/device a device view needs, judged by its names.
 #pragma once
 
-#include "client/wire/text.h"
+#include "ops/split/libraries.h"
 
 // Adds to `features`, once each, the OPKILN_USE_ macros that the identifier `name` calls for.
 // `before` is X where the name follows `X ::`, else the previous token's text, or NULL. It is
@@ -19,3 +19,6 @@ const char *stand_ins_for_host(const char *header);
 gboolean stand_ins_is_device_namespace(const char *name);
 // Whether `name`, unqualified, is a type in one of those namespaces.
 gboolean stand_ins_is_device_type(const char *name);
+
+// These, as the splitter takes them.
+extern const Libraries kStandIns;

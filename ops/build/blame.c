@@ -1,0 +1,60 @@
+#include "ops/build/blame.h"
+
+#include "ops/build/preprocess.h"
+#include "ops/diagnose/spelling.h"
+#include "ops/split/host_view.h"
+
+// As NVRTC, clang++ and g++ say it.
+#define UNKNOWN_NAME                                                                         \
+  "^(?:identifier \"|use of undeclared identifier '|unknown type name '|no template named '|')" \
+  "(\\w+)(?:\" is undefined|'(?:$|;| was not declared| has not been declared| does not name))"
+#define SYNTAX_ERROR "^(expected (?!a type|a declaration)|unrecognized token|missing (closing|terminating))"
+
+static gboolean is_declared(const Syntax *syntax, const char *name) {
+  EACH (const Decl, decl, syntax->all) {
+    g_autoptr(GArray) names = decl_names(decl);
+    for (guint i = 0; i < names->len; i++)
+      if (tokens_is(syntax->tokens, g_array_index(names, int, i), name)) return TRUE;
+  }
+  return FALSE;
+}
+
+// Whether nvcc could know a name that the view's compiler did not.
+static gboolean may_exist(const Reading *reading, const char *name) {
+  if (g_str_has_prefix(name, "__") || is_declared(reading->syntax, name)) return TRUE;
+  g_autofree char *text =
+      preprocess_whole(reading->workshop, reading->part, reading->archs, reading->arch, NULL);
+  return !text || program_library_has(text, name);
+}
+
+static gboolean is_unread(const Syntax *syntax, const char *file, guint32 line) {
+  const Token *from = tokens_at(syntax->tokens, syntax->unread_from);
+  const Token *at = tokens_at(syntax->tokens, syntax->unread_at);
+  return g_str_equal(at->file, file) && line <= at->line && (from->file != at->file || line >= from->line);
+}
+
+// The host compiler reads plain host code just as it would under nvcc.
+static gboolean is_users(const Reading *reading, const char *file, guint32 line,
+                         const char *message) {
+  const Syntax *syntax = reading->syntax;
+  if (!snapshot_named(reading->workshop->snapshot, file) || strstr(message, "opkiln")) return FALSE;
+  if (syntax->unread_from != TOKEN_NONE && !is_unread(syntax, file, line)) return FALSE;
+  g_auto(GStrv) unknown = pattern_match(UNKNOWN_NAME, message);
+  if (unknown) return !may_exist(reading, unknown[1]);
+  if (pattern_found(SYNTAX_ERROR, message)) return TRUE;
+  return !reading->arch && !host_view_touches(syntax, file, line) &&
+         !pattern_found("\\b(cub|cooperative_groups|nvcuda|Eigen::Gpu\\w+)\\b", message);
+}
+
+void blame_review(const Reading *reading, GError **error) {
+  gboolean refused = g_error_matches(*error, FAULT, FAULT_COMPILE) ||
+                     g_error_matches(*error, FAULT, FAULT_WANTS_NVCC);
+  g_autofree char *cause = refused ? fault_cause(*error) : NULL;
+  g_auto(GStrv) place = cause ? pattern_match("\\A(.+?):(\\d+): (.*)", cause) : NULL;
+  if (!place) return;
+  guint32 line = (guint32)g_ascii_strtoull(place[2], NULL, 10);
+  if ((*error)->code == FAULT_COMPILE && is_users(reading, place[1], line, place[3])) return;
+  g_clear_error(error);
+  fault_set(error, FAULT_WANTS_NVCC, NULL, "%s:%u: code that %s refuses (%s)", place[1], line,
+            reading->arch ? "NVRTC" : "the host compiler alone", place[3]);
+}

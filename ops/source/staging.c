@@ -1,0 +1,340 @@
+#include <stdlib.h>
+
+#include "ops/bounds.h"
+#include "ops/files.h"
+#include "ops/source/bridges.h"
+#include "ops/source/headers.h"
+#include "ops/source/lexer.h"
+#include "ops/source/staging_private.h"
+
+#define COMMAND_LINE "<command line>"
+
+static void add_text(Staging *staging, const Member *member, const Tokens *tokens);
+
+static void member_free(void *data) {
+  g_free(((Member *)data)->path);
+  g_free(data);
+}
+
+static Member *add_member(Staging *staging, const SourceFile *source, const char *name) {
+  Member *member = g_new(Member, 1);
+  *member = (Member){.number = staging->members->len,
+                     .source = source,
+                     .name = source ? name : g_string_chunk_insert(staging->unit->pool, name)};
+  g_ptr_array_add(staging->members, member);
+  return member;
+}
+
+// Appends `text` in the place of `like`. It starts a directive only if it starts with `#`.
+static void G_GNUC_PRINTF(3, 4) emit(Staging *staging, const Token *like, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  g_autoptr(Tokens) tokens = lexer_run(text, strlen(text), like->file, staging->unit->pool);
+  for (guint i = 0; i < tokens->len; i++) {
+    Token *token = &g_array_index(tokens, Token, i);
+    token->line = like->line;
+    token->flags |= TOKEN_DIRECTIVE | (i == 0 ? TOKEN_SPACED : 0);
+  }
+  g_array_append_vals(staging->raw, tokens->data, tokens->len);
+}
+
+static gboolean has_pragma_once(const Tokens *tokens) {
+  for (int i = 0; i < (int)tokens->len; i++) {
+    if ((tokens_at(tokens, i)->flags & TOKEN_HASH) && tokens_is(tokens, i + 1, "pragma") &&
+        tokens_is(tokens, i + 2, "once"))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+// The place after the -I folder that a header was found in; 0 if it was found otherwise.
+static guint folder_after(const Staging *staging, const Header *header, guint start) {
+  for (guint i = start; staging->options.includes && i < staging->options.includes->len; i++) {
+    g_autofree char *path = path_absolute(staging->options.includes->pdata[i], header->name);
+    if (g_str_equal(path, header->path)) return i + 1;
+  }
+  return 0;
+}
+
+// Sets `fresh` where the file was not among the members before.
+static Member *find_member(Staging *staging, const SourceFile *file, gboolean *fresh) {
+  const char *identity = file->real && has_pragma_once(file->tokens) ? file->real : file->path;
+  Member *member = g_hash_table_lookup(staging->by_path, identity);
+  *fresh = member == NULL;
+  if (*fresh) {
+    member = add_member(staging, file, file->name);
+    g_hash_table_insert(staging->by_path, (char *)identity, member);
+  }
+  return member;
+}
+
+static const SourceFile *includer_file(const Staging *staging, const Member *member) {
+  return member->source ? member->source : staging->unit->file;
+}
+
+static Header find_header(Staging *staging, const Member *includer, const char *spelled,
+                          gboolean next) {
+  UnitOptions options = staging->options;
+  g_autoptr(Strings) later = strings_new();
+  g_autofree char *angled = g_strdup_printf("<%.*s>", (int)strlen(spelled) - 2, spelled + 1);
+  for (guint i = includer->folder; next && options.includes && i < options.includes->len; i++)
+    strings_add(later, options.includes->pdata[i]);
+  if (next) options.includes = later;
+  return headers_find(staging->snapshot, &options, staging->unit->cuda,
+                      includer_file(staging, includer), next ? angled : spelled);
+}
+
+// Appends the #include for a header, and after it the header's text if that is new. Returns the
+// header's Member, or NULL for a system header. A file that cannot be read may never be reached.
+static Member *add_include(Staging *staging, const Member *includer, const Token *where,
+                           const char *spelled, gboolean next) {
+  g_auto(Header) header = find_header(staging, includer, spelled, next);
+  if (!header.path) {
+    emit(staging, where, "#include <%s>", header.name);
+    return NULL;
+  }
+  g_autoptr(GError) error = NULL;
+  const SourceFile *file =
+      snapshot_read(staging->snapshot, header.path, header.foreign ? header.name : NULL, &error);
+  if (!file) {
+    g_autofree char *cause = fault_cause(error);
+    g_autofree char *escaped = g_strescape(cause, NULL);
+    emit(staging, where, "#error \"%s\"", escaped);
+    return NULL;
+  }
+  gboolean fresh;
+  Member *member = find_member(staging, file, &fresh);
+  emit(staging, where, "#include %u", member->number);
+  if (fresh) member->folder = folder_after(staging, &header, next ? includer->folder : 0);
+  if (fresh) add_text(staging, member, file->tokens);
+  return member;
+}
+
+static gboolean is_header_name(const Token *token) {
+  size_t length = strlen(token->text);
+  return token->kind == TOKEN_LITERAL && length > 2 && strchr("\"<", token->text[0]) &&
+         strchr("\">", token->text[length - 1]);
+}
+
+gboolean staging_is_question(const Tokens *tokens, int hash, int at) {
+  if (!tokens_is(tokens, at, "__has_include")) return FALSE;
+  // #define HAS(name) __has_include(name)
+  if (tokens_is(tokens, hash + 1, "define"))
+    return at > hash + 2 && !tokens_in(tokens, at - 1, "defined") &&
+           !tokens_is(tokens, at - 2, "defined");
+  // #if __has_include(NAME)
+  return tokens_is(tokens, at + 1, "(") && !is_header_name(tokens_at(tokens, at + 2));
+}
+
+static void copy_token(Staging *staging, const Member *member, const Token *token) {
+  Token copy = *token;
+  if (member->source && member->source->foreign) copy.flags |= TOKEN_FOREIGN;
+  g_array_append_val(staging->raw, copy);
+}
+
+// The compiler cannot see the user's folders, so `__has_include("name")` is answered here for them.
+static void add_directive(Staging *staging, const Member *member, const Tokens *tokens, int hash,
+                          int end) {
+  gboolean includes = tokens_in(tokens, hash + 1, "include include_next import") && end > hash + 2;
+  if (includes && is_header_name(tokens_at(tokens, hash + 2))) {
+    add_include(staging, member, tokens_at(tokens, hash), tokens_at(tokens, hash + 2)->text,
+                tokens_is(tokens, hash + 1, "include_next"));
+    return;
+  }
+  staging->has_questions |= includes;
+  if (includes && !tokens_is_name(tokens, hash + 2)) {
+    emit(staging, tokens_at(tokens, hash), "#error \"#include expects a name in quotes or <>\"");
+    return;
+  }
+  for (int i = hash; i < end; i++) {
+    staging->has_questions |= staging_is_question(tokens, hash, i);
+    if (!tokens_in(tokens, hash + 1, "if elif") || !tokens_in(tokens, i, "__has_include*") ||
+        i + 3 >= end || !is_header_name(tokens_at(tokens, i + 2))) {
+      copy_token(staging, member, tokens_at(tokens, i));
+      continue;
+    }
+    g_auto(Header) header = find_header(staging, member, tokens_at(tokens, i + 2)->text,
+                                        tokens_is(tokens, i, "__has_include_next"));
+    if (header.path)
+      snapshot_read(staging->snapshot, header.path, header.foreign ? header.name : NULL, NULL);
+    if (header.path)
+      emit(staging, tokens_at(tokens, i), "1");
+    else
+      emit(staging, tokens_at(tokens, i), "__has_include(<%s>)", header.name);
+    i += 3;
+  }
+}
+
+static void add_text(Staging *staging, const Member *member, const Tokens *tokens) {
+  for (int at = 0; at < (int)tokens->len && staging->raw->len <= LIMIT_UNIT_TOKENS;) {
+    if (!(tokens_at(tokens, at)->flags & TOKEN_HASH)) {
+      copy_token(staging, member, tokens_at(tokens, at++));
+      continue;
+    }
+    int end = tokens_directive_end(tokens, at);
+    add_directive(staging, member, tokens, at, end);
+    at = end;
+  }
+}
+
+static gboolean finish(Staging *staging, GError **error) {
+  if (staging->raw->len > LIMIT_UNIT_TOKENS) {
+    return fault_set(error, FAULT_LIMIT, "Include less in each file.",
+                     "%s: the files that it names add up to more than %d tokens",
+                     staging->unit->file->name, LIMIT_UNIT_TOKENS);
+  }
+  g_clear_pointer(&staging->bridged, g_array_unref);
+  staging->bridged = bridges_apply(staging->unit, staging->raw, staging->features);
+  return TRUE;
+}
+
+// NDEBUG is set for TensorFlow's headers. The user's own code sees it only if the user sets it.
+static void add_command_line(Staging *staging) {
+  Member *member = add_member(staging, NULL, COMMAND_LINE);
+  g_autoptr(GString) text = g_string_new("#undef NDEBUG\n");
+  EACH (const char, define, staging->options.defines) {
+    size_t name = strcspn(define, "=");
+    g_string_append_printf(text, "#define %.*s %s\n", (int)name, define,
+                           define[name] ? define + name + 1 : "1");
+  }
+  g_string_append(text, "#ifdef assert\n#include <assert.h>\n#endif\n");
+  EACH (const char, header, staging->options.forced)
+    g_string_append_printf(text, "#include \"%s\"\n", header);
+  g_autoptr(Tokens) tokens = lexer_run(text->str, text->len, member->name, staging->unit->pool);
+  add_text(staging, member, tokens);
+  gboolean fresh;
+  Member *source = find_member(staging, staging->unit->file, &fresh);
+  Token last = {.file = member->name, .line = tokens_at(tokens, (int)tokens->len - 1)->line + 1};
+  emit(staging, &last, "#include %u", source->number);
+  if (fresh) add_text(staging, source, source->source->tokens);
+}
+
+static Strings *copy_strings(const Strings *list) {
+  Strings *copy = strings_new();
+  strings_add_all(copy, list);
+  return copy;
+}
+
+Staging *staging_new(Snapshot *snapshot, Unit *unit, const UnitOptions *options,
+                     const Strings *features, GError **error) {
+  g_autoptr(Staging) staging = g_new(Staging, 1);
+  *staging = (Staging){.snapshot = snapshot,
+                       .unit = unit,
+                       .options = *options,
+                       .features = copy_strings(features),
+                       .members = g_ptr_array_new_with_free_func(member_free),
+                       .by_path = g_hash_table_new(g_str_hash, g_str_equal),
+                       .raw = tokens_new(),
+                       .answered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                       .sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+  staging->options.includes = copy_strings(options->includes);
+  staging->options.implied = copy_strings(options->implied);
+  add_command_line(staging);
+  return finish(staging, error) ? g_steal_pointer(&staging) : NULL;
+}
+
+void staging_free(Staging *staging) {
+  g_ptr_array_unref((Strings *)staging->options.includes);
+  g_ptr_array_unref((Strings *)staging->options.implied);
+  g_ptr_array_unref(staging->features);
+  g_ptr_array_unref(staging->members);
+  g_hash_table_unref(staging->by_path);
+  g_array_unref(staging->raw);
+  g_clear_pointer(&staging->bridged, g_array_unref);
+  g_hash_table_unref(staging->answered);
+  g_hash_table_unref(staging->sites);
+  g_free(staging);
+}
+
+gboolean staging_has_questions(const Staging *staging) { return staging->has_questions; }
+
+// What the preprocessor made of one name: `opkiln_asks 3 12 1 "name" opkiln_asks`.
+typedef struct {
+  const Member *includer;
+  guint32 line;
+  gboolean includes;  // an #include, and not a __has_include
+  const char *spelled;
+} Question;
+
+static gboolean fail_question(const Question *question, const char *why, GError **error) {
+  return fault_set(error, FAULT_UNSUPPORTED,
+                   "Name the header's folder with -I, and let the macro give a name below it.",
+                   "%s:%u: a macro makes the header name %s, %s", question->includer->name,
+                   question->line, question->spelled, why);
+}
+
+// Puts a file where the compiler will look for the name, which leads on to the header. An absolute
+// name has no such place, so the #include itself is changed.
+static gboolean add_answer(Staging *staging, const Question *question, GError **error) {
+  const char *spelled = question->spelled;
+  g_auto(Header) header = find_header(staging, question->includer, spelled, FALSE);
+  gboolean absolute = spelled[1] == '/';
+  if (!question->includes && header.path)
+    snapshot_read(staging->snapshot, header.path, header.foreign ? header.name : NULL, NULL);
+  if (!question->includes && (absolute || (!header.path && !header.bridge))) return TRUE;
+  g_auto(GStrv) climbs = g_strsplit(spelled, "../", -1);
+  if (g_strv_length(climbs) > STAGING_DEPTH + 1)
+    return fail_question(question, "which climbs too many folders", error);
+
+  Member *lead = add_member(staging, NULL, question->includer->name);
+  g_autofree char *beside = staging_folder(staging, question->includer->number);
+  if (!absolute)
+    lead->path = g_strdup_printf("%s%.*s", *spelled == '"' ? beside : STAGING_ANGLED "/",
+                                 (int)strlen(spelled) - 2, spelled + 1);
+  Token where = {.file = lead->name, .line = question->line};
+  add_include(staging, question->includer, &where, spelled, FALSE);
+  if (!question->includes) return TRUE;
+  char *site = g_strdup_printf("%u:%u", question->includer->number, question->line);
+  gboolean mixed = absolute ? g_hash_table_contains(staging->sites, site)
+                            : g_hash_table_lookup(staging->sites, site) != NULL;
+  g_hash_table_insert(staging->sites, site, absolute ? lead : NULL);
+  return !mixed || fail_question(question, "and others too, not all of them relative", error);
+}
+
+gboolean staging_answer(Staging *staging, const char *output, gboolean *grew, GError **error) {
+  guint before = g_hash_table_size(staging->answered);
+  g_auto(GStrv) parts = g_strsplit(output, STAGING_QUESTION, -1);
+  for (char **part = parts; part[0] && part[1] && part[2]; part += 2) {
+    char *rest = part[1];
+    guint64 number = g_ascii_strtoull(rest, &rest, 10);
+    Question question = {.includer = strings_item(staging->members, number)};
+    question.line = (guint32)g_ascii_strtoull(rest, &rest, 10);
+    question.includes = g_ascii_strtoull(rest, &rest, 10) != 0;
+    question.spelled = g_strstrip(rest);
+    Token name = {.text = question.spelled, .kind = TOKEN_LITERAL};
+    if (!question.includer || !is_header_name(&name)) continue;  // the compiler will say so
+    char *key = g_strdup_printf("%u %u %d %s", question.includer->number, question.line,
+                                question.includes, question.spelled);
+    if (g_hash_table_add(staging->answered, key) && !add_answer(staging, &question, error))
+      return FALSE;
+  }
+  if (g_hash_table_size(staging->answered) == before) return TRUE;
+  *grew = TRUE;
+  return finish(staging, error);
+}
+
+Strings *staging_foreign_names(const Staging *staging) {
+  Strings *names = strings_new();
+  EACH (const Member, member, staging->members)
+    if (member->source && member->source->foreign) strings_add(names, member->name);
+  return names;
+}
+
+Strings *staging_early_macros(const Staging *staging) {
+  const Tokens *raw = staging->raw;
+  const Member *command_line = staging->members->pdata[0];
+  Strings *names = strings_new();
+  for (int hash = 0; hash < (int)raw->len; hash++) {
+    const Token *token = tokens_at(raw, hash);
+    if (token->flags & TOKEN_FOREIGN) break;
+    if (!(token->flags & TOKEN_HASH) || token->file == command_line->name) continue;
+    if (tokens_is(raw, hash + 1, "include") && headers_is_tensorflow(tokens_at(raw, hash + 2)->text + 1))
+      break;
+    int end = tokens_in(raw, hash + 1, "if elif") ? tokens_directive_end(raw, hash) : hash + 3;
+    for (int i = hash + 2; i < end && tokens_in(raw, hash + 1, "if* elif* define undef"); i++)
+      if (tokens_is_name(raw, i)) strings_add(names, tokens_at(raw, i)->text);
+  }
+  return names;
+}

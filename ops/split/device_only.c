@@ -1,0 +1,130 @@
+#include "ops/split/device_only.h"
+
+typedef struct {
+  View *view;
+  const Libraries *libraries;
+  GHashTable *namespaces;  // the user's aliases of such libraries
+  GHashTable *absent;      // name of a type that was taken out -> the class that it was in, or NULL
+  gboolean opened;         // whether a using-directive has named such a library
+} Search;
+
+static gboolean is_library(const Search *search, int at) {
+  const char *name = syntax_text(search->view->syntax, at);
+  return search->libraries->is_device_namespace(name) ||
+         g_hash_table_contains(search->namespaces, name);
+}
+
+static gboolean is_within(const Decl *decl, const Decl *outer) {
+  while (decl && decl != outer) decl = decl->parent;
+  return decl != NULL;
+}
+
+static gboolean is_absent_type(const Search *search, const Decl *decl, int at) {
+  const Syntax *syntax = search->view->syntax;
+  void *owner = NULL;
+  if (tokens_in(syntax->tokens, at - 1, ". ->")) return FALSE;
+  if (g_hash_table_lookup_extended(search->absent, syntax_text(syntax, at), NULL, &owner))
+    return !owner || is_within(decl, owner) || tokens_is(syntax->tokens, at - 1, "::");
+  return search->opened && search->libraries->is_device_type(syntax_text(syntax, at));
+}
+
+// The first token in [from, to) that names such a library, or TOKEN_NONE. With `types`, a type that
+// the host lacks counts too, though something else may have its name.
+static int find_mention(const Search *search, const Decl *decl, int from, int to, gboolean types) {
+  const Tokens *tokens = search->view->syntax->tokens;
+  for (int i = from; i < to; i++) {
+    if (search->view->dropped[i] || !tokens_is_name(tokens, i)) continue;
+    if (tokens_is(tokens, i + 1, "::") && is_library(search, i)) return i;
+    if (types && is_absent_type(search, decl, i)) return i;
+  }
+  return TOKEN_NONE;
+}
+
+static void remove_type(Search *search, const Decl *decl) {
+  g_autoptr(GArray) names = decl_names(decl);
+  for (guint i = 0; i < names->len; i++) {
+    const char *name = syntax_text(search->view->syntax, g_array_index(names, int, i));
+    g_hash_table_insert(search->absent, (char *)name, decl_is_member(decl) ? decl->parent : NULL);
+  }
+  view_drop(search->view, decl->from, decl->to);
+}
+
+// Without a specialisation the host would take the primary template for it, and say nothing.
+static gboolean remove_class(Search *search, const Decl *decl, int mention, GError **error) {
+  const Syntax *syntax = search->view->syntax;
+  if (decl->name.last == TOKEN_NONE && decl_is_member(decl))
+    return remove_class(search, decl->parent, mention, error);
+  if (decl_is_field(decl)) return remove_class(search, decl->parent, mention, error);
+  if (!decl->name.has_arguments) {
+    remove_type(search, decl);
+  } else if (mention > decl->name.to && !decl->declarators->len) {
+    view_replace(search->view, decl->name.to, decl->to, ";");
+  } else {
+    return program_refuse(syntax->program, mention,
+                          "a specialisation for a type that only the device has", error);
+  }
+  return TRUE;
+}
+
+static gboolean fail_in_host_code(const Search *search, int at, GError **error) {
+  g_autofree char *what =
+      g_strdup_printf("%s in host code", syntax_text(search->view->syntax, at));
+  return program_refuse(search->view->syntax->program, at, what, error);
+}
+
+static gboolean visit_function(Search *search, const Decl *decl, GError **error) {
+  if (decl->spaces != SPEC_DEVICE) {
+    int mention = find_mention(search, decl, decl->from, decl->to, FALSE);
+    return mention == TOKEN_NONE || fail_in_host_code(search, mention, error);
+  }
+  int head_end = decl->tail == TOKEN_NONE ? decl->to : decl->tail;
+  gboolean needs_library =
+      find_mention(search, decl, head_end, decl->to, TRUE) != TOKEN_NONE ||
+      tokens_find(search->view->syntax->tokens, head_end, decl->to, "asm __asm__") != TOKEN_NONE;
+  if (find_mention(search, decl, decl->from, head_end, TRUE) != TOKEN_NONE)
+    view_withhold(search->view, decl);
+  else if (needs_library && !search->view->dropped[decl->close])
+    view_replace(search->view, decl->tail, decl->to, ";");
+  else if (find_mention(search, decl, head_end, MAX(head_end, decl->open), TRUE) != TOKEN_NONE)
+    view_replace(search->view, decl->tail, decl->to, ";");
+  return TRUE;
+}
+
+static gboolean visit(Search *search, const Decl *decl, GError **error) {
+  const Syntax *syntax = search->view->syntax;
+  if (decl->kind == DECL_FUNCTION) return visit_function(search, decl, error);
+  if (decl->kind == DECL_USING_NAMESPACE || decl->kind == DECL_NAMESPACE_ALIAS) {
+    int mention = find_mention(search, decl, decl->from, decl->to, FALSE);
+    gboolean exists = is_library(search, decl->to - 2);
+    if (!exists && mention == TOKEN_NONE) return TRUE;
+    if (!exists) view_drop(search->view, decl->from, decl->to);  // cub::detail
+    search->opened |= decl->kind == DECL_USING_NAMESPACE;
+    if (decl->kind == DECL_NAMESPACE_ALIAS)
+      g_hash_table_add(search->namespaces, (char *)syntax_text(syntax, decl->name.last));
+    return TRUE;
+  }
+  if (decl_is_scope(decl)) return TRUE;
+  int end = decl->kind == DECL_CLASS && decl->open != TOKEN_NONE ? decl->open : decl->to;
+  int mention = find_mention(search, decl, decl->from, end, TRUE);
+  if (mention == TOKEN_NONE) return TRUE;
+  if (decl->kind == DECL_CLASS) return remove_class(search, decl, mention, error);
+  if (decl_is_field(decl)) return remove_class(search, decl->parent, mention, error);
+  if (decl_is_device_variable(decl) || decl->kind == DECL_INSTANTIATION ||
+      (decl->kind == DECL_VARIABLE && decl_name(decl)->has_arguments))
+    return fail_in_host_code(search, mention, error);
+  // A variable may do something as it is made, and one of the same name may lie further out.
+  gboolean inert = decl->kind != DECL_VARIABLE || (decl->specifiers & (SPEC_SHARED | SPEC_CONSTEXPR));
+  if (!inert) return !is_library(search, mention) || fail_in_host_code(search, mention, error);
+  remove_type(search, decl);
+  if (decl->kind != DECL_USING) view_withhold(search->view, decl);
+  return TRUE;
+}
+
+gboolean device_only_remove(View *view, const Libraries *libraries, GError **error) {
+  g_autoptr(GHashTable) namespaces = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) absent = g_hash_table_new(g_str_hash, g_str_equal);
+  Search search = {.view = view, .libraries = libraries, .namespaces = namespaces, .absent = absent};
+  EACH (const Decl, decl, view->syntax->all)
+    if (!view->dropped[decl->from] && !visit(&search, decl, error)) return FALSE;
+  return TRUE;
+}

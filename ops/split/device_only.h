@@ -1,0 +1,8 @@
+// Takes out of a host view the declarations that name a library which only the device has, such as
+// cub or cooperative groups.
+#pragma once
+
+#include "ops/split/view.h"
+
+// Fails with FAULT_WANTS_NVCC where host code or a kernel's signature names such a library.
+gboolean device_only_remove(View *view, const Libraries *libraries, GError **error);

@@ -1,0 +1,176 @@
+#include "ops/split/host_view.h"
+
+#include "ops/split/device_only.h"
+#include "ops/split/layout.h"
+#include "ops/split/stub.h"
+
+#define CUDA_KEYWORDS "__host__ __device__ __constant__ __shared__"
+#define CUDA_ATTRIBUTES \
+  "launch_bounds cluster_dims block_size maxnreg local_maxnreg grid_constant nv_*"
+#define BUILT_IN_VARIABLES "threadIdx blockIdx blockDim gridDim warpSize"
+
+// Three tokens in a row that only nvcc can compile. NULL matches any token.
+static const struct {
+  const char *first, *second, *third, *what;
+} kNvccSigns[] = {
+    {"thrust", "::", NULL, "thrust"},
+    {"namespace", "thrust", ";", "thrust"},
+    {"cub", "::", "Device*", "a device-wide cub call"},
+    {"__managed__", NULL, NULL, "a __managed__ variable"},
+};
+
+static gboolean check_nvcc_signs(const Syntax *syntax, GError **error) {
+  const Tokens *tokens = syntax->tokens;
+  for (int i = 0; i < (int)tokens->len; i++) {
+    for (size_t row = 0; row < G_N_ELEMENTS(kNvccSigns); row++) {
+      if (tokens_is(tokens, i, kNvccSigns[row].first) &&
+          (!kNvccSigns[row].second || tokens_in(tokens, i + 1, kNvccSigns[row].second)) &&
+          (!kNvccSigns[row].third || tokens_in(tokens, i + 2, kNvccSigns[row].third)))
+        return program_refuse(syntax->program, i, kNvccSigns[row].what, error);
+    }
+  }
+  return TRUE;
+}
+
+// The host may evaluate a constexpr function, deduce a type from a body, or run an empty constructor
+// for its copy of a device variable.
+static gboolean needs_body(const Decl *decl) {
+  return (decl->spaces & SPEC_HOST) || (decl->specifiers & (SPEC_CONSTEXPR | SPEC_DEDUCED)) ||
+         (decl->special && decl->close == decl->open + 1);
+}
+
+static gboolean split_function(View *view, const Decl *decl, GError **error) {
+  const Syntax *syntax = view->syntax;
+  if (decl->open == TOKEN_NONE) {
+    // If `__device__ float gain(kStart);` is a variable, the second one is an error.
+    g_autofree char *text = tokens_spell(syntax->tokens, decl->from, decl->to);
+    if ((decl->specifiers & (SPEC_DEVICE | SPEC_CONSTANT)) && decl_declarator(decl, 0)->ambiguous)
+      view_append(view, decl->to - 1, "%s", text);
+  } else if (decl->specifiers & SPEC_GLOBAL) {
+    stub_kernel(view, decl);
+  } else if (decl->spaces & SPEC_GLOBAL) {
+    return program_refuse(syntax->program, decl->from,
+                          "a kernel's specialisation that does not repeat __global__", error);
+  } else if (!needs_body(decl)) {
+    view_replace(view, decl->open, decl->close + 1, "{ ::opkiln::device_only(); }");
+  }
+  if ((decl->specifiers & (SPEC_DEVICE | SPEC_GLOBAL)) && decl->declarators->len > 1)
+    stub_variables(view, decl);
+  return TRUE;
+}
+
+// `templates` gets the names of the device variables that are templates.
+static gboolean split_declarations(View *view, GHashTable *templates, GError **error) {
+  const Syntax *syntax = view->syntax;
+  EACH (const Decl, decl, syntax->all) {
+    if (decl->kind == DECL_FUNCTION && !split_function(view, decl, error)) return FALSE;
+    if (!decl_is_device_variable(decl)) continue;
+    if (decl_is_member(decl) && !(decl->specifiers & SPEC_CONSTEXPR))
+      return program_refuse(syntax->program, decl->from, "a device variable in a class", error);
+    if (!decl_is_template(decl) && !decl_is_member(decl))
+      stub_variables(view, decl);
+    else if (!(decl->specifiers & SPEC_CONSTEXPR))
+      g_hash_table_add(templates, (char *)syntax_text(syntax, decl_name(decl)->last));
+  }
+  return TRUE;
+}
+
+static gboolean is_in_body(const Decl *decl, int index) {
+  return decl && decl->kind == DECL_FUNCTION && decl->tail != TOKEN_NONE && index >= decl->tail;
+}
+
+// What is left of CUDA's keywords must belong to a declaration that has been dealt with.
+static gboolean remove_keyword(View *view, int at, GError **error) {
+  const Syntax *syntax = view->syntax;
+  const Decl *decl = syntax_decl_at(syntax, at);
+  gboolean kernel = tokens_is(syntax->tokens, at, "__global__");
+  gboolean device = tokens_in(syntax->tokens, at, "__device__ __constant__");
+  if (decl && !decl_is_scope(decl) && (kernel || device)) {
+    gboolean inner = is_in_body(decl, at);
+    if (kernel && decl->kind != DECL_INSTANTIATION && (inner || decl->kind != DECL_FUNCTION))
+      return program_refuse(syntax->program, at, "a kernel declared in this form", error);
+    gboolean lambda = tokens_in(syntax->tokens, at - 1, "] __host__") && decl->kind != DECL_FUNCTION;
+    if (device && !(decl->spaces & SPEC_DEVICE) && (inner || lambda) &&
+        !(decl->specifiers & (SPEC_DEVICE | SPEC_CONSTANT))) {
+      return program_refuse(syntax->program, at,
+                            tokens_in(syntax->tokens, at - 1, "] ) __host__")
+                                ? "a __device__ lambda in host code"
+                                : "a device variable or function inside a host function",
+                            error);
+    }
+  }
+  if (!kernel) view->dropped[at] = TRUE;  // launch.h defines __global__
+  return TRUE;
+}
+
+// Whether the file has a variable of its own that is called as the built-in one at `at`.
+static gboolean is_redeclared(const Tokens *tokens, int at) {
+  for (int i = 0; i < (int)tokens->len; i++) {
+    if (tokens_is(tokens, i, tokens_at(tokens, at)->text) && !tokens_is(tokens, i + 1, ".") &&
+        (tokens_is_name(tokens, i - 1) || tokens_in(tokens, i - 1, "& * , >")) &&
+        !tokens_is(tokens, i - 1, "return"))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean split_name(View *view, int at, GHashTable *templates, GError **error) {
+  const Syntax *syntax = view->syntax;
+  const Tokens *tokens = syntax->tokens;
+  if (tokens_in(tokens, at, CUDA_KEYWORDS " __global__")) return remove_keyword(view, at, error);
+  if (tokens_in(tokens, at - 1, ". ->")) return TRUE;
+  if (tokens_is(tokens, at, "__attribute__") && tokens_is(tokens, at + 1, "(") &&
+      tokens_in(tokens, at + 3, CUDA_ATTRIBUTES)) {
+    memset(view->dropped + at, TRUE, syntax->partners[at + 1] + 1 - at);
+  } else if (tokens_is(tokens, at, "__noinline__") && !tokens_in(tokens, at - 1, "( ,")) {
+    view->dropped[at] = TRUE;
+  } else if (tokens_in(tokens, at, BUILT_IN_VARIABLES)) {
+    const Decl *decl = syntax_decl_at(syntax, at);
+    if (decl && (decl->spaces & SPEC_DEVICE) && !tokens_is(tokens, at - 1, "::") &&
+        !is_redeclared(tokens, at)) {
+      view_prepend(view, at, "OPKILN_DEVICE_VALUE(");
+      view_append(view, at, ")");
+    }
+  } else if (tokens_is(tokens, at + 1, "<") &&
+             g_hash_table_contains(templates, syntax_text(syntax, at))) {
+    const Decl *decl = syntax_decl_at(syntax, at);
+    if (decl && decl->kind != DECL_INSTANTIATION && decl_name(decl)->last != at)
+      return stub_variable_use(view, at, error);
+  }
+  return TRUE;
+}
+
+char *host_view_render(const Syntax *syntax, const Libraries *libraries, const char *unit,
+                       GError **error) {
+  g_autoptr(View) view = view_new(syntax);
+  g_autoptr(GHashTable) templates = g_hash_table_new(g_str_hash, g_str_equal);
+  if (!check_nvcc_signs(syntax, error) || !split_declarations(view, templates, error) ||
+      !device_only_remove(view, libraries, error))
+    return NULL;
+  for (int i = 0; i < (int)syntax->tokens->len; i++) {
+    if (view->dropped[i]) continue;
+    if (tokens_is(syntax->tokens, i, "<<<") && !stub_launch(view, i, error)) return NULL;
+    if (tokens_is_name(syntax->tokens, i) && !split_name(view, i, templates, error)) return NULL;
+  }
+  EACH (const Decl, decl, syntax->unread_from == TOKEN_NONE ? syntax->all : NULL) {
+    if (view->dropped[decl->to - 1]) continue;
+    layout_describe(view, decl);
+    layout_report(view, decl);
+  }
+  GString *text = g_string_new("#include <opkiln/bridges.h>\n#include <opkiln/launch.h>\n");
+  view_render(view, SIDE_HOST, libraries, text, NULL);
+  g_string_append_printf(text, "#line 1 \"<opkiln>\"\nOPKILN_UNIT(%s)\n", unit);
+  return g_string_free(text, FALSE);
+}
+
+gboolean host_view_touches(const Syntax *syntax, const char *file, guint32 line) {
+  for (int i = 0; i < (int)syntax->tokens->len; i++) {
+    const Token *token = tokens_at(syntax->tokens, i);
+    if (token->line != line || !g_str_equal(token->file, file)) continue;
+    const Decl *decl = syntax_decl_at(syntax, i);
+    if (decl && (((decl->specifiers | decl->spaces) & (SPEC_DEVICE | SPEC_GLOBAL | SPEC_CONSTANT)) ||
+                 (decl->kind == DECL_CLASS && i >= decl->close)))
+      return TRUE;
+  }
+  return FALSE;
+}

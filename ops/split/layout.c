@@ -1,0 +1,108 @@
+#include "ops/split/layout.h"
+
+// The members of an anonymous union count as the class's own. A bit-field has no offset.
+static void add_members(const Syntax *syntax, const Decl *decl, const char *type, const char *depth,
+                        Strings *terms) {
+  EACH (const Decl, member, decl->members) {
+    if (!decl_is_field(member)) continue;
+    if (!member->declarators->len) add_members(syntax, member, type, depth, terms);
+    for (guint i = 0; i < member->declarators->len; i++) {
+      const Declarator *field = decl_declarator(member, i);
+      if (field->bit_field || field->reference || field->parameters != TOKEN_NONE) continue;
+      strings_printf(terms, "OPKILN_MEMBER(%s, %s, %s)", type, depth,
+                     syntax_text(syntax, field->name.last));
+    }
+  }
+}
+
+// A base that is no template is reported on its own. `Outer<T>::type` would need `typename` here.
+static void add_bases(const Syntax *syntax, const Decl *decl, Strings *terms) {
+  const Tokens *tokens = syntax->tokens;
+  for (int from = decl->bases + 1, to; decl->bases != TOKEN_NONE && from < decl->open;
+       from = to + 1) {
+    while (tokens_in(tokens, from, "public protected private virtual")) from++;
+    int open = TOKEN_NONE;
+    for (to = from; to < decl->open && !tokens_is(tokens, to, ","); to++) {
+      if (open == TOKEN_NONE && syntax->partners[to] != TOKEN_NONE) open = to;
+      to = MAX(to, syntax->partners[to]);
+    }
+    if (!tokens_is(tokens, open, "<") || syntax->partners[open] != to - 1 ||
+        tokens_find(tokens, from, open, "template") != TOKEN_NONE)
+      continue;
+    g_autofree char *base = tokens_spell(tokens, from, to);
+    strings_printf(terms, "::opkiln::Members<%s, OpkilnDepth>::value", base);
+  }
+}
+
+// A template can have no C linkage, and an unnamed class can hold none.
+static gboolean takes_friend(const Decl *decl) {
+  for (; decl && decl->kind == DECL_CLASS; decl = decl->parent)
+    if (decl->name.last == TOKEN_NONE || decl->c_linkage) return FALSE;
+  return TRUE;
+}
+
+void layout_describe(View *view, const Decl *decl) {
+  if (decl->kind != DECL_CLASS || decl->open == TOKEN_NONE || !takes_friend(decl)) return;
+  g_autoptr(Strings) terms = strings_new();
+  add_members(view->syntax, decl, "OpkilnSelf", "OpkilnDepth", terms);
+  add_bases(view->syntax, decl, terms);
+  g_autofree char *list = strings_join(terms, ", ");
+  if (terms->len)
+    view_prepend(view, decl->close, "OPKILN_DESCRIBE(%s, %s)",
+                 syntax_text(view->syntax, decl->name.last), list);
+}
+
+// The name under which a class at namespace scope is reported, or TOKEN_NONE.
+static int reported_name(const Decl *decl) {
+  if (decl->kind != DECL_CLASS || decl->open == TOKEN_NONE || decl_is_member(decl) ||
+      decl_is_template(decl) || decl->name.qualifier != TOKEN_NONE)
+    return TOKEN_NONE;
+  if (decl->name.last != TOKEN_NONE) return decl->name.last;
+  // typedef struct { ... } Name;
+  if (!(decl->specifiers & SPEC_TYPEDEF) || !decl->declarators->len) return TOKEN_NONE;
+  const Name *name = &decl_declarator(decl, 0)->name;
+  return name->from == decl->close + 1 && name->to == decl->to - 1 ? name->last : TOKEN_NONE;
+}
+
+static guint64 class_id(const Syntax *syntax, const Decl *decl) {
+  g_autofree char *path = decl_path(syntax, decl);
+  g_autofree char *name = g_strconcat(path, syntax_text(syntax, reported_name(decl)), NULL);
+  g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, name, -1);
+  digest[16] = '\0';
+  return g_ascii_strtoull(digest, NULL, 16);
+}
+
+static char *spell_fingerprint(const Syntax *syntax, const Decl *decl) {
+  const char *name = syntax_text(syntax, reported_name(decl));
+  gboolean is_union = tokens_find(syntax->tokens, decl->from, decl->open, "union") != TOKEN_NONE;
+  const char *key = is_union ? "union " : "struct ";  // a function of that name may hide the class
+  g_autofree char *type = g_strconcat(decl->name.last == TOKEN_NONE ? "" : key, name, NULL);
+  g_autoptr(Strings) terms = strings_new();
+  strings_printf(terms, "::opkiln::Shape<%s, 0>::value", type);
+  gboolean visible = tokens_find(syntax->tokens, decl->from, decl->close,
+                                 "class private protected") == TOKEN_NONE;
+  if (!takes_friend(decl) && visible) add_members(syntax, decl, type, "0", terms);
+  g_autofree char *list = strings_join(terms, ", ");
+  return g_strdup_printf("::opkiln::Mix<%s>::value", list);
+}
+
+void layout_report(View *view, const Decl *decl) {
+  if (reported_name(decl) == TOKEN_NONE) return;
+  g_autofree char *fingerprint = spell_fingerprint(view->syntax, decl);
+  view_append(view, decl->to - 1, "OPKILN_REPORT(%" G_GUINT64_FORMAT "UL, %s)",
+              class_id(view->syntax, decl), fingerprint);
+}
+
+void layout_check(View *view, const Decl *decl, const GArray *reports) {
+  if (reported_name(decl) == TOKEN_NONE) return;
+  guint64 id = class_id(view->syntax, decl);
+  for (guint i = 0; i < reports->len; i++) {
+    const LayoutReport *report = &g_array_index(reports, LayoutReport, i);
+    if (report->id != id) continue;
+    g_autofree char *fingerprint = spell_fingerprint(view->syntax, decl);
+    view_append(view, decl->to - 1,
+                "static_assert(%s == %" G_GUINT64_FORMAT
+                "UL, \"opkiln: layout of %s differs between host and device\");",
+                fingerprint, report->fingerprint, syntax_text(view->syntax, reported_name(decl)));
+  }
+}

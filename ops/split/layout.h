@@ -1,0 +1,18 @@
+// Makes both views compute a fingerprint of each class's layout; see ops/include/opkiln/layout.h.
+#pragma once
+
+#include "ops/split/view.h"
+
+// One class's fingerprint, as the host object stores it in LAYOUT_SECTION.
+typedef struct {
+  guint64 id;  // a digest of the class's qualified name
+  guint64 fingerprint;
+} LayoutReport;
+#define LAYOUT_SECTION ".opkiln.layouts"
+
+// Gives a class the friend function through which templates learn its members' offsets.
+void layout_describe(View *view, const Decl *decl);
+// In the host view: stores the fingerprint of a class that is no template.
+void layout_report(View *view, const Decl *decl);
+// In the device view: asserts that it has the one in `reports`, if it is among them.
+void layout_check(View *view, const Decl *decl, const GArray *reports);

@@ -1,0 +1,21 @@
+// What the splitter is told of the libraries that a file may use.
+#pragma once
+
+#include "client/wire/text.h"
+
+typedef struct {
+  // The header that a view includes in place of a system header; NULL for none.
+  const char *(*header_for_host)(const char *header);
+  const char *(*header_for_device)(const char *header);
+  // Whether the device has all the functions that a system header gives to device code.
+  gboolean (*is_known_header)(const char *header);
+  // Whether a namespace is empty on the host, and whether a type is one of such a namespace.
+  gboolean (*is_device_namespace)(const char *name);
+  gboolean (*is_device_type)(const char *name);
+  // Adds the macros that the device headers want for a name. `before` is X for `X :: name`,
+  // "#define" for a macro's name, else the previous token.
+  void (*choose_features)(const char *before, const char *name, Strings *features);
+  // As words_have reads them: namespaces that hold nothing for the device, so that a using-directive
+  // for one can go.
+  const char *host_namespaces;
+} Libraries;

@@ -1,0 +1,16 @@
+ops_sources += files(
+  'angles.c',
+  'declarator.c',
+  'device_only.c',
+  'device_view.c',
+  'enrolment.c',
+  'host_view.c',
+  'layout.c',
+  'likeness.c',
+  'parser.c',
+  'program.c',
+  'reach.c',
+  'stub.c',
+  'syntax.c',
+  'view.c',
+)

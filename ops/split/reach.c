@@ -1,0 +1,280 @@
+#include "ops/split/reach.h"
+
+// Templates in these may use a specialisation or an overload that the user's code never names.
+#define LIBRARY_NAMESPACES "std Eigen cub cuda thrust cooperative_groups nvcuda"
+// The language, or a library's traits, look for these.
+#define IMPLICIT_NAMES "begin end get swap"
+#define UNEVALUATED "decltype __decltype typeof __typeof__ sizeof alignof __alignof__ noexcept"
+
+typedef struct {
+  const Syntax *syntax;
+  const Libraries *libraries;
+  const Form *least;
+  Reach *reach;
+  GHashTable *waiting;  // name -> the Decls that a mention of it keeps
+  GHashTable *kinds;    // name -> a bit for each DeclKind that declares it
+  GPtrArray *queue;     // Decls that are kept and not yet read
+} Walk;
+
+gboolean reach_runs_on_device(const Decl *decl) {
+  return (decl->spaces & (SPEC_DEVICE | SPEC_GLOBAL)) || (decl->specifiers & SPEC_CONSTEXPR);
+}
+
+static int bits_of(GHashTable *table, const char *name) {
+  return GPOINTER_TO_INT(g_hash_table_lookup(table, name));
+}
+
+static void add_bits(GHashTable *table, const char *name, int bits) {
+  g_hash_table_insert(table, (char *)name, GINT_TO_POINTER(bits_of(table, name) | bits));
+}
+
+// A host function's body goes, unless a type is deduced from it or it makes a constructor empty.
+static Form natural_form(const Decl *decl) {
+  gboolean needs_body = reach_runs_on_device(decl) || (decl->specifiers & SPEC_DEDUCED) ||
+                        decl_is_empty_special(decl);
+  return decl->kind == DECL_FUNCTION && !needs_body ? FORM_DECLARED : FORM_WHOLE;
+}
+
+static void keep(Walk *walk, const Decl *decl) {
+  Form *form = &walk->reach->forms[decl->number];
+  if (*form != FORM_ABSENT) return;
+  *form = MAX(natural_form(decl), walk->least[decl->number]);
+  if (*form < FORM_WITHHELD) g_ptr_array_add(walk->queue, (void *)decl);
+}
+
+static void mention(Walk *walk, const char *name, int how) {
+  gboolean first = !bits_of(walk->reach->mentions, name);
+  add_bits(walk->reach->mentions, name, MENTIONED | how);
+  EACH (const Decl, decl, first ? g_hash_table_lookup(walk->waiting, name) : NULL) keep(walk, decl);
+}
+
+static void wait_for(Walk *walk, const Decl *decl, int name) {
+  const char *text = syntax_text(walk->syntax, name);
+  if (bits_of(walk->reach->mentions, text)) keep(walk, decl);
+  GPtrArray *decls = g_hash_table_lookup(walk->waiting, text);
+  if (!decls) {
+    decls = g_ptr_array_new();
+    g_hash_table_insert(walk->waiting, (char *)text, decls);
+  }
+  g_ptr_array_add(decls, (void *)decl);
+}
+
+static void wait_for_names(Walk *walk, const Decl *decl) {
+  g_autoptr(GArray) names = decl_names(decl);
+  for (guint i = 0; i < names->len; i++) wait_for(walk, decl, g_array_index(names, int, i));
+  // static union { int a; };   enum {};
+  if (!names->len) keep(walk, decl);
+}
+
+static void mention_token(Walk *walk, const Tokens *tokens, int at, int how, gboolean for_device) {
+  const char *name = tokens_at(tokens, at)->text;
+  gboolean qualified = tokens_is(tokens, at - 1, "::") || tokens_is(tokens, at - 1, "template");
+  int after = tokens_is(tokens, at + 1, "<") ? tokens_partner(tokens, at + 1) + 1 : at + 1;
+  if (qualified) how |= MENTIONED_QUALIFIED;
+  if (for_device && !tokens_is(tokens, after, "::")) how |= MENTIONED_AS_TYPE;
+  int before = at - 1 - tokens_is(tokens, at - 1, "::");
+  if (for_device)
+    walk->libraries->choose_features(tokens_at(tokens, before)->text, name, walk->reach->features);
+  mention(walk, name, how);
+}
+
+static gboolean is_own_name(const Decl *decl, int at) {
+  if (decl->kind == DECL_USING || decl->kind == DECL_USING_NAMESPACE) return FALSE;
+  for (guint i = 0; i < decl->declarators->len; i++)
+    if (decl_declarator(decl, i)->name.last == at) return !decl_declarator(decl, i)->name.has_arguments && !decl->specialisation;
+  return decl->name.last == at && !decl->name.has_arguments;
+}
+
+static void read_range(Walk *walk, const Decl *decl, int from, int to, gboolean for_device) {
+  const Syntax *syntax = walk->syntax;
+  int unevaluated_end = 0;
+  for (int i = from; i < to; i++) {
+    if (tokens_is(syntax->tokens, i, "<") ||
+        (tokens_is(syntax->tokens, i, "(") && tokens_in(syntax->tokens, i - 1, UNEVALUATED)))
+      unevaluated_end = MAX(unevaluated_end, syntax->partners[i]);
+    if (!tokens_is_name(syntax->tokens, i) || is_own_name(decl, i)) continue;
+    if (decl_name(decl)->last == i && decl->kind == DECL_CLASS)
+      mention(walk, syntax_text(syntax, i), 0);  // a specialisation needs its template
+    else
+      mention_token(walk, syntax->tokens, i, i < unevaluated_end ? MENTIONED_UNEVALUATED : 0,
+                    for_device);
+  }
+}
+
+static gboolean has_kind(const Walk *walk, int name, int kinds) {
+  return (bits_of(walk->kinds, syntax_text(walk->syntax, name)) & kinds) != 0;
+}
+
+static gboolean is_in_library(const Walk *walk, const Decl *decl) {
+  const Tokens *tokens = walk->syntax->tokens;
+  for (; decl; decl = decl->parent) {
+    const Name *name = decl_name(decl);
+    if (name->last != TOKEN_NONE && (decl_is_scope(decl) || name->qualifier != TOKEN_NONE) &&
+        tokens_find(tokens, name->from, MIN(name->to, name->from + 2), LIBRARY_NAMESPACES) !=
+            TOKEN_NONE)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+// The operator of a host class can be chosen only for a class that stays.
+static void offer_host_operator(Walk *walk, const Decl *decl) {
+  const Syntax *syntax = walk->syntax;
+  int open = decl_declarator(decl, 0)->parameters;
+  gboolean waits = FALSE;
+  for (int i = open; i < syntax->partners[open]; i++) {
+    if (has_kind(walk, i, 1 << DECL_ALIAS | 1 << DECL_USING)) keep(walk, decl);
+    if (!has_kind(walk, i, 1 << DECL_CLASS | 1 << DECL_ENUM)) continue;
+    wait_for(walk, decl, i);
+    waits = TRUE;
+  }
+  if (!waits) keep(walk, decl);
+}
+
+static void offer_function(Walk *walk, const Decl *decl) {
+  const Syntax *syntax = walk->syntax;
+  gboolean foreign = (tokens_at(syntax->tokens, decl->from)->flags & TOKEN_FOREIGN) != 0;
+  gboolean symbol = decl_is_operator(syntax, decl);
+  // A library's template, or a range-for, may find it through the type of an argument.
+  if (reach_runs_on_device(decl) && (!foreign || symbol))
+    keep(walk, decl);
+  else if (symbol)
+    offer_host_operator(walk, decl);
+  else
+    wait_for_names(walk, decl);
+}
+
+// void S::f() { ... },   const int S::n = 6;   template <> float Act<float>::run(float) { ... }
+static void offer_member_definition(Walk *walk, const Decl *decl) {
+  gboolean needed = decl->kind == DECL_FUNCTION
+                        ? natural_form(decl) == FORM_WHOLE
+                        : (decl->specifiers & (SPEC_CONST | SPEC_CONSTEXPR)) != 0;
+  int owner = decl_name(decl)->qualifier;
+  if (!needed) return;
+  if (has_kind(walk, owner, 1 << DECL_CLASS) && !has_kind(walk, owner, 1 << DECL_ALIAS) &&
+      !is_in_library(walk, decl))
+    wait_for(walk, decl, owner);
+  else if (decl->kind == DECL_FUNCTION || has_kind(walk, owner, 1 << DECL_ALIAS))
+    keep(walk, decl);
+  else
+    wait_for_names(walk, decl);
+}
+
+static void offer(Walk *walk, const Decl *decl) {
+  const Name *name = decl_name(decl);
+  gboolean defines_member = name->qualifier != TOKEN_NONE &&
+                            (decl->kind == DECL_FUNCTION || decl->kind == DECL_VARIABLE);
+  // An explicit instantiation is in the host object, which asks for its kernels by name.
+  if (decl->kind == DECL_INSTANTIATION || decl->kind == DECL_ASM || decl->kind == DECL_ASSERTION)
+    return;
+  if (decl_is_scope(decl))
+    walk->reach->forms[decl->number] = FORM_WHOLE;
+  else if (decl->kind == DECL_USING_NAMESPACE || decl_is_device_variable(decl))
+    keep(walk, decl);
+  else if (defines_member)
+    offer_member_definition(walk, decl);
+  else if (decl->kind == DECL_FUNCTION)
+    offer_function(walk, decl);
+  // using other::operator+;   template <> struct Eigen::NumTraits<Mine> { ... };
+  else if (decl_is_operator(walk->syntax, decl) || (is_in_library(walk, decl) && name->has_arguments) ||
+           (decl->kind == DECL_USING && has_kind(walk, name->last, 1 << DECL_FUNCTION)))
+    keep(walk, decl);
+  else
+    wait_for_names(walk, decl);
+}
+
+static void read_class(Walk *walk, const Decl *decl) {
+  gboolean hollow = walk->reach->forms[decl->number] == FORM_HOLLOW;
+  read_range(walk, decl, decl->from, hollow ? decl->name.to : decl->open, TRUE);
+  if (!hollow) read_range(walk, decl, decl->close, decl->to, TRUE);
+  EACH (const Decl, member, decl->members) {
+    gboolean of_object = decl_is_field(member) || (member->kind == DECL_FUNCTION &&
+                                                    !(member->specifiers & SPEC_STATIC));
+    if (hollow && (of_object || member->kind == DECL_USING)) continue;
+    gboolean nested = member->kind == DECL_CLASS && !decl_is_field(member);
+    // A library may ask a class for a type by a name that the user's code never mentions.
+    if (hollow && (nested || member->kind == DECL_ALIAS))
+      wait_for_names(walk, member);
+    else
+      keep(walk, member);
+  }
+}
+
+static void read_decl(Walk *walk, const Decl *decl) {
+  if (decl->kind == DECL_CLASS && decl->open != TOKEN_NONE) {
+    read_class(walk, decl);
+    return;
+  }
+  gboolean bodiless = walk->reach->forms[decl->number] == FORM_DECLARED && decl->tail != TOKEN_NONE;
+  gboolean for_device = decl->kind != DECL_FUNCTION || reach_runs_on_device(decl);
+  read_range(walk, decl, decl->from, bodiless ? decl->tail : decl->to, for_device);
+}
+
+// The host checks every assertion too. Those that need nothing more are also checked here.
+static void keep_assertions(Walk *walk) {
+  const Syntax *syntax = walk->syntax;
+  EACH (const Decl, decl, syntax->all) {
+    if (decl->kind != DECL_ASSERTION || decl_is_member(decl)) continue;
+    gboolean known = TRUE;
+    for (int i = decl->from + 1; i < decl->to; i++) {
+      known &= !tokens_is_name(syntax->tokens, i) || tokens_in(syntax->tokens, i, "false sizeof") ||
+               (bits_of(walk->reach->mentions, syntax_text(syntax, i)) & MENTIONED_AS_TYPE);
+    }
+    if (known) walk->reach->forms[decl->number] = walk->least[decl->number];
+  }
+}
+
+Reach *reach_new(const Syntax *syntax, const Libraries *libraries, const Form *least,
+                 const Tokens *roots) {
+  Reach *reach = g_new(Reach, 1);
+  *reach = (Reach){.forms = g_new(Form, syntax->all->len + 1),
+                   .mentions = g_hash_table_new(g_str_hash, g_str_equal),
+                   .features = strings_new()};
+  g_autoptr(GHashTable) waiting =
+      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+  g_autoptr(GHashTable) kinds = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GPtrArray) queue = g_ptr_array_new();
+  Walk walk = {.syntax = syntax,
+               .libraries = libraries,
+               .least = least,
+               .reach = reach,
+               .waiting = waiting,
+               .kinds = kinds,
+               .queue = queue};
+  EACH (const Decl, decl, syntax->all) {
+    reach->forms[decl->number] = FORM_ABSENT;
+    g_autoptr(GArray) names = decl_names(decl);
+    for (guint i = 0; i < names->len; i++) {
+      int name = g_array_index(names, int, i);
+      gboolean alias = (decl->specifiers & SPEC_TYPEDEF) && name != decl->name.last;
+      add_bits(kinds, syntax_text(syntax, name), 1 << (alias ? DECL_ALIAS : decl->kind));
+    }
+  }
+  EACH (const Decl, decl, syntax->all)
+    if (!decl_is_member(decl)) offer(&walk, decl);
+  EACH (const Decl, decl, syntax->all)
+    if (!decl_is_member(decl) && decl->kind == DECL_FUNCTION &&
+        tokens_in(syntax->tokens, decl_name(decl)->last, IMPLICIT_NAMES) &&
+        decl_name(decl)->qualifier == TOKEN_NONE)
+      offer_host_operator(&walk, decl);
+  for (int i = 0; i < (int)roots->len; i++)
+    if (tokens_is_name(roots, i)) mention_token(&walk, roots, i, 0, TRUE);
+  EACH (const Decl, decl, queue) read_decl(&walk, decl);
+  keep_assertions(&walk);
+  return reach;
+}
+
+void reach_free(Reach *reach) {
+  g_free(reach->forms);
+  g_hash_table_unref(reach->mentions);
+  g_ptr_array_unref(reach->features);
+  g_free(reach);
+}
+
+int reach_mentions(const Reach *reach, const Syntax *syntax, const Decl *decl) {
+  g_autoptr(GArray) names = decl_names(decl);
+  int bits = 0;
+  for (guint i = 0; i < names->len; i++)
+    bits |= bits_of(reach->mentions, syntax_text(syntax, g_array_index(names, int, i)));
+  return bits;
+}

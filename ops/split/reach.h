@@ -1,0 +1,41 @@
+// Decides which declarations the device view holds. One stays unless it has a name, can be found by
+// that name alone, and nothing that stays mentions the name.
+#pragma once
+
+#include "ops/split/libraries.h"
+#include "ops/split/syntax.h"
+
+// How much of a declaration the device view has.
+typedef enum {
+  FORM_WHOLE,
+  FORM_DECLARED,  // a function without its body
+  FORM_HOLLOW,    // a class without its bases and its members that are not static
+  FORM_WITHHELD,  // see view_withhold
+  FORM_ABSENT,
+} Form;
+
+// How the code that stays mentions a name.
+enum {
+  MENTIONED = 1,
+  MENTIONED_UNEVALUATED = 2,  // in decltype, sizeof, noexcept or a signature's template arguments
+  MENTIONED_QUALIFIED = 4,    // after `::`
+  MENTIONED_AS_TYPE = 8,      // not before `::`, and not in a host function's signature
+};
+
+typedef struct {
+  Form *forms;           // by Decl.number
+  GHashTable *mentions;  // name -> MENTIONED bits
+  Strings *features;     // see Libraries.choose_features
+} Reach;
+
+// `least` has, by Decl.number, the fullest Form that each may take. `roots` are tokens from outside
+// the program that must find what they name.
+Reach *reach_new(const Syntax *syntax, const Libraries *libraries, const Form *least,
+                 const Tokens *roots);
+void reach_free(Reach *reach);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reach, reach_free)
+
+// The MENTIONED bits of all names that `decl` declares.
+int reach_mentions(const Reach *reach, const Syntax *syntax, const Decl *decl);
+// Whether device code may call a function.
+gboolean reach_runs_on_device(const Decl *decl);

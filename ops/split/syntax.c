@@ -1,0 +1,183 @@
+#include "ops/split/syntax.h"
+
+#include "ops/split/parser.h"
+
+static void decl_free(void *data) {
+  Decl *decl = data;
+  g_array_unref(decl->template_parameters);
+  g_array_unref(decl->parameters);
+  g_array_unref(decl->declarators);
+  g_array_unref(decl->enumerators);
+  g_ptr_array_unref(decl->members);
+  g_free(decl);
+}
+
+static gboolean fail_unpaired(const Syntax *syntax, int index, GError **error) {
+  const Token *token = tokens_at(syntax->tokens, index);
+  return fault_set(error, FAULT_COMPILE, "Pair up the brackets from there on, and build again.",
+                   "%s:%u: this %s has no partner", token->file, token->line, token->text);
+}
+
+static gboolean pair_brackets(Syntax *syntax, GError **error) {
+  g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(int));
+  for (int i = 0; i < (int)syntax->tokens->len; i++) {
+    char c = syntax_text(syntax, i)[0];
+    syntax->partners[i] = TOKEN_NONE;
+    if (c == '(' || c == '[' || c == '{') g_array_append_val(open, i);
+    if (c != ')' && c != ']' && c != '}') continue;
+    if (!open->len) return fail_unpaired(syntax, i, error);
+    int last = g_array_index(open, int, open->len - 1);
+    if (strchr("()[]{}", syntax_text(syntax, last)[0])[1] != c)
+      return fail_unpaired(syntax, c == '}' ? last : i, error);
+    syntax->partners[last] = i;
+    g_array_set_size(open, open->len - 1);
+  }
+  return !open->len || fail_unpaired(syntax, g_array_index(open, int, open->len - 1), error);
+}
+
+// "owner::name/parameters", which a function's declarations share. Overloads may share it too.
+static char *function_key(const Syntax *syntax, const Decl *decl) {
+  const Declarator *declarator = decl_declarator(decl, 0);
+  const Decl *owner = decl->parent;
+  while (owner && (owner->kind == DECL_LINKAGE ||
+                   (owner->kind == DECL_CLASS && (decl->specifiers & SPEC_FRIEND))))
+    owner = owner->parent;
+  int qualifier = declarator->name.qualifier;
+  if (qualifier == TOKEN_NONE && owner) qualifier = owner->name.last;
+  int close = syntax->partners[declarator->parameters];
+  int commas = 0;
+  for (int i = declarator->parameters + 1; i < close; i++) {
+    i = tokens_next_comma(syntax->tokens, i, close, TRUE);
+    commas += i < close;
+  }
+  gboolean destructor = tokens_is(syntax->tokens, declarator->name.last - 1, "~");
+  gboolean symbol = decl_is_operator(syntax, decl) && !decl->special;
+  return g_strdup_printf("%s::%s%s%s/%d", syntax_text(syntax, qualifier), destructor ? "~" : "",
+                         syntax_text(syntax, declarator->name.last),
+                         symbol ? syntax_text(syntax, declarator->name.last + 1) : "", commas);
+}
+
+static void add_spaces(GHashTable *table, const char *key, int spaces) {
+  spaces |= GPOINTER_TO_INT(g_hash_table_lookup(table, key));
+  g_hash_table_insert(table, g_strdup(key), GINT_TO_POINTER(spaces));
+}
+
+// nvcc gives a function the qualifiers of all its declarations, and a specialisation that has none
+// those of its template. Too many only keep a body that was not needed.
+static void merge_spaces(Syntax *syntax) {
+  g_autoptr(GHashTable) declared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  EACH (Decl, decl, syntax->all) {
+    if (decl->kind != DECL_FUNCTION) continue;
+    decl->spaces = decl->specifiers & SPEC_SPACES;
+    if (!decl->spaces) decl->spaces = SPEC_HOST;
+    g_autofree char *key = function_key(syntax, decl);
+    if (decl->open == TOKEN_NONE) add_spaces(declared, key, decl->spaces & ~SPEC_GLOBAL);
+    if (!decl->specialisation)
+      add_spaces(declared, syntax_text(syntax, decl_name(decl)->last), decl->spaces);
+  }
+  EACH (Decl, decl, syntax->all) {
+    if (decl->kind != DECL_FUNCTION || (decl->spaces & SPEC_GLOBAL)) continue;
+    if (decl_is_member(decl) && !(decl->specifiers & SPEC_FRIEND)) continue;
+    g_autofree char *key = function_key(syntax, decl);
+    decl->spaces |= GPOINTER_TO_INT(g_hash_table_lookup(declared, key));
+    if (!decl->specialisation) continue;
+    int inherited =
+        GPOINTER_TO_INT(g_hash_table_lookup(declared, syntax_text(syntax, decl_name(decl)->last)));
+    if ((decl->specifiers & SPEC_SPACES) || inherited != SPEC_GLOBAL) inherited &= ~SPEC_GLOBAL;
+    decl->spaces |= inherited;
+  }
+}
+
+Syntax *syntax_parse(const Program *program, GError **error) {
+  g_autoptr(Syntax) syntax = g_new(Syntax, 1);
+  *syntax = (Syntax){.program = program,
+                     .tokens = program->tokens,
+                     .all = g_ptr_array_new_with_free_func(decl_free),
+                     .partners = g_new0(int, program->tokens->len + 1),
+                     .unread_from = TOKEN_NONE,
+                     .unread_at = TOKEN_NONE};
+  if (!pair_brackets(syntax, error)) return NULL;
+  parser_run(syntax);
+  merge_spaces(syntax);
+  return g_steal_pointer(&syntax);
+}
+
+void syntax_free(Syntax *syntax) {
+  g_ptr_array_unref(syntax->all);
+  g_free(syntax->partners);
+  g_free(syntax);
+}
+
+const Name *decl_name(const Decl *decl) {
+  gboolean own = decl->name.last != TOKEN_NONE || !decl->declarators->len;
+  return own ? &decl->name : &decl_declarator(decl, 0)->name;
+}
+
+GArray *decl_names(const Decl *decl) {
+  GArray *names = g_array_new(FALSE, FALSE, sizeof(int));
+  if (decl->name.last != TOKEN_NONE && decl->kind != DECL_USING_NAMESPACE)
+    g_array_append_val(names, decl->name.last);
+  for (guint i = 0; i < decl->declarators->len; i++) {
+    int name = decl_declarator(decl, i)->name.last;
+    if (name != TOKEN_NONE) g_array_append_val(names, name);
+  }
+  g_array_append_vals(names, decl->enumerators->data, decl->enumerators->len);
+  return names;
+}
+
+gboolean decl_is_field(const Decl *decl) {
+  if (!decl_is_member(decl) || (decl->specifiers & (SPEC_STATIC | SPEC_TYPEDEF))) return FALSE;
+  if (decl->kind == DECL_CLASS && decl->name.last == TOKEN_NONE) return TRUE;  // union { ... };
+  for (guint i = 0; i < decl->declarators->len; i++) {
+    if (decl_declarator(decl, i)->parameters == TOKEN_NONE)
+      return decl->kind != DECL_ALIAS && decl->kind != DECL_USING;
+  }
+  return FALSE;
+}
+
+gboolean decl_is_device_variable(const Decl *decl) {
+  return (decl->kind == DECL_VARIABLE || decl->kind == DECL_CLASS || decl->kind == DECL_ENUM) &&
+         decl->declarators->len && (decl->specifiers & (SPEC_DEVICE | SPEC_CONSTANT)) &&
+         !(decl->specifiers & (SPEC_SHARED | SPEC_TYPEDEF));
+}
+
+gboolean decl_is_operator(const Syntax *syntax, const Decl *decl) {
+  return tokens_is(syntax->tokens, decl_name(decl)->last, "operator");
+}
+
+gboolean decl_is_constructor(const Syntax *syntax, const Decl *decl) {
+  return decl->special && !decl_is_operator(syntax, decl) &&
+         !tokens_is(syntax->tokens, decl_name(decl)->last - 1, "~");
+}
+
+gboolean decl_is_empty_special(const Decl *decl) {
+  return decl->special && decl->open != TOKEN_NONE && decl->tail == decl->open &&
+         decl->close == decl->open + 1;
+}
+
+char *decl_path(const Syntax *syntax, const Decl *decl) {
+  GString *path = g_string_new(NULL);
+  for (const Decl *outer = decl->parent; outer; outer = outer->parent) {
+    if (outer->kind == DECL_LINKAGE) continue;
+    g_string_prepend(path, "::");
+    if (outer->name.last == TOKEN_NONE) g_string_prepend(path, "(anonymous namespace)");
+    for (int i = outer->name.to - 1; outer->name.last != TOKEN_NONE && i >= outer->name.from; i--)
+      g_string_prepend(path, syntax_text(syntax, i));
+  }
+  return g_string_free(path, FALSE);
+}
+
+const Decl *syntax_decl_at(const Syntax *syntax, int index) {
+  guint low = 0;
+  guint high = syntax->all->len;
+  while (low < high) {  // to the first that starts after the token
+    guint middle = low + (high - low) / 2;
+    if (((const Decl *)syntax->all->pdata[middle])->from <= index)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  const Decl *decl = low ? syntax->all->pdata[low - 1] : NULL;
+  while (decl && decl->to <= index) decl = decl->parent;
+  return decl;
+}

@@ -1,0 +1,227 @@
+#include "ops/split/view.h"
+
+#include "ops/source/lexer.h"
+
+// A longer gap gets a #line.
+#define MAX_BLANK_LINES 8
+
+// Pragmas that hold until they are undone, and so outlive the code around them.
+#define LASTING_PRAGMAS "pack GCC clang STDC nv_diag* diag_* ms_struct weak redefine_extname"
+#define HOST_PRAGMAS "GCC clang omp message weak redefine_extname"
+#define DEVICE_PRAGMAS "unroll nounroll nv_* diag_*"
+// These only silence nvcc's check of who calls whom, and must stand directly before a function.
+#define NEEDLESS_PRAGMAS "nv_exec_check_disable hd_warning_disable"
+
+View *view_new(const Syntax *syntax) {
+  View *view = g_new(View, 1);
+  *view = (View){.syntax = syntax,
+                 .dropped = g_new0(guint8, syntax->tokens->len + 1),
+                 .before = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                 .after = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+  return view;
+}
+
+void view_free(View *view) {
+  g_free(view->dropped);
+  g_hash_table_unref(view->before);
+  g_hash_table_unref(view->after);
+  g_free(view);
+}
+
+void view_drop(View *view, int from, int to) {
+  g_assert(from >= 0 && to <= (int)view->syntax->tokens->len);
+  for (int i = from; i < to; i++) {
+    view->dropped[i] = TRUE;
+    g_hash_table_remove(view->before, GINT_TO_POINTER(i));
+    g_hash_table_remove(view->after, GINT_TO_POINTER(i));
+  }
+}
+
+static void G_GNUC_PRINTF(3, 0)
+    add_text(GHashTable *texts, int at, const char *format, va_list arguments) {
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  const char *earlier = g_hash_table_lookup(texts, GINT_TO_POINTER(at));
+  g_hash_table_insert(texts, GINT_TO_POINTER(at),
+                      g_strconcat(earlier ? earlier : "", " ", text, " ", NULL));
+}
+
+void view_replace(View *view, int from, int to, const char *format, ...) {
+  view_drop(view, from, to);
+  va_list arguments;
+  va_start(arguments, format);
+  add_text(view->before, from, format, arguments);
+  va_end(arguments);
+}
+
+void view_prepend(View *view, int at, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  add_text(view->before, at, format, arguments);
+  va_end(arguments);
+}
+
+void view_append(View *view, int at, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  add_text(view->after, at, format, arguments);
+  va_end(arguments);
+}
+
+// opkiln::Withheld is never defined. A type becomes a variable, so that naming it is an error.
+void view_withhold(View *view, const Decl *decl) {
+  const Syntax *syntax = view->syntax;
+  view_drop(view, decl->from, decl->to);
+  if (decl->specialisation || decl_name(decl)->qualifier != TOKEN_NONE ||
+      decl_name(decl)->has_arguments || (decl->specifiers & SPEC_FRIEND) ||
+      decl_is_operator(syntax, decl)) {
+    if (decl->kind != DECL_USING || decl_is_operator(syntax, decl)) return;
+  }
+  g_autoptr(GArray) names = decl_names(decl);
+  for (guint i = 0; i < names->len; i++) {
+    const char *name = syntax_text(syntax, g_array_index(names, int, i));
+    if (decl->kind != DECL_FUNCTION)
+      view_prepend(view, decl->from, "%s ::opkiln::Withheld<0> %s;",
+                   decl_is_member(decl) ? "static" : "extern", name);
+    else if (decl->specifiers & SPEC_VIRTUAL)
+      view_prepend(view, decl->from, "virtual void %s(::opkiln::Withheld<%d> &) {}", name,
+                   decl->number);
+    else
+      view_prepend(view, decl->from, "%s %s(::opkiln::Withheld<%d> &);",
+                   decl->special ? "" : "void", name, decl->number);
+  }
+}
+
+typedef struct {
+  const View *view;
+  Side side;
+  const Libraries *libraries;
+  GString *out;
+  GArray *lines;
+  const char *file;  // of the line being written; NULL where it is not one of the user's
+  guint32 line;
+  guint written;        // how many directives were dealt with
+  guint last_include;   // the number of directives up to the last include that this side has
+  GHashTable *defined;  // the user's macros that may be defined here
+} Writer;
+
+static gboolean is_mid_line(const Writer *writer) {
+  return writer->out->len && writer->out->str[writer->out->len - 1] != '\n';
+}
+
+static void end_line(Writer *writer) {
+  if (!is_mid_line(writer)) return;
+  g_string_append_c(writer->out, '\n');
+  writer->line++;
+}
+
+// Counts the lines of `text`, which belongs to the token at `index`.
+static void write_text(Writer *writer, const char *text, int index) {
+  if (writer->lines && !is_mid_line(writer)) g_array_append_val(writer->lines, index);
+  g_string_append(writer->out, text);
+  for (const char *c = text; (c = strchr(c, '\n')); c++) {  // a raw string
+    writer->line++;
+    if (writer->lines) g_array_append_val(writer->lines, index);
+  }
+}
+
+static void move_to(Writer *writer, const char *file, guint32 line) {
+  if (writer->file == file && writer->line == line) return;
+  end_line(writer);
+  if (writer->side == SIDE_HOST) {
+    if (writer->file != file || line < writer->line || line - writer->line > MAX_BLANK_LINES)
+      lexer_write_line(writer->out, file, line);
+    else
+      for (; writer->line < line; writer->line++) g_string_append_c(writer->out, '\n');
+  }
+  writer->file = file;
+  writer->line = line;
+}
+
+static void write_line(Writer *writer, const char *text) {
+  end_line(writer);
+  write_text(writer, text, TOKEN_NONE);
+  end_line(writer);
+}
+
+static const char *header_for(const Writer *writer, const Directive *include) {
+  const Libraries *libraries = writer->libraries;
+  return writer->side == SIDE_HOST ? libraries->header_for_host(include->name)
+                                   : libraries->header_for_device(include->name);
+}
+
+static gboolean pragma_stays(const Writer *writer, const Directive *pragma) {
+  const char *others = writer->side == SIDE_HOST ? DEVICE_PRAGMAS : HOST_PRAGMAS;
+  if (words_have(others, pragma->name) || words_have(NEEDLESS_PRAGMAS, pragma->name)) return FALSE;
+  return !writer->view->dropped[pragma->before] || words_have(LASTING_PRAGMAS, pragma->name);
+}
+
+// The user's macros are expanded already. They are defined again only for later headers to see.
+static void write_directives(Writer *writer, int before) {
+  const GArray *directives = writer->view->syntax->program->directives;
+  for (; writer->written < directives->len; writer->written++) {
+    const Directive *directive = &g_array_index(directives, Directive, writer->written);
+    if (directive->before > before) return;
+    if (directive->kind == DIRECTIVE_INCLUDE && header_for(writer, directive)) {
+      g_autofree char *line = g_strdup_printf("#include <%s>", header_for(writer, directive));
+      end_line(writer);
+      move_to(writer, directive->file, directive->line);
+      write_line(writer, line);
+    } else if (directive->kind == DIRECTIVE_MACRO && writer->written < writer->last_include) {
+      write_line(writer, directive->text);
+      g_hash_table_add(writer->defined, (char *)directive->name);
+    } else if (directive->kind == DIRECTIVE_PRAGMA && pragma_stays(writer, directive)) {
+      write_line(writer, directive->text);
+    }
+  }
+}
+
+static void write_token(Writer *writer, int index, gboolean starts_line) {
+  const View *view = writer->view;
+  const Token *token = tokens_at(view->syntax->tokens, index);
+  const char *before = g_hash_table_lookup(view->before, GINT_TO_POINTER(index));
+  const char *after = g_hash_table_lookup(view->after, GINT_TO_POINTER(index));
+  if (view->dropped[index] && !before && !after) return;
+  // `#define size (size + 1)` has been applied once, and must not be again.
+  if (token->kind == TOKEN_NAME && g_hash_table_remove(writer->defined, token->text)) {
+    g_autofree char *line = g_strconcat("#undef ", token->text, NULL);
+    write_line(writer, line);
+  }
+  if (starts_line) end_line(writer);
+  move_to(writer, token->file, token->line);
+  if (before) write_text(writer, before, index);
+  if (!view->dropped[index]) {
+    if (token->flags & TOKEN_SPACED) write_text(writer, " ", index);
+    write_text(writer, token->text, index);
+  }
+  if (after) write_text(writer, after, index);
+}
+
+void view_render(const View *view, Side side, const Libraries *libraries, GString *out,
+                 GArray *lines) {
+  const Syntax *syntax = view->syntax;
+  g_autoptr(GHashTable) defined = g_hash_table_new(g_str_hash, g_str_equal);
+  Writer writer = {.view = view,
+                   .side = side,
+                   .libraries = libraries,
+                   .out = out,
+                   .lines = lines,
+                   .defined = defined};
+  for (guint i = 0; i < syntax->program->directives->len; i++) {
+    const Directive *directive = &g_array_index(syntax->program->directives, Directive, i);
+    if (directive->kind == DIRECTIVE_INCLUDE && header_for(&writer, directive))
+      writer.last_include = i + 1;
+  }
+  // On the device each part of a declaration starts a line, so that an error shows which it is in.
+  g_autofree guint8 *starts = g_new0(guint8, syntax->tokens->len + 1);
+  EACH (const Decl, decl, side == SIDE_DEVICE ? syntax->all : NULL) {
+    const int parts[] = {decl->from, decl->bases, decl->tail, decl->close, decl->to};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+      if (parts[i] != TOKEN_NONE) starts[parts[i]] = TRUE;
+  }
+  for (int i = 0; i < (int)syntax->tokens->len; i++) {
+    write_directives(&writer, i);
+    write_token(&writer, i, starts[i]);
+  }
+  write_directives(&writer, G_MAXINT);
+  end_line(&writer);
+}

@@ -1,0 +1,34 @@
+// A set of edits to a program's tokens, and the text that results.
+#pragma once
+
+#include "ops/split/libraries.h"
+#include "ops/split/syntax.h"
+
+typedef enum { SIDE_HOST, SIDE_DEVICE } Side;
+
+typedef struct {
+  const Syntax *syntax;
+  guint8 *dropped;     // for each token
+  GHashTable *before;  // token index -> text that goes before it
+  GHashTable *after;   // likewise
+} View;
+
+View *view_new(const Syntax *syntax);
+void view_free(View *view);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(View, view_free)
+
+// Drops [from, to), with what was inserted there.
+void view_drop(View *view, int from, int to);
+// Drops [from, to), and puts text in its place.
+void view_replace(View *view, int from, int to, const char *format, ...) G_GNUC_PRINTF(4, 5);
+// Puts text before or after a token, following what is there already.
+void view_prepend(View *view, int at, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void view_append(View *view, int at, const char *format, ...) G_GNUC_PRINTF(3, 4);
+// Puts a declaration that nothing can use in the place of `decl`. Its names still hide outer ones,
+// and a class still has the same kind of constructors and virtual functions.
+void view_withhold(View *view, const Decl *decl);
+
+// Appends the edited text. The host's has #line directives. The device's has none, so that it stays
+// the same when code moves; `lines` then gets the first token of each line, or TOKEN_NONE.
+void view_render(const View *view, Side side, const Libraries *libraries, GString *out,
+                 GArray *lines);
