@@ -5,6 +5,8 @@
 #include "ops/build/link.h"
 
 #define MAX_CHANGES_SHOWN 20
+// An ingredient of every library, apart from those of the release that could miscompile CUDA.
+#define SAFE_RELEASE_MARK "checked split"
 
 gboolean lookup_is_portable(const Plan *plan) {
   return wire_flag(plan->caller->request, "no_build") || !target_compiler(plan->target, NULL, NULL);
@@ -166,6 +168,40 @@ static Strings *compare_ingredients(json_t *then, json_t *now) {
   return changes;
 }
 
+static gboolean is_from_unsafe_release(const json_t *build) {
+  return !json_object_get(json_object_get(build, "ingredients"), SAFE_RELEASE_MARK);
+}
+
+// That release chose its other ingredients differently, so only the files can be compared.
+static Strings *explain_unsafe_release(json_t *then, const json_t *now) {
+  Strings *reasons = strings_new();
+  const char *name;
+  json_t *before;
+  json_object_foreach (then, name, before) {
+    const json_t *value = json_object_get(now, name);
+    if (g_str_has_prefix(name, "file ") && value && !json_equal(before, value))
+      strings_printf(reasons, "%s changed", name);
+  }
+  strings_sort(reasons);
+  g_ptr_array_insert(reasons, 0,
+                     g_strdup("the stored library was built by an earlier release of opkiln, which "
+                              "could miscompile CUDA code without a message; it must be rebuilt"));
+  return reasons;
+}
+
+static Strings *explain_build(const Plan *plan, const json_t *build) {
+  json_t *then = json_object_get(build, "ingredients");
+  json_t *now = json_object_get(plan->summary, "ingredients");
+  return is_from_unsafe_release(build) ? explain_unsafe_release(then, now)
+                                       : compare_ingredients(then, now);
+}
+
+static gboolean are_all_unsafe(const json_t *builds) {
+  for (size_t i = 0; i < json_array_size(builds); i++)
+    if (!is_from_unsafe_release(json_array_get(builds, i))) return FALSE;
+  return TRUE;
+}
+
 static void keep_shorter(Strings **best, Strings *other) {
   Strings *longer = other;
   if (other->len && (!*best || other->len < (*best)->len)) {
@@ -179,9 +215,9 @@ Strings *lookup_explain(const Plan *plan, const Wish *wish, gboolean remote) {
   Storage *storage = plan->caller->storage;
   g_autoptr(json_t) variants = storage_variants(storage, wire_text(plan->summary, "recipe"));
   g_autoptr(json_t) history = storage_variants(storage, wire_text(plan->summary, "history"));
-  if (remote && !json_array_size(variants)) {
+  if (!json_array_size(variants) && (remote || !json_array_size(history))) {
     g_autoptr(json_t) far = storage_remote_variants(storage, wire_text(plan->summary, "history"));
-    json_array_extend(history, far);
+    if (remote || are_all_unsafe(far)) json_array_extend(history, far);
   }
   Strings *best = NULL;
   size_t i;
@@ -192,8 +228,7 @@ Strings *lookup_explain(const Plan *plan, const Wish *wish, gboolean remote) {
     keep_shorter(&best, reasons);
   }
   json_array_foreach (json_array_size(variants) ? NULL : history, i, variant) {
-    keep_shorter(&best, compare_ingredients(json_object_get(variant, "ingredients"),
-                                            json_object_get(plan->summary, "ingredients")));
+    keep_shorter(&best, explain_build(plan, variant));
   }
   if (!best) best = strings_split("the cache holds no build of these sources", "");
   guint count = best->len;

@@ -12,5 +12,6 @@ json_t *lookup_remote(const Plan *plan, const Wish *wish);
 // Publishes a variant, and remembers it as the last build of these sources.
 gboolean lookup_publish(const Plan *plan, const json_t *variant, GError **error);
 // After a miss: how the request differs from the nearest build in the cache, a line each.
-// With `remote`, builds in the remote store count too.
+// With `remote`, builds in the remote store count too. Without, they count only where all known
+// builds are of the release that could miscompile CUDA.
 Strings *lookup_explain(const Plan *plan, const Wish *wish, gboolean remote);

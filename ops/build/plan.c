@@ -168,6 +168,7 @@ static json_t *list_ingredients(const Plan *plan) {
   json_t *ingredients = wire_object(
       "opkiln", OPKILN_RECIPE_ID, "TensorFlow", wire_text(plan->tensorflow, "identity"), "--cpu",
       plan->gpu ? "no" : "yes", "--device-compiler", plan_device_compiler(plan), NULL);
+  wire_put(ingredients, "checked split", "yes");  // lookup.c knows an unsafe release by its lack
   EACH (const SourceFile, file, plan->snapshot->files) {
     g_autofree char *key = g_strconcat("file ", file->name, NULL);
     g_autofree char *digest = storage_digest(file->bytes, file->size);

@@ -41,6 +41,9 @@ static gboolean is_spelling(const BridgeSite *site) {
   gboolean may_be_macro = flags & (BRIDGE_MACRO | BRIDGE_OVERLOADS);
   if (directive && !words_have(may_be_macro ? "define undef if* elif*" : "define", directive))
     return TRUE;
+  if ((flags & BRIDGE_MEMBER) &&
+      (site->at == 0 || macro_uses_directive(site->uses, site->at - 1) != directive))
+    return TRUE;
   for (int i = site->at; i < site->to; i++) {
     if (macro_uses_directive(site->uses, i) != directive) return TRUE;
     if (macro_uses_is_parameter(site->uses, i) && i >= site->from) return TRUE;
@@ -69,7 +72,7 @@ static gboolean is_library_name(const BridgeSite *site, int at) {
   if (access != TOKEN_NONE)
     return !declarations_of(site->declarations, tokens_at(site->text, at)->text)->len;
   Owner owner = owner_of(&mention);
-  if (flags & BRIDGE_TYPED) return owner != OWNER_PROJECT;
+  if (flags & BRIDGE_TYPED) return owner != OWNER_PROJECT || !owner_has_only_classes(&mention);
   return owner == OWNER_LIBRARY &&
          (!(flags & BRIDGE_TENSORFLOW) || owner_sees_tensorflow(&mention));
 }
@@ -97,7 +100,7 @@ gboolean bridge_is_static_call(const BridgeSite *site) {
   const Tokens *text = site->text;
   int before = site->at - 1;
   Mention class = mention_at(site, site->names[0]);
-  if (owner_of(&class) != OWNER_LIBRARY && owner_has_other_than_class(&class)) return FALSE;
+  if (owner_of(&class) != OWNER_LIBRARY && owner_has_namespace_or_enum(&class)) return FALSE;
   if (tokens_in(text, site->to + 4, "{ noexcept") &&
       macro_uses_directive(site->uses, site->at) == macro_uses_directive(site->uses, site->to + 4))
     return FALSE;

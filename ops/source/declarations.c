@@ -26,7 +26,7 @@ int declarations_name_start(const Tokens *tokens, int last) {
 }
 
 static gboolean starts_in_library(const Tokens *tokens, int start) {
-  return tokens_in(tokens, start + tokens_is(tokens, start, "::"), LIBRARY_NAMESPACES " se");
+  return tokens_in(tokens, start + tokens_is(tokens, start, "::"), LIBRARY_NAMESPACES " se tf");
 }
 
 // Whether a qualified name of a library's, which ends in `name`, starts at `start`.
@@ -47,8 +47,10 @@ static gboolean is_pointed_type(const Tokens *tokens, int last, int name) {
   if (is_evidently_type(tokens, last) || before < 0 || tokens_in(tokens, before, "; { }") ||
       (tokens_is_name(tokens, before) && !tokens_in(tokens, before, "return case throw else")))
     return TRUE;
-  // void f(Type &name), where types have a capital
-  return tokens_in(tokens, before, "( ,") && g_ascii_isupper(*tokens_at(tokens, last)->text) &&
+  // void f(Type &name), where a type has a capital and a small letter
+  const char *text = tokens_at(tokens, last)->text;
+  return tokens_in(tokens, before, "( ,") && g_ascii_isupper(*text) &&
+         strpbrk(text, G_CSET_a_2_z) &&
          !(tokens_at(tokens, name - 1)->flags & tokens_at(tokens, name)->flags & TOKEN_SPACED);
 }
 

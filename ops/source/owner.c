@@ -1,10 +1,10 @@
 #include "ops/source/owner.h"
 
 // Namespaces that declare no bridged name with a meaning of their own.
-#define KNOWN_NAMESPACES                                                             \
-  LIBRARY_NAMESPACES                                                                 \
-      " tf std cub thrust cuda nvcuda cooperative_groups cg se gpu shape_inference " \
-      "functor errors error internal strings"
+#define KNOWN_NAMESPACES                                                         \
+  LIBRARY_NAMESPACES                                                             \
+  " tf std cub thrust cuda nvcuda cooperative_groups cg se gpu shape_inference " \
+  "functor errors error internal strings"
 #define MAX_BASE_DEPTH 4
 
 #define EACH_DECLARATION(each, array)                                \
@@ -237,7 +237,9 @@ gboolean owner_is_plain_object(const Mention *mention, const char *classes) {
   const Declaration *nearest = NULL;
   const GArray *found = declarations_of(mention->declarations, name_of(mention));
   EACH_DECLARATION(each, found) {
-    if (each->at < use && judge(mention, use, each) != OWNER_LIBRARY) nearest = each;
+    if (judge(mention, use, each) == OWNER_LIBRARY) continue;
+    if (each->at > use) return FALSE;  // a member, which may hide an earlier name
+    nearest = each;
   }
   if (!nearest || nearest->type == TOKEN_NONE || judge(mention, use, nearest) != OWNER_PROJECT)
     return FALSE;
@@ -246,7 +248,12 @@ gboolean owner_is_plain_object(const Mention *mention, const char *classes) {
   return owner_of(&type) == OWNER_PROJECT && is_plain_class(mention->declarations, name_of(&type));
 }
 
-gboolean owner_has_other_than_class(const Mention *mention) {
+gboolean owner_has_namespace_or_enum(const Mention *mention) {
   return declares(mention->declarations, name_of(mention), DECLARES_NAMESPACE) ||
          declares(mention->declarations, name_of(mention), DECLARES_ENUM);
+}
+
+gboolean owner_has_only_classes(const Mention *mention) {
+  return declares(mention->declarations, name_of(mention), DECLARES_CLASS) &&
+         !declares(mention->declarations, name_of(mention), DECLARES_ALIAS);
 }

@@ -26,4 +26,6 @@ gboolean owner_is_at_file_scope(const Mention *mention);
 // is one of `classes`.
 gboolean owner_is_plain_object(const Mention *mention, const char *classes);
 // Whether the project has a namespace or an enumeration of this name.
-gboolean owner_has_other_than_class(const Mention *mention);
+gboolean owner_has_namespace_or_enum(const Mention *mention);
+// Whether the project has a class of this name, and no alias.
+gboolean owner_has_only_classes(const Mention *mention);

@@ -1,6 +1,8 @@
 foreach name : ['exchange', 'inputs', 'store', 'upkeep']
   test(name, executable(name + '_test', name + '_test.c', dependencies: cache))
 endforeach
+test('bridges', executable('bridges_test', 'bridges_test.c', dependencies: ops),
+     args: files('bridges_test.txt'))
 test('diagnose', executable('diagnose_test', 'diagnose_test.c', dependencies: ops))
 test('stand_ins', executable('stand_ins_test', 'stand_ins_test.c', dependencies: ops))
 foreach name : ['call', 'files', 'project']

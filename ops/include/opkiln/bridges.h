@@ -160,12 +160,8 @@ struct Only<const T, T, Rest...> {
   using type = T;
 };
 
-// A class that derives from Tensor counts while it has Tensor's accessors.
-template <class Result>
-int of_tensor(Result (tensorflow::Tensor::*)() const);
 template <class Object>
-auto is_tensor(const Object &, int)
-    -> decltype(of_tensor(&Object::NumElements), static_cast<tensorflow::Tensor *>(nullptr));
+typename Only<Object, tensorflow::Tensor>::type *is_tensor(const Object &, int);
 template <class Object>
 void *is_tensor(const Object &, long);
 template <class String, class Text>

@@ -1,0 +1,2 @@
+// The project's own header, under a name that old ops used for CUDA's.
+const int kFromCuda = 67;

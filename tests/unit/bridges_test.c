@@ -1,0 +1,125 @@
+// The bridges as a function of text. The one argument is bridges_test.txt, which gives its form.
+#include "ops/source/bridges.h"
+
+#include "ops/source/bridge_table.h"
+#include "ops/source/headers.h"
+
+#define TENSORFLOW_LINE "#include <tensorflow/core/framework/op.h>\n"
+
+static char **cases;
+
+// One side of each {{before => after}}.
+static char *choose(const char *text, const char *side) {
+  g_autoptr(GRegex) edit = g_regex_new("\\{\\{(.*?) => (.*?)\\}\\}", 0, 0, NULL);
+  return g_regex_replace(edit, text, -1, 0, side, 0, NULL);
+}
+
+static char *without_spaces(const char *text) {
+  g_autoptr(Strings) words = strings_split(text, " \n");
+  return strings_join(words, "");
+}
+
+typedef struct {
+  Snapshot *snapshot;
+  Unit *unit;
+  Tokens *bridged;
+} Run;
+
+static void run_clear(Run *run) {
+  g_array_unref(run->bridged);
+  unit_free(run->unit);
+  snapshot_free(run->snapshot);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
+
+static Run run_on(const char *source, const Strings *features) {
+  Run run = {.snapshot = snapshot_new("/nowhere")};
+  snapshot_generate(run.snapshot, "/nowhere/op.cu", source);
+  run.unit = unit_scan(run.snapshot, "/nowhere/op.cu", &(UnitOptions){.gpu = TRUE}, NULL);
+  g_assert_nonnull(run.unit);
+  run.bridged = bridges_apply(run.unit, run.unit->file->tokens, features);
+  return run;
+}
+
+static void check_case(const char *text, Strings *reasons) {
+  g_auto(GStrv) parts = g_strsplit(text, "\n", 2);
+  g_auto(GStrv) title = g_strsplit(parts[0], " | ", 2);
+  g_autoptr(Strings) features = strings_split(title[1] ? title[1] : "", ",");
+  g_autofree char *whole = g_strconcat(TENSORFLOW_LINE, parts[1], NULL);
+  g_autofree char *source = choose(whole, "\\1");
+  g_autofree char *after = choose(whole, "\\2");
+  g_auto(Run) run = run_on(source, features);
+  g_autofree char *spelled = tokens_spell(run.bridged, 0, (int)run.bridged->len);
+  g_autofree char *got = without_spaces(spelled);
+  g_autofree char *wanted = without_spaces(after);
+  strings_add_all(reasons, run.unit->bridges);
+  if (g_str_equal(got, wanted)) return;
+  g_test_message("%s gave\n%s", title[0], spelled);
+  g_test_fail();
+}
+
+static void test_cases(void) {
+  g_autoptr(Strings) notes = strings_new();
+  for (char **text = cases + 1; *text; text++) check_case(*text, notes);
+  g_autofree char *all = strings_join(notes, "\n");
+  for (const TokenBridge *row = kTokenBridges; row->pattern; row++) {
+    if ((row->flags & BRIDGE_QUIET) || strstr(all, row->reason)) continue;
+    g_test_message("no case for %s", row->pattern);
+    g_test_fail();
+  }
+}
+
+static void test_only_live_lines_are_noted(void) {
+  g_auto(Run) run = run_on(
+      "#if 0\nint a = cudaThreadExit();\n#endif\n"
+      "int b = cudaThreadSynchronize();\n",
+      NULL);
+  g_autofree char *notes = strings_join(run.unit->bridges, "\n");
+  g_assert_cmpstr(notes, ==, "cudaThreadSynchronize at op.cu:4: CUDA 13 removed it");
+  int bridged = tokens_find(run.bridged, 0, (int)run.bridged->len, "cudaDeviceReset");
+  g_assert_cmpuint(tokens_at(run.bridged, bridged)->line, ==, 2);
+  g_assert_true(tokens_at(run.bridged, bridged)->file == run.unit->file->name);
+}
+
+static void test_own_headers(void) {
+  static const struct {
+    const char *spelled, *beside;  // `beside` is another file of the project, or NULL
+    gboolean own;
+  } kRows[] = {
+      {"\"cuda/include/kernels.h\"", NULL, TRUE},
+      {"\"cuda/include/cuda_fp16.h\"", "cuda/include/cuda_runtime_api.h", FALSE},
+      {"\"cub/mine.cuh\"", NULL, TRUE},
+      {"\"cub/util_type.cuh\"", "cub/cub.cuh", FALSE},
+      {"\"thrust/engine.h\"", NULL, TRUE},
+      {"\"tsl/robin_map.h\"", NULL, TRUE},
+      {"\"third_party/eigen3/extras.h\"", NULL, TRUE},
+      {"\"third_party/eigen3/Eigen/Core\"", NULL, FALSE},
+      {"\"tensorflow/core/util/cuda_tools.h\"", NULL, TRUE},
+      {"\"tensorflow/core/kernels/bounds_check.h\"", NULL, TRUE},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(kRows); i++) {
+    g_autoptr(Snapshot) snapshot = snapshot_new("/nowhere");
+    const char *spelled = kRows[i].spelled;
+    g_autofree char *path = g_strdup_printf("/nowhere/%.*s", (int)strlen(spelled) - 2, spelled + 1);
+    g_autofree char *beside = g_strconcat("/nowhere/", kRows[i].beside, NULL);
+    snapshot_generate(snapshot, "/nowhere/op.cu", "");
+    snapshot_generate(snapshot, path, "");
+    if (kRows[i].beside) snapshot_generate(snapshot, beside, "");
+    const SourceFile *includer = snapshot_read(snapshot, "/nowhere/op.cu", NULL, NULL);
+    UnitOptions options = {.tensorflow = "/nowhere/tensorflow-include"};
+    g_auto(Header) header = headers_find(snapshot, &options, TRUE, includer, spelled);
+    g_assert_cmpstr(header.path, ==, kRows[i].own ? path : NULL);
+  }
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_autofree char *text = NULL;
+  g_assert_true(argc == 2 && g_file_get_contents(argv[1], &text, NULL, NULL));
+  g_auto(GStrv) parts = g_strsplit(text, "\n== ", -1);
+  cases = parts;
+  g_test_add_func("/bridges/cases", test_cases);
+  g_test_add_func("/bridges/notes", test_only_live_lines_are_noted);
+  g_test_add_func("/bridges/headers", test_own_headers);
+  return g_test_run();
+}
