@@ -126,6 +126,7 @@ static gboolean read_declaration(const Declarations *declarations, Declaration *
   if (tokens_is(tokens, start - 1, "using")) {
     if (start == at)  // using name = type;
       return tokens_is(tokens, at + 1, "=") && !repeats_library_name(tokens, at + 2, name);
+    if (tokens_is(tokens, at - 2, name)) return FALSE;  // using Base::Base;
     return tokens_is(tokens, at + 1, ";") && start < at - 1 && !starts_in_library(tokens, start);
   }
   if (start < at || tokens_in(tokens, at - 1, ". ->")) return FALSE;
