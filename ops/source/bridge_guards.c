@@ -125,22 +125,39 @@ static gboolean fits_atomic_add(const Tokens *text, int at) {
   return tokens_in(text, at, "( ) { } < > ; , = == !=");
 }
 
+// The variable that the statement around `at` sets, or "".
+static const char *find_assigned(const Tokens *text, int at) {
+  while (at > 0 && !tokens_in(text, at, "= ; { }")) at--;
+  return tokens_is(text, at, "=") ? tokens_at(text, at - 1)->text : "";
+}
+
+// Whether each `return` in [open, close) gives one variable, which is not `other` or `another`.
+static gboolean returns_neither(const Tokens *text, int open, int close, const char *other,
+                                const char *another) {
+  for (int i = open; i < close; i++) {
+    if (!tokens_is(text, i, "return")) continue;
+    gboolean converted = tokens_is(text, i + 1, "__longlong_as_double");
+    int value = converted ? i + 3 : i + 1;
+    if (!tokens_is_name(text, value) || !tokens_is(text, value + 1 + converted, ";") ||
+        tokens_is(text, value, other) || tokens_is(text, value, another))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 gboolean bridge_is_usual_atomic_add(const BridgeSite *site) {
   const Tokens *text = site->text;
   Mention name = mention_at(site, site->from);
   int open = tokens_partner(text, site->to) + 1;
   if (!owner_is_at_file_scope(&name) || !tokens_is(text, open, "{")) return FALSE;
   int close = tokens_partner(text, open);
-  int sums = 0;
-  gboolean returning = FALSE;
-  for (int i = open; i < close; i++) {
-    if (tokens_in(text, i, "return ;")) returning = tokens_is(text, i, "return");
-    if (tokens_is(text, i, "+") && !returning)
-      sums++;
-    else if (!fits_atomic_add(text, i))
-      return FALSE;
-  }
-  // It gives the value before the sum, which is what atomicCAS gave.
-  return sums == 1 && tokens_find(text, open, close, "atomicCAS") != TOKEN_NONE &&
-         tokens_is(text, close - 5, "__longlong_as_double");
+  int sum = tokens_find(text, open, close, "+");
+  int swap = tokens_find(text, open, close, "atomicCAS");
+  if (sum == TOKEN_NONE || swap == TOKEN_NONE) return FALSE;
+  for (int i = open; i < close; i++)
+    if (i != sum && !fits_atomic_add(text, i)) return FALSE;
+  // CUDA's gives the value from before the sum, and not the sum or the addend.
+  gboolean in_swap = sum > swap && sum < tokens_partner(text, swap + 1);
+  const char *addend = tokens_at(text, open - 2)->text;
+  return returns_neither(text, open, close, addend, in_swap ? "" : find_assigned(text, sum));
 }

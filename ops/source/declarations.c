@@ -160,10 +160,10 @@ static int find_parameter_end(const Declarations *declarations, const Declaratio
   return at + 1;
 }
 
-const GArray *declarations_of(Declarations *declarations, const char *name) {
-  GArray *found = g_hash_table_lookup(declarations->found, name);
+const GPtrArray *declarations_of(Declarations *declarations, const char *name) {
+  GPtrArray *found = g_hash_table_lookup(declarations->found, name);
   if (found) return found;
-  found = g_array_new(FALSE, FALSE, sizeof(Declaration));
+  found = g_ptr_array_new_with_free_func(g_free);
   g_hash_table_insert(declarations->found, g_strdup(name), found);
   const GArray *places = declarations_places(declarations, name);
   for (guint i = 0; i < places->len; i++) {
@@ -174,7 +174,9 @@ const GArray *declarations_of(Declarations *declarations, const char *name) {
       declaration.scope = declarations->scopes->of[at];
       declaration.end = find_parameter_end(declarations, &declaration);
     }
-    g_array_append_val(found, declaration);
+    Declaration *kept = g_new(Declaration, 1);
+    *kept = declaration;
+    g_ptr_array_add(found, kept);
   }
   return found;
 }
@@ -192,7 +194,8 @@ Declarations *declarations_new(const Unit *unit) {
       (Declarations){.unit = unit,
                      .scopes = scopes_new(unit->tokens),
                      .places = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_array),
-                     .found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_array)};
+                     .found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                    (GDestroyNotify)g_ptr_array_unref)};
   for (int at = 0; at < (int)unit->tokens->len; at++) {
     const Token *token = tokens_at(unit->tokens, at);
     if (token->kind != TOKEN_NAME || (token->flags & TOKEN_FOREIGN)) continue;

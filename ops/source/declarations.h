@@ -28,7 +28,7 @@ typedef struct {
   const Unit *unit;
   Scopes *scopes;
   GHashTable *places;  // name -> GArray of its indices in the unit's own tokens
-  GHashTable *found;   // name -> GArray of Declaration, filled as names are asked for
+  GHashTable *found;   // name -> GPtrArray of Declaration, filled as names are asked for
 } Declarations;
 
 Declarations *declarations_new(const Unit *unit);
@@ -38,6 +38,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Declarations, declarations_free)
 // The indices at which the project's own text has `name`.
 const GArray *declarations_places(Declarations *declarations, const char *name);
 // Each Declaration of `name`. An alias that only repeats a library's name is none.
-const GArray *declarations_of(Declarations *declarations, const char *name);
+const GPtrArray *declarations_of(Declarations *declarations, const char *name);
 // The first token of the qualified name that ends at `last`.
 int declarations_name_start(const Tokens *tokens, int last);

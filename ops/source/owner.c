@@ -7,10 +7,6 @@
   "functor errors error internal strings"
 #define MAX_BASE_DEPTH 4
 
-#define EACH_DECLARATION(each, array)                                \
-  for (const Declaration *each = (const Declaration *)(array)->data; \
-       (array)->len && (each) < (const Declaration *)(array)->data + (array)->len; (each)++)
-
 static const Tokens *skim_of(const Mention *mention) { return mention->declarations->unit->tokens; }
 
 static const char *name_of(const Mention *mention) {
@@ -53,8 +49,8 @@ static Strings *list_used(const Mention *mention, int use, gboolean every_part) 
 }
 
 static gboolean declares(Declarations *declarations, const char *name, DeclarationKind kind) {
-  const GArray *found = declarations_of(declarations, name);
-  EACH_DECLARATION(each, found) {
+  const GPtrArray *found = declarations_of(declarations, name);
+  EACH (const Declaration, each, found) {
     if (each->kind == kind) return TRUE;
   }
   return FALSE;
@@ -153,8 +149,8 @@ static Owner owner_of_first_part(const Mention *mention) {
   gboolean qualifies = tokens_is(mention->text, mention->at + 1, "::");
   int use = find_in_skim(mention);
   Owner owner = OWNER_LIBRARY;
-  const GArray *found = declarations_of(mention->declarations, name_of(mention));
-  EACH_DECLARATION(each, found) {
+  const GPtrArray *found = declarations_of(mention->declarations, name_of(mention));
+  EACH (const Declaration, each, found) {
     if (!counts(mention, each) || (qualifies && each->kind >= DECLARES_FUNCTION)) continue;
     if (global && each->scope && (*each->scope->path || each->end != TOKEN_NONE)) continue;
     Owner verdict = judge(mention, use, each);
@@ -178,8 +174,8 @@ Owner owner_of(const Mention *mention) {
   // The qualifier is a library's namespace, to which the project may have added the name.
   g_autofree char *ending =
       g_strconcat(tokens_at(mention->text, mention->at - 2)->text, "::", NULL);
-  const GArray *found = declarations_of(mention->declarations, name_of(mention));
-  EACH_DECLARATION(each, found) {
+  const GPtrArray *found = declarations_of(mention->declarations, name_of(mention));
+  EACH (const Declaration, each, found) {
     if (!each->scope) return OWNER_UNSURE;
     if (counts(mention, each) && each->end == TOKEN_NONE && is_in_library(each->scope->path) &&
         g_str_has_suffix(each->scope->path, ending))
@@ -220,9 +216,9 @@ gboolean owner_is_at_file_scope(const Mention *mention) {
 
 static gboolean is_plain_class(Declarations *declarations, const char *name) {
   const Tokens *skim = declarations->unit->tokens;
-  const GArray *found = declarations_of(declarations, name);
+  const GPtrArray *found = declarations_of(declarations, name);
   gboolean defined = FALSE;
-  EACH_DECLARATION(each, found) {
+  EACH (const Declaration, each, found) {
     if (each->kind >= DECLARES_FUNCTION) continue;
     if (each->kind != DECLARES_CLASS || !tokens_in(skim, each->at + 1, "{ ;")) return FALSE;
     defined |= tokens_is(skim, each->at + 1, "{");
@@ -235,8 +231,8 @@ gboolean owner_is_plain_object(const Mention *mention, const char *classes) {
   if (use == TOKEN_NONE || tokens_in(mention->text, mention->at - 1, ". -> ::")) return FALSE;
   const Tokens *skim = skim_of(mention);
   const Declaration *nearest = NULL;
-  const GArray *found = declarations_of(mention->declarations, name_of(mention));
-  EACH_DECLARATION(each, found) {
+  const GPtrArray *found = declarations_of(mention->declarations, name_of(mention));
+  EACH (const Declaration, each, found) {
     if (judge(mention, use, each) == OWNER_LIBRARY) continue;
     if (each->at > use) return FALSE;  // a member, which may hide an earlier name
     nearest = each;
