@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from marks import needs_nvcc
-from support import RUN_CASE, WITH_NVCC
+from marks import needs_nvcc, needs_old
+from support import OLD_PYTHON, RUN_CASE, WITH_NVCC
 
 FOLDER = Path(__file__).parent / "own_names"
 
@@ -21,3 +21,11 @@ def test_own_names_and_tensorflows_in_one_file(opkiln):
 def test_own_names_in_device_code_for_nvcc(opkiln):
     [library] = opkiln.build(FOLDER / "own_names.cu", "--device-compiler", "nvcc", env=WITH_NVCC)
     assert library["device_compiler"] == "nvcc"
+
+
+@needs_old
+def test_own_names_with_old_tensorflow_and_gcc(opkiln):
+    [library] = opkiln.build(FOLDER / "own_names.cc", "--python", OLD_PYTHON, "--cxx", "g++")
+    no_gpu = {"CUDA_VISIBLE_DEVICES": "-1"}
+    done = opkiln.execute(OLD_PYTHON, RUN_CASE, FOLDER, library["path"], env=no_gpu)
+    assert done.stdout.split() == ["right"], done.stderr

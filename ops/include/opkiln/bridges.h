@@ -187,7 +187,8 @@ struct StatusMessage {
   template <class Status>
   struct Wrapped {
     const Status &status;
-    auto error_message() const -> decltype(status.ToString()) {
+    template <class Late = Status>
+    auto error_message() const -> decltype(some<const Late &>().ToString()) {
       return {status.message().data(), status.message().size()};
     }
   };
@@ -208,7 +209,10 @@ struct StatusMessage {
     template <class Object>                                                \
     struct Wrapped {                                                       \
       Object &object;                                                      \
-      auto old() const -> decltype(object.now()) { return object.now(); }  \
+      template <class Late = Object>                                       \
+      auto old() const -> decltype(some<Late &>().now()) {                 \
+        return object.now();                                               \
+      }                                                                    \
     };                                                                     \
     template <class Object>                                                \
     static auto pick(Object &object, int) -> decltype(void(object.old())); \
