@@ -41,6 +41,9 @@ static gboolean is_spelling(const BridgeSite *site) {
   gboolean may_be_macro = flags & (BRIDGE_MACRO | BRIDGE_OVERLOADS);
   if (directive && !words_have(may_be_macro ? "define undef if* elif*" : "define", directive))
     return TRUE;
+  if ((flags & BRIDGE_MEMBER) &&
+      (site->at == 0 || macro_uses_directive(site->uses, site->at - 1) != directive))
+    return TRUE;
   for (int i = site->at; i < site->to; i++) {
     if (macro_uses_directive(site->uses, i) != directive) return TRUE;
     if (macro_uses_is_parameter(site->uses, i) && i >= site->from) return TRUE;
@@ -69,7 +72,7 @@ static gboolean is_library_name(const BridgeSite *site, int at) {
   if (access != TOKEN_NONE)
     return !declarations_of(site->declarations, tokens_at(site->text, at)->text)->len;
   Owner owner = owner_of(&mention);
-  if (flags & BRIDGE_TYPED) return owner != OWNER_PROJECT;
+  if (flags & BRIDGE_TYPED) return owner != OWNER_PROJECT || !owner_has_only_classes(&mention);
   return owner == OWNER_LIBRARY &&
          (!(flags & BRIDGE_TENSORFLOW) || owner_sees_tensorflow(&mention));
 }
@@ -97,7 +100,7 @@ gboolean bridge_is_static_call(const BridgeSite *site) {
   const Tokens *text = site->text;
   int before = site->at - 1;
   Mention class = mention_at(site, site->names[0]);
-  if (owner_of(&class) != OWNER_LIBRARY && owner_has_other_than_class(&class)) return FALSE;
+  if (owner_of(&class) != OWNER_LIBRARY && owner_has_namespace_or_enum(&class)) return FALSE;
   if (tokens_in(text, site->to + 4, "{ noexcept") &&
       macro_uses_directive(site->uses, site->at) == macro_uses_directive(site->uses, site->to + 4))
     return FALSE;
@@ -122,22 +125,39 @@ static gboolean fits_atomic_add(const Tokens *text, int at) {
   return tokens_in(text, at, "( ) { } < > ; , = == !=");
 }
 
+// The variable that the statement around `at` sets, or "".
+static const char *find_assigned(const Tokens *text, int at) {
+  while (at > 0 && !tokens_in(text, at, "= ; { }")) at--;
+  return tokens_is(text, at, "=") ? tokens_at(text, at - 1)->text : "";
+}
+
+// Whether each `return` in [open, close) gives one variable, which is not `other` or `another`.
+static gboolean returns_neither(const Tokens *text, int open, int close, const char *other,
+                                const char *another) {
+  for (int i = open; i < close; i++) {
+    if (!tokens_is(text, i, "return")) continue;
+    gboolean converted = tokens_is(text, i + 1, "__longlong_as_double");
+    int value = converted ? i + 3 : i + 1;
+    if (!tokens_is_name(text, value) || !tokens_is(text, value + 1 + converted, ";") ||
+        tokens_is(text, value, other) || tokens_is(text, value, another))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 gboolean bridge_is_usual_atomic_add(const BridgeSite *site) {
   const Tokens *text = site->text;
   Mention name = mention_at(site, site->from);
   int open = tokens_partner(text, site->to) + 1;
   if (!owner_is_at_file_scope(&name) || !tokens_is(text, open, "{")) return FALSE;
   int close = tokens_partner(text, open);
-  int sums = 0;
-  gboolean returning = FALSE;
-  for (int i = open; i < close; i++) {
-    if (tokens_in(text, i, "return ;")) returning = tokens_is(text, i, "return");
-    if (tokens_is(text, i, "+") && !returning)
-      sums++;
-    else if (!fits_atomic_add(text, i))
-      return FALSE;
-  }
-  // It gives the value before the sum, which is what atomicCAS gave.
-  return sums == 1 && tokens_find(text, open, close, "atomicCAS") != TOKEN_NONE &&
-         tokens_is(text, close - 5, "__longlong_as_double");
+  int sum = tokens_find(text, open, close, "+");
+  int swap = tokens_find(text, open, close, "atomicCAS");
+  if (sum == TOKEN_NONE || swap == TOKEN_NONE) return FALSE;
+  for (int i = open; i < close; i++)
+    if (i != sum && !fits_atomic_add(text, i)) return FALSE;
+  // CUDA's gives the value from before the sum, and not the sum or the addend.
+  gboolean in_swap = sum > swap && sum < tokens_partner(text, swap + 1);
+  const char *addend = tokens_at(text, open - 2)->text;
+  return returns_neither(text, open, close, addend, in_swap ? "" : find_assigned(text, sum));
 }

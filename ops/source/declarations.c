@@ -26,7 +26,7 @@ int declarations_name_start(const Tokens *tokens, int last) {
 }
 
 static gboolean starts_in_library(const Tokens *tokens, int start) {
-  return tokens_in(tokens, start + tokens_is(tokens, start, "::"), LIBRARY_NAMESPACES " se");
+  return tokens_in(tokens, start + tokens_is(tokens, start, "::"), LIBRARY_NAMESPACES " se tf");
 }
 
 // Whether a qualified name of a library's, which ends in `name`, starts at `start`.
@@ -47,8 +47,10 @@ static gboolean is_pointed_type(const Tokens *tokens, int last, int name) {
   if (is_evidently_type(tokens, last) || before < 0 || tokens_in(tokens, before, "; { }") ||
       (tokens_is_name(tokens, before) && !tokens_in(tokens, before, "return case throw else")))
     return TRUE;
-  // void f(Type &name), where types have a capital
-  return tokens_in(tokens, before, "( ,") && g_ascii_isupper(*tokens_at(tokens, last)->text) &&
+  // void f(Type &name), where a type has a capital and a small letter
+  const char *text = tokens_at(tokens, last)->text;
+  return tokens_in(tokens, before, "( ,") && g_ascii_isupper(*text) &&
+         strpbrk(text, G_CSET_a_2_z) &&
          !(tokens_at(tokens, name - 1)->flags & tokens_at(tokens, name)->flags & TOKEN_SPACED);
 }
 
@@ -124,6 +126,7 @@ static gboolean read_declaration(const Declarations *declarations, Declaration *
   if (tokens_is(tokens, start - 1, "using")) {
     if (start == at)  // using name = type;
       return tokens_is(tokens, at + 1, "=") && !repeats_library_name(tokens, at + 2, name);
+    if (tokens_is(tokens, at - 2, name)) return FALSE;  // using Base::Base;
     return tokens_is(tokens, at + 1, ";") && start < at - 1 && !starts_in_library(tokens, start);
   }
   if (start < at || tokens_in(tokens, at - 1, ". ->")) return FALSE;
@@ -157,10 +160,10 @@ static int find_parameter_end(const Declarations *declarations, const Declaratio
   return at + 1;
 }
 
-const GArray *declarations_of(Declarations *declarations, const char *name) {
-  GArray *found = g_hash_table_lookup(declarations->found, name);
+const GPtrArray *declarations_of(Declarations *declarations, const char *name) {
+  GPtrArray *found = g_hash_table_lookup(declarations->found, name);
   if (found) return found;
-  found = g_array_new(FALSE, FALSE, sizeof(Declaration));
+  found = g_ptr_array_new_with_free_func(g_free);
   g_hash_table_insert(declarations->found, g_strdup(name), found);
   const GArray *places = declarations_places(declarations, name);
   for (guint i = 0; i < places->len; i++) {
@@ -171,7 +174,9 @@ const GArray *declarations_of(Declarations *declarations, const char *name) {
       declaration.scope = declarations->scopes->of[at];
       declaration.end = find_parameter_end(declarations, &declaration);
     }
-    g_array_append_val(found, declaration);
+    Declaration *kept = g_new(Declaration, 1);
+    *kept = declaration;
+    g_ptr_array_add(found, kept);
   }
   return found;
 }
@@ -189,7 +194,8 @@ Declarations *declarations_new(const Unit *unit) {
       (Declarations){.unit = unit,
                      .scopes = scopes_new(unit->tokens),
                      .places = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_array),
-                     .found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_array)};
+                     .found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                    (GDestroyNotify)g_ptr_array_unref)};
   for (int at = 0; at < (int)unit->tokens->len; at++) {
     const Token *token = tokens_at(unit->tokens, at);
     if (token->kind != TOKEN_NAME || (token->flags & TOKEN_FOREIGN)) continue;

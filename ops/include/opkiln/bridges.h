@@ -160,12 +160,8 @@ struct Only<const T, T, Rest...> {
   using type = T;
 };
 
-// A class that derives from Tensor counts while it has Tensor's accessors.
-template <class Result>
-int of_tensor(Result (tensorflow::Tensor::*)() const);
 template <class Object>
-auto is_tensor(const Object &, int)
-    -> decltype(of_tensor(&Object::NumElements), static_cast<tensorflow::Tensor *>(nullptr));
+typename Only<Object, tensorflow::Tensor>::type *is_tensor(const Object &, int);
 template <class Object>
 void *is_tensor(const Object &, long);
 template <class String, class Text>
@@ -191,7 +187,8 @@ struct StatusMessage {
   template <class Status>
   struct Wrapped {
     const Status &status;
-    auto error_message() const -> decltype(status.ToString()) {
+    template <class Late = Status>
+    auto error_message() const -> decltype(some<const Late &>().ToString()) {
       return {status.message().data(), status.message().size()};
     }
   };
@@ -212,7 +209,10 @@ struct StatusMessage {
     template <class Object>                                                \
     struct Wrapped {                                                       \
       Object &object;                                                      \
-      auto old() const -> decltype(object.now()) { return object.now(); }  \
+      template <class Late = Object>                                       \
+      auto old() const -> decltype(some<Late &>().now()) {                 \
+        return object.now();                                               \
+      }                                                                    \
     };                                                                     \
     template <class Object>                                                \
     static auto pick(Object &object, int) -> decltype(void(object.old())); \
