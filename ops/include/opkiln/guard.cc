@@ -77,12 +77,14 @@ class Scope : Context {
   // Comes just before an op's `done`. After that its consumers may start and its OpKernelContext
   // may be gone, while ComputeAsync still runs.
   static void finish(const void *ticket) {
-    Lock lock(mutex);
-    for (Scope *scope = asynchronous_; scope; scope = scope->next_) {
-      if (scope->ticket_ != ticket || scope->finished_) continue;
-      scope->finished_ = true;
-      hand_over(scope);
-    }
+    std::unique_lock<std::mutex> lock(mutex);
+    Scope *scope = asynchronous_;
+    while (scope && (scope->ticket_ != ticket || scope->finished_)) scope = scope->next_;
+    if (!scope) return;
+    scope->finished_ = true;
+    Context *context = scope;
+    lock.unlock();
+    hand_over(context);
   }
 
  private:

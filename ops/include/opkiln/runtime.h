@@ -19,7 +19,7 @@ struct Context {
 // work on the default stream outside any op deserves a warning.
 OPKILN_HIDDEN void expect_ops();
 OPKILN_HIDDEN void enter(Context *context);
-// An asynchronous op is about to say that it is done. Any thread may call this.
+// An asynchronous op is about to say that it is done. A context of another thread is not read.
 OPKILN_HIDDEN void hand_over(Context *context);
 OPKILN_HIDDEN void leave(Context *context);
 
