@@ -16,15 +16,15 @@ typedef struct {
 #define LIGHT_EIGEN                                                                           \
   "half half_impl bfloat16 bfloat16_impl NumTraits numext Index DenseIndex Dynamic RowMajor " \
   "ColMajor AutoAlign DontAlign Aligned Aligned8 Aligned16 Aligned32 Aligned64 Unaligned "    \
-  "Tensor TensorMap TensorFixedSize MakePointer DSizes Sizes array divup DefaultDevice "      \
+  "Tensor TensorMap TensorFixedSize MakePointer DSizes Sizes array DefaultDevice "            \
   "GpuDevice ThreadPoolDevice"
 #define LIGHT_NUMEXT                                                                           \
-  "bit_cast div_ceil mini maxi abs ceil cos exp floor log sin sqrt tan tanh isfinite isinf isnan int* " \
+  "bit_cast mini maxi abs ceil cos exp floor log sin sqrt tan tanh isfinite isinf isnan int* " \
   "uint*"
 // The settings of Eigen that make no difference to those.
-#define LIGHT_SETTINGS \
+#define LIGHT_SETTINGS                                                                  \
   "EIGEN_USE_GPU EIGEN_USE_THREADS EIGEN_USE_CUSTOM_THREAD_POOL EIGEN_MAX_ALIGN_BYTES " \
-  "EIGEN_MPL2_ONLY EIGEN_NO_DEBUG EIGEN_NO_STATIC_ASSERT EIGEN_DONT_PARALLELIZE " \
+  "EIGEN_MPL2_ONLY EIGEN_NO_DEBUG EIGEN_NO_STATIC_ASSERT EIGEN_DONT_PARALLELIZE "       \
   "EIGEN_DONT_VECTORIZE EIGEN_STRONG_INLINE EIGEN_ALWAYS_INLINE EIGEN_STACK_ALLOCATION_LIMIT"
 
 static const Sign SIGNS[] = {
@@ -45,22 +45,27 @@ static const Sign SIGNS[] = {
      ""},
     {"OPKILN_USE_BUILTINS", NULL,
      "__builtin_popcount* __builtin_clz* __builtin_ctz* __builtin_ffs* __builtin_mem* "
-     "__builtin_trap", ""},
+     "__builtin_trap",
+     ""},
     {"OPKILN_USE_COMPLEX", NULL, "complex complex64 complex128", ""},
     {"OPKILN_USE_COMPLEX", "std", "real imag norm conj arg polar", ""},
     {"OPKILN_USE_TIME", NULL, "time_t", ""},
     {"OPKILN_USE_TUPLE", NULL, "tuple make_tuple tie", ""},
     {"OPKILN_USE_CUB", NULL, "cub gpuprim", ""},
     {"OPKILN_USE_CUB_ADJACENT", NULL, "BlockAdjacentDifference BlockDiscontinuity", ""},
-    {"OPKILN_USE_CUB_EXCHANGE", NULL, "BlockExchange BlockShuffle WarpExchange* WARP_EXCHANGE_*", ""},
+    {"OPKILN_USE_CUB_EXCHANGE", NULL, "BlockExchange BlockShuffle WarpExchange* WARP_EXCHANGE_*",
+     ""},
     {"OPKILN_USE_CUB_HISTOGRAM", NULL, "BlockHistogram* BLOCK_HISTO_*", ""},
-    {"OPKILN_USE_CUB_LOAD", NULL, "BlockLoad* BLOCK_LOAD_* WarpLoad* WARP_LOAD_* LoadDirect* CacheModifiedInput*", ""},
-    {"OPKILN_USE_CUB_MERGE_SORT", NULL, "BlockMergeSort* WarpMergeSort MergePath StableOddEvenSort", ""},
+    {"OPKILN_USE_CUB_LOAD", NULL,
+     "BlockLoad* BLOCK_LOAD_* WarpLoad* WARP_LOAD_* LoadDirect* CacheModifiedInput*", ""},
+    {"OPKILN_USE_CUB_MERGE_SORT", NULL, "BlockMergeSort* WarpMergeSort MergePath StableOddEvenSort",
+     ""},
     {"OPKILN_USE_CUB_RADIX", NULL, "BlockRadix* RADIX_RANK_*", ""},
     {"OPKILN_USE_CUB_REDUCE", NULL, "BlockReduce* BLOCK_REDUCE_* WarpReduce ThreadReduce", ""},
     {"OPKILN_USE_CUB_RUN_LENGTH", NULL, "BlockRunLengthDecode", ""},
     {"OPKILN_USE_CUB_SCAN", NULL, "BlockScan* BLOCK_SCAN_* WarpScan ThreadScan*", ""},
-    {"OPKILN_USE_CUB_STORE", NULL, "BlockStore* BLOCK_STORE_* WarpStore* WARP_STORE_* StoreDirect*", ""},
+    {"OPKILN_USE_CUB_STORE", NULL, "BlockStore* BLOCK_STORE_* WarpStore* WARP_STORE_* StoreDirect*",
+     ""},
     {"OPKILN_USE_COOPERATIVE_GROUPS", NULL, "cooperative_groups", ""},
     {"OPKILN_USE_CU_COMPLEX", NULL,
      "cuComplex* cuFloatComplex cuDoubleComplex make_cuComplex make_cuFloatComplex "
@@ -99,11 +104,10 @@ static const Replacement REPLACEMENTS[] = {
     {"cooperative_groups.h", "stand_in/cooperative_groups.h", NULL},
     {"cooperative_groups/*", REAL, NULL},
     {"mma.h", REAL, "opkiln/host/narrow_floats.h"},
-    {"cuda_pipeline* cuda_awbarrier*", "stand_in/cuda_pipeline.h", NULL},
+    {"cuda_pipeline* cuda_awbarrier*", "cuda_pipeline.h", NULL},
     {"thrust/complex.h", "stand_in/thrust_complex.h", REAL},
     {"curand_kernel.h", "stand_in/curand_kernel.h", REAL},
-    {"cuda/* nv/target cuda.h cuda_fp* cuda_bf16.h cuComplex.h math_constants.h",
-     REAL, REAL},
+    {"cuda/* nv/target cuda.h cuda_fp* cuda_bf16.h cuComplex.h math_constants.h", REAL, REAL},
     {"cublas* cusolver* cusparse*", "stand_in/cublas.h", REAL},
     {"cudnn* cufft* curand*", "stand_in/cuda_libraries.h", REAL},
     // NVRTC has these built in, and <opkiln/cuda_host.h> has what host code gets from them.
@@ -120,7 +124,8 @@ static const Replacement REPLACEMENTS[] = {
      "utility",
      NULL, REAL},
     {"ctime pthread.h sys/* time.h unistd.h", "stand_in/posix.h", REAL},
-    {"algorithm array chrono complex exception fstream iomanip ios iosfwd iostream istream iterator "
+    {"algorithm array chrono complex exception fstream iomanip ios iosfwd iostream istream "
+     "iterator "
      "memory new numeric ostream sstream stdexcept string string_view tuple typeinfo",
      "stand_in/std_strings.h", REAL},
     // What any other header declares is absent, so device code that needs it fails to compile.
@@ -131,13 +136,13 @@ static const Replacement REPLACEMENTS[] = {
 static const char *const CUDA_FOLDERS[] = {"third_party/gpus/cuda/include/", "cuda/include/"};
 
 #define DEVICE_NAMESPACES "cooperative_groups cub gpuprim nvcuda wmma"
-#define DEVICE_TYPES \
-  "cluster_group coalesced_group grid_group multi_grid_group thread_block thread_block_tile " \
-  "thread_group block_tile_memory " \
-  "accumulator col_major fragment layout_t matrix_a matrix_b row_major " \
-  "BlockAdjacentDifference BlockDiscontinuity BlockExchange BlockHistogram BlockLoad " \
-  "BlockLoadAlgorithm BlockMergeSort BlockRadixRank BlockRadixSort BlockReduce " \
-  "BlockReduceAlgorithm BlockRunLengthDecode BlockScan BlockScanAlgorithm BlockShuffle " \
+#define DEVICE_TYPES                                                                            \
+  "cluster_group coalesced_group grid_group multi_grid_group thread_block thread_block_tile "   \
+  "thread_group block_tile_memory "                                                             \
+  "accumulator col_major fragment layout_t matrix_a matrix_b row_major "                        \
+  "BlockAdjacentDifference BlockDiscontinuity BlockExchange BlockHistogram BlockLoad "          \
+  "BlockLoadAlgorithm BlockMergeSort BlockRadixRank BlockRadixSort BlockReduce "                \
+  "BlockReduceAlgorithm BlockRunLengthDecode BlockScan BlockScanAlgorithm BlockShuffle "        \
   "BlockStore BlockStoreAlgorithm KeyValuePair WarpExchange WarpLoad WarpMergeSort WarpReduce " \
   "WarpScan WarpStore"
 

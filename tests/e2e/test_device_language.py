@@ -2,9 +2,15 @@
 static_assert there tests them; each expected type is the one that nvcc gives."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 
+from marks import needs_matching_nvcc
+from support import MATCHING_NVCC
+
+LANGUAGE = Path(__file__).parent / "language"
 SAME = "#define SAME(T, ...) static_assert(std::is_same<decltype(__VA_ARGS__), T>::value, #T);\n"
 TENSOR = "unsupported/Eigen/CXX11/Tensor"
 
@@ -70,12 +76,23 @@ ACCEPTED = {
         curand_init(7, cooperative_groups::this_thread_block().thread_rank(), 0, &state);
         p[threadIdx.x] = curand_normal(&state);""",
     ),
+    "TensorFlow's cub": (
+        "tensorflow/core/kernels/gpu_prim.h",
+        """using Sort = gpuprim::BlockRadixSort<Eigen::half, 32, 1>;
+        __shared__ Sort::TempStorage storage;
+        Eigen::half keys[] = {Eigen::half(p[threadIdx.x])};
+        Sort(storage).Sort(keys);
+        p[threadIdx.x] = keys[0];""",
+    ),
 }
 
-# In Eigen each of these means something that the stand-in cannot do.
+# Under nvcc each of these means something that the stand-in cannot do.
 REFUSED = {
     "assigning a tensor map": "a = b;",
     "a tensor expression": "p[0] = (a + b).coeff(0);",
+    "the type beneath a plain enumeration": "enum E { e }; p[0] = std::underlying_type_t<E>(-1);",
+    "a NaN with a payload": 'p[0] = __builtin_nanf("1");',
+    "a function that nvcc leaves out": "p[0] = std::isnormal(p[1]);",
 }
 
 
@@ -102,7 +119,9 @@ def test_refused_rather_than_different(opkiln, tmp_path, name):
     path = source(tmp_path, TENSOR, maps + REFUSED[name])
     done = opkiln("build", "--json", "--device-compiler", "nvrtc", path, check=False)
     assert done.returncode != 0
-    assert "kernel.cu:5" in json.loads(done.stdout)["error"]["message"]
+    assert re.search(
+        r"kernel\.cu[:(]5|line 5 of \S*kernel\.cu", json.dumps(json.loads(done.stdout)["error"])
+    )
 
 
 def test_half_without_half_arithmetic(opkiln, tmp_path):
@@ -112,3 +131,27 @@ def test_half_without_half_arithmetic(opkiln, tmp_path):
     if "sm_52" in reply.get("error", {}).get("message", ""):
         pytest.skip("this NVRTC no longer knows sm_52")
     assert reply["libraries"][0]["device_compiler"] == "nvrtc"
+
+
+@pytest.mark.parametrize("name", ["todays_cuda.cu", "host_members.cu"])
+def test_whole_files(opkiln, name):
+    (library,) = opkiln.build("--arch", "sm_90", LANGUAGE / name)
+    assert library["device_compiler"] == "nvrtc"
+
+
+def facts_in(path):
+    found = re.findall(rb"// fact (.*) is (-?\d+)", Path(path).read_bytes())
+    return {text.decode(): int(value) for text, value in found}
+
+
+@needs_matching_nvcc
+def test_stand_ins_agree_with_the_real_headers(opkiln, tmp_path):
+    facts, ptx = LANGUAGE / "facts.cu", tmp_path / "facts.ptx"
+    find = "import importlib.util as u; print(u.find_spec('tensorflow').origin, end='')"
+    include = Path(opkiln.script(find).stdout).parent / "include"
+    flags = "-w -ccbin g++ -std=c++17 -DNDEBUG --expt-relaxed-constexpr -arch=compute_80 -ptx"
+    opkiln.execute(MATCHING_NVCC, *flags.split(), "-I", include, facts, "-o", ptx)
+    (library,) = opkiln.build("--arch", "compute_80", "--device-compiler", "nvrtc", facts)
+    expected = facts_in(ptx)
+    assert len(expected) > 2500
+    assert facts_in(library["path"]) == expected

@@ -1,4 +1,5 @@
-// What nvcc gives the host code of a CUDA file without being asked, for a compiler that is not nvcc.
+// What nvcc gives the host code of a CUDA file without being asked, for a compiler that is not
+// nvcc.
 #pragma once
 
 #include <assert.h>

@@ -71,8 +71,8 @@ OPKILN_NARROW_UNARY(bfloat16, sqrt);
 
 }  // namespace Eigen
 
-template <>
-class std::numeric_limits<Eigen::bfloat16> : public std::opkiln_float_format<8, 128> {
+template <class Lazy>
+class std::opkiln_limits<Eigen::bfloat16, Lazy> : public std::opkiln_float_format<8, 128, Lazy> {
   using Bits = Eigen::bfloat16_impl::__bfloat16_raw;
 
  public:
@@ -85,17 +85,3 @@ class std::numeric_limits<Eigen::bfloat16> : public std::opkiln_float_format<8, 
   static constexpr Eigen::bfloat16 quiet_NaN() { return Bits(0x7fc0); }
   static constexpr Eigen::bfloat16 denorm_min() { return Bits(0x0001); }
 };
-
-#define OPKILN_SHUFFLE(name, Lane)                                                               \
-  inline Eigen::bfloat16 name(unsigned mask, Eigen::bfloat16 value, Lane lane, int width = 32) { \
-    return Eigen::bfloat16_impl::__bfloat16_raw(name(mask, unsigned(value.value), lane, width)); \
-  }
-OPKILN_SHUFFLE(__shfl_sync, int)
-OPKILN_SHUFFLE(__shfl_up_sync, unsigned)
-OPKILN_SHUFFLE(__shfl_down_sync, unsigned)
-OPKILN_SHUFFLE(__shfl_xor_sync, int)
-#undef OPKILN_SHUFFLE
-
-inline Eigen::bfloat16 __ldg(const Eigen::bfloat16 *address) {
-  return Eigen::bfloat16_impl::__bfloat16_raw(__ldg(&address->value));
-}

@@ -67,8 +67,8 @@ OPKILN_NARROW_FLOAT(half)
 
 }  // namespace Eigen
 
-template <>
-class std::numeric_limits<Eigen::half> : public std::opkiln_float_format<11, 16> {
+template <class Lazy>
+class std::opkiln_limits<Eigen::half, Lazy> : public std::opkiln_float_format<11, 16, Lazy> {
   static Eigen::half bits(unsigned short x) { return Eigen::half_impl::raw_uint16_to_half(x); }
 
  public:

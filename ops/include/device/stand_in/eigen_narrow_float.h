@@ -58,7 +58,7 @@
   inline T operator++(T &a, int) { return std::exchange(a, a + T(1)); }                   \
   inline T operator--(T &a, int) { return std::exchange(a, a - T(1)); }                   \
   inline T operator/(const T &a, Index b) { return T(float(a) / float(b)); }              \
-  inline T log2(const T &a) { return T(1.44269504F * ::logf(float(a))); }              \
+  inline T log2(const T &a) { return T(1.44269504F * ::logf(float(a))); }                 \
   inline T pow(const T &a, const T &b) { return T(::powf(float(a), float(b))); }          \
   inline T fmod(const T &a, const T &b) { return T(::fmodf(float(a), float(b))); }        \
   inline T atan(const T &a) OPKILN_SINCE_2023(T(::atanf(a)));                             \

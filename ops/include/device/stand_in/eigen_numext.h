@@ -66,11 +66,6 @@ To bit_cast(const From &from) {
   return to;
 }
 
-template <class T>
-constexpr T div_ceil(T a, T b) {
-  return a == 0 ? 0 : (a - 1) / b + 1;
-}
-
 // On a GPU, Eigen's float and double versions drop a NaN.
 template <class T>
 T mini(const T &a, const T &b) {
@@ -96,12 +91,12 @@ typename NumTraits<T>::Real abs(const T &x) {
     return x;
 }
 
-#define OPKILN_FORWARD(Result, name)     \
-  template <class T>                     \
-  Result name(const T &x) {              \
+#define OPKILN_FORWARD(Result, name)                                       \
+  template <class T>                                                       \
+  Result name(const T &x) {                                                \
     static_assert(!NumTraits<T>::IsComplex, "Eigen has its own formulas"); \
-    using std::name;                     \
-    return static_cast<Result>(name(x)); \
+    using std::name;                                                       \
+    return static_cast<Result>(name(x));                                   \
   }
 OPKILN_FORWARD(T, ceil)
 OPKILN_FORWARD(T, cos)

@@ -15,14 +15,20 @@ template <class T, size_t N>
 using array = std::array<T, N>;
 #endif
 
-template <class T, class X, class Y>
-constexpr T divup(X x, Y y) {
+// Releases differ for negative and very large numbers, so this needs the real Eigen. The formula
+// here is that of the releases with no div_ceil, and loses to a real one.
+#ifdef EIGEN_MACROS_H
+namespace numext {
+template <class T, class... None>
+constexpr T div_ceil(T x, T y, None...) {
   return static_cast<T>((x + y - 1) / y);
 }
+}  // namespace numext
 template <class T>
 constexpr T divup(T x, T y) {
-  return static_cast<T>((x + y - 1) / y);
+  return numext::div_ceil(x, y);
 }
+#endif
 
 template <class IndexType, int Rank>
 struct DSizes : array<IndexType, Rank> {

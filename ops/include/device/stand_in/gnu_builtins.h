@@ -31,19 +31,19 @@ constexpr int find_first_one(T bits) {
 
 }  // namespace opkiln
 
-#define __builtin_popcount ::opkiln::count_ones<unsigned>
-#define __builtin_popcountl ::opkiln::count_ones<unsigned long>
-#define __builtin_popcountll ::opkiln::count_ones<unsigned long long>
-#define __builtin_clz ::opkiln::count_leading_zeros<unsigned>
-#define __builtin_clzl ::opkiln::count_leading_zeros<unsigned long>
-#define __builtin_clzll ::opkiln::count_leading_zeros<unsigned long long>
-#define __builtin_ctz ::opkiln::count_trailing_zeros<unsigned>
-#define __builtin_ctzl ::opkiln::count_trailing_zeros<unsigned long>
-#define __builtin_ctzll ::opkiln::count_trailing_zeros<unsigned long long>
-#define __builtin_ffs ::opkiln::find_first_one<unsigned>
-#define __builtin_ffsl ::opkiln::find_first_one<unsigned long>
-#define __builtin_ffsll ::opkiln::find_first_one<unsigned long long>
+#define __builtin_popcount(...) ::opkiln::count_ones<unsigned>(__VA_ARGS__)
+#define __builtin_popcountl(...) ::opkiln::count_ones<unsigned long>(__VA_ARGS__)
+#define __builtin_popcountll(...) ::opkiln::count_ones<unsigned long long>(__VA_ARGS__)
+#define __builtin_clz(...) ::opkiln::count_leading_zeros<unsigned>(__VA_ARGS__)
+#define __builtin_clzl(...) ::opkiln::count_leading_zeros<unsigned long>(__VA_ARGS__)
+#define __builtin_clzll(...) ::opkiln::count_leading_zeros<unsigned long long>(__VA_ARGS__)
+#define __builtin_ctz(...) ::opkiln::count_trailing_zeros<unsigned>(__VA_ARGS__)
+#define __builtin_ctzl(...) ::opkiln::count_trailing_zeros<unsigned long>(__VA_ARGS__)
+#define __builtin_ctzll(...) ::opkiln::count_trailing_zeros<unsigned long long>(__VA_ARGS__)
+#define __builtin_ffs(...) ::opkiln::find_first_one<unsigned>(__VA_ARGS__)
+#define __builtin_ffsl(...) ::opkiln::find_first_one<unsigned long>(__VA_ARGS__)
+#define __builtin_ffsll(...) ::opkiln::find_first_one<unsigned long long>(__VA_ARGS__)
 
-#define __builtin_memcpy ::memcpy
-#define __builtin_memset ::memset
-#define __builtin_trap ::__trap
+#define __builtin_memcpy(...) ::memcpy(__VA_ARGS__)
+#define __builtin_memset(...) ::memset(__VA_ARGS__)
+#define __builtin_trap(...) ::__trap(__VA_ARGS__)

@@ -13,12 +13,12 @@ namespace gpuprim = ::cub;
   template <>                   \
   struct cub::NumericTraits<T> : cub::BaseTraits<cub::FLOATING_POINT, true, false, uint16_t, T> {}
 #else
-#define OPKILN_NARROW_TRAITS(T)                              \
-  template <>                                                \
-  inline constexpr bool cuda::is_floating_point_v<T> = true; \
-  template <>                                                \
+#define OPKILN_NARROW_TRAITS(T)                                            \
+  template <>                                                              \
+  inline constexpr bool cuda::is_floating_point_v<T> = true;               \
+  template <>                                                              \
   class cuda::std::numeric_limits<T> : public ::std::numeric_limits<T> {}; \
-  template <>                                                \
+  template <>                                                              \
   struct cub::NumericTraits<T> : cub::BaseTraits<cub::FLOATING_POINT, true, uint16_t, T> {}
 #endif
 OPKILN_NARROW_TRAITS(Eigen::half);

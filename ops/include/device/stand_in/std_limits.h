@@ -15,19 +15,12 @@ enum float_round_style {
   round_toward_neg_infinity
 };
 
-template <class T>
-inline constexpr bool opkiln_is_wide =
-#ifdef __CUDACC_RTC_INT128__
-    opkiln_is_one_of<T, __int128, unsigned __int128>;
-#else
-    false;
-#endif
-
 // The limits of an integer; for a type that is not a number, everything is zero.
-template <class T>
-class numeric_limits {
-  // __int128 has limits, though it is no integral type in strict C++.
-  static constexpr bool wide = opkiln_is_wide<T>, integer = is_integral_v<T> || wide;
+// The second parameter keeps every specialisation a template. The constants of a class that is not
+// one would be in each image, used or not.
+template <class T, class Lazy = void>
+class opkiln_limits {
+  static constexpr bool integer = is_integral_v<T> || opkiln_is_wide<T>;
 
  public:
   static constexpr bool is_specialized = integer, is_integer = integer, is_exact = integer,
@@ -66,6 +59,8 @@ class numeric_limits {
 };
 
 template <class T>
+class numeric_limits : public opkiln_limits<T> {};
+template <class T>
 class numeric_limits<const T> : public numeric_limits<T> {};
 template <class T>
 class numeric_limits<volatile T> : public numeric_limits<T> {};
@@ -73,7 +68,7 @@ template <class T>
 class numeric_limits<const volatile T> : public numeric_limits<T> {};
 
 // What follows from the widths of a binary floating-point format.
-template <int Digits, int MaxExponent>
+template <int Digits, int MaxExponent, class Lazy>
 struct opkiln_float_format {
   static constexpr bool is_specialized = true, is_signed = true, is_bounded = true,
                         is_iec559 = true;
@@ -90,25 +85,25 @@ struct opkiln_float_format {
                        max_exponent10 = MaxExponent * 30103 / 100000;
 };
 
-#define OPKILN_LIMITS(T, Digits, MaxExponent, least, most, step, tiniest)     \
-  template <>                                                                 \
-  class numeric_limits<T> : public opkiln_float_format<Digits, MaxExponent> { \
-   public:                                                                    \
-    static constexpr T min() noexcept { return least; }                                \
-    static constexpr T max() noexcept { return most; }                                 \
-    static constexpr T lowest() noexcept { return -most; }                             \
-    static constexpr T epsilon() noexcept { return step; }                             \
-    static constexpr T round_error() noexcept { return 0.5; }                          \
-    static constexpr T denorm_min() noexcept { return tiniest; }                       \
-    static constexpr T infinity() noexcept { return opkiln::infinity; }                \
-    static constexpr T quiet_NaN() noexcept { return opkiln::not_a_number; }           \
+#define OPKILN_LIMITS(T, Digits, MaxExponent, least, most, step, tiniest)                \
+  template <class Lazy>                                                                  \
+  class opkiln_limits<T, Lazy> : public opkiln_float_format<Digits, MaxExponent, Lazy> { \
+   public:                                                                               \
+    static constexpr T min() noexcept { return least; }                                  \
+    static constexpr T max() noexcept { return most; }                                   \
+    static constexpr T lowest() noexcept { return -most; }                               \
+    static constexpr T epsilon() noexcept { return step; }                               \
+    static constexpr T round_error() noexcept { return 0.5; }                            \
+    static constexpr T denorm_min() noexcept { return tiniest; }                         \
+    static constexpr T infinity() noexcept { return opkiln::infinity; }                  \
+    static constexpr T quiet_NaN() noexcept { return opkiln::not_a_number; }             \
   };
 OPKILN_LIMITS(float, 24, 128, 0x1p-126F, 0x1.fffffep127F, 0x1p-23F, 0x1p-149F)
 OPKILN_LIMITS(double, 53, 1024, 0x1p-1022, 0x1.fffffffffffffp1023, 0x1p-52, 0x1p-1074)
 #undef OPKILN_LIMITS
 
 // A GPU cannot hold its values.
-template <>
-class numeric_limits<long double> : public opkiln_float_format<64, 16384> {};
+template <class Lazy>
+class opkiln_limits<long double, Lazy> : public opkiln_float_format<64, 16384, Lazy> {};
 
 }  // namespace std

@@ -9,11 +9,11 @@
   void *__storage[words];            \
                                      \
  public:                             \
-  name();                            \
   name(name &&) noexcept;            \
   name &operator=(name &&) noexcept; \
   ~name()
 #define OPKILN_COPYABLE(name) \
+  name();                     \
   name(const name &);         \
   name &operator=(const name &)
 
@@ -121,7 +121,8 @@ class unique_ptr {
   static_assert(is_empty_v<_Deleter> || is_pointer_v<_Deleter>, "the deleter changes the size");
   OPKILN_OWNER(unique_ptr, is_pointer_v<_Deleter> ? 2 : 1);
   OPKILN_POINTER(_Tp);
-  unique_ptr(nullptr_t);
+  template <class _Own = _Deleter, enable_if_t<!is_pointer_v<_Own>, int> = 0>
+  unique_ptr(nullptr_t = nullptr);
 };
 
 template <class _Tp>

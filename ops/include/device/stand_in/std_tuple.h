@@ -20,7 +20,10 @@ struct tuple<Head, Tail...> : tuple<Tail...> {
   template <class H, class... T>
   constexpr tuple(const tuple<H, T...> &other) : tuple<Tail...>(other.tail()), head(other.head) {}
 
-  constexpr tuple &operator=(const tuple &other) { return operator=<Head, Tail...>(other); }
+  constexpr tuple &operator=(const tuple &other) noexcept(
+      is_nothrow_move_assignable_v<Head> &&is_nothrow_move_assignable_v<tuple<Tail...>>) {
+    return operator=<Head, Tail...>(other);
+  }
   template <class H, class... T>
   constexpr tuple &operator=(const tuple<H, T...> &other) {
     head = other.head;

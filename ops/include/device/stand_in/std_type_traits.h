@@ -81,7 +81,15 @@ OPKILN_TRANSFORM(add_volatile, volatile T)
 OPKILN_TRANSFORM(add_pointer, remove_reference_t<T> *)
 OPKILN_TRANSFORM(add_lvalue_reference, T &)
 OPKILN_TRANSFORM(add_rvalue_reference, T &&)
-OPKILN_TRANSFORM(underlying_type, __underlying_type(T))
+
+// Where an enumeration names no type, NVRTC chooses int and nvcc most often unsigned. Only one that
+// names its type can be made from a number in braces.
+template <class T>
+struct underlying_type {
+  using type = __underlying_type(decltype(T{static_cast<__underlying_type(T)>(0)}));
+};
+template <class T>
+using underlying_type_t = typename underlying_type<T>::type;
 
 template <class A, class B>
 inline constexpr bool is_same_v = false;
@@ -92,6 +100,15 @@ struct is_same : bool_constant<is_same_v<A, B>> {};
 
 template <class T, class... Listed>
 inline constexpr bool opkiln_is_one_of = (is_same_v<remove_cv_t<T>, Listed> || ...);
+
+// Strict C++ counts __int128 as no integral type.
+template <class T>
+inline constexpr bool opkiln_is_wide =
+#ifdef __CUDACC_RTC_INT128__
+    opkiln_is_one_of<T, __int128, unsigned __int128>;
+#else
+    false;
+#endif
 
 #define OPKILN_PROPERTY(name, ...)               \
   template <class T>                             \
@@ -144,7 +161,7 @@ OPKILN_PROPERTY(is_trivially_copy_constructible, __is_trivially_constructible(T,
 OPKILN_PROPERTY(is_nothrow_move_constructible, __is_nothrow_constructible(T, T &&))
 OPKILN_PROPERTY(is_nothrow_move_assignable, __is_nothrow_assignable(T &, T &&))
 OPKILN_PROPERTY(is_scalar, !__is_class(T) && !__is_union(T) && !is_array_v<T> && !is_void_v<T> &&
-                               is_const_v<const T>)
+                               is_const_v<const T> && !opkiln_is_wide<T>)
 OPKILN_PROPERTY(is_signed,
                 is_floating_point_v<T> ||
                     (is_integral_v<T> && conditional_t<is_integral_v<T>, T, int>(-1) < 1))

@@ -39,7 +39,8 @@ struct pair {
   constexpr pair(const pair<C, D> &other) : first(other.first), second(other.second) {}
   pair(const pair &) = default;
   // Written out, as in libstdc++, where a pair is not trivially copyable.
-  constexpr pair &operator=(const pair &other) {
+  constexpr pair &operator=(const pair &other) noexcept(
+      is_nothrow_move_assignable_v<A> &&is_nothrow_move_assignable_v<B>) {
     first = other.first;
     second = other.second;
     return *this;

@@ -37,10 +37,11 @@ struct Any {
 
 // T, if it is one of CUDA's narrow floats.
 template <class T>
-using IfNarrow = typename std::enable_if<
-    std::is_same<T, __half>::value || std::is_same<T, __half2>::value ||
-        std::is_same<T, __nv_bfloat16>::value || std::is_same<T, __nv_bfloat162>::value,
-    T>::type;
+using IfNarrow =
+    typename std::enable_if<std::is_same<T, __half>::value || std::is_same<T, __half2>::value ||
+                                std::is_same<T, __nv_bfloat16>::value ||
+                                std::is_same<T, __nv_bfloat162>::value,
+                            T>::type;
 
 // What a shuffle gives for a T: small integers become int.
 template <class T, bool = std::is_integral<T>::value || std::is_enum<T>::value>
@@ -103,16 +104,16 @@ OPKILN_FAST(void, __sincosf, float, float *, float *)
 #define OPKILN_EXACT(Result, name, ...) \
   template <class = void>               \
   Result name(__VA_ARGS__) OPKILN_ABORTS(name)
-#define OPKILN_NORMS(T, f)                      \
-  OPKILN_EXACT(T, cyl_bessel_i0##f, T)          \
-  OPKILN_EXACT(T, cyl_bessel_i1##f, T)          \
-  OPKILN_EXACT(T, fdivide##f, T, T)             \
-  OPKILN_EXACT(T, norm##f, int, const T *)      \
-  OPKILN_EXACT(T, norm3d##f, T, T, T)           \
-  OPKILN_EXACT(T, norm4d##f, T, T, T, T)        \
-  OPKILN_EXACT(T, rhypot##f, T, T)              \
-  OPKILN_EXACT(T, rnorm##f, int, const T *)     \
-  OPKILN_EXACT(T, rnorm3d##f, T, T, T)          \
+#define OPKILN_NORMS(T, f)                  \
+  OPKILN_EXACT(T, cyl_bessel_i0##f, T)      \
+  OPKILN_EXACT(T, cyl_bessel_i1##f, T)      \
+  OPKILN_EXACT(T, fdivide##f, T, T)         \
+  OPKILN_EXACT(T, norm##f, int, const T *)  \
+  OPKILN_EXACT(T, norm3d##f, T, T, T)       \
+  OPKILN_EXACT(T, norm4d##f, T, T, T, T)    \
+  OPKILN_EXACT(T, rhypot##f, T, T)          \
+  OPKILN_EXACT(T, rnorm##f, int, const T *) \
+  OPKILN_EXACT(T, rnorm3d##f, T, T, T)      \
   OPKILN_EXACT(T, rnorm4d##f, T, T, T, T)
 OPKILN_NORMS(double, )
 OPKILN_NORMS(float, f)
@@ -121,7 +122,8 @@ OPKILN_NORMS(float, f)
 #define OPKILN_READS(name) \
   template <class T>       \
   typename opkiln::Builtin<T>::type name(const volatile T *, OPKILN_REST) OPKILN_ABORTS(name)
-#define OPKILN_ATOMIC(name) OPKILN_READS(name) OPKILN_READS(name##_block) OPKILN_READS(name##_system)
+#define OPKILN_ATOMIC(name) \
+  OPKILN_READS(name) OPKILN_READS(name##_block) OPKILN_READS(name##_system)
 OPKILN_ATOMIC(atomicAdd)
 OPKILN_ATOMIC(atomicAnd)
 OPKILN_ATOMIC(atomicCAS)
@@ -150,9 +152,9 @@ OPKILN_LOADS(__ldlu)
 #define OPKILN_SHARES(name) \
   template <class T>        \
   typename opkiln::Shuffled<T>::type name(opkiln::Any, T, OPKILN_REST) OPKILN_ABORTS(name)
-#define OPKILN_SHUFFLE(name)  \
-  OPKILN_SHARES(name##_sync)  \
-  template <class T>          \
+#define OPKILN_SHUFFLE(name) \
+  OPKILN_SHARES(name##_sync) \
+  template <class T>         \
   T opkiln##name(T, OPKILN_REST) OPKILN_ABORTS(name)
 OPKILN_SHUFFLE(__shfl)
 OPKILN_SHUFFLE(__shfl_down)
@@ -174,14 +176,14 @@ OPKILN_SUMS(__dp2a_lo)
 OPKILN_SUMS(__dp4a)
 
 // Textures and surfaces give the type that the call names.
-#define OPKILN_FETCHES(name)            \
-  template <class T = void>             \
+#define OPKILN_FETCHES(name) \
+  template <class T = void>  \
   T name(OPKILN_REST, OPKILN_REST, OPKILN_REST) OPKILN_ABORTS(name)
-#define OPKILN_TEXTURE(shape)           \
-  OPKILN_FETCHES(tex##shape)            \
-  OPKILN_FETCHES(tex##shape##Grad)      \
-  OPKILN_FETCHES(tex##shape##Lod)       \
-  OPKILN_FETCHES(surf##shape##read)     \
+#define OPKILN_TEXTURE(shape)       \
+  OPKILN_FETCHES(tex##shape)        \
+  OPKILN_FETCHES(tex##shape##Grad)  \
+  OPKILN_FETCHES(tex##shape##Lod)   \
+  OPKILN_FETCHES(surf##shape##read) \
   OPKILN_FETCHES(surf##shape##write)
 OPKILN_TEXTURE(1D)
 OPKILN_TEXTURE(1DLayered)

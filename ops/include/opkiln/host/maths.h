@@ -1,6 +1,6 @@
 // CUDA's maths for host code: rsqrtf, erfinv, umin, the overloads of min and max, and their kin.
-// CUDA's own header defines them in two parts, one with __CUDACC__ and one without. nvcc reads both,
-// and so does this.
+// CUDA's own header defines them in two parts, one with __CUDACC__ and one without. nvcc reads
+// both, and so does this.
 #pragma once
 
 #include <cuda_runtime.h>

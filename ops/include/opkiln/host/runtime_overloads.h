@@ -24,10 +24,10 @@ namespace opkiln_runtime {
 #pragma pop_macro("__DEVICE_FUNCTIONS_H__")
 
 // The deleted function gives the name a meaning in a release that has no such overload.
-#define OPKILN_EXPORT(name)       \
-  namespace opkiln_runtime {      \
+#define OPKILN_EXPORT(name)            \
+  namespace opkiln_runtime {           \
   void name(struct Absent &) = delete; \
-  }                               \
+  }                                    \
   using opkiln_runtime::name
 OPKILN_EXPORT(cudaFuncGetAttributes);
 OPKILN_EXPORT(cudaFuncGetName);

@@ -4,6 +4,6 @@
 
 #define uint64_t opkiln_pipeline_uint64_t
 #define uintptr_t opkiln_pipeline_uintptr_t
-#include <cuda_pipeline.h>
+#include_next <cuda_pipeline.h>
 #undef uint64_t
 #undef uintptr_t

@@ -1,0 +1,1 @@
+#include "stand_in/c_constants.h"

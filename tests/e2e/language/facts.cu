@@ -1,0 +1,179 @@
+// Constants and types that opkiln's stand-in headers give. Each becomes a comment in the PTX, where
+// it can be compared with what nvcc makes of the real headers.
+#include <Eigen/Core>
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cfloat>
+#include <climits>
+#include <cmath>
+#include <complex>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+template <class T, class... Listed>
+constexpr int position() {
+  int at = 0;
+  const bool found = ((++at, std::is_same<T, Listed>::value) || ...);
+  return found ? at : 0;
+}
+template <class T>
+constexpr int kType = position<T, bool, char, signed char, unsigned char, short, unsigned short,
+                               int, unsigned, long, unsigned long, long long, unsigned long long,
+                               float, double, Eigen::half, Eigen::bfloat16, std::complex<float>,
+                               std::complex<double>, const int, int *, const int *, int &, void>();
+
+template <long long Value>
+constexpr long long kValue = Value;
+
+#define SAY(text, ...) \
+  asm volatile("// fact " text " is %0" ::"n"(kValue<(long long)(__VA_ARGS__)>));
+#define FACT(...) SAY(#__VA_ARGS__, __VA_ARGS__)
+#define BITS(...) SAY(#__VA_ARGS__, __builtin_bit_cast(long long, double(__VA_ARGS__)))
+#define TYPE(...) SAY("type " #__VA_ARGS__, kType<__VA_ARGS__>)
+#define RESULT(...) SAY("type of " #__VA_ARGS__, kType<decltype(__VA_ARGS__)>)
+
+enum Plain { kPlain };
+enum Level { kThree = 3 };
+enum Huge { kHuge = 0x80000000 };
+enum Vast { kVast = 0x100000000 };
+struct Fields {
+  Level level : 2;
+  int plain : 3;
+  long long : 0;
+  char last;
+};
+enum class Scoped : short {};
+struct Empty {};
+union Either {
+  int i;
+  float f;
+};
+struct Derived final : Empty {
+  char c;
+  double d[2];
+};
+struct Guarded {
+  Guarded(const Guarded &) = delete;
+  ~Guarded() = delete;
+};
+struct Virtual {
+  virtual void run() = 0;
+};
+using Array = int[3];
+using Function = int(int);
+using Member = char Derived::*;
+using Pair = std::pair<char, double>;
+using Tuple = std::tuple<char, double, short>;
+using Nested = std::tuple<char, std::tuple<char, int>, std::pair<int, char>>;
+using Triple = std::array<short, 3>;
+using Nothing = std::array<int, 0>;
+using Complex = std::complex<float>;
+using Map = std::map<int, float>;
+using HashMap = std::unordered_map<int, float>;
+using Freed = std::unique_ptr<int, void (*)(void *)>;
+using Wide = unsigned __int128;
+using Eigen::bfloat16;
+using Half = Eigen::half;
+
+// clang-format off
+#define INTEGERS(M) M(bool) M(char) M(signed char) M(unsigned char) M(wchar_t) M(char16_t) \
+  M(short) M(int) M(const unsigned) M(long) M(unsigned long long) M(__int128) M(Wide)
+#define FLOATS(M) M(float) M(const double)
+#define HOST_CLASSES(M) M(std::string) M(std::vector<int>) M(std::vector<bool>) M(Map) M(HashMap) \
+  M(std::set<int>) M(std::unordered_set<int>) M(std::unique_ptr<int>) M(std::unique_ptr<int[]>) \
+  M(Freed) M(std::shared_ptr<int>) M(std::function<Function>) M(std::mutex) M(std::atomic<short>)
+#define OBJECTS(M) INTEGERS(M) FLOATS(M) M(long double) M(Plain) M(Scoped) M(Empty) M(Either) \
+  M(Derived) M(Guarded) M(Virtual) M(Array) M(Member) M(int *const) M(std::nullptr_t) M(float4) \
+  M(Pair) M(Tuple) M(Nested) M(Triple) M(Nothing) M(Complex) M(Half) M(bfloat16) M(__half)
+
+#define IS(trait, T) FACT(std::is_##trait<T>::value)
+#define KINDS(T) IS(void, T) IS(integral, T) IS(floating_point, T) IS(arithmetic, T) \
+  IS(fundamental, T) IS(const, T) IS(pointer, T) IS(array, T) IS(reference, T) \
+  IS(rvalue_reference, T) IS(function, T) IS(enum, T) IS(class, T) IS(union, T) IS(scalar, T) \
+  IS(signed, T) IS(unsigned, T) FACT(std::is_convertible<T, float>::value) \
+  FACT(std::is_convertible<int, T>::value) TYPE(std::decay_t<T>)
+#define LAYOUT(T) FACT(sizeof(T)) FACT(alignof(T)) IS(empty, T) IS(trivial, T) \
+  IS(trivially_copyable, T) IS(trivially_destructible, T) IS(default_constructible, T) \
+  IS(copy_constructible, T) IS(move_constructible, T) IS(copy_assignable, T) IS(polymorphic, T)
+#define MORE(T) IS(pod, T) IS(standard_layout, T) IS(final, T) IS(abstract, T) \
+  IS(trivially_copy_constructible, T) IS(nothrow_move_constructible, T) \
+  IS(nothrow_move_assignable, T)
+
+#define LIMIT(T, name) FACT(std::numeric_limits<T>::name)
+#define LIMITS(T) LIMIT(T, is_specialized) LIMIT(T, is_signed) LIMIT(T, is_integer) \
+  LIMIT(T, is_exact) LIMIT(T, is_bounded) LIMIT(T, is_modulo) LIMIT(T, is_iec559) \
+  LIMIT(T, has_infinity) LIMIT(T, has_quiet_NaN) LIMIT(T, has_signaling_NaN) LIMIT(T, has_denorm) \
+  LIMIT(T, round_style) LIMIT(T, traps) LIMIT(T, radix) LIMIT(T, digits) LIMIT(T, digits10) \
+  LIMIT(T, max_digits10) LIMIT(T, min_exponent) LIMIT(T, max_exponent) LIMIT(T, min_exponent10) \
+  LIMIT(T, max_exponent10)
+#define EXTREME(T, name) BITS(std::numeric_limits<T>::name())
+#define EXTREMES(T) EXTREME(T, min) EXTREME(T, max) EXTREME(T, lowest) EXTREME(T, epsilon) \
+  EXTREME(T, round_error) EXTREME(T, infinity) EXTREME(T, quiet_NaN) EXTREME(T, denorm_min)
+#define NUMBER(T) FACT(Eigen::NumTraits<T>::IsInteger) FACT(Eigen::NumTraits<T>::IsSigned) \
+  FACT(Eigen::NumTraits<T>::digits()) BITS(Eigen::NumTraits<T>::highest()) \
+  BITS(Eigen::NumTraits<T>::lowest()) BITS(Eigen::NumTraits<T>::epsilon()) \
+  BITS(Eigen::NumTraits<T>::dummy_precision())
+
+#define UNARY(f) RESULT(f(1.F)) RESULT(f(1.)) RESULT(f(1)) RESULT(f(h)) RESULT(f(b)) \
+  RESULT(std::f(1.F)) RESULT(std::f(1L)) RESULT(std::f(h))
+#define UNARIES(M) M(abs) M(acos) M(acosh) M(asin) M(asinh) M(atan) M(atanh) M(cbrt) M(ceil) M(cos) \
+  M(cosh) M(erf) M(erfc) M(exp) M(exp2) M(expm1) M(fabs) M(floor) M(ilogb) M(isfinite) M(isinf) \
+  M(isnan) M(lgamma) M(llrint) M(llround) M(log) M(log10) M(log1p) M(log2) M(logb) M(lrint) \
+  M(lround) M(nearbyint) M(rint) M(round) M(signbit) M(sin) M(sinh) M(sqrt) M(tan) M(tanh) \
+  M(tgamma) M(trunc)
+#define BINARY(f) RESULT(f(1.F, 1.F)) RESULT(f(1.F, 1.)) RESULT(f(1.F, 1)) RESULT(f(1, 1)) \
+  RESULT(f(1., 1L)) RESULT(f(h, h)) RESULT(f(b, b)) RESULT(f(h, 1.F)) RESULT(std::f(1.F, 1))
+#define BINARIES(M) M(atan2) M(copysign) M(fdim) M(fmax) M(fmin) M(fmod) M(hypot) M(nextafter) \
+  M(pow) M(remainder)
+#define NARROW(x) RESULT(x + x) RESULT(x + 1) RESULT(x - 1.F) RESULT(x * 2) \
+  RESULT(x * 2.) RESULT(x / 2L) RESULT(-x) RESULT(x < x) RESULT(x++) RESULT(min(x, x)) \
+  RESULT(max(x, 0.F)) RESULT(fma(x, x, x)) RESULT(pow(x, 2)) RESULT(rsqrt(x)) \
+  RESULT(__shfl_sync(0, x, 0)) RESULT(Eigen::numext::abs(x)) RESULT(Eigen::numext::tanh(x))
+#define INTEGER(name) TYPE(name##_t) TYPE(std::u##name##_t)
+
+__global__ void facts(Half h, bfloat16 b, Complex z) {
+  OBJECTS(KINDS) KINDS(void) KINDS(Function) KINDS(int &) KINDS(const int &&)
+  OBJECTS(LAYOUT) HOST_CLASSES(LAYOUT) OBJECTS(MORE)
+  INTEGERS(LIMITS) FLOATS(LIMITS) LIMITS(long double) LIMITS(Half) LIMITS(bfloat16) LIMITS(Plain)
+  INTEGERS(EXTREMES) FLOATS(EXTREMES)
+  NUMBER(float) NUMBER(double) NUMBER(int) NUMBER(unsigned char) NUMBER(long)
+  UNARIES(UNARY) BINARIES(BINARY) NARROW(h) NARROW(b)
+  INTEGER(int8) INTEGER(int64) INTEGER(int_fast8) INTEGER(int_fast16) INTEGER(int_least32)
+  INTEGER(intptr) INTEGER(intmax) TYPE(size_t) TYPE(ptrdiff_t) TYPE(Eigen::Index)
+  TYPE(std::common_type_t<short, char>) TYPE(std::common_type_t<const int &, int>)
+  TYPE(std::common_type_t<float, long, unsigned>) TYPE(std::make_signed_t<char>)
+  TYPE(std::make_unsigned_t<long>) TYPE(std::underlying_type_t<Scoped>)
+  TYPE(std::remove_pointer_t<const int *const>) TYPE(std::tuple_element_t<1, Tuple>)
+  FACT(std::conjunction<std::true_type, std::integral_constant<int, 2>>::value)
+  FACT(std::disjunction<std::integral_constant<int, 3>, void>::value)
+  FACT(Fields{kThree}.level) FACT(Fields{kThree, -1}.plain) FACT(kThree - 4 < 0) FACT(sizeof(Fields))
+  RESULT(+kThree) RESULT(+kHuge) RESULT(+kVast) FACT(sizeof(Vast)) FACT(alignof(Fields))
+  FACT(std::is_base_of<Empty, Derived>::value) FACT(alignof(std::aligned_storage_t<3>))
+  RESULT(abs(z)) RESULT(z * 2.F) RESULT(std::pow(z, 2)) RESULT(std::pow(z, 2.)) RESULT(std::norm(z))
+  RESULT(fma(1.F, 1.F, 1)) RESULT(ldexp(1, 1)) RESULT(min(1, 1U)) RESULT(max(1.F, 1.))
+  FACT(std::max({4, 9, 2})) FACT(std::clamp(7, 1, 5)) FACT(std::minmax(2, 1).first)
+  FACT(std::get<1>(std::make_tuple(1, 2, 3))) FACT(std::make_pair(1, 5) < std::make_pair(1, 6))
+  BITS(std::min(0., -0.))
+  BITS(INFINITY) BITS(-HUGE_VAL) BITS(HUGE_VALF) BITS(NAN) BITS(FLT_MAX) BITS(DBL_MIN)
+  BITS(DBL_EPSILON) BITS(M_PIl - M_PI) BITS(1.L / 3 - 1. / 3) RESULT(NAN) RESULT(HUGE_VAL)
+  FACT(offsetof(Derived, d[1])) FACT(sizeof(NULL)) RESULT(NULL) RESULT(INT64_MAX) RESULT(SIZE_MAX)
+  FACT(__builtin_popcountll(~0ULL)) FACT(__builtin_clz(5)) FACT(__builtin_ctzl(48))
+  FACT(__builtin_ffs(48))
+}
+// clang-format on
+
+void launch() { facts<<<1, 1>>>({}, {}, {}); }
