@@ -39,6 +39,11 @@ def sources(folder):
     return sorted(path for path in folder.iterdir() if path.suffix in (".cu", ".cc", ".cpp"))
 
 
+def words_in(paths):
+    text = " ".join(path.read_text(errors="replace") for path in paths if path.is_file())
+    return set(re.findall(r"\w+", text))
+
+
 def verdict(built, differences):
     agreed = THROUGH_NVCC if built.compiler == "nvcc" else SAME
     return Verdict(DIFFERENT if differences else agreed, built.message, differences, built.compiler)
@@ -144,11 +149,11 @@ class Judge:
 
         return trace.Trace(folder, run)
 
-    def record_nvcc(self, files, optimisation="-O2"):
+    def record_nvcc(self, files, option="-O2"):
         flags = "-shared -cudart=none -Xcompiler=-fPIC -Xfatbin=-compress=false".split()
         # A bare nvcc lacks the headers of cuRAND and the like. Its own are searched before these.
         flags += ["-isystem", self.tensorflow / "include/third_party/gpus/cuda/include"]
-        recorded = self.record(self.build_with_nvcc(files, f"-arch={ARCH}", optimisation, *flags))
+        recorded = self.record(self.build_with_nvcc(files, f"-arch={ARCH}", option, *flags))
         if recorded.failure:
             raise NoReference(f"nvcc's build fails under the mock runtime, {recorded.failure}")
         return recorded
@@ -164,10 +169,9 @@ class Judge:
         if not built.path:
             return Verdict(REFUSED, built.message, [], None)
         ours = self.record(built.path)
-        text = " ".join(p.read_text(errors="replace") for p in folder.rglob("*") if p.is_file())
         differences = [
             *trace.compare_calls(theirs.calls, ours.calls, self.tools),
-            *trace.compare_unused(theirs, ours, self.tools, set(re.findall(r"\w+", text))),
+            *trace.compare_unused(theirs, ours, self.tools, words_in(folder.rglob("*"))),
         ]
         if ours.failure:
             differences.append(trace.both("the end", "status 0", ours.failure))

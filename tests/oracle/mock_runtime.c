@@ -37,8 +37,8 @@ typedef struct {  // cudaLaunchConfig_t
 } Configuration;
 
 typedef struct {
-  const void *address;  // of a kernel's stub, or of the host's twin of a variable
-  size_t size;          // a variable's bytes, or how many parameters a kernel has
+  const void *address;  // of a kernel's stub, the host's twin of a variable, or mapped memory
+  size_t size;          // how many parameters a kernel has, and else how many bytes
   size_t *parameters;   // a kernel's: the size of each
   char *memory;         // a variable's, on the device; NULL until it is used
 } Entry;
@@ -49,6 +49,7 @@ typedef struct {
 } Table;
 
 static Table kernels, variables;
+static Table mapped;  // memory that the host writes and kernels read with no copy between
 static Configuration configurations[MAX_NESTED_LAUNCHES];
 static int configured, last_error;
 static size_t allocated;
@@ -164,9 +165,21 @@ int cudaMalloc(void **pointer, size_t size) {
   return finish(*pointer ? SUCCESS : NO_MEMORY);
 }
 
+int cudaMallocManaged(void **pointer, size_t size) {
+  int error = cudaMalloc(pointer, size);
+  if (!error) table_add(&mapped, *pointer)->size = size;
+  return error;
+}
+
+int cudaMallocHost(void **pointer, size_t size) {
+  *pointer = calloc(1, size);
+  return finish(*pointer ? SUCCESS : NO_MEMORY);
+}
+
 void __cudaRegisterManagedVar(intptr_t module, void **pointer, char *device, const char *name,
                               int external, size_t size) {
   *pointer = allocate(size);
+  table_add(&mapped, *pointer)->size = size;
   __cudaRegisterVar(module, *pointer, device, name, external, size);
 }
 
@@ -220,6 +233,11 @@ int cudaGetSymbolSize(size_t *size, const void *twin) {
 // Kernels
 
 static int launch(const char *how, const void *stub, const Configuration *with, void **arguments) {
+  for (int i = 0; i < mapped.count; i++) {
+    fprintf(trace, "managed %zu", mapped.entries[i].size);
+    show_bytes(mapped.entries[i].address, mapped.entries[i].size);
+    fputc('\n', trace);
+  }
   int number = table_find(&kernels, stub);
   fprintf(trace, "launch %d %s grid:%u,%u,%u block:%u,%u,%u shared:%zu stream:%p attributes:%u",
           number, how, with->grid.x, with->grid.y, with->grid.z, with->block.x, with->block.y,
@@ -340,6 +358,30 @@ int cudaDeviceGetAttribute(int *value, int attribute) {
   return SUCCESS;
 }
 
+int cudaGetDeviceProperties_v2(void *properties) {
+  struct {  // CUDA 12's cudaDeviceProp
+    char identity[288];
+    size_t memory_bytes, shared_bytes;
+    int registers, warp_size;
+    size_t pitch;
+    int max_threads, max_block[3], max_grid[3], clock_rate;
+    size_t constant_bytes;
+    int major, minor;
+    size_t texture_alignments[2];
+    int overlap, multiprocessors;
+    char rest[640];
+  } answer = {.memory_bytes = DEVICE_SIZE,
+              .shared_bytes = 48 << 10,
+              .warp_size = 32,
+              .max_threads = 1024,
+              .max_block = {1024, 1024, 64},
+              .max_grid = {1 << 30, 65535, 65535},
+              .major = 9,
+              .multiprocessors = 132};
+  memcpy(properties, &answer, sizeof answer);
+  return SUCCESS;
+}
+
 // Makes a stream, an event or a texture.
 int cudaStreamCreate(intptr_t *handle) {
   handles++;
@@ -361,9 +403,7 @@ int cudaDeviceSynchronize(void) { return SUCCESS; }
 // These differ only in later arguments, which do not matter here.
 #define SAME_AS(model, name) __typeof__(model) name __attribute__((alias(#model)))
 SAME_AS(cudaMalloc, cudaMallocAsync);
-SAME_AS(cudaMalloc, cudaMallocManaged);
-SAME_AS(cudaMalloc, cudaMallocHost);
-SAME_AS(cudaMalloc, cudaHostAlloc);
+SAME_AS(cudaMallocHost, cudaHostAlloc);
 SAME_AS(cudaMemset, cudaMemsetAsync);
 SAME_AS(cudaMemcpy, cudaMemcpyAsync);
 SAME_AS(cudaMemcpyToSymbol, cudaMemcpyToSymbolAsync);
