@@ -107,7 +107,7 @@ def alias(c):
             f"typedef {kind} (*{name})[3];",
             f"using {name} = std::conditional_t<{comparison(c, f'sizeof({kind})')}, {kind}, short>;",
             f"{kind} {name}f(int); using {name} = decltype({name}f(1));",
-            f"extern {kind} {name}v; using {name} = decltype({name}v);",
+            f"extern {kind} *{name}v; using {name} = std::remove_pointer_t<decltype({name}v)>;",
             f"template <class U> using {name}t = U; using {name} = {name}t<{name}t<{kind}>>;",
         )
     )

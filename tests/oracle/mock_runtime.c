@@ -401,7 +401,7 @@ Channel cudaCreateChannelDesc(int x, int y, int z, int w, int kind) {
 int cudaDeviceSynchronize(void) { return SUCCESS; }
 
 // These differ only in later arguments, which do not matter here.
-#define SAME_AS(model, name) __typeof__(model) name __attribute__((alias(#model)))
+#define SAME_AS(model, name) __typeof__(model)(name) __attribute__((alias(#model)))
 SAME_AS(cudaMalloc, cudaMallocAsync);
 SAME_AS(cudaMallocHost, cudaHostAlloc);
 SAME_AS(cudaMemset, cudaMemsetAsync);

@@ -130,6 +130,11 @@ def compare_variables(theirs, ours):
         yield both(f"the initial value of {theirs.name}", *shown)
 
 
+def may_be_noise(theirs, ours):
+    """A host's address, or padding that only one of the host compilers clears."""
+    return theirs.in_address or (theirs.digits, ours.digits) == ("00", UNSET)
+
+
 def compare_data(theirs, ours):
     """Leaves out padding: what nvcc's build does not set, and what its kernel does not read."""
     for number, (wanted, found) in enumerate(zip(theirs.data, ours.data)):
@@ -138,7 +143,7 @@ def compare_data(theirs, ours):
             continue
         places = theirs.entity and theirs.entity.image.bytes_read(theirs.entity.symbol, number)
         if places is None:
-            places = [at for at, byte in enumerate(wanted) if not byte.in_address]
+            places = [at for at in range(len(wanted)) if not may_be_noise(wanted[at], found[at])]
         wrong = [at for at in places if digits[0][at] not in (UNSET, digits[1][at])]
         if wrong:
             start = min(wrong) // 8 * 8
