@@ -8,7 +8,8 @@
 
 // The runtime's functions whose arguments differ between major versions under one name.
 #define CHANGED_FUNCTIONS \
-  "cudaMemAdvise* cudaMemPrefetchAsync* cudaGraph* cudaStreamGetCaptureInfo* cudaChooseDevice"
+  "cudaMemAdvise* cudaMemPrefetchAsync* cudaGraph* cudaStreamGetCaptureInfo* cudaChooseDevice " \
+ "cudaMemcpyBatchAsync cudaMemcpy3DBatchAsync cudaSignalExternalSemaphoresAsync* cudaWaitExternalSemaphoresAsync*"
 #define EIGEN_MATRICES "Matrix* Array* Vector* RowVector* Quaternion* AngleAxis*"
 
 typedef struct {

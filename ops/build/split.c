@@ -5,6 +5,7 @@
 #include "ops/build/preprocess.h"
 #include "ops/diagnose/elf_file.h"
 #include "ops/source/stand_ins.h"
+#include "ops/split/enrolment.h"
 #include "ops/split/host_view.h"
 #include "ops/split/layout.h"
 

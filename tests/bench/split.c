@@ -1,17 +1,17 @@
-// Times the scanner and both views on a made-up CUDA file: `split_bench LINES`.
+// Times the parser and both views on a made-up preprocessed CUDA file: `split_bench LINES`.
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#include "ops/source/bridges.h"
-#include "ops/source/device_view.h"
-#include "ops/source/host_view.h"
+#include "ops/source/stand_ins.h"
+#include "ops/split/device_view.h"
+#include "ops/split/host_view.h"
 
 #define BLOCK_LINES 10
 static const char kBlock[] =
-    "#define SCALE_%1$d(x) ((x) * %1$d)\n"
+    "constexpr int kScale%1$d = %1$d;\n"
     "struct Args%1$d { const float *x; float *y; int n; };\n"
-    "__device__ float step%1$d(float x) { return SCALE_%1$d(x); }\n"
+    "__device__ float step%1$d(float x) { return kScale%1$d * x; }\n"
     "template <class T> __global__ void kernel%1$d(Args%1$d a) {\n"
     "  for (int i = threadIdx.x; i < a.n; i += blockDim.x) a.y[i] = step%1$d(a.x[i]);\n"
     "}\n"
@@ -24,16 +24,12 @@ int main(int argc, char **argv) {
   long lines = argc > 1 ? strtol(argv[1], NULL, 10) : 10000;
   g_autoptr(GString) source = g_string_new(NULL);
   for (int i = 0; i < lines / BLOCK_LINES; i++) g_string_append_printf(source, kBlock, i);
-  g_autoptr(Snapshot) snapshot = snapshot_new("/");
-  snapshot_generate(snapshot, "/op.cu", source->str);
-  g_autoptr(Unit) unit = unit_scan(snapshot, "/op.cu", &(UnitOptions){.gpu = TRUE}, NULL);
-  if (!unit) return 1;
-  Tokens *bridged = bridges_apply(unit, unit->tokens, NULL);
-  g_array_unref(unit->tokens);
-  unit->tokens = bridged;
-  g_autoptr(Skeleton) skeleton = skeleton_new(unit);
-  g_autofree char *host = host_view_render(skeleton, HOST_FOR_GPU, NULL);
-  g_autofree char *device = device_view_render(skeleton, NULL, "", NULL);
+  g_autoptr(Program) program = program_read(source->str, NULL);
+  g_autoptr(Syntax) syntax = syntax_parse(program, NULL);
+  if (!syntax) return 1;
+  g_autofree char *host = host_view_render(syntax, &kStandIns, "unit", NULL);
+  g_autoptr(GArray) layouts = g_array_new(FALSE, FALSE, 1);
+  g_autoptr(DeviceView) device = device_view_new(syntax, &kStandIns, NULL, layouts, NULL);
   struct rusage usage;
   getrusage(RUSAGE_SELF, &usage);
   double seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +

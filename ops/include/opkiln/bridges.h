@@ -2,14 +2,11 @@
 // so it includes none of TensorFlow's headers: templates adapt to them where they are used.
 #pragma once
 
-#define OPKILN_NOTHING(...)
+#include <opkiln/bridge_macros.h>
 
 #if defined(__CUDACC__)
 #include <opkiln/atomics.h>
 #include <opkiln/warp.h>
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
-#define opkiln_own_atomicAdd atomicAdd
-#endif
 #endif
 
 #if defined(__CUDACC__)
@@ -137,12 +134,6 @@ class Stream;
 namespace Eigen {
 struct GpuDevice;
 }
-
-// The type in `object.flat<written>()`: tstring for a Tensor's std::string, and else as written.
-#define OPKILN_TEXT_OF(written, ...)                                                 \
-  decltype(::opkiln::text(::opkiln::is_tensor((__VA_ARGS__), 0), (written *)nullptr, \
-                          (::std::string *)nullptr, (::tensorflow::tstring *)nullptr))
-#define OPKILN_TEXT(written) OPKILN_TEXT_OF(written, ::opkiln::some<::tensorflow::Tensor>())
 
 namespace opkiln {
 

@@ -1,0 +1,14 @@
+// The macros that token bridges rewrite to. The preprocessor needs these, and no more of bridges.h.
+#pragma once
+
+#define OPKILN_NOTHING(...)
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
+#define opkiln_own_atomicAdd atomicAdd
+#endif
+
+// The type in `object.flat<written>()`: tstring for a Tensor's std::string, and else as written.
+#define OPKILN_TEXT_OF(written, ...)                                                 \
+  decltype(::opkiln::text(::opkiln::is_tensor((__VA_ARGS__), 0), (written *)nullptr, \
+                          (::std::string *)nullptr, (::tensorflow::tstring *)nullptr))
+#define OPKILN_TEXT(written) OPKILN_TEXT_OF(written, ::opkiln::some<::tensorflow::Tensor>())
