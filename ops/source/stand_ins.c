@@ -49,6 +49,7 @@ static const Sign SIGNS[] = {
      ""},
     {"OPKILN_USE_COMPLEX", NULL, "complex complex64 complex128", ""},
     {"OPKILN_USE_COMPLEX", "std", "real imag norm conj arg polar", ""},
+    {"OPKILN_USE_CHECKS", NULL, "LogMessageFatal NullStream", ""},
     {"OPKILN_USE_TIME", NULL, "time_t", ""},
     {"OPKILN_USE_TUPLE", NULL, "tuple make_tuple tie", ""},
     {"OPKILN_USE_CUB", NULL, "cub gpuprim", ""},

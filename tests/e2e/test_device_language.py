@@ -76,6 +76,10 @@ ACCEPTED = {
         curand_init(7, cooperative_groups::this_thread_block().thread_rank(), 0, &state);
         p[threadIdx.x] = curand_normal(&state);""",
     ),
+    "debug checks": (
+        "tensorflow/core/platform/logging.h",
+        'DCHECK(p) << "no data"; DCHECK_GE(p[0], 0) << p[0];',
+    ),
     "TensorFlow's cub": (
         "tensorflow/core/kernels/gpu_prim.h",
         """using Sort = gpuprim::BlockRadixSort<Eigen::half, 32, 1>;

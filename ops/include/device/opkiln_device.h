@@ -5,6 +5,7 @@
 // that the view holds.
 #pragma once
 
+#include "cuda_runtime.h"
 #include "stand_in/c_library.h"
 #include "stand_in/gnu.h"
 #include "stand_in/std_algorithm.h"

@@ -21,3 +21,7 @@
 
 #include "eigen_tensor.h"
 #include "tensorflow.h"
+
+#ifdef OPKILN_USE_CHECKS
+#include "tensorflow_checks.h"
+#endif

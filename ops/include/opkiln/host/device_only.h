@@ -30,9 +30,7 @@ namespace opkiln {
 struct Any {
   Any() = default;
   template <class T>
-  Any(const volatile T &) {}
-  template <class T>
-  Any(const T &&) {}
+  Any(const T &) {}
 };
 
 // T, if it is one of CUDA's narrow floats.
