@@ -5,10 +5,11 @@
 #include "ops/split/host_view.h"
 
 // As NVRTC, clang++ and g++ say it.
-#define UNKNOWN_NAME                                                                         \
+#define UNKNOWN_NAME                                                                            \
   "^(?:identifier \"|use of undeclared identifier '|unknown type name '|no template named '|')" \
   "(\\w+)(?:\" is undefined|'(?:$|;| was not declared| has not been declared| does not name))"
-#define SYNTAX_ERROR "^(expected (?!a type|a declaration)|unrecognized token|missing (closing|terminating))"
+#define SYNTAX_ERROR \
+  "^(expected (?!a type|a declaration)|unrecognized token|missing (closing|terminating))"
 
 static gboolean is_declared(const Syntax *syntax, const char *name) {
   EACH (const Decl, decl, syntax->all) {
@@ -30,7 +31,8 @@ static gboolean may_exist(const Reading *reading, const char *name) {
 static gboolean is_unread(const Syntax *syntax, const char *file, guint32 line) {
   const Token *from = tokens_at(syntax->tokens, syntax->unread_from);
   const Token *at = tokens_at(syntax->tokens, syntax->unread_at);
-  return g_str_equal(at->file, file) && line <= at->line && (from->file != at->file || line >= from->line);
+  return g_str_equal(at->file, file) && line <= at->line &&
+         (from->file != at->file || line >= from->line);
 }
 
 // The host compiler reads plain host code just as it would under nvcc.

@@ -124,7 +124,8 @@ static gboolean handle_failure(const Task *task, const Strings *argv, const Outc
                    task->file);
 }
 
-// ptxas finds a missing function in machine code. In PTX only the driver would, at the first launch.
+// ptxas finds a missing function in machine code. In PTX only the driver would, at the first
+// launch.
 static gboolean check_ptx(const Task *task, const Strings *argv, GError **error) {
   const Compile *compile = task->data;
   if (!g_str_has_prefix(compile->reading->arch, "compute_")) return TRUE;

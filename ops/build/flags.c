@@ -18,8 +18,8 @@
 // g++ would otherwise list a system header by its real path, and a link that moved would go unseen.
 #define GCC_FLAGS "-fno-gnu-unique -fpermissive -fmax-errors=5 -fno-canonical-system-headers"
 // clang++ would fold a*b+c with one rounding even for a processor that has no such instruction.
-#define CLANG_FLAGS \
-  "-ffp-contract=off -fno-strict-return -ferror-limit=5 -Wno-c++11-narrowing -Wno-register "                         \
+#define CLANG_FLAGS                                                                                \
+  "-ffp-contract=off -fno-strict-return -ferror-limit=5 -Wno-c++11-narrowing -Wno-register "       \
   "-Wno-dynamic-exception-spec -Wno-reserved-user-defined-literal -Wno-enum-constexpr-conversion " \
   "-Wno-return-type -Wno-missing-template-arg-list-after-template-kw"
 
@@ -88,9 +88,7 @@ Flavour flavour_of_part(const Workshop *workshop, const Part *part) {
   return flavour;
 }
 
-void flavour_clear(Flavour *flavour) {
-  g_clear_pointer(&flavour->flags, g_ptr_array_unref);
-}
+void flavour_clear(Flavour *flavour) { g_clear_pointer(&flavour->flags, g_ptr_array_unref); }
 
 static void add_folder(Strings *argv, Strings *search, const char *folder, const char *alias) {
   strings_push(argv, "-isystem", folder, NULL);

@@ -87,7 +87,8 @@ static gboolean add_prefix(Task *task, const Compile *compile, Strings *argv, GE
 }
 
 static void add_files(Strings *argv) {
-  strings_push(argv, "-I", STAGING_ANGLED, "-MD", "-MF", "deps.d", "-c", "host.cc", "-o", "host.o", NULL);
+  strings_push(argv, "-I", STAGING_ANGLED, "-MD", "-MF", "deps.d", "-c", "host.cc", "-o", "host.o",
+               NULL);
 }
 
 // g++ lets a function that lacks its `return` run on into whatever follows it, once it optimises.

@@ -7,9 +7,10 @@
 #include "ops/files.h"
 
 // The runtime's functions whose arguments differ between major versions under one name.
-#define CHANGED_FUNCTIONS \
+#define CHANGED_FUNCTIONS                                                                       \
   "cudaMemAdvise* cudaMemPrefetchAsync* cudaGraph* cudaStreamGetCaptureInfo* cudaChooseDevice " \
- "cudaMemcpyBatchAsync cudaMemcpy3DBatchAsync cudaSignalExternalSemaphoresAsync* cudaWaitExternalSemaphoresAsync*"
+  "cudaMemcpyBatchAsync cudaMemcpy3DBatchAsync cudaSignalExternalSemaphoresAsync* "             \
+  "cudaWaitExternalSemaphoresAsync*"
 #define EIGEN_MATRICES "Matrix* Array* Vector* RowVector* Quaternion* AngleAxis*"
 
 typedef struct {
@@ -108,8 +109,8 @@ static gboolean prepare(const Workshop *workshop, const Part *part, const String
   g_autofree char *borrowed =
       is_foreign(workshop, compile->nvcc) ? borrow_device_properties(workshop) : g_strdup("");
   g_autofree char *top =
-      g_strconcat("#include <cstdint>\n#include <limits>\n", borrowed, eigen_prelude(workshop, part),
-                  "#include <opkiln/bridges.h>\n", NULL);
+      g_strconcat("#include <cstdint>\n#include <limits>\n", borrowed,
+                  eigen_prelude(workshop, part), "#include <opkiln/bridges.h>\n", NULL);
   compile->files = staging_render(part->staging, STAGE_PLAIN, "whole.cu", top);
   return TRUE;
 }
@@ -132,7 +133,8 @@ static Strings *command(const Workshop *workshop, const Compile *compile, String
       strings_printf(argv, "-Xcompiler=-ffile-prefix-map=%s=.", folder);
   }
   strings_add_all(search, system);
-  strings_push(argv, "-I", STAGING_ANGLED, "-MD", "-MF", "deps.d", "-c", "whole.cu", "-o", "whole.o", NULL);
+  strings_push(argv, "-I", STAGING_ANGLED, "-MD", "-MF", "deps.d", "-c", "whole.cu", "-o",
+               "whole.o", NULL);
   return argv;
 }
 

@@ -262,7 +262,8 @@ json_t *plan_found_headers(const Plan *plan) {
   g_hash_table_iter_init(&lookups, plan->snapshot->lookups);
   while (asked && g_hash_table_iter_next(&lookups, &path, &value)) {
     const SourceFile *file = value;
-    if ((file && !file->real) || path_within(wire_text(plan->tensorflow, "include"), path)) continue;
+    if ((file && !file->real) || path_within(wire_text(plan->tensorflow, "include"), path))
+      continue;
     g_autofree char *name = path_relative(plan->snapshot->root, path);
     g_autofree char *digest = file ? storage_digest(file->bytes, file->size) : NULL;
     wire_put(found, name, digest);
@@ -277,7 +278,8 @@ void plan_check_headers(const Plan *plan, const json_t *found, Strings *changed)
   json_object_foreach ((json_t *)found, name, then) {
     g_autofree char *path = path_absolute(root, name);
     g_autofree char *now = storage_file_digest(plan->caller->storage, path);
-    if (g_strcmp0(now, json_string_value(then)) != 0) strings_printf(changed, "file %s changed", name);
+    if (g_strcmp0(now, json_string_value(then)) != 0)
+      strings_printf(changed, "file %s changed", name);
   }
 }
 

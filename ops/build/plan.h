@@ -10,7 +10,7 @@ typedef struct {
   Unit *unit;
   Staging *staging;
   char *arrangement;  // a digest of the staged files, as they are before any preprocessing
-  Strings *defines;  // the source's, and TensorFlow's version
+  Strings *defines;   // the source's, and TensorFlow's version
 } Part;
 
 typedef struct {
@@ -39,7 +39,8 @@ gboolean plan_scan(Plan *plan, GError **error);
 // Whether the sources on disk are still those that were scanned.
 gboolean plan_is_current(const Plan *plan);
 // A header whose name a macro makes is found only while building, so the recipe may lack it. For a
-// plan with such names, returns {relative path: digest, or null for none} of all that was looked for.
+// plan with such names, returns {relative path: digest, or null for none} of all that was looked
+// for.
 json_t *plan_found_headers(const Plan *plan);
 // Appends to `changed` a line for each path in such an object that is otherwise now.
 void plan_check_headers(const Plan *plan, const json_t *found, Strings *changed);

@@ -113,8 +113,9 @@ static json_t *make_dump(Task *task, GError **error) {
   g_autoptr(Strings) search = strings_new();
   g_autoptr(Strings) argv = flags_command(task->workshop, pass->flags, FALSE, search);
   // Only a header that a file names is looked for again, to see whether another now hides it.
-  g_autofree char *text = g_strconcat(pass->job->part->unit->cuda ? "#include <cuda_runtime.h>\n" : "",
-                                      pass->prefix ? "#include <opkiln/prefix.h>\n" : "", NULL);
+  g_autofree char *text =
+      g_strconcat(pass->job->part->unit->cuda ? "#include <cuda_runtime.h>\n" : "",
+                  pass->prefix ? "#include <opkiln/prefix.h>\n" : "", NULL);
   strings_push(argv, "-E", "-dM", "-MD", "-MF", "deps.d", SOURCE, "-o", "macros.h", NULL);
   if (!task_write(task, SOURCE, text, error) || !task_run(task, argv, NULL, error) ||
       !task_note_depfile(task, search, error))
@@ -124,8 +125,8 @@ static json_t *make_dump(Task *task, GError **error) {
 
 static gboolean find_dump(Pass *pass, GError **error) {
   Workshop *workshop = (Workshop *)&pass->job->workshop;
-  g_autoptr(json_t) description = flags_describe(
-      workshop, pass->prefix ? "macros with prefix" : "macros", pass->flags);
+  g_autoptr(json_t) description =
+      flags_describe(workshop, pass->prefix ? "macros with prefix" : "macros", pass->flags);
   Task task = {.workshop = workshop,
                .kind = "header",
                .file = pass->prefix ? "TensorFlow's headers" : "CUDA's headers",

@@ -11,7 +11,8 @@ json_t *preprocess_passes(Workshop *workshop, const Part *part, const Strings *a
                           GError **error);
 // The text of one of those.
 char *preprocess_text(const Workshop *workshop, const json_t *pass, GError **error);
-// The text of the pass for `arch`, which is NULL for the host, with all of the system headers in it.
+// The text of the pass for `arch`, which is NULL for the host, with all of the system headers in
+// it.
 char *preprocess_whole(Workshop *workshop, const Part *part, const Strings *archs, const char *arch,
                        GError **error);
 // Stages the headers whose names macros make. It adds to the plan's snapshot, so only one thread of

@@ -26,7 +26,8 @@ static gboolean read_pass(Reading *reading, const json_t *pass, GError **error) 
 
 // The symbol of the file's table of kernels.
 static char *name_unit(const Part *part) {
-  g_autofree char *id = g_compute_checksum_for_string(G_CHECKSUM_SHA256, part->unit->file->name, -1);
+  g_autofree char *id =
+      g_compute_checksum_for_string(G_CHECKSUM_SHA256, part->unit->file->name, -1);
   return g_strdup_printf("opkiln_unit_%.16s", id);
 }
 
@@ -57,10 +58,12 @@ static gboolean check_undefined(const Reading *host, ElfFile *object, GError **e
     if (!g_str_has_prefix(symbol, "_ZN5Eigen8internal") || !strstr(symbol, "9GpuDevice")) continue;
     const Tokens *tokens = host->program->tokens;
     int at = 0;
-    while (at < (int)tokens->len && (!tokens_is(tokens, at, "device") || !tokens_is(tokens, at - 1, ".") ||
-                                     (tokens_at(tokens, at)->flags & TOKEN_FOREIGN)))
+    while (at < (int)tokens->len &&
+           (!tokens_is(tokens, at, "device") || !tokens_is(tokens, at - 1, ".") ||
+            (tokens_at(tokens, at)->flags & TOKEN_FOREIGN)))
       at++;
-    return program_refuse(host->program, at, "an Eigen tensor expression that runs on the GPU", error);
+    return program_refuse(host->program, at, "an Eigen tensor expression that runs on the GPU",
+                          error);
   }
   return TRUE;
 }
@@ -112,8 +115,8 @@ static gboolean add_image(json_t *device, json_t *image, const Reading *reading,
                      reading->part->unit->file->name);
   }
   for (guint i = 0; i < enrolled->len; i++) {
-    json_object_set_nocheck(json_object_get(device, "names"), ((Enrolment *)enrolled->pdata[i])->tag,
-                            json_array_get(lowered, i));
+    json_object_set_nocheck(json_object_get(device, "names"),
+                            ((Enrolment *)enrolled->pdata[i])->tag, json_array_get(lowered, i));
   }
   return TRUE;
 }
@@ -147,7 +150,8 @@ json_t *split_compile(Workshop *workshop, const Part *part, const Strings *archs
   if (!passes || !read_pass(&host, json_array_get(passes, 0), error)) return NULL;
   g_autoptr(json_t) object = compile_host(&host, peers, error);
   if (!object) return NULL;
-  g_autoptr(json_t) device = archs->len ? compile_device(&host, object, passes, error) : json_object();
+  g_autoptr(json_t) device =
+      archs->len ? compile_device(&host, object, passes, error) : json_object();
   if (!device) return NULL;
   json_t *listings = json_array();
   size_t i;

@@ -51,7 +51,8 @@ gboolean task_write_all(const Task *task, const GPtrArray *files, GError **error
 // Runs a tool in the task's stage. Its exit status is no failure.
 gboolean task_try(const Task *task, const Strings *argv, Outcome *outcome, GError **error);
 // Sets `error` from a tool's failure, and returns FALSE.
-gboolean task_diagnose(const Task *task, const Strings *argv, const Outcome *outcome, GError **error);
+gboolean task_diagnose(const Task *task, const Strings *argv, const Outcome *outcome,
+                       GError **error);
 // Runs a tool in the task's stage, and diagnoses its failure. `outcome` may be NULL.
 gboolean task_run(const Task *task, const Strings *argv, Outcome *outcome, GError **error);
 // Adds the headers in `read` to the task's inputs. Fails where one changed meanwhile.

@@ -330,7 +330,8 @@ Strings *staging_early_macros(const Staging *staging) {
     const Token *token = tokens_at(raw, hash);
     if (token->flags & TOKEN_FOREIGN) break;
     if (!(token->flags & TOKEN_HASH) || token->file == command_line->name) continue;
-    if (tokens_is(raw, hash + 1, "include") && headers_is_tensorflow(tokens_at(raw, hash + 2)->text + 1))
+    if (tokens_is(raw, hash + 1, "include") &&
+        headers_is_tensorflow(tokens_at(raw, hash + 2)->text + 1))
       break;
     int end = tokens_in(raw, hash + 1, "if elif") ? tokens_directive_end(raw, hash) : hash + 3;
     for (int i = hash + 2; i < end && tokens_in(raw, hash + 1, "if* elif* define undef"); i++)

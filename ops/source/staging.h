@@ -28,7 +28,8 @@ void staging_free(Staging *staging);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Staging, staging_free)
 
 // A StagedFile for each. The first is the one to compile: it is at `path`, and starts with `top`.
-GPtrArray *staging_render(const Staging *staging, StageMode mode, const char *path, const char *top);
+GPtrArray *staging_render(const Staging *staging, StageMode mode, const char *path,
+                          const char *top);
 // A list of one such file.
 GPtrArray *staging_single(const char *path, const char *text);
 // A digest of such a list.
@@ -36,7 +37,8 @@ char *staging_digest(const GPtrArray *files);
 
 // Whether a macro makes the name in an #include or a __has_include.
 gboolean staging_has_questions(const Staging *staging);
-// Stages what the preprocessor's `output` for STAGE_ASKING asks for. Sets `grew` if any of it is new.
+// Stages what the preprocessor's `output` for STAGE_ASKING asks for. Sets `grew` if any of it is
+// new.
 gboolean staging_answer(Staging *staging, const char *output, gboolean *grew, GError **error);
 
 // The names of TensorFlow's own headers among the files.

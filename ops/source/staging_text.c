@@ -58,7 +58,8 @@ static void move_to(Writer *writer, const Token *token) {
 }
 
 // Writes a line that is for the user's line `where`, but is not the only one.
-static void G_GNUC_PRINTF(3, 4) add_line(Writer *writer, const Token *where, const char *format, ...) {
+static void G_GNUC_PRINTF(3, 4)
+    add_line(Writer *writer, const Token *where, const char *format, ...) {
   move_to(writer, where);
   va_list arguments;
   va_start(arguments, format);
@@ -114,17 +115,17 @@ static void write_computed_include(Writer *writer, const Token *where, const cha
 static void write_include(Writer *writer, const Tokens *tokens, int hash, int end) {
   const Token *where = tokens_at(tokens, hash);
   const Token *first = tokens_at(tokens, hash + 2);
-  const Member *member = first->kind == TOKEN_NUMBER
-                             ? strings_item(writer->staging->members, strtoul(first->text, NULL, 10))
-                             : NULL;
+  const Member *member = first->kind == TOKEN_NUMBER ? strings_item(writer->staging->members,
+                                                                    strtoul(first->text, NULL, 10))
+                                                     : NULL;
   if (!member && first->kind != TOKEN_LITERAL) {
     g_autofree char *arguments = tokens_spell(tokens, hash + 2, end);
     write_computed_include(writer, where, arguments);
     return;
   }
   const SourceFile *own = writer->member->source;
-  gboolean tensorflow = member ? member->source && member->source->foreign
-                               : headers_is_tensorflow(first->text + 1);
+  gboolean tensorflow =
+      member ? member->source && member->source->foreign : headers_is_tensorflow(first->text + 1);
   gboolean wrapped = tensorflow && !(own && own->foreign);
   if (wrapped) {
     add_macro_line(writer, where, "NDEBUG", "#pragma push_macro(\"NDEBUG\")");
@@ -160,7 +161,8 @@ static void ask_condition(Writer *writer, const Tokens *tokens, int hash, int en
     g_array_append_val(writer->chains, writer->out->len);
   }
   if (!writer->chains->len) return;
-  if (tokens_is(tokens, hash + 1, "endif")) g_array_set_size(writer->chains, writer->chains->len - 1);
+  if (tokens_is(tokens, hash + 1, "endif"))
+    g_array_set_size(writer->chains, writer->chains->len - 1);
   if (!tokens_in(tokens, hash + 1, "if elif")) return;
   g_autoptr(GString) condition = g_string_new(NULL);
   for (int i = hash + 2; i < end; i++) {
@@ -173,11 +175,11 @@ static void ask_condition(Writer *writer, const Tokens *tokens, int hash, int en
                                : tokens_in(tokens, i, "__has_*")     ? ""
                                                                      : tokens_at(tokens, i)->text);
   }
-  g_autofree char *text = g_strdup_printf(
-      "#undef " ASKING_MACRO "\n#define " ASKING_MACRO "(name) " STAGING_QUESTION
-      " %u %u 0 name " STAGING_QUESTION "\n%s\n#undef " ASKING_MACRO "\n#define " ASKING_MACRO
-      " __has_include\n",
-      writer->member->number, tokens_at(tokens, hash)->line, condition->str);
+  g_autofree char *text =
+      g_strdup_printf("#undef " ASKING_MACRO "\n#define " ASKING_MACRO "(name) " STAGING_QUESTION
+                      " %u %u 0 name " STAGING_QUESTION "\n%s\n#undef " ASKING_MACRO
+                      "\n#define " ASKING_MACRO " __has_include\n",
+                      writer->member->number, tokens_at(tokens, hash)->line, condition->str);
   gsize start = g_array_index(writer->chains, gsize, writer->chains->len - 1);
   g_string_insert(writer->out, (gssize)start, text);
   writer->line = 0;
@@ -225,7 +227,8 @@ static void write_directive(Writer *writer, const Tokens *tokens, int hash, int 
 // A CPU build registers no GPU kernel.
 static gboolean is_left_out(const Writer *writer, const Tokens *tokens, int at) {
   return !writer->staging->options.gpu && tokens_is(tokens, at, "REGISTER_KERNEL_BUILDER") &&
-         tokens_find(tokens, at, tokens_partner(tokens, at + 1), "DEVICE_GPU \"GPU\"") != TOKEN_NONE;
+         tokens_find(tokens, at, tokens_partner(tokens, at + 1), "DEVICE_GPU \"GPU\"") !=
+             TOKEN_NONE;
 }
 
 static char *write_member(const Staging *staging, const Member *member, StageMode mode,
@@ -286,8 +289,8 @@ GPtrArray *staging_render(const Staging *staging, StageMode mode, const char *pa
   }
   GPtrArray *files = g_ptr_array_new_with_free_func(staged_file_free);
   g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autofree char *first =
-      g_strconcat(mode == STAGE_ASKING ? "#define " ASKING_MACRO " __has_include\n" : "", top, NULL);
+  g_autofree char *first = g_strconcat(
+      mode == STAGE_ASKING ? "#define " ASKING_MACRO " __has_include\n" : "", top, NULL);
   EACH (const Member, member, staging->members) {
     if (member->path && !g_hash_table_add(paths, member->path)) continue;  // asked for twice
     Tokens *tokens = g_hash_table_lookup(texts, member->name);

@@ -183,7 +183,9 @@ gboolean stand_ins_is_device_namespace(const char *name) {
 
 gboolean stand_ins_is_device_type(const char *name) { return words_have(DEVICE_TYPES, name); }
 
-static gboolean is_known_header(const char *header) { return find_replacement(header)->names != NULL; }
+static gboolean is_known_header(const char *header) {
+  return find_replacement(header)->names != NULL;
+}
 
 const Libraries kStandIns = {
     .header_for_host = stand_ins_for_host,
@@ -192,6 +194,7 @@ const Libraries kStandIns = {
     .is_device_namespace = stand_ins_is_device_namespace,
     .is_device_type = stand_ins_is_device_type,
     .choose_features = stand_ins_choose,
-    .host_namespaces = "absl caffe chrono cv errors google perftools placeholders py pybind11 se "
-                       "shape_inference std stream_executor tensorflow tsl",
+    .host_namespaces =
+        "absl caffe chrono cv errors google perftools placeholders py pybind11 se "
+        "shape_inference std stream_executor tensorflow tsl",
 };

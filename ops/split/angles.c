@@ -44,8 +44,7 @@ static gboolean opens_arguments(const Parser *parser, int open) {
 
 // Whether the token cannot stand directly inside template arguments.
 static gboolean ends_arguments(const Parser *parser) {
-  if (parser_sees(parser, "template"))
-    return !tokens_in(parser->tokens, parser->at - 1, ":: . ->");
+  if (parser_sees(parser, "template")) return !tokens_in(parser->tokens, parser->at - 1, ":: . ->");
   return parser_sees(parser, "; ) ] } =") || parser->at >= (int)parser->tokens->len;
 }
 

@@ -4,12 +4,13 @@
 
 #define ATTRIBUTES "__attribute__ __attribute alignas __declspec asm __asm__ __asm"
 #define QUALIFIERS "const volatile __restrict__ __restrict __const __volatile__"
-#define BUILTIN_TYPES                                                                         \
-  "void bool char wchar_t char16_t char32_t short int long float double signed unsigned "     \
+#define BUILTIN_TYPES                                                                     \
+  "void bool char wchar_t char16_t char32_t short int long float double signed unsigned " \
   "__signed__ __int128 _Complex __complex__"
 #define TYPE_OPERATORS "decltype __decltype __typeof__ __typeof typeof __underlying_type"
-#define OPERAND_STARTS \
-  "sizeof alignof __alignof__ new nullptr __null true false static_cast reinterpret_cast const_cast"
+#define OPERAND_STARTS                                                                     \
+  "sizeof alignof __alignof__ new nullptr __null true false static_cast reinterpret_cast " \
+  "const_cast"
 
 typedef struct {
   const char *words;
@@ -17,9 +18,12 @@ typedef struct {
 } Keywords;
 
 static const Keywords kCudaKeywords[] = {
-    {"__host__", SPEC_HOST},         {"__device__ __managed__", SPEC_DEVICE},
-    {"__global__", SPEC_GLOBAL},     {"__constant__", SPEC_CONSTANT},
-    {"__shared__", SPEC_SHARED},     {"__noinline__ __extension__", 0},
+    {"__host__", SPEC_HOST},
+    {"__device__ __managed__", SPEC_DEVICE},
+    {"__global__", SPEC_GLOBAL},
+    {"__constant__", SPEC_CONSTANT},
+    {"__shared__", SPEC_SHARED},
+    {"__noinline__ __extension__", 0},
     {NULL},
 };
 
@@ -217,7 +221,8 @@ static gboolean read_suffixes(Parser *parser, Place *place, Declarator *declarat
     declarator_skip_attributes(parser, place->specifiers);
     if (!parser_sees(parser, "( [")) return TRUE;
     gboolean parentheses = parser_sees(parser, "(");
-    Holds holds = parentheses && place->may_initialise ? judge_parentheses(parser) : HOLDS_PARAMETERS;
+    Holds holds =
+        parentheses && place->may_initialise ? judge_parentheses(parser) : HOLDS_PARAMETERS;
     if (parentheses && holds != HOLDS_ARGUMENTS && !place->decided) {
       declarator->parameters = parser->at;
       declarator->ambiguous = holds == HOLDS_EITHER;

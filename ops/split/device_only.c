@@ -67,8 +67,7 @@ static gboolean remove_class(Search *search, const Decl *decl, int mention, GErr
 }
 
 static gboolean fail_in_host_code(const Search *search, int at, GError **error) {
-  g_autofree char *what =
-      g_strdup_printf("%s in host code", syntax_text(search->view->syntax, at));
+  g_autofree char *what = g_strdup_printf("%s in host code", syntax_text(search->view->syntax, at));
   return program_refuse(search->view->syntax->program, at, what, error);
 }
 
@@ -113,7 +112,8 @@ static gboolean visit(Search *search, const Decl *decl, GError **error) {
       (decl->kind == DECL_VARIABLE && decl_name(decl)->has_arguments))
     return fail_in_host_code(search, mention, error);
   // A variable may do something as it is made, and one of the same name may lie further out.
-  gboolean inert = decl->kind != DECL_VARIABLE || (decl->specifiers & (SPEC_SHARED | SPEC_CONSTEXPR));
+  gboolean inert =
+      decl->kind != DECL_VARIABLE || (decl->specifiers & (SPEC_SHARED | SPEC_CONSTEXPR));
   if (!inert) return !is_library(search, mention) || fail_in_host_code(search, mention, error);
   remove_type(search, decl);
   if (decl->kind != DECL_USING) view_withhold(search->view, decl);
@@ -123,7 +123,8 @@ static gboolean visit(Search *search, const Decl *decl, GError **error) {
 gboolean device_only_remove(View *view, const Libraries *libraries, GError **error) {
   g_autoptr(GHashTable) namespaces = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) absent = g_hash_table_new(g_str_hash, g_str_equal);
-  Search search = {.view = view, .libraries = libraries, .namespaces = namespaces, .absent = absent};
+  Search search = {
+      .view = view, .libraries = libraries, .namespaces = namespaces, .absent = absent};
   EACH (const Decl, decl, view->syntax->all)
     if (!view->dropped[decl->from] && !visit(&search, decl, error)) return FALSE;
   return TRUE;

@@ -15,7 +15,7 @@ struct DeviceView {
   const GArray *reports;
   Tokens *roots;  // of the enrolments' expressions
   GStringChunk *pool;
-  Form *least;  // by Decl.number: the fullest Form that NVRTC has not refused
+  Form *least;       // by Decl.number: the fullest Form that NVRTC has not refused
   gboolean gave_up;  // whether `least` has changed since the text was made
   Reach *reach;
   GString *text;

@@ -55,9 +55,11 @@ static char *spell_range(const Tokens *tokens, int from, int to) {
   g_autoptr(GString) text = g_string_new(NULL);
   for (int i = from; i < to; i++) {
     if (i > from && (tokens_at(tokens, i)->flags & TOKEN_SPACED)) g_string_append_c(text, ' ');
-    if (tokens_is(tokens, i, "&") && tokens_is(tokens, i + 1, "(") && tokens_in(tokens, i - 1, "< ,")) {
+    if (tokens_is(tokens, i, "&") && tokens_is(tokens, i + 1, "(") &&
+        tokens_in(tokens, i - 1, "< ,")) {
       int close = tokens_partner(tokens, i + 1);
-      g_autofree char *name = close > i && close < to ? spell_addressed(tokens, i, close + 1) : NULL;
+      g_autofree char *name =
+          close > i && close < to ? spell_addressed(tokens, i, close + 1) : NULL;
       if (!name) return NULL;
       g_string_append_printf(text, "&::%s", name);
       i = close;

@@ -9,14 +9,19 @@
   "launch_bounds cluster_dims block_size maxnreg local_maxnreg grid_constant nv_*"
 #define BUILT_IN_VARIABLES "threadIdx blockIdx blockDim gridDim warpSize"
 
+// All that thrust/complex.h has, which NVRTC can read.
+#define THRUST_COMPLEX                                                                           \
+  "complex abs arg norm conj polar proj exp log log10 pow sqrt sin cos tan sinh cosh tanh asin " \
+  "acos atan asinh acosh atanh"
+
 // Three tokens in a row that only nvcc can compile. NULL matches any token.
 static const struct {
-  const char *first, *second, *third, *what;
+  const char *first, *second, *third, *except, *what;
 } kNvccSigns[] = {
-    {"thrust", "::", NULL, "thrust"},
-    {"namespace", "thrust", ";", "thrust"},
-    {"cub", "::", "Device*", "a device-wide cub call"},
-    {"__managed__", NULL, NULL, "a __managed__ variable"},
+    {"thrust", "::", NULL, THRUST_COMPLEX, "thrust"},
+    {"namespace", "thrust", ";", "", "thrust"},
+    {"cub", "::", "Device*", "", "a device-wide cub call"},
+    {"__managed__", NULL, NULL, "", "a __managed__ variable"},
 };
 
 static gboolean check_nvcc_signs(const Syntax *syntax, GError **error) {
@@ -25,15 +30,16 @@ static gboolean check_nvcc_signs(const Syntax *syntax, GError **error) {
     for (size_t row = 0; row < G_N_ELEMENTS(kNvccSigns); row++) {
       if (tokens_is(tokens, i, kNvccSigns[row].first) &&
           (!kNvccSigns[row].second || tokens_in(tokens, i + 1, kNvccSigns[row].second)) &&
-          (!kNvccSigns[row].third || tokens_in(tokens, i + 2, kNvccSigns[row].third)))
+          (!kNvccSigns[row].third || tokens_in(tokens, i + 2, kNvccSigns[row].third)) &&
+          !tokens_in(tokens, i + 2, kNvccSigns[row].except))
         return program_refuse(syntax->program, i, kNvccSigns[row].what, error);
     }
   }
   return TRUE;
 }
 
-// The host may evaluate a constexpr function, deduce a type from a body, or run an empty constructor
-// for its copy of a device variable.
+// The host may evaluate a constexpr function, deduce a type from a body, or run an empty
+// constructor for its copy of a device variable.
 static gboolean needs_body(const Decl *decl) {
   return (decl->spaces & SPEC_HOST) || (decl->specifiers & (SPEC_CONSTEXPR | SPEC_DEDUCED)) ||
          (decl->special && decl->close == decl->open + 1);
@@ -89,7 +95,8 @@ static gboolean remove_keyword(View *view, int at, GError **error) {
     gboolean inner = is_in_body(decl, at);
     if (kernel && decl->kind != DECL_INSTANTIATION && (inner || decl->kind != DECL_FUNCTION))
       return program_refuse(syntax->program, at, "a kernel declared in this form", error);
-    gboolean lambda = tokens_in(syntax->tokens, at - 1, "] __host__") && decl->kind != DECL_FUNCTION;
+    gboolean lambda =
+        tokens_in(syntax->tokens, at - 1, "] __host__") && decl->kind != DECL_FUNCTION;
     if (device && !(decl->spaces & SPEC_DEVICE) && (inner || lambda) &&
         !(decl->specifiers & (SPEC_DEVICE | SPEC_CONSTANT))) {
       return program_refuse(syntax->program, at,
@@ -168,8 +175,9 @@ gboolean host_view_touches(const Syntax *syntax, const char *file, guint32 line)
     const Token *token = tokens_at(syntax->tokens, i);
     if (token->line != line || !g_str_equal(token->file, file)) continue;
     const Decl *decl = syntax_decl_at(syntax, i);
-    if (decl && (((decl->specifiers | decl->spaces) & (SPEC_DEVICE | SPEC_GLOBAL | SPEC_CONSTANT)) ||
-                 (decl->kind == DECL_CLASS && i >= decl->close)))
+    if (decl &&
+        (((decl->specifiers | decl->spaces) & (SPEC_DEVICE | SPEC_GLOBAL | SPEC_CONSTANT)) ||
+         (decl->kind == DECL_CLASS && i >= decl->close)))
       return TRUE;
   }
   return FALSE;

@@ -4,8 +4,8 @@
 #include "ops/split/libraries.h"
 #include "ops/split/syntax.h"
 
-// `unit` is the symbol of the file's table of kernels. Fails with FAULT_WANTS_NVCC where the program
-// holds what only nvcc can take. What the parser could not read is passed on as it is.
+// `unit` is the symbol of the file's table of kernels. Fails with FAULT_WANTS_NVCC where the
+// program holds what only nvcc can take. What the parser could not read is passed on as it is.
 char *host_view_render(const Syntax *syntax, const Libraries *libraries, const char *unit,
                        GError **error);
 // Whether the host view changes the code on a line, or keeps code there that is for the device too.

@@ -79,8 +79,8 @@ static char *spell_fingerprint(const Syntax *syntax, const Decl *decl) {
   g_autofree char *type = g_strconcat(decl->name.last == TOKEN_NONE ? "" : key, name, NULL);
   g_autoptr(Strings) terms = strings_new();
   strings_printf(terms, "::opkiln::Shape<%s, 0>::value", type);
-  gboolean visible = tokens_find(syntax->tokens, decl->from, decl->close,
-                                 "class private protected") == TOKEN_NONE;
+  gboolean visible =
+      tokens_find(syntax->tokens, decl->from, decl->close, "class private protected") == TOKEN_NONE;
   if (!takes_friend(decl) && visible) add_members(syntax, decl, type, "0", terms);
   g_autofree char *list = strings_join(terms, ", ");
   return g_strdup_printf("::opkiln::Mix<%s>::value", list);

@@ -15,7 +15,7 @@ typedef struct {
   // Adds the macros that the device headers want for a name. `before` is X for `X :: name`,
   // "#define" for a macro's name, else the previous token.
   void (*choose_features)(const char *before, const char *name, Strings *features);
-  // As words_have reads them: namespaces that hold nothing for the device, so that a using-directive
-  // for one can go.
+  // As words_have reads them: namespaces that hold nothing for the device, so that a
+  // using-directive for one can go.
   const char *host_namespaces;
 } Libraries;

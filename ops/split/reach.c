@@ -81,7 +81,8 @@ static void mention_token(Walk *walk, const Tokens *tokens, int at, int how, gbo
 static gboolean is_own_name(const Decl *decl, int at) {
   if (decl->kind == DECL_USING || decl->kind == DECL_USING_NAMESPACE) return FALSE;
   for (guint i = 0; i < decl->declarators->len; i++)
-    if (decl_declarator(decl, i)->name.last == at) return !decl_declarator(decl, i)->name.has_arguments && !decl->specialisation;
+    if (decl_declarator(decl, i)->name.last == at)
+      return !decl_declarator(decl, i)->name.has_arguments && !decl->specialisation;
   return decl->name.last == at && !decl->name.has_arguments;
 }
 
@@ -162,8 +163,8 @@ static void offer_member_definition(Walk *walk, const Decl *decl) {
 
 static void offer(Walk *walk, const Decl *decl) {
   const Name *name = decl_name(decl);
-  gboolean defines_member = name->qualifier != TOKEN_NONE &&
-                            (decl->kind == DECL_FUNCTION || decl->kind == DECL_VARIABLE);
+  gboolean defines_member =
+      name->qualifier != TOKEN_NONE && (decl->kind == DECL_FUNCTION || decl->kind == DECL_VARIABLE);
   // An explicit instantiation is in the host object, which asks for its kernels by name.
   if (decl->kind == DECL_INSTANTIATION || decl->kind == DECL_ASM || decl->kind == DECL_ASSERTION)
     return;
@@ -176,7 +177,8 @@ static void offer(Walk *walk, const Decl *decl) {
   else if (decl->kind == DECL_FUNCTION)
     offer_function(walk, decl);
   // using other::operator+;   template <> struct Eigen::NumTraits<Mine> { ... };
-  else if (decl_is_operator(walk->syntax, decl) || (is_in_library(walk, decl) && name->has_arguments) ||
+  else if (decl_is_operator(walk->syntax, decl) ||
+           (is_in_library(walk, decl) && name->has_arguments) ||
            (decl->kind == DECL_USING && has_kind(walk, name->last, 1 << DECL_FUNCTION)))
     keep(walk, decl);
   else
@@ -188,8 +190,8 @@ static void read_class(Walk *walk, const Decl *decl) {
   read_range(walk, decl, decl->from, hollow ? decl->name.to : decl->open, TRUE);
   if (!hollow) read_range(walk, decl, decl->close, decl->to, TRUE);
   EACH (const Decl, member, decl->members) {
-    gboolean of_object = decl_is_field(member) || (member->kind == DECL_FUNCTION &&
-                                                    !(member->specifiers & SPEC_STATIC));
+    gboolean of_object = decl_is_field(member) ||
+                         (member->kind == DECL_FUNCTION && !(member->specifiers & SPEC_STATIC));
     if (hollow && (of_object || member->kind == DECL_USING)) continue;
     gboolean nested = member->kind == DECL_CLASS && !decl_is_field(member);
     // A library may ask a class for a type by a name that the user's code never mentions.

@@ -44,9 +44,9 @@ static char *spell_self(View *view, const Decl *kernel) {
 void stub_kernel(View *view, const Decl *kernel) {
   g_autoptr(Strings) types = strings_new();
   g_autofree char *self = spell_self(view, kernel);
-  g_autofree char *arguments = list_arguments(
-      view, kernel->parameters, syntax_text(view->syntax, decl_name(kernel)->last), "opkiln_p",
-      types);
+  g_autofree char *arguments =
+      list_arguments(view, kernel->parameters, syntax_text(view->syntax, decl_name(kernel)->last),
+                     "opkiln_p", types);
   g_autofree char *signature = strings_join(types, ", ");
   view_replace(view, kernel->tail, kernel->to,
                "{ ::opkiln::Stub<%d, void (*)(%s), %s >::call(%s); }", kernel->number + 1,

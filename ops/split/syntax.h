@@ -50,11 +50,11 @@ typedef struct {
 
 // One thing that a declaration declares: `*p = 0` and `q[2]` in `int *p = 0, q[2];`.
 typedef struct {
-  Name name;             // `last` is TOKEN_NONE where it has none, and `from` is where it would go
-  int parameters;        // the `(`, where it is a function
-  gboolean pack;         // `...` stands before the name
-  gboolean indirect;     // it has a `*` or a `&`
-  gboolean reference;    // it has a `&`
+  Name name;           // `last` is TOKEN_NONE where it has none, and `from` is where it would go
+  int parameters;      // the `(`, where it is a function
+  gboolean pack;       // `...` stands before the name
+  gboolean indirect;   // it has a `*` or a `&`
+  gboolean reference;  // it has a `&`
   gboolean bit_field;
   gboolean initialised;  // by `=`, braces or parentheses
   gboolean ambiguous;    // `T f(x);`, which is a variable if x is not a type
@@ -64,21 +64,21 @@ typedef struct Decl {
   DeclKind kind;
   int number;  // its position in Syntax.all
   int from, to;
-  int specifiers;  // SPEC_ bits, as written
-  int spaces;      // of a function: its SPEC_SPACES, with those of its other declarations
-  Name name;       // of a class, an enum or a namespace, or what a using-directive names
-  int bases;       // the `:` before a class's bases
-  int tail;        // where a function's definition starts: at `try`, `:` or `{`
-  int open, close;               // the braces of its body
-  gboolean specialisation;       // template <>
-  gboolean special;              // a constructor, a destructor or a conversion function
-  gboolean c_linkage;            // it is extern "C", or inside such a block
-  GArray *template_parameters;   // Declarator, of its last template <...>; empty for none
-  GArray *parameters;            // Declarator, of a kernel
-  GArray *declarators;           // Declarator
-  GArray *enumerators;           // int
-  GPtrArray *members;            // Decl
-  struct Decl *parent;           // NULL in the global namespace
+  int specifiers;           // SPEC_ bits, as written
+  int spaces;               // of a function: its SPEC_SPACES, with those of its other declarations
+  Name name;                // of a class, an enum or a namespace, or what a using-directive names
+  int bases;                // the `:` before a class's bases
+  int tail;                 // where a function's definition starts: at `try`, `:` or `{`
+  int open, close;          // the braces of its body
+  gboolean specialisation;  // template <>
+  gboolean special;         // a constructor, a destructor or a conversion function
+  gboolean c_linkage;       // it is extern "C", or inside such a block
+  GArray *template_parameters;  // Declarator, of its last template <...>; empty for none
+  GArray *parameters;           // Declarator, of a kernel
+  GArray *declarators;          // Declarator
+  GArray *enumerators;          // int
+  GPtrArray *members;           // Decl
+  struct Decl *parent;          // NULL in the global namespace
 } Decl;
 
 typedef struct {

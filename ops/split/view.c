@@ -102,6 +102,7 @@ typedef struct {
   guint written;        // how many directives were dealt with
   guint last_include;   // the number of directives up to the last include that this side has
   GHashTable *defined;  // the user's macros that may be defined here
+  GHashTable *history;  // macro -> its #define or #undef line, after those that push_macro saved
 } Writer;
 
 static gboolean is_mid_line(const Writer *writer) {
@@ -155,6 +156,31 @@ static gboolean pragma_stays(const Writer *writer, const Directive *pragma) {
   return !writer->view->dropped[pragma->before] || words_have(LASTING_PRAGMAS, pragma->name);
 }
 
+// NVRTC passes over push_macro and pop_macro, so a pop becomes the line that it restores.
+static void write_macro(Writer *writer, const Directive *macro) {
+  g_hash_table_add(writer->defined, (char *)macro->name);
+  if (writer->side == SIDE_HOST) {
+    write_line(writer, macro->text);
+    return;
+  }
+  GPtrArray *lines = g_hash_table_lookup(writer->history, macro->name);
+  if (!lines) {
+    lines = g_ptr_array_new();
+    g_ptr_array_add(lines, NULL);
+    g_hash_table_insert(writer->history, (char *)macro->name, lines);
+  }
+  gboolean pragma = g_str_has_prefix(macro->text + 1 + strspn(macro->text + 1, " "), "pragma");
+  if (pragma && strstr(macro->text, "push_macro")) {
+    g_ptr_array_add(lines, lines->pdata[lines->len - 1]);
+    return;
+  }
+  if (!pragma) lines->pdata[lines->len - 1] = (char *)macro->text;
+  if (pragma && lines->len > 1) g_ptr_array_set_size(lines, (int)lines->len - 1);
+  g_autofree char *undefine = g_strconcat("#undef ", macro->name, NULL);
+  write_line(writer, undefine);
+  if (lines->pdata[lines->len - 1]) write_line(writer, lines->pdata[lines->len - 1]);
+}
+
 // The user's macros are expanded already. They are defined again only for later headers to see.
 static void write_directives(Writer *writer, int before) {
   const GArray *directives = writer->view->syntax->program->directives;
@@ -167,8 +193,7 @@ static void write_directives(Writer *writer, int before) {
       move_to(writer, directive->file, directive->line);
       write_line(writer, line);
     } else if (directive->kind == DIRECTIVE_MACRO && writer->written < writer->last_include) {
-      write_line(writer, directive->text);
-      g_hash_table_add(writer->defined, (char *)directive->name);
+      write_macro(writer, directive);
     } else if (directive->kind == DIRECTIVE_PRAGMA && pragma_stays(writer, directive)) {
       write_line(writer, directive->text);
     }
@@ -200,12 +225,15 @@ void view_render(const View *view, Side side, const Libraries *libraries, GStrin
                  GArray *lines) {
   const Syntax *syntax = view->syntax;
   g_autoptr(GHashTable) defined = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) history =
+      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
   Writer writer = {.view = view,
                    .side = side,
                    .libraries = libraries,
                    .out = out,
                    .lines = lines,
-                   .defined = defined};
+                   .defined = defined,
+                   .history = history};
   for (guint i = 0; i < syntax->program->directives->len; i++) {
     const Directive *directive = &g_array_index(syntax->program->directives, Directive, i);
     if (directive->kind == DIRECTIVE_INCLUDE && header_for(&writer, directive))

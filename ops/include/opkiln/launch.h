@@ -39,7 +39,8 @@ struct Enrolled {};
 
 template <int Definition, class Pointer, Pointer Address>
 int enrol_as(unsigned long size) {
-  return enrol(unit(), typeid(Enrolled<Definition, Layout<Pointer>::value, Pointer, Address>).name(),
+  return enrol(unit(),
+               typeid(Enrolled<Definition, Layout<Pointer>::value, Pointer, Address>).name(),
                (const void *)Address, size);
 }
 
@@ -72,8 +73,9 @@ const int Variable<Pointer, Address>::enrolled = enrol_as<0, Pointer, Address>(s
 }  // namespace
 
 #define OPKILN_VARIABLE(...) (*::opkiln::Variable<decltype(&__VA_ARGS__), &__VA_ARGS__>::address())
-#define OPKILN_ENROL_VARIABLE(id, ...) \
-  __attribute__((used)) static const int *const opkiln_enrolled_##id = &::opkiln::Variable<decltype(&__VA_ARGS__), &__VA_ARGS__>::enrolled;
+#define OPKILN_ENROL_VARIABLE(id, ...)                                 \
+  __attribute__((used)) static const int *const opkiln_enrolled_##id = \
+      &::opkiln::Variable<decltype(&__VA_ARGS__), &__VA_ARGS__>::enrolled;
 #define OPKILN_UNIT(symbol)                             \
   extern "C" OPKILN_HIDDEN const ::opkiln::Unit symbol; \
   namespace opkiln {                                    \

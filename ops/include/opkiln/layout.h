@@ -81,17 +81,19 @@ struct Layout<void (*)(Parameters...)> : Mix<Shape<Parameters, 2>::value...> {};
 #define OPKILN_OFFSET __builtin_offsetof
 #endif
 
-#define OPKILN_MEMBER(Class, Depth, member) \
-  OPKILN_OFFSET(Class, member),             \
-      ::opkiln::Shape<typename ::opkiln::Plain<decltype(((Class *)0)->member)>::type, Depth>::value
+#define OPKILN_MEMBER(Class, Depth, member)                                           \
+  OPKILN_OFFSET(Class, member),                                                       \
+      ::opkiln::Shape<typename ::opkiln::Plain<decltype(((Class *)0)->member)>::type, \
+                      Depth>::value
 
-#define OPKILN_DESCRIBE(Class, ...)                                                          \
-  template <class OpkilnSelf, int OpkilnDepth>                                               \
-  friend constexpr unsigned long opkiln_describe(::opkiln::Tag<Class, OpkilnDepth>,          \
-                                                 OpkilnSelf *) {                             \
-    return ::opkiln::Mix<sizeof(OpkilnSelf), alignof(OpkilnSelf), __VA_ARGS__>::value;       \
+#define OPKILN_DESCRIBE(Class, ...)                                                    \
+  template <class OpkilnSelf, int OpkilnDepth>                                         \
+  friend constexpr unsigned long opkiln_describe(::opkiln::Tag<Class, OpkilnDepth>,    \
+                                                 OpkilnSelf *) {                       \
+    return ::opkiln::Mix<sizeof(OpkilnSelf), alignof(OpkilnSelf), __VA_ARGS__>::value; \
   }
 
-#define OPKILN_REPORT(id, ...)                                                    \
-  __attribute__((used, section(".opkiln.layouts"))) static const unsigned long    \
-      opkiln_layout_##id[2] = {id, __VA_ARGS__};
+#define OPKILN_REPORT(id, ...)                                                                     \
+  __attribute__((used,                                                                             \
+                 section(".opkiln.layouts"))) static const unsigned long opkiln_layout_##id[2] = { \
+      id, __VA_ARGS__};
