@@ -17,6 +17,7 @@ def wrapper(c, space, operand):
     """A function of that execution space, round what `operand` makes."""
     name, owner, inner = c.name("f"), c.name("S"), operand()
     body = f"{{ return {inner} + x; }}"
+    early = inner if space == BOTH else "x"  # nvcc shows a constructor's initialisers to the host
     declarations, use = c.pick(
         ([f"{space} int {name}(int x) {body}"], f"{name}(1)"),
         ([f"static inline int {space} {name}(int x = 1 << 2) {body}"], f"{name}()"),
@@ -39,7 +40,7 @@ def wrapper(c, space, operand):
         ),
         (
             [
-                f"struct {owner} {{ int m, n; {space} {owner}(int x) : m{{x}}, n({inner}) {{ m += n; }} }};"
+                f"struct {owner} {{ int m, n; {space} {owner}(int x) : m{{x}}, n({early}) {{ m += n + {inner}; }} }};"
             ],
             f"{owner}(7).m",
         ),
