@@ -79,11 +79,12 @@ char *tables_render(Storage *storage, const json_t *units, gboolean fence_comput
   json_array_foreach (units, i, unit) {
     if (wire_text(unit, "unit") && !append_unit(text, storage, unit)) return NULL;
   }
-  // `opkiln explain` knows a fenced library by the section .opkiln.fences.
+  // `opkiln explain` knows a fenced library by the section .opkiln.fences, and
+  // diagnose_is_unsafe_build one from the first release by the 1 that stood there.
   g_string_append_printf(
       text,
       ".section .rodata\n.globl opkiln_fence_compute\n.hidden opkiln_fence_compute\n"
-      "opkiln_fence_compute: .byte %d\n.section .opkiln.fences, \"\"\n.byte 1\n"
+      "opkiln_fence_compute: .byte %d\n.section .opkiln.fences, \"\"\n.byte 2\n"
       ".section .note.GNU-stack, \"\", %%progbits\n",
       fence_compute);
   return g_string_free(g_steal_pointer(&text), FALSE);

@@ -147,3 +147,10 @@ char *diagnose_default_stream(const char *path) {
   }
   return evidence->len ? strings_join(evidence, ", and ") : NULL;
 }
+
+gboolean diagnose_is_unsafe_build(const char *path) {
+  g_autoptr(ElfFile) library = elf_file_read(path, NULL);
+  size_t size = 0;
+  const char *mark = library ? elf_file_section(library, ".opkiln.fences", &size) : NULL;
+  return mark && size == 1 && *mark == 1;
+}

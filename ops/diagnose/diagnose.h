@@ -19,6 +19,8 @@ gboolean diagnose_device_code(Target *target, const char *path, GError **error);
 // The evidence that a library works on the default stream without fences, as "it calls
 // cudaMemset"; NULL where there is none.
 char *diagnose_default_stream(const char *path);
+// Whether a library is a copy of one from the release of opkiln that could miscompile CUDA.
+gboolean diagnose_is_unsafe_build(const char *path);
 
 typedef enum { TOOL_GCC, TOOL_CLANG, TOOL_NVRTC, TOOL_NVCC, TOOL_LINKER } Tool;
 

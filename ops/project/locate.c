@@ -67,6 +67,17 @@ static json_t *answer_unsound(const char *path, const GError *fault, const Nearb
   return answer(nearby->folder ? "build" : "fail", reason, nearby->folder ? nearby : NULL);
 }
 
+// Why a library that loads may give wrong numbers, or NULL.
+static char *describe_risk(const char *path) {
+  if (diagnose_is_unsafe_build(path))
+    return g_strdup_printf("%s was built by a release of opkiln that could miscompile CUDA", path);
+  g_autofree char *evidence = diagnose_default_stream(path);
+  if (!evidence) return NULL;
+  return g_strdup_printf(
+      "%s may race with TensorFlow on the default stream and give wrong numbers (%s)", path,
+      evidence);
+}
+
 static json_t *answer_present(const Caller *caller, Target *target, const char *path,
                               const Nearby *nearby, GError **error) {
   const char *newer = newer_input(path, nearby);
@@ -84,11 +95,8 @@ static json_t *answer_present(const Caller *caller, Target *target, const char *
   // Without sources, a library that lacks code for this GPU may still serve the CPU.
   if (nearby->folder && !diagnose_device_code(target, path, &fault))
     return answer_unsound(path, fault, nearby);
-  g_autofree char *evidence = diagnose_default_stream(path);
-  if (!evidence) return answer("load", NULL, NULL);
-  g_autofree char *reason = g_strdup_printf(
-      "%s may race with TensorFlow on the default stream and give wrong numbers (%s)", path,
-      evidence);
+  g_autofree char *reason = describe_risk(path);
+  if (!reason) return answer("load", NULL, NULL);
   if (nearby->folder) return answer("build", reason, nearby);
   services_note(caller->services, "%s; `opkiln build` on its sources makes a safe one", reason);
   return answer("load", NULL, NULL);

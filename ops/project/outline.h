@@ -1,7 +1,7 @@
 // What one source file offers to a library and asks of it, as far as its tokens tell.
 #pragma once
 
-#include "ops/source/token.h"
+#include "ops/split/token.h"
 
 typedef struct {
   char *name;    // of the function or variable; for a member, of its class

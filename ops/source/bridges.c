@@ -1,7 +1,7 @@
 #include "ops/source/bridges.h"
 
 #include "ops/source/bridge_guards.h"
-#include "ops/source/lexer.h"
+#include "ops/split/lexer.h"
 
 // A row that can apply to this text.
 typedef struct {

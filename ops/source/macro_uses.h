@@ -1,7 +1,7 @@
 // What the preprocessor does with the spelling of a text's tokens.
 #pragma once
 
-#include "ops/source/token.h"
+#include "ops/split/token.h"
 
 enum {
   USE_COMPILED = 1,  // the tokens reach the compiler

@@ -1,7 +1,7 @@
 #include "ops/source/macros.h"
 
 #include "ops/bounds.h"
-#include "ops/source/lexer.h"
+#include "ops/split/lexer.h"
 
 typedef struct {
   Truth defined;
@@ -11,7 +11,6 @@ typedef struct {
   gboolean variadic, active, has_definition;
   Tokens *body;    // the last definition; NULL where only `defined` is known
   Tokens *bodies;  // every definition
-  gboolean sometimes_unqualified;
   int traits;
   guint traits_epoch;
 } Macro;
@@ -26,19 +25,9 @@ struct Macros {
   gboolean overflowed;
 };
 
-static const struct {
-  const char *words;
-  int traits;
-} kQualifiers[] = {
-    {"__global__", TRAIT_GLOBAL},
-    {"__device__ __constant__ __shared__ __managed__", TRAIT_DEVICE},
-    {"__host__", TRAIT_HOST},
-    {"EIGEN_DEVICE_FUNC PHILOX_DEVICE_INLINE PHILOX_DEVICE_FUNC TF_BFLOAT16_DEVICE_FUNC "
-     "CUB_RUNTIME_FUNCTION _CCCL_HOST_DEVICE",
-     TRAIT_HOST | TRAIT_DEVICE},
-    {"constexpr", TRAIT_CONSTEXPR | TRAIT_DECLARES},
-    {"struct class union enum namespace using typedef template const", TRAIT_DECLARES},
-};
+#define DECLARING_WORDS                                                                   \
+  "__global__ __device__ __constant__ __shared__ __managed__ __host__ EIGEN_DEVICE_FUNC " \
+  "constexpr struct class union enum namespace using typedef template const"
 
 static void macro_free(void *data) {
   Macro *macro = data;
@@ -98,8 +87,6 @@ void macros_define(Macros *macros, const Tokens *tokens, int from, int to) {
   g_array_append_vals(macro->body, tokens_at(tokens, at), to - at);
   g_array_append_vals(macro->bodies, tokens_at(tokens, at), to - at);
   macro->has_definition = TRUE;
-  if (tokens_find(tokens, at, to, "__device__") == TOKEN_NONE && macro->branch)
-    macro->sometimes_unqualified = TRUE;
   macros->epoch++;
 }
 
@@ -145,8 +132,7 @@ gboolean macros_has(const Macros *macros, const char *name) {
 }
 
 int macros_traits(Macros *macros, const char *name) {
-  for (size_t i = 0; i < G_N_ELEMENTS(kQualifiers); i++)
-    if (words_have(kQualifiers[i].words, name)) return kQualifiers[i].traits;
+  if (words_have(DECLARING_WORDS, name)) return TRAIT_DECLARES;
   Macro *macro = g_hash_table_lookup(macros->table, name);
   if (!macro || macros->depth > LIMIT_NESTING) return 0;
   if (macro->traits_epoch == macros->epoch) return macro->traits;
@@ -159,14 +145,7 @@ int macros_traits(Macros *macros, const char *name) {
       traits |= macros_traits(macros, tokens_at(macro->bodies, i)->text) & ~TRAIT_BRACKETS;
   }
   macros->depth--;
-  // `__device__` under __CUDA_ARCH__ and nothing otherwise marks code for both sides.
-  if ((traits & TRAIT_DEVICE) && macro->sometimes_unqualified) traits |= TRAIT_HOST;
   return macro->traits = traits;
-}
-
-void macros_bodies(const Macros *macros, const char *name, Tokens *bodies) {
-  const Macro *macro = g_hash_table_lookup(macros->table, name);
-  if (macro) g_array_append_vals(bodies, macro->bodies->data, macro->bodies->len);
 }
 
 gboolean macros_overflowed(const Macros *macros) { return macros->overflowed; }

@@ -2,18 +2,14 @@
 // header is unknown here, and one defined under an undecided #if is known only inside that branch.
 #pragma once
 
-#include "ops/source/token.h"
+#include "ops/split/token.h"
 
 typedef enum { TRUTH_NO, TRUTH_YES, TRUTH_UNKNOWN } Truth;
 
 // What a macro may expand to, through any of its definitions and the macros that they use.
 enum {
-  TRAIT_GLOBAL = 1,
-  TRAIT_DEVICE = 2,
-  TRAIT_HOST = 4,
-  TRAIT_CONSTEXPR = 8,
-  TRAIT_DECLARES = 16,  // a type, a namespace or a constant
-  TRAIT_BRACKETS = 32,  // <<<...>>> without the kernel's name
+  TRAIT_DECLARES = 1,  // a type, a namespace, a constant, or something for the device
+  TRAIT_BRACKETS = 2,  // <<<...>>> without the kernel's name
 };
 
 typedef struct Macros Macros;
@@ -39,10 +35,8 @@ void macros_leave_branch(Macros *macros);
 Truth macros_defined(const Macros *macros, const char *name);
 // Whether the unit or its command line has a #define of this name, in any branch.
 gboolean macros_has(const Macros *macros, const char *name);
-// The TRAIT_ bits of a name, be it a macro or a qualifier itself.
+// The TRAIT_ bits of a name, be it a macro or a keyword itself.
 int macros_traits(Macros *macros, const char *name);
-// Appends the bodies of all of a macro's definitions.
-void macros_bodies(const Macros *macros, const char *name, Tokens *bodies);
 
 // Expands the macro whose name is at `at` into `out`, and returns the index after its arguments.
 // Returns `at`, with `out` unchanged, where its definition is not certain.

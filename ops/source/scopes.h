@@ -1,7 +1,7 @@
 // The braces of a unit as a tree of scopes. It is a reading of tokens, and expands no macro.
 #pragma once
 
-#include "ops/source/token.h"
+#include "ops/split/token.h"
 
 typedef enum {
   SCOPE_NAMESPACE,  // or the whole file

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "ops/files.h"
-#include "ops/source/lexer.h"
+#include "ops/split/lexer.h"
 
 static void file_free(void *data) {
   SourceFile *file = data;

@@ -1,7 +1,7 @@
 // The user's files as one build saw them. Each is read once, so every view of it agrees.
 #pragma once
 
-#include "ops/source/token.h"
+#include "ops/split/token.h"
 
 typedef struct {
   char *path;

@@ -4,8 +4,8 @@
 #include "ops/files.h"
 #include "ops/source/bridges.h"
 #include "ops/source/headers.h"
-#include "ops/source/lexer.h"
 #include "ops/source/staging_private.h"
+#include "ops/split/lexer.h"
 
 #define COMMAND_LINE "<command line>"
 

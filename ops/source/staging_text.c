@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "ops/source/headers.h"
-#include "ops/source/lexer.h"
 #include "ops/source/staging_private.h"
+#include "ops/split/lexer.h"
 #include "ops/split/program.h"
 
 #define ASKING_MACRO "OPKILN_HAS_INCLUDE"

@@ -4,12 +4,11 @@
 #include "ops/files.h"
 #include "ops/source/condition.h"
 #include "ops/source/headers.h"
-#include "ops/source/lexer.h"
+#include "ops/split/lexer.h"
 
 #define NEVER_DEFINED                                                                             \
   "_WIN32 _WIN64 WIN32 _MSC_VER __APPLE__ __MACH__ __ANDROID__ __HIPCC__ __HIP_DEVICE_COMPILE__ " \
   "TENSORFLOW_USE_ROCM TENSORFLOW_USE_SYCL __INTELLISENSE__ __CUDACC_RTC__ PLATFORM_GOOGLE"
-#define EXPANDED_TRAITS (TRAIT_GLOBAL | TRAIT_DEVICE | TRAIT_HOST | TRAIT_DECLARES)
 
 // One #if ... #endif.
 typedef struct {
@@ -76,7 +75,7 @@ static int scan_code(Scanner *scanner, const Tokens *tokens, int at) {
   if (scanner->unit->cuda && token->kind == TOKEN_NAME && macros_has(macros, token->text)) {
     int traits = macros_traits(macros, token->text);
     if (scanner->in_kernel_head || (traits & TRAIT_BRACKETS) ||
-        (!scanner->parentheses && (traits & EXPANDED_TRAITS))) {
+        (!scanner->parentheses && (traits & TRAIT_DECLARES))) {
       g_autoptr(Tokens) expansion = tokens_new();
       int next = macros_expand(macros, tokens, at, expansion);
       emit_range(scanner, expansion, 0, (int)expansion->len);

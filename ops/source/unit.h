@@ -1,6 +1,7 @@
-// One source file as a single run of tokens: the user's headers are inlined, decided #if branches
-// are resolved, and macros that hide CUDA qualifiers or declarations are expanded. All other
-// preprocessor lines stay for the compiler. Every view of the file is cut from this run.
+// A skim of one source file, which runs no compiler: one run of tokens with the user's headers
+// inlined, the #if branches resolved that the file's own macros decide, and macros that hide
+// declarations expanded. It serves to choose a folder's files, a precompiled header and the notes,
+// also where there is no compiler. No compiler reads it; see staging.h.
 #pragma once
 
 #include "ops/source/macros.h"

@@ -1,7 +1,7 @@
 #include "ops/split/device_view.h"
 
-#include "ops/source/lexer.h"
 #include "ops/split/layout.h"
+#include "ops/split/lexer.h"
 #include "ops/split/likeness.h"
 #include "ops/split/reach.h"
 

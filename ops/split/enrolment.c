@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "ops/source/lexer.h"
+#include "ops/split/lexer.h"
 
 // ops/include/opkiln/launch.h makes these types:
 //   opkiln::(anonymous namespace)::Enrolled<DEFINITION + 1, LAYOUT, POINTER TYPE, ADDRESS>

@@ -6,11 +6,13 @@ ops_sources += files(
   'enrolment.c',
   'host_view.c',
   'layout.c',
+  'lexer.c',
   'likeness.c',
   'parser.c',
   'program.c',
   'reach.c',
   'stub.c',
   'syntax.c',
+  'token.c',
   'view.c',
 )

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "ops/source/lexer.h"
+#include "ops/split/lexer.h"
 
 #define SPACE_ATTRIBUTES "global device host shared constant managed"
 #define DEVICE_ATTRIBUTE "((device))"

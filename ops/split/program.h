@@ -2,7 +2,7 @@
 // and the few directives that a view must repeat. The text of system headers is left out.
 #pragma once
 
-#include "ops/source/token.h"
+#include "ops/split/token.h"
 
 // The preprocessor drops #include and #define lines, so its input repeats each as a pragma:
 //   #pragma opkiln include "NAME"       after a system header's #include

@@ -1,6 +1,6 @@
 #include "ops/split/view.h"
 
-#include "ops/source/lexer.h"
+#include "ops/split/lexer.h"
 
 // A longer gap gets a #line.
 #define MAX_BLANK_LINES 8

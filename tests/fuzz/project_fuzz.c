@@ -5,7 +5,7 @@
 #include "ops/project/outline.h"
 #include "ops/project/scripts.h"
 #include "ops/project/template.h"
-#include "ops/source/lexer.h"
+#include "ops/split/lexer.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const char *bytes = size ? (const char *)data : "";

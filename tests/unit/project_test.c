@@ -3,7 +3,7 @@
 #include "ops/project/outline.h"
 #include "ops/project/scripts.h"
 #include "ops/project/template.h"
-#include "ops/source/lexer.h"
+#include "ops/split/lexer.h"
 
 #define ASSERT_LIST(list, expected)                    \
   do {                                                 \

@@ -1,1 +1,207 @@
-int main(void){return 0;}
+// The parser and both views, as functions of preprocessed text alone.
+#include "ops/source/stand_ins.h"
+#include "ops/split/device_view.h"
+#include "ops/split/host_view.h"
+#include "ops/split/lexer.h"
+
+#define TOP "# 1 \"op.cu\"\n"
+
+static char *without_spaces(const char *text) {
+  g_autoptr(Strings) words = strings_split(text, " \n");
+  return strings_join(words, "");
+}
+
+// A letter for each DeclKind, then the names that each declaration declares.
+static char *outline(const char *source) {
+  g_autoptr(Program) program = program_read(source, NULL);
+  g_autoptr(Syntax) syntax = syntax_parse(program, NULL);
+  g_autoptr(Strings) items = strings_new();
+  EACH (const Decl, decl, syntax->all) {
+    g_autoptr(GArray) names = decl_names(decl);
+    g_autoptr(Strings) spelled = strings_new();
+    for (guint i = 0; i < names->len; i++)
+      strings_add(spelled, syntax_text(syntax, g_array_index(names, int, i)));
+    g_autofree char *list = strings_join(spelled, ",");
+    strings_printf(items, "%c:%s", "NLUMuACEFVGISRXZ"[decl->kind], list);
+  }
+  if (syntax->unread_from != TOKEN_NONE) strings_add(items, "unread");
+  return strings_join(items, " ");
+}
+
+static const struct {
+  const char *source, *outline;
+} kOutlines[] = {
+    {"template <int B = 1 << 8> void k(int) {} int after;", "F:k V:after"},
+    {"template <int N, enable_if_t<N < 4, int> = 0> void k();", "F:k"},
+    {"template <class T> struct W<T, enable_if_t<sizeof(T) <= 4>> {};", "C:W"},
+    {"template <class T, bool = Size<T>::value < 4> struct S { T a, b[2]; };", "C:S V:a,b"},
+    {"const int a = limit < 4, b = f<1, 2>(3), c = 5 > 2;", "V:a,b,c"},
+    {"float (*table[2])(float), *(make)(int);", "V:table,make"},
+    {"int n; float gain(n), f(float); float g(T);", "V:n V:gain,f F:g"},
+    {"struct S { S(int) try : a{1} {} catch (...) {} ~S(); operator bool(); int a : 3, : 0; };",
+     "C:S F:S F:S F:operator V:a"},
+    {"template <class T> bool operator<(T, T); template <class T> O &operator<<<T>(O &, T);",
+     "F:operator F:operator"},
+    {"typedef struct { int a; } A, *P; enum class E : char { x = 1 << 2, y };",
+     "C:A,P V:a E:E,x,y"},
+    {"Sum(int) -> Sum<float>; using B::operator(); using T = int;", "G:Sum u:operator A:T"},
+    {"namespace a::b { inline namespace v { extern \"C\" { auto f() -> A<B<int>> {} } } }",
+     "N:b N:v L: F:f"},
+    {"int S::*member; struct tm now; extern template struct S<int>;", "V:member V:now I:"},
+    {"int before; template <int N = library::limit < 4> struct S {}; int after;",
+     "V:before unread"},
+    {"__attribute__((global, noinline)) void k() {}", "unread"},
+};
+
+static void test_outlines(void) {
+  for (size_t i = 0; i < G_N_ELEMENTS(kOutlines); i++) {
+    g_autofree char *seen = outline(kOutlines[i].source);
+    if (g_str_equal(seen, kOutlines[i].outline)) continue;
+    g_test_message("%s\ngave %s", kOutlines[i].source, seen);
+    g_test_fail();
+  }
+}
+
+typedef struct {
+  const char *source;
+  const char *has, *lacks;  // in the view without its white space, or in the cause of a failure
+  const char *refused;      // of a device view: NVRTC refuses the line that holds this
+} Case;
+
+static int line_with(const char *text, const char *part) {
+  int line = 1;
+  const char *found = strstr(text, part);
+  g_assert_nonnull(found);
+  for (; text < found; text++) line += *text == '\n';
+  return line;
+}
+
+static char *render(const Case *row, gboolean device) {
+  g_autofree char *source = g_strconcat(TOP, row->source, NULL);
+  g_autoptr(Program) program = program_read(source, NULL);
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Syntax) syntax = syntax_parse(program, &error);
+  if (!syntax) return fault_cause(error);
+  if (!device) {
+    g_autofree char *text = host_view_render(syntax, &kStandIns, "unit", &error);
+    return text ? without_spaces(text) : fault_cause(error);
+  }
+  g_autoptr(GArray) layouts = g_array_new(FALSE, FALSE, 1);
+  g_autoptr(DeviceView) view = device_view_new(syntax, &kStandIns, NULL, layouts, &error);
+  if (!view) return fault_cause(error);
+  if (row->refused) {
+    device_view_note_error(view, line_with(device_view_text(view), row->refused), "undefined");
+    if (!device_view_give_way(view)) return g_strdup("holds out");
+  }
+  return without_spaces(device_view_text(view));
+}
+
+static void check_cases(const Case *rows, gboolean device) {
+  for (const Case *row = rows; row->source; row++) {
+    g_autofree char *text = render(row, device);
+    if (strstr(text, row->has) && !(row->lacks && strstr(text, row->lacks))) continue;
+    g_test_message("%s\ngave %s", row->source, text);
+    g_test_fail();
+  }
+}
+
+static const Case kHostCases[] = {
+    {"template <class T, int> __global__ void k(T *p, int) { body(); }",
+     "void(*)(decltype(p),decltype(opkiln_p1)),::k<T,opkiln_t1>>::call(p,opkiln_p1)", "body"},
+    {"void f() { if (x) ns::k<a<b>, 1 << 2><<<g, b>>>(1); }",
+     "if(x)(::opkiln::configure(g,b)?void():ns::k<a<b>,1<<2>(1));", "<<<"},
+    {"void f() { k<<<1, 2>(3); }", "op.cu:1: this kernel launch"},
+    {"void f() {\n if (x) {\n}", "op.cu:1: this { has no partner"},
+    {"__attribute__((device)) int f() { return body(); }", "device_only", "body"},
+    {"__host__ __device__ int f() { return atomic_add(__expf(1)); }", "atomic_add", "device_only"},
+    {"struct S { __host__ __device__ int f(); }; __device__ int S::f() { return body(); }", "body"},
+    {"__constant__ float a[2], b = 1;", "VARIABLE(0_0,::a)OPKILN_ENROL_VARIABLE(0_1,::b)"},
+    {"extern __shared__ float s[];", "s[]", "ENROL"},
+    {"template <class T> __constant__ T c; void f() { g(c<int>); }", "g(OPKILN_VARIABLE(c<int>))"},
+    {"namespace cg = cooperative_groups; __device__ int f(cg::thread_block b);", "Withheld",
+     "thread_block"},
+    {"void f() {\n g([] __device__() {}); }", "op.cu:2: a __device__ lambda"},
+    {"void f() { static __device__ int n; }", "op.cu:1: a device variable or function inside"},
+    {"#pragma opkiln macro n \"#define n (n + 1)\"\n#pragma opkiln include \"cmath\"\nint a = n;",
+     "inta=#undefn"},
+    {NULL},
+};
+
+#define KERNEL(body) " __global__ void k() { " body " }"
+
+static const Case kDeviceCases[] = {
+    {"__device__ int unnamed(); int host();" KERNEL(""), "unnamed", "host"},
+    {"struct P { int n; void host() { print(); } };" KERNEL("P p;"), "intn;voidhost();", "print"},
+    {"struct A { virtual int f() { return g(); } };" KERNEL("A a;"), "f(){__trap();}"},
+    {"template <> struct Eigen::NumTraits<int> {};" KERNEL(""), "NumTraits<int>"},
+    {"namespace { int n; }" KERNEL("n;"), "namespace{inlinenamespaceopkiln_anonymous_"},
+    {"template <int N = library::limit < 4> struct S {};", "op.cu:1: a declaration that opkiln"},
+    {"typedef int V __attribute__((vector_size(16)));" KERNEL("V v;"), "op.cu:1: a type that"},
+    {"# 1 \"/usr/include/far.h\" 1\n__attribute__((device)) float blend(float);\n"
+     "# 2 \"op.cu\" 2\n#pragma opkiln include \"far.h\"\n" KERNEL("blend(1);"),
+     "the device function blend of <far.h>"},
+
+    {"const int n = Host();" KERNEL("int n;"), "Withheld<0>n;", "Host", "Host"},
+    {"const Host n;" KERNEL("decltype(n) m;"), "holds out", NULL, "Host"},
+    {"struct Op : Host { enum M { a }; int n; };" KERNEL("Op::M m;"), "structOp{enumM{a};};",
+     "Host", "Host"},
+    {"struct P { Host h; int n; };" KERNEL("P *p;"), "holds out", NULL, "Host"},
+    {"struct P { P(Host); int n; };" KERNEL("P *p;"), "P(::opkiln::Withheld<1>&);", "Host", "Host"},
+    {"struct P { Host f(); };" KERNEL("decltype(P().f()) *p;"), "holds out", NULL, "Host"},
+    {"struct P { using type = Host; };" KERNEL("P::type *p;"), "holds out", NULL, "Host"},
+    {"__device__ int f(Host); __device__ int f(int);" KERNEL("f(1);"), "holds out", NULL, "Host"},
+    {"template <class> struct S {}; template <> struct S<Host> {};" KERNEL("S<int> s;"),
+     "holds out", NULL, "Host"},
+    {"using namespace glm;" KERNEL(""), "holds out", NULL, "glm"},
+    {"using namespace std::chrono;" KERNEL(""), "voidk()", "chrono", "chrono"},
+    {NULL},
+};
+
+static void test_host_views(void) { check_cases(kHostCases, FALSE); }
+
+static void test_device_views(void) { check_cases(kDeviceCases, TRUE); }
+
+static void test_lexer(void) {
+  const char source[] =
+      "\xEF\xBB\xBF"
+      "a\\\r\nb /* \r */ 1'0e+3 R\"x()\"\n)x\" // \\\n no\n#include <a//b>";
+  GStringChunk *pool = g_string_chunk_new(64);
+  g_autoptr(Tokens) tokens = lexer_run(source, strlen(source), "f", pool);
+  g_autoptr(Strings) seen = strings_new();
+  for (int i = 0; i < (int)tokens->len; i++)
+    strings_printf(seen, "%u:%s", tokens_at(tokens, i)->line, tokens_at(tokens, i)->text);
+  g_autofree char *text = strings_join(seen, " ");
+  g_assert_cmpstr(text, ==, "1:ab 3:1'0e+3 3:R\"x()\"\n)x\" 6:# 6:include 6:<a//b>");
+  g_string_chunk_free(pool);
+}
+
+static void test_enrolment(void) {
+  g_autoptr(Program) program = program_read(TOP KERNEL(""), NULL);
+  g_autoptr(Syntax) syntax = syntax_parse(program, NULL);
+  Enrolment *kernel = enrolment_parse(
+      "_ZTStag",
+      "typeinfo name for opkiln::(anonymous namespace)::Enrolled<1, 7ul, void (*)(Box<int, 2>), "
+      "&(void a::(anonymous namespace)::k<(Mode)1, &(float sq<float>(float))>(Box<int, 2>))>",
+      syntax, NULL);
+  g_autofree char *inner = enrolment_anonymous_name("a::");
+  g_autofree char *wanted = g_strdup_printf(
+      "static_cast<void(*)(::Box<int,2>)>(::a::%s::k<(::Mode)1,&::sq<float>>)", inner);
+  g_autofree char *expression = without_spaces(kernel->expression);
+  g_assert_cmpstr(kernel->tag, ==, "tag");
+  g_assert_cmpstr(expression, ==, wanted);
+  g_assert_nonnull(strstr(kernel->check, "::value == 7ul"));
+  enrolment_free(kernel);
+  g_autoptr(GError) error = NULL;
+  g_assert_null(enrolment_parse("_ZTStag", NULL, syntax, &error));
+  g_assert_error(error, FAULT, FAULT_WANTS_NVCC);
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/split/lexer", test_lexer);
+  g_test_add_func("/split/outlines", test_outlines);
+  g_test_add_func("/split/host-views", test_host_views);
+  g_test_add_func("/split/device-views", test_device_views);
+  g_test_add_func("/split/enrolment", test_enrolment);
+  return g_test_run();
+}

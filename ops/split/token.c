@@ -1,4 +1,4 @@
-#include "ops/source/token.h"
+#include "ops/split/token.h"
 
 // A `<` that is a comparison has no partner. Giving up early keeps the search linear.
 #define MAX_ANGLE_SPAN 2000

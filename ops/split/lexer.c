@@ -1,4 +1,4 @@
-#include "ops/source/lexer.h"
+#include "ops/split/lexer.h"
 
 typedef struct {
   const char *at, *end;

@@ -1,7 +1,7 @@
 // Turns bytes into tokens. It accepts any input: what is not C++ is left for the compiler to name.
 #pragma once
 
-#include "ops/source/token.h"
+#include "ops/split/token.h"
 
 // Token texts are kept in `pool`. Comments, a byte order mark and line continuations are dropped;
 // lines may end in LF, CRLF or CR.
