@@ -95,3 +95,14 @@ def test_a_library_on_the_default_stream_is_rebuilt(opkiln, tmp_path):
     library = compile_plainly(opkiln, tmp_path / "warp.so", *(tmp_path / name for name in files))
     answer = locate(opkiln, library)
     assert answer["action"] == "build" and "default stream" in answer["reason"]
+
+
+def test_a_copy_from_the_first_release_is_built_again(opkiln, tmp_path):
+    plant(tmp_path, {"warp.cc": whole("Warp") + "\n__global__ void k() {}\n"})
+    opkiln.build(tmp_path / "warp.cc", "-o", tmp_path / "warp.so")
+    assert locate(opkiln, tmp_path / "warp.so")["action"] == "load"
+    (tmp_path / "mark").write_bytes(b"\1")
+    opkiln.execute("objcopy", "--update-section", ".opkiln.fences=mark", "warp.so", cwd=tmp_path)
+    answer = locate(opkiln, tmp_path / "warp.so")
+    assert answer["action"] == "build"
+    assert "could miscompile CUDA" in answer["reason"]
