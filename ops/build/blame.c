@@ -8,8 +8,15 @@
 #define UNKNOWN_NAME                                                                            \
   "^(?:identifier \"|use of undeclared identifier '|unknown type name '|no template named '|')" \
   "(\\w+)(?:\" is undefined|'(?:$|;| was not declared| has not been declared| does not name))"
-#define SYNTAX_ERROR \
-  "^(expected (?!a type|a declaration)|unrecognized token|missing (closing|terminating))"
+#define UNKNOWN_MEMBER "^class \"(?:\\w+::)*(\\w+)(?:<.*>)?\" has no member \"(\\w+)\""
+// NVRTC also says "expected" of GNU extensions and designated initialisers, which nvcc takes.
+#define NVRTC_SLIP "^(expected a \";\"|unrecognized token|missing closing quote)"
+#define HOST_SLIP "^(expected |missing terminating)"
+// The host view has other headers than nvcc reads, so more or less may be declared in it.
+#define HOST_DOUBT                                                                            \
+  "\\b(cub|cooperative_groups|nvcuda|Eigen::Gpu\\w+)\\b|in (the global )?namespace|is not a " \
+  "member of|"                                                                                \
+  "incomplete|undefined template|redefinition|redeclar|conflict|ambiguous|no matching function"
 
 static gboolean is_declared(const Syntax *syntax, const char *name) {
   EACH (const Decl, decl, syntax->all) {
@@ -18,6 +25,17 @@ static gboolean is_declared(const Syntax *syntax, const char *name) {
       if (tokens_is(syntax->tokens, g_array_index(names, int, i), name)) return TRUE;
   }
   return FALSE;
+}
+
+// Whether the file defines a class of this name, and none that could inherit a library's members.
+static gboolean is_plain_class(const Syntax *syntax, const char *name) {
+  gboolean found = FALSE;
+  EACH (const Decl, decl, syntax->all) {
+    if (decl->kind != DECL_CLASS || !tokens_is(syntax->tokens, decl->name.last, name)) continue;
+    if (decl->base_list->len) return FALSE;
+    found |= decl->open != TOKEN_NONE;
+  }
+  return found;
 }
 
 // Whether nvcc could know a name that the view's compiler did not.
@@ -35,6 +53,18 @@ static gboolean is_unread(const Syntax *syntax, const char *file, guint32 line) 
          (from->file != at->file || line >= from->line);
 }
 
+// Whether a line has a word that nvcc may know as a keyword, and NVRTC not.
+static gboolean has_extension(const Syntax *syntax, const char *file, guint32 line) {
+  for (int i = 0; i < (int)syntax->tokens->len; i++) {
+    const Token *token = tokens_at(syntax->tokens, i);
+    if (token->line == line && g_str_equal(token->file, file) &&
+        tokens_in(syntax->tokens, i, "__* _Complex typeof asm restrict") &&
+        !tokens_in(syntax->tokens, i, "__global__ __device__ __host__ __shared__ __restrict__"))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 // The host compiler reads plain host code just as it would under nvcc.
 static gboolean is_users(const Reading *reading, const char *file, guint32 line,
                          const char *message) {
@@ -43,9 +73,12 @@ static gboolean is_users(const Reading *reading, const char *file, guint32 line,
   if (syntax->unread_from != TOKEN_NONE && !is_unread(syntax, file, line)) return FALSE;
   g_auto(GStrv) unknown = pattern_match(UNKNOWN_NAME, message);
   if (unknown) return !may_exist(reading, unknown[1]);
-  if (pattern_found(SYNTAX_ERROR, message)) return TRUE;
-  return !reading->arch && !host_view_touches(syntax, file, line) &&
-         !pattern_found("\\b(cub|cooperative_groups|nvcuda|Eigen::Gpu\\w+)\\b", message);
+  g_auto(GStrv) member = pattern_match(UNKNOWN_MEMBER, message);
+  if (member) return is_plain_class(syntax, member[1]) && !is_declared(syntax, member[2]);
+  if (reading->arch)
+    return pattern_found(NVRTC_SLIP, message) && !has_extension(syntax, file, line);
+  if (host_view_touches(syntax, file, line)) return FALSE;
+  return pattern_found(HOST_SLIP, message) || !pattern_found(HOST_DOUBT, message);
 }
 
 void blame_review(const Reading *reading, GError **error) {

@@ -100,7 +100,7 @@ static gboolean report_complaint(const Failure *failure, GError **error) {
   if (symptom) return report_finding(failure, symptom->kind, findings, brief, error);
 
   gboolean elsewhere = !failure->place || failure->place != failure->own;
-  if (failure->tool == TOOL_NVRTC && (elsewhere || symptom_is_nvrtc_limit(message)))
+  if (failure->tool == TOOL_NVRTC && elsewhere)
     return report(failure, FAULT_WANTS_NVCC, brief, NULL,
                   "opkiln build SOURCES --device-compiler nvcc", error);
 

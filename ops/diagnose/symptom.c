@@ -139,19 +139,6 @@ static const char *const kClangOnly[] = {
     "flexible array member|non-const lvalue reference to type .* cannot bind to a temporary",
 };
 
-#define LIBRARY_SPACE "(std|Eigen|tensorflow|tsl|thrust|cub|absl|cuda|cooperative_groups|nvcuda)\\b"
-
-static const char *const kNvrtcLimits[] = {
-    "(namespace|class|struct|union) \"" LIBRARY_SPACE ".*has no member",
-    "the global scope has no",
-    "name followed by \"::\" must be|name must be a namespace name",
-    "incomplete (class )?type|is inaccessible|is not a template",
-    "(cannot|could not) open source file",
-    "opkiln: layout",
-    "(no instance of|no operator|no suitable).*\\b" LIBRARY_SPACE "::",
-    "not (allowed|supported) in JIT mode|NVRTC",
-};
-
 static gboolean matches_any(const char *const *patterns, size_t count, const char *text) {
   for (size_t i = 0; i < count; i++)
     if (pattern_found(patterns[i], text)) return TRUE;
@@ -160,10 +147,6 @@ static gboolean matches_any(const char *const *patterns, size_t count, const cha
 
 gboolean symptom_is_clang_only(const char *message) {
   return matches_any(kClangOnly, G_N_ELEMENTS(kClangOnly), message);
-}
-
-gboolean symptom_is_nvrtc_limit(const char *message) {
-  return matches_any(kNvrtcLimits, G_N_ELEMENTS(kNvrtcLimits), message);
 }
 
 static char *fill_in(const char *text, const char *group) {

@@ -20,5 +20,3 @@ const Symptom *symptom_find(const Symptom *table, const char *text, json_t *find
 
 // Whether an error or a note of Clang's is about something that g++ -fpermissive lets pass.
 gboolean symptom_is_clang_only(const char *message);
-// Whether an error of NVRTC's comes from a limit of its own or of the stand-in headers.
-gboolean symptom_is_nvrtc_limit(const char *message);

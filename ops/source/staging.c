@@ -128,8 +128,17 @@ gboolean staging_is_question(const Tokens *tokens, int hash, int at) {
   return tokens_is(tokens, at + 1, "(") && !is_header_name(tokens_at(tokens, at + 2));
 }
 
+// Whether the next token is the name in an #ifdef or a `defined`.
+static gboolean is_tested(const Tokens *raw) {
+  int last = (int)raw->len - 1;
+  return tokens_in(raw, last - tokens_is(raw, last, "("), "ifdef ifndef defined");
+}
+
 static void copy_token(Staging *staging, const Member *member, const Token *token) {
   Token copy = *token;
+  // The file that is compiled holds the command line, and includes the source.
+  if (g_str_equal(token->text, "__INCLUDE_LEVEL__") && !is_tested(staging->raw))
+    copy.text = "(__INCLUDE_LEVEL__ - 1)";
   if (member->source && member->source->foreign) copy.flags |= TOKEN_FOREIGN;
   g_array_append_val(staging->raw, copy);
 }

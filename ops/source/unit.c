@@ -317,7 +317,8 @@ static gboolean scan_forced(Scanner *scanner, const Token *top, GError **error) 
 
 static gboolean scan_file(Scanner *scanner, const SourceFile *file, GError **error) {
   Macros *macros = scanner->unit->macros;
-  // A file may include itself under an #if that ends the recursion, and that only the compiler reads.
+  // A file may include itself under an #if that ends the recursion, and that only the compiler
+  // reads.
   if (scanner->doubt && g_ptr_array_find(scanner->stack, file, NULL)) return TRUE;
   scanner->work += file->tokens->len + 100;
   if (scanner->stack->len > LIMIT_NESTING || scanner->work > LIMIT_UNIT_TOKENS) {

@@ -13,7 +13,7 @@ struct DeviceView {
   const Libraries *libraries;
   const GPtrArray *enrolled;
   const GArray *reports;
-  Tokens *roots;  // of the enrolments' expressions
+  Tokens *roots;  // of the enrolments' expressions, and of `#pragma unroll kCount`
   GStringChunk *pool;
   Form *least;       // by Decl.number: the fullest Form that NVRTC has not refused
   gboolean gave_up;  // whether `least` has changed since the text was made
@@ -58,6 +58,14 @@ static void edit_class(const DeviceView *view, View *edits, const Decl *decl) {
     return;
   }
   view_drop(edits, decl->name.to, decl->open);
+  const char *separator = ":";
+  for (guint i = 0; i < decl->base_list->len; i++) {
+    const Base *base = &g_array_index(decl->base_list, Base, i);
+    if (!reach_keeps_base(view->reach, base)) continue;
+    g_autofree char *text = tokens_spell(view->syntax->tokens, base->from, base->to);
+    view_prepend(edits, decl->open, "%s %s", separator, text);
+    separator = ",";
+  }
   view_replace(edits, decl->close + 1, decl->to, ";");
 }
 
@@ -111,6 +119,11 @@ static void render(DeviceView *view) {
   }
 }
 
+static void add_roots(DeviceView *view, const char *text) {
+  g_autoptr(Tokens) tokens = lexer_run(text, strlen(text), "", view->pool);
+  g_array_append_vals(view->roots, tokens->data, tokens->len);
+}
+
 DeviceView *device_view_new(const Syntax *syntax, const Libraries *libraries,
                             const GPtrArray *enrolled, const GArray *reports, GError **error) {
   g_autoptr(DeviceView) view = g_new(DeviceView, 1);
@@ -123,10 +136,12 @@ DeviceView *device_view_new(const Syntax *syntax, const Libraries *libraries,
                        .least = g_new0(Form, syntax->all->len + 1),
                        .text = g_string_new(NULL),
                        .lines = g_array_new(FALSE, FALSE, sizeof(int))};
-  EACH (const Enrolment, enrolment, enrolled) {
-    g_autoptr(Tokens) tokens =
-        lexer_run(enrolment->expression, strlen(enrolment->expression), "", view->pool);
-    g_array_append_vals(view->roots, tokens->data, tokens->len);
+  EACH (const Enrolment, enrolment, enrolled) add_roots(view, enrolment->expression);
+  const GArray *directives = syntax->program->directives;
+  for (guint i = 0; i < directives->len; i++) {
+    const Directive *directive = &g_array_index(directives, Directive, i);
+    if (directive->kind == DIRECTIVE_PRAGMA && g_str_equal(directive->name, "unroll"))
+      add_roots(view, directive->text);
   }
   view->reach = reach_new(syntax, libraries, view->least, view->roots);
   if (!likeness_check(syntax, libraries, view->reach, error)) return NULL;
@@ -213,6 +228,7 @@ static gboolean could_tell(const DeviceView *view, const Decl *decl) {
   Form form = view->reach->forms[decl->number];
   int mentions = reach_mentions(view->reach, syntax, decl);
   if (form == FORM_ABSENT || view->least[decl->number] == FORM_WHOLE) return FALSE;
+  if (decl_is_field(decl)) return FALSE;  // its class answers for it
   if (form == FORM_HOLLOW) return (mentions & MENTIONED_AS_TYPE) != 0;
   // A call of it is an unresolved symbol, but a failed deduction may only choose another overload.
   if (form == FORM_DECLARED) {
@@ -222,8 +238,10 @@ static gboolean could_tell(const DeviceView *view, const Decl *decl) {
   // Another overload could take its calls.
   if (decl->kind == DECL_FUNCTION && reach_runs_on_device(decl))
     return mentions || decl->special || decl_is_operator(syntax, decl);
-  if (decl->kind == DECL_FUNCTION)
-    return (mentions & MENTIONED_UNEVALUATED) && !decl->special && !decl_is_operator(syntax, decl);
+  // A trait finds a constructor or an operator without naming it.
+  if (decl->kind == DECL_FUNCTION && (decl->special || decl_is_operator(syntax, decl)))
+    return view->reach->has_traits;
+  if (decl->kind == DECL_FUNCTION) return (mentions & MENTIONED_UNEVALUATED) != 0;
   // `using Base::f;` lends overloads, and `typename T::type` is how templates ask a class.
   if (decl->kind == DECL_GUIDE || (decl_is_member(decl) && decl->kind == DECL_USING)) return TRUE;
   if (decl_is_member(decl)) return (mentions & (MENTIONED_QUALIFIED | MENTIONED_UNEVALUATED)) != 0;

@@ -9,19 +9,14 @@
   "launch_bounds cluster_dims block_size maxnreg local_maxnreg grid_constant nv_*"
 #define BUILT_IN_VARIABLES "threadIdx blockIdx blockDim gridDim warpSize"
 
-// All that thrust/complex.h has, which NVRTC can read.
-#define THRUST_COMPLEX                                                                           \
-  "complex abs arg norm conj polar proj exp log log10 pow sqrt sin cos tan sinh cosh tanh asin " \
-  "acos atan asinh acosh atanh"
-
 // Three tokens in a row that only nvcc can compile. NULL matches any token.
 static const struct {
-  const char *first, *second, *third, *except, *what;
+  const char *first, *second, *third, *what;
 } kNvccSigns[] = {
-    {"thrust", "::", NULL, THRUST_COMPLEX, "thrust"},
-    {"namespace", "thrust", ";", "", "thrust"},
-    {"cub", "::", "Device*", "", "a device-wide cub call"},
-    {"__managed__", NULL, NULL, "", "a __managed__ variable"},
+    {"thrust", "::", NULL, "thrust"},
+    {"namespace", "thrust", ";", "thrust"},
+    {"cub", "::", "Device*", "a device-wide cub call"},
+    {"__managed__", NULL, NULL, "a __managed__ variable"},
 };
 
 static gboolean check_nvcc_signs(const Syntax *syntax, GError **error) {
@@ -30,8 +25,7 @@ static gboolean check_nvcc_signs(const Syntax *syntax, GError **error) {
     for (size_t row = 0; row < G_N_ELEMENTS(kNvccSigns); row++) {
       if (tokens_is(tokens, i, kNvccSigns[row].first) &&
           (!kNvccSigns[row].second || tokens_in(tokens, i + 1, kNvccSigns[row].second)) &&
-          (!kNvccSigns[row].third || tokens_in(tokens, i + 2, kNvccSigns[row].third)) &&
-          !tokens_in(tokens, i + 2, kNvccSigns[row].except))
+          (!kNvccSigns[row].third || tokens_in(tokens, i + 2, kNvccSigns[row].third)))
         return program_refuse(syntax->program, i, kNvccSigns[row].what, error);
     }
   }
@@ -151,12 +145,17 @@ char *host_view_render(const Syntax *syntax, const Libraries *libraries, const c
                        GError **error) {
   g_autoptr(View) view = view_new(syntax);
   g_autoptr(GHashTable) templates = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) kernels = g_hash_table_new(g_str_hash, g_str_equal);
+  EACH (const Decl, decl, syntax->all) {
+    if (decl->spaces & SPEC_GLOBAL)
+      g_hash_table_add(kernels, (char *)syntax_text(syntax, decl_name(decl)->last));
+  }
   if (!check_nvcc_signs(syntax, error) || !split_declarations(view, templates, error) ||
       !device_only_remove(view, libraries, error))
     return NULL;
   for (int i = 0; i < (int)syntax->tokens->len; i++) {
     if (view->dropped[i]) continue;
-    if (tokens_is(syntax->tokens, i, "<<<") && !stub_launch(view, i, error)) return NULL;
+    if (tokens_is(syntax->tokens, i, "<<<") && !stub_launch(view, i, kernels, error)) return NULL;
     if (tokens_is_name(syntax->tokens, i) && !split_name(view, i, templates, error)) return NULL;
   }
   EACH (const Decl, decl, syntax->unread_from == TOKEN_NONE ? syntax->all : NULL) {

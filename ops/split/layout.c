@@ -17,20 +17,14 @@ static void add_members(const Syntax *syntax, const Decl *decl, const char *type
 
 // A base that is no template is reported on its own. `Outer<T>::type` would need `typename` here.
 static void add_bases(const Syntax *syntax, const Decl *decl, Strings *terms) {
-  const Tokens *tokens = syntax->tokens;
-  for (int from = decl->bases + 1, to; decl->bases != TOKEN_NONE && from < decl->open;
-       from = to + 1) {
-    while (tokens_in(tokens, from, "public protected private virtual")) from++;
-    int open = TOKEN_NONE;
-    for (to = from; to < decl->open && !tokens_is(tokens, to, ","); to++) {
-      if (open == TOKEN_NONE && syntax->partners[to] != TOKEN_NONE) open = to;
-      to = MAX(to, syntax->partners[to]);
-    }
-    if (!tokens_is(tokens, open, "<") || syntax->partners[open] != to - 1 ||
-        tokens_find(tokens, from, open, "template") != TOKEN_NONE)
+  for (guint i = 0; i < decl->base_list->len; i++) {
+    const Base *base = &g_array_index(decl->base_list, Base, i);
+    const Name *name = &base->name;
+    if (!name->has_arguments || name->to != base->to ||
+        tokens_find(syntax->tokens, name->from, name->last, "< ( template") != TOKEN_NONE)
       continue;
-    g_autofree char *base = tokens_spell(tokens, from, to);
-    strings_printf(terms, "::opkiln::Members<%s, OpkilnDepth>::value", base);
+    g_autofree char *type = tokens_spell(syntax->tokens, name->from, name->to);
+    strings_printf(terms, "::opkiln::Members<%s, OpkilnDepth>::value", type);
   }
 }
 
@@ -61,8 +55,11 @@ static int reported_name(const Decl *decl) {
   // typedef struct { ... } Name;
   if (!(decl->specifiers & SPEC_TYPEDEF) || !decl->declarators->len) return TOKEN_NONE;
   const Name *name = &decl_declarator(decl, 0)->name;
-  return name->from == decl->close + 1 && name->to == decl->to - 1 ? name->last : TOKEN_NONE;
+  gboolean plain = !decl_declarator(decl, 0)->indirect && name->to == decl->to - 1;
+  return plain ? name->last : TOKEN_NONE;
 }
+
+gboolean layout_is_reported(const Decl *decl) { return reported_name(decl) != TOKEN_NONE; }
 
 static guint64 class_id(const Syntax *syntax, const Decl *decl) {
   g_autofree char *path = decl_path(syntax, decl);

@@ -12,6 +12,8 @@ typedef struct {
 
 // Gives a class the friend function through which templates learn its members' offsets.
 void layout_describe(View *view, const Decl *decl);
+// Whether the host object has the fingerprint of this class, whatever uses it.
+gboolean layout_is_reported(const Decl *decl);
 // In the host view: stores the fingerprint of a class that is no template.
 void layout_report(View *view, const Decl *decl);
 // In the device view: asserts that it has the one in `reports`, if it is among them.

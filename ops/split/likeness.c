@@ -1,5 +1,7 @@
 #include "ops/split/likeness.h"
 
+#include "ops/split/layout.h"
+
 // Whether the device view has the token at `index`, which is in `decl` and none of its members.
 static gboolean stays(const Reach *reach, const Decl *decl, int index) {
   Form form = reach->forms[decl->number];
@@ -27,17 +29,81 @@ static gboolean check_header(const Syntax *syntax, const Libraries *libraries, c
   return TRUE;
 }
 
-// NVRTC takes these attributes and gives the type another size.
-static gboolean check_attributes(const Syntax *syntax, const Reach *reach, GError **error) {
-  for (int i = 0; i < (int)syntax->tokens->len; i++) {
-    if (!tokens_is(syntax->tokens, i + 1, "(") ||
-        !tokens_in(syntax->tokens, i, "vector_size __vector_size__ mode __mode__") ||
-        !(tokens_is(syntax->tokens, i - 3, "__attribute__") ||
-          tokens_is(syntax->tokens, i - 2, "gnu")))
+// The attributes that mean to NVRTC what they mean to nvcc, or change no value. NVRTC passes over
+// others, such as vector_size and no_unique_address, though they change a type's layout.
+#define ALIKE_ATTRIBUTES                                                                       \
+  "always_inline noinline forceinline gnu_inline flatten artificial hot cold used unused "     \
+  "maybe_unused deprecated "                                                                   \
+  "noreturn nodiscard warn_unused_result fallthrough likely unlikely const pure nothrow leaf " \
+  "malloc nonnull returns_nonnull format visibility may_alias launch_bounds cluster_dims "     \
+  "block_size maxnreg local_maxnreg grid_constant nv_* no_sanitize* optimize"
+
+// Each of these has another value under NVRTC, or in a view.
+static const struct {
+  const char *names, *what;
+} kUnlike[] = {
+    {"__builtin_LINE __builtin_FILE __builtin_FUNCTION __builtin_COLUMN",
+     "a built-in that gives a place in the source"},
+    {"__PRETTY_FUNCTION__", "__PRETTY_FUNCTION__"},
+    {"__underlying_type", "__underlying_type"},
+};
+
+static gboolean has_bit_field(const Decl *decl) {
+  EACH (const Decl, member, decl->members) {
+    for (guint i = 0; i < member->declarators->len; i++)
+      if (decl_declarator(member, i)->bit_field) return TRUE;
+    if (has_bit_field(member)) return TRUE;
+  }
+  return FALSE;
+}
+
+// NVRTC packs a class only for some spellings, so the host must have reported its layout.
+static gboolean is_layout_checked(const Decl *decl) {
+  if (decl_is_field(decl)) decl = decl->parent;
+  return layout_is_reported(decl) && !has_bit_field(decl);
+}
+
+static gboolean is_alike(const Syntax *syntax, const Decl *decl, int at, gboolean gnu) {
+  const char *text = syntax_text(syntax, at);
+  gboolean wrapped = g_str_has_prefix(text, "__") && strlen(text) > 4;
+  g_autofree char *name = wrapped ? g_strndup(text + 2, strlen(text) - 4) : g_strdup(text);
+  // This is what __align__(n) stands for.
+  if (gnu && g_str_equal(name, "aligned") && tokens_is(syntax->tokens, at + 1, "(")) return TRUE;
+  return words_have(ALIKE_ATTRIBUTES, name) ||
+         (words_have("packed aligned", name) && is_layout_checked(decl));
+}
+
+// The list in __attribute__((...)) or [[...]], whose inner bracket is at `open`.
+static gboolean check_attributes(const Syntax *syntax, const Decl *decl, int open, GError **error) {
+  const Tokens *tokens = syntax->tokens;
+  int close = syntax->partners[open];
+  for (int i = open + 1; i < close; i = tokens_next_comma(tokens, i, close, FALSE) + 1) {
+    int name = tokens_is(tokens, i + 1, "::") ? i + 2 : i;
+    if (!tokens_is_name(tokens, name) || is_alike(syntax, decl, name, tokens_is(tokens, open, "(")))
       continue;
-    const Decl *decl = syntax_decl_at(syntax, i);
-    if (decl && stays(reach, decl, i))
-      return program_refuse(syntax->program, i, "a type that a GNU attribute resizes", error);
+    g_autofree char *what = g_strdup_printf("the attribute %s", syntax_text(syntax, name));
+    return program_refuse(syntax->program, name, what, error);
+  }
+  return TRUE;
+}
+
+static gboolean check_tokens(const Syntax *syntax, const Reach *reach, GError **error) {
+  const Tokens *tokens = syntax->tokens;
+  for (int i = 0; i < (int)tokens->len; i++) {
+    char first = syntax_text(syntax, i)[0];
+    const Decl *decl = first == '_' || first == '[' ? syntax_decl_at(syntax, i) : NULL;
+    if (!decl || decl_is_scope(decl) || !stays(reach, decl, i)) continue;
+    if (tokens_is(tokens, i, "__assert_fail") && tokens_is(tokens, i + 1, "("))
+      i = syntax->partners[i + 1];  // only the text of its message differs
+    int list = TOKEN_NONE;
+    if (tokens_in(tokens, i, "__attribute__ __attribute") && tokens_is(tokens, i + 2, "("))
+      list = i + 2;
+    if (tokens_is(tokens, i, "[") && tokens_is(tokens, i + 1, "[")) list = i + 1;
+    if (list != TOKEN_NONE && !check_attributes(syntax, decl, list, error)) return FALSE;
+    for (size_t row = 0; row < G_N_ELEMENTS(kUnlike); row++) {
+      if (tokens_in(tokens, i, kUnlike[row].names))
+        return program_refuse(syntax->program, i, kUnlike[row].what, error);
+    }
   }
   return TRUE;
 }
@@ -55,5 +121,5 @@ gboolean likeness_check(const Syntax *syntax, const Libraries *libraries, const 
         !check_header(syntax, libraries, reach, directive, error))
       return FALSE;
   }
-  return check_attributes(syntax, reach, error);
+  return check_tokens(syntax, reach, error);
 }

@@ -32,6 +32,19 @@ static gboolean read_enumerators(Parser *parser, Decl *decl) {
   return parser_accept(parser, "}");
 }
 
+// : public A, virtual B<int>, Rest...
+static gboolean read_bases(Parser *parser, Decl *decl) {
+  while (parser_accept(parser, ": ,")) {
+    Base base = {.from = parser->at};
+    while (parser_accept(parser, "public protected private virtual")) continue;
+    if (!declarator_read_name(parser, &base.name)) return FALSE;
+    parser_accept(parser, "...");
+    base.to = parser->at;
+    g_array_append_val(decl->base_list, base);
+  }
+  return TRUE;
+}
+
 // From `struct`, `class`, `union` or `enum` to the end of the type.
 static gboolean read_class(Parser *parser, Decl *decl) {
   DeclKind kind = parser_sees(parser, "enum") ? DECL_ENUM : DECL_CLASS;
@@ -49,7 +62,8 @@ static gboolean read_class(Parser *parser, Decl *decl) {
   declare(parser, name.last, decl->template_parameters->len ? MEANS_TEMPLATE : MEANS_TYPE);
   if (parser_sees(parser, ":")) {
     decl->bases = parser->at;
-    if (!angles_skip_expression(parser, "{ ; >")) return FALSE;
+    if (!(kind == DECL_ENUM ? angles_skip_expression(parser, "{ ;") : read_bases(parser, decl)))
+      return FALSE;
   }
   if (!parser_sees(parser, "{")) return parser_sees(parser, ";");
   return kind == DECL_ENUM ? read_enumerators(parser, decl) : read_members(parser, decl);
@@ -253,6 +267,7 @@ static Decl *add_decl(Parser *parser, Decl *parent) {
                  .template_parameters = g_array_new(FALSE, FALSE, sizeof(Declarator)),
                  .parameters = g_array_new(FALSE, FALSE, sizeof(Declarator)),
                  .declarators = g_array_new(FALSE, FALSE, sizeof(Declarator)),
+                 .base_list = g_array_new(FALSE, FALSE, sizeof(Base)),
                  .enumerators = g_array_new(FALSE, FALSE, sizeof(int)),
                  .members = g_ptr_array_new(),
                  .parent = parent};

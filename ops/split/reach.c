@@ -5,6 +5,9 @@
 // The language, or a library's traits, look for these.
 #define IMPLICIT_NAMES "begin end get swap"
 #define UNEVALUATED "decltype __decltype typeof __typeof__ sizeof alignof __alignof__ noexcept"
+#define TRAITS                                                                                   \
+  "decltype declval is_constructible* is_default_* is_nothrow_* is_trivially_* is_convertible* " \
+  "is_assignable* is_invocable* is_swappable* invoke_result* result_of* __is_*"
 
 typedef struct {
   const Syntax *syntax;
@@ -70,6 +73,8 @@ static void mention_token(Walk *walk, const Tokens *tokens, int at, int how, gbo
   const char *name = tokens_at(tokens, at)->text;
   gboolean qualified = tokens_is(tokens, at - 1, "::") || tokens_is(tokens, at - 1, "template");
   int after = tokens_is(tokens, at + 1, "<") ? tokens_partner(tokens, at + 1) + 1 : at + 1;
+  if (!(tokens_at(tokens, at)->flags & TOKEN_FOREIGN) && words_have(TRAITS, name))
+    walk->reach->has_traits = TRUE;
   if (qualified) how |= MENTIONED_QUALIFIED;
   if (for_device && !tokens_is(tokens, after, "::")) how |= MENTIONED_AS_TYPE;
   int before = at - 1 - tokens_is(tokens, at - 1, "::");
@@ -185,13 +190,31 @@ static void offer(Walk *walk, const Decl *decl) {
     wait_for_names(walk, decl);
 }
 
+// Without its bases, a name that the class inherits would mean an outer one.
+static void read_hollow_bases(Walk *walk, const Decl *decl) {
+  const Tokens *tokens = walk->syntax->tokens;
+  for (guint i = 0; i < decl->base_list->len; i++) {
+    const Base *base = &g_array_index(decl->base_list, Base, i);
+    int first = base->name.from + tokens_is(tokens, base->name.from, "::");
+    gboolean own = has_kind(walk, base->name.last, 1 << DECL_CLASS | 1 << DECL_ALIAS);
+    if (!own && !tokens_is(tokens, first, "std")) continue;
+    g_hash_table_add(walk->reach->hollow_bases, (void *)base);
+    read_range(walk, decl, base->from, base->to, FALSE);
+  }
+}
+
 static void read_class(Walk *walk, const Decl *decl) {
   gboolean hollow = walk->reach->forms[decl->number] == FORM_HOLLOW;
   read_range(walk, decl, decl->from, hollow ? decl->name.to : decl->open, TRUE);
-  if (!hollow) read_range(walk, decl, decl->close, decl->to, TRUE);
+  if (hollow)
+    read_hollow_bases(walk, decl);
+  else
+    read_range(walk, decl, decl->close, decl->to, TRUE);
   EACH (const Decl, member, decl->members) {
     gboolean of_object = decl_is_field(member) ||
                          (member->kind == DECL_FUNCTION && !(member->specifiers & SPEC_STATIC));
+    if (hollow && decl_is_field(member) && member->kind == DECL_VARIABLE)
+      walk->reach->forms[member->number] = FORM_WITHHELD;
     if (hollow && (of_object || member->kind == DECL_USING)) continue;
     gboolean nested = member->kind == DECL_CLASS && !decl_is_field(member);
     // A library may ask a class for a type by a name that the user's code never mentions.
@@ -231,7 +254,8 @@ Reach *reach_new(const Syntax *syntax, const Libraries *libraries, const Form *l
   Reach *reach = g_new(Reach, 1);
   *reach = (Reach){.forms = g_new(Form, syntax->all->len + 1),
                    .mentions = g_hash_table_new(g_str_hash, g_str_equal),
-                   .features = strings_new()};
+                   .features = strings_new(),
+                   .hollow_bases = g_hash_table_new(NULL, NULL)};
   g_autoptr(GHashTable) waiting =
       g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
   g_autoptr(GHashTable) kinds = g_hash_table_new(g_str_hash, g_str_equal);
@@ -270,7 +294,12 @@ void reach_free(Reach *reach) {
   g_free(reach->forms);
   g_hash_table_unref(reach->mentions);
   g_ptr_array_unref(reach->features);
+  g_hash_table_unref(reach->hollow_bases);
   g_free(reach);
+}
+
+gboolean reach_keeps_base(const Reach *reach, const Base *base) {
+  return g_hash_table_contains(reach->hollow_bases, base);
 }
 
 int reach_mentions(const Reach *reach, const Syntax *syntax, const Decl *decl) {

@@ -9,7 +9,7 @@
 typedef enum {
   FORM_WHOLE,
   FORM_DECLARED,  // a function without its body
-  FORM_HOLLOW,    // a class without its bases and its members that are not static
+  FORM_HOLLOW,    // a class without a library's bases, and with its static members and types alone
   FORM_WITHHELD,  // see view_withhold
   FORM_ABSENT,
 } Form;
@@ -23,9 +23,11 @@ enum {
 };
 
 typedef struct {
-  Form *forms;           // by Decl.number
-  GHashTable *mentions;  // name -> MENTIONED bits
-  Strings *features;     // see Libraries.choose_features
+  Form *forms;               // by Decl.number
+  GHashTable *mentions;      // name -> MENTIONED bits
+  Strings *features;         // see Libraries.choose_features
+  GHashTable *hollow_bases;  // the Bases that stay with a hollow class
+  gboolean has_traits;       // whether code that stays asks what can be done with a type
 } Reach;
 
 // `least` has, by Decl.number, the fullest Form that each may take. `roots` are tokens from outside
@@ -37,5 +39,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reach, reach_free)
 
 // The MENTIONED bits of all names that `decl` declares.
 int reach_mentions(const Reach *reach, const Syntax *syntax, const Decl *decl);
+// Whether a base stays, where its class is hollow.
+gboolean reach_keeps_base(const Reach *reach, const Base *base);
 // Whether device code may call a function.
 gboolean reach_runs_on_device(const Decl *decl);

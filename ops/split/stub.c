@@ -53,20 +53,38 @@ void stub_kernel(View *view, const Decl *kernel) {
                signature, self, arguments);
 }
 
-// The first `>` of the `>>>` that closes the `<<<` at `at`, or TOKEN_NONE.
+// The first `>` of the `>>>` that closes the `<<<` at `at`, or TOKEN_NONE. An earlier `>>>(`
+// belongs to the configuration, as in `<<<count<A<B<int>>>(), 1>>>(...)`.
 static int find_launch_end(const Syntax *syntax, int at) {
   const Tokens *tokens = syntax->tokens;
+  int end = TOKEN_NONE;
   for (int i = at + 1; i < (int)tokens->len && !tokens_in(tokens, i, "; ) ] } <<<"); i++) {
     if (tokens_in(tokens, i, "( [ {")) i = syntax->partners[i];
     if (tokens_is(tokens, i, ">") && tokens_is(tokens, i + 1, ">") &&
         tokens_is(tokens, i + 2, ">") && tokens_is(tokens, i + 3, "("))
-      return i;
+      end = i;
   }
-  return TOKEN_NONE;
+  return end;
+}
+
+// Where the kernel's expression starts. The arguments in `k<T, n < 4>` cannot be read backwards,
+// but the name before them is known.
+static int find_launch_start(const Syntax *syntax, int at, GHashTable *kernels) {
+  const Tokens *tokens = syntax->tokens;
+  int last = at - 1;
+  for (int i = last; tokens_is(tokens, at - 1, ">") && i > 0; i--) {
+    if (tokens_in(tokens, i, "; ( [ { <<<")) break;
+    if (tokens_in(tokens, i, ") ] }")) i = tokens_partner(tokens, i);
+    if (!tokens_is(tokens, i, "<") || !g_hash_table_contains(kernels, syntax_text(syntax, i - 1)))
+      continue;
+    last = i - 1;
+    break;
+  }
+  return tokens_expression_start(tokens, last);
 }
 
 // k<<<c>>>(a)  ->  (configure(c) ? void() : k(a)), so that k is looked up as in any call.
-gboolean stub_launch(View *view, int at, GError **error) {
+gboolean stub_launch(View *view, int at, GHashTable *kernels, GError **error) {
   const Syntax *syntax = view->syntax;
   const Token *where = tokens_at(syntax->tokens, at);
   int end = find_launch_end(syntax, at);
@@ -75,7 +93,7 @@ gboolean stub_launch(View *view, int at, GError **error) {
                      "%s:%u: this kernel launch has no >>> before its arguments", where->file,
                      where->line);
   }
-  int start = tokens_expression_start(syntax->tokens, at - 1);
+  int start = find_launch_start(syntax, at, kernels);
   if (start < 0 || tokens_in(syntax->tokens, start - 1, "< <<"))
     return program_refuse(syntax->program, at, "a launch whose kernel opkiln cannot read", error);
   g_autofree char *configuration = tokens_spell(syntax->tokens, at + 1, end);

@@ -6,8 +6,8 @@
 
 // Replaces the body of a kernel's definition.
 void stub_kernel(View *view, const Decl *kernel);
-// Rewrites the launch whose `<<<` is at `at`.
-gboolean stub_launch(View *view, int at, GError **error);
+// Rewrites the launch whose `<<<` is at `at`. `kernels` holds the names of the file's kernels.
+gboolean stub_launch(View *view, int at, GHashTable *kernels, GError **error);
 // Enrols each variable of a declaration that is no template.
 void stub_variables(View *view, const Decl *decl);
 // Enrols an instance of a variable template where it is used. `at` is its name.

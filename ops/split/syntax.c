@@ -7,6 +7,7 @@ static void decl_free(void *data) {
   g_array_unref(decl->template_parameters);
   g_array_unref(decl->parameters);
   g_array_unref(decl->declarators);
+  g_array_unref(decl->base_list);
   g_array_unref(decl->enumerators);
   g_ptr_array_unref(decl->members);
   g_free(decl);

@@ -60,6 +60,12 @@ typedef struct {
   gboolean ambiguous;    // `T f(x);`, which is a variable if x is not a type
 } Declarator;
 
+// One base of a class: `public virtual a::B<int>`.
+typedef struct {
+  int from, to;
+  Name name;
+} Base;
+
 typedef struct Decl {
   DeclKind kind;
   int number;  // its position in Syntax.all
@@ -76,6 +82,7 @@ typedef struct Decl {
   GArray *template_parameters;  // Declarator, of its last template <...>; empty for none
   GArray *parameters;           // Declarator, of a kernel
   GArray *declarators;          // Declarator
+  GArray *base_list;            // Base
   GArray *enumerators;          // int
   GPtrArray *members;           // Decl
   struct Decl *parent;          // NULL in the global namespace

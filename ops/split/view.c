@@ -6,7 +6,9 @@
 #define MAX_BLANK_LINES 8
 
 // Pragmas that hold until they are undone, and so outlive the code around them.
-#define LASTING_PRAGMAS "pack GCC clang STDC nv_diag* diag_* ms_struct weak redefine_extname"
+#define LASTING_PRAGMAS "pack STDC nv_diag* diag_* ms_struct weak redefine_extname"
+#define LASTING_COMPILER_PRAGMAS \
+  "diagnostic visibility optimize target push_options pop_options reset_options"
 #define HOST_PRAGMAS "GCC clang omp message weak redefine_extname"
 #define DEVICE_PRAGMAS "unroll nounroll nv_* diag_*"
 // These only silence nvcc's check of who calls whom, and must stand directly before a function.
@@ -153,7 +155,9 @@ static const char *header_for(const Writer *writer, const Directive *include) {
 static gboolean pragma_stays(const Writer *writer, const Directive *pragma) {
   const char *others = writer->side == SIDE_HOST ? DEVICE_PRAGMAS : HOST_PRAGMAS;
   if (words_have(others, pragma->name) || words_have(NEEDLESS_PRAGMAS, pragma->name)) return FALSE;
-  return !writer->view->dropped[pragma->before] || words_have(LASTING_PRAGMAS, pragma->name);
+  g_autoptr(Strings) words = strings_split(pragma->text, " (");
+  return !writer->view->dropped[pragma->before] || words_have(LASTING_PRAGMAS, pragma->name) ||
+         words_have(LASTING_COMPILER_PRAGMAS, strings_item(words, 2));
 }
 
 // NVRTC passes over push_macro and pop_macro, so a pop becomes the line that it restores.
@@ -195,7 +199,9 @@ static void write_directives(Writer *writer, int before) {
     } else if (directive->kind == DIRECTIVE_MACRO && writer->written < writer->last_include) {
       write_macro(writer, directive);
     } else if (directive->kind == DIRECTIVE_PRAGMA && pragma_stays(writer, directive)) {
-      write_line(writer, directive->text);
+      end_line(writer);
+      write_text(writer, directive->text, directive->before);
+      end_line(writer);
     }
   }
 }

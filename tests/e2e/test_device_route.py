@@ -98,7 +98,7 @@ NEEDS_NVCC = {
         void run() { k<<<1, 1>>>([] __device__() {}); }""",
     "op.cu:2: a device-wide cub call": """#include <cub/cub.cuh>
         void run(size_t n, int* x) { cub::DeviceReduce::Sum(nullptr, n, x, x, 1); }""",
-    "layout of k differs": """struct Args { int a;
+    "layout of Args differs": """struct Args { int a;
         #ifndef __CUDA_ARCH__
           int b;
         #endif

@@ -126,7 +126,7 @@ def test_a_macro_of_tensorflows_is_not_defined_before_its_header(opkiln, tmp_pat
 
 def test_a_header_that_a_macro_names_is_never_stale(opkiln, tmp_path):
     text = "#include <climits>\n#define S(x) #x\n#if INT_MAX\n#define N(x) S(x.h)\n#endif\n#include N(v)"
-    plant(tmp_path, {"op.cc": text + returning("V"), "late/v.h": "#define V 1"})
+    plant(tmp_path, {"op.cc": f"// {tmp_path}\n{text}" + returning("V"), "late/v.h": "#define V 1"})
     (tmp_path / "early").mkdir()
 
     def build(*flags):
@@ -146,6 +146,7 @@ def test_a_header_that_a_macro_names_is_never_stale(opkiln, tmp_path):
         ("int a\nint b;\n__global__ void k() {}", (1, 2)),
         ("\nUNDEFINED(a, b)\nvoid f() {}\n__global__ void k() {}", (2, 3)),
         ("__global__ void k(int* p) {\n  *p = 1\n}", (2, 3)),
+        ("struct B { int width; };\n__global__ void k(B b) { b.widht; }", (2,)),
         ("__host__ __device__ int f() {\n  return valeu;\n}", (2,)),
         ("__global__ void k(int* p) {\n  if (p) {\n}", (1,)),
     ],

@@ -16,9 +16,8 @@ from support import PROBES, ROOT, probes_in
 NAMES = [folder.name for folder in probes_in(PROBES)]
 
 MAY_NEED_NVCC = {
-    "const_long_double": "NVRTC has no long double wider than double",
-    "globals_const": "NVRTC has no long double wider than double",
-    "lib_thrust_complex": "thrust does not support NVRTC",
+    "lib_thrust_complex": "thrust goes to nvcc",
+    "math_classify": "nvcc's std::isnormal and its kin give 0 in a kernel, which no stand-in copies",
 }
 
 # These give nvcc's numbers from other machine code, so only a GPU can check their kernels.
@@ -27,6 +26,9 @@ OTHER_MACHINE_CODE = {
     "launch_big_shared": SHARED_MEMORY,
     "lib_cub_block": SHARED_MEMORY,
     "lib_wmma": SHARED_MEMORY,
+    "eigen_half_values": "the stand-in for Eigen::half leads to another order of instructions",
+    "math_values": "the stand-in for std::clamp selects in another order",
+    "struct_virtual": "a host virtual function has a body that traps, where nvcc has no address",
 }
 
 

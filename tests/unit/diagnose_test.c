@@ -77,12 +77,6 @@ static void test_traces(void) {
 }
 
 static void test_mistakes_are_not_retried(void) {
-  g_assert_true(symptom_is_nvrtc_limit("namespace \"std\" has no member \"bitset\""));
-  g_assert_true(symptom_is_nvrtc_limit("static assertion failed with \"opkiln: layout of Box\""));
-  g_assert_false(symptom_is_nvrtc_limit("class \"Box\" has no member \"widht\""));
-  g_assert_false(symptom_is_nvrtc_limit("class \"tensorflow_ops::Box\" has no member \"widht\""));
-  g_assert_false(symptom_is_nvrtc_limit("identifier \"valeu\" is undefined"));
-  g_assert_false(symptom_is_nvrtc_limit("expected a \";\""));
   g_assert_true(symptom_is_clang_only("missing 'typename' prior to dependent type name 'T::A'"));
   g_assert_false(symptom_is_clang_only("use of undeclared identifier 'valeu'"));
   g_assert_false(symptom_is_clang_only("expected ';' after expression"));

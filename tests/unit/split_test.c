@@ -136,7 +136,7 @@ static const Case kDeviceCases[] = {
     {"template <> struct Eigen::NumTraits<int> {};" KERNEL(""), "NumTraits<int>"},
     {"namespace { int n; }" KERNEL("n;"), "namespace{inlinenamespaceopkiln_anonymous_"},
     {"template <int N = library::limit < 4> struct S {};", "op.cu:1: a declaration that opkiln"},
-    {"typedef int V __attribute__((vector_size(16)));" KERNEL("V v;"), "op.cu:1: a type that"},
+    {"typedef int V __attribute__((vector_size(16)));" KERNEL("V v;"), "op.cu:1: the attribute vector_size"},
     {"# 1 \"/usr/include/far.h\" 1\n__attribute__((device)) float blend(float);\n"
      "# 2 \"op.cu\" 2\n#pragma opkiln include \"far.h\"\n" KERNEL("blend(1);"),
      "the device function blend of <far.h>"},

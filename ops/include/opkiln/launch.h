@@ -37,45 +37,40 @@ const Unit *unit();
 template <int Definition, unsigned long Layout, class Pointer, Pointer Address>
 struct Enrolled {};
 
-template <int Definition, class Pointer, Pointer Address>
-int enrol_as(unsigned long size) {
-  return enrol(unit(),
-               typeid(Enrolled<Definition, Layout<Pointer>::value, Pointer, Address>).name(),
-               (const void *)Address, size);
-}
+// Naming `run` instantiates it. It runs before the user's own constructors, which may launch.
+template <int Definition, class Pointer, Pointer Address, unsigned long Size>
+struct Enrolment {
+  __attribute__((constructor(OPKILN_ENROL_PRIORITY))) static void run() {
+    enrol(unit(), typeid(Enrolled<Definition, Layout<Pointer>::value, Pointer, Address>).name(),
+          (const void *)Address, Size);
+  }
+};
 
 template <int Definition, class Pointer, Pointer Kernel>
 struct Stub {
-  static const int enrolled;
-
   template <class... A>
   static void call(A &...arguments) {
-    void *pointers[] = {(void *)__builtin_addressof(arguments)..., (void *)&enrolled};
+    void *volatile enrolled = (void *)&Enrolment<Definition, Pointer, Kernel, 0>::run;
+    void *pointers[] = {(void *)__builtin_addressof(arguments)..., enrolled};
     launch((const void *)Kernel, pointers);
   }
 };
-template <int Definition, class Pointer, Pointer Kernel>
-const int Stub<Definition, Pointer, Kernel>::enrolled = enrol_as<Definition, Pointer, Kernel>(0);
 
 template <class Pointer, Pointer Address>
-struct Variable {
-  static const int enrolled;
-
+struct Variable : Enrolment<0, Pointer, Address, sizeof *Address> {
   static Pointer address() {
-    const int *volatile used = &enrolled;
-    (void)used;
+    void *volatile enrolled = (void *)&Variable::run;
+    (void)enrolled;
     return Address;
   }
 };
-template <class Pointer, Pointer Address>
-const int Variable<Pointer, Address>::enrolled = enrol_as<0, Pointer, Address>(sizeof *Address);
 
 }  // namespace
 
 #define OPKILN_VARIABLE(...) (*::opkiln::Variable<decltype(&__VA_ARGS__), &__VA_ARGS__>::address())
-#define OPKILN_ENROL_VARIABLE(id, ...)                                 \
-  __attribute__((used)) static const int *const opkiln_enrolled_##id = \
-      &::opkiln::Variable<decltype(&__VA_ARGS__), &__VA_ARGS__>::enrolled;
+#define OPKILN_ENROL_VARIABLE(id, ...)                                \
+  __attribute__((used)) static void (*const opkiln_enrolled_##id)() = \
+      &::opkiln::Variable<decltype(&__VA_ARGS__), &__VA_ARGS__>::run;
 #define OPKILN_UNIT(symbol)                             \
   extern "C" OPKILN_HIDDEN const ::opkiln::Unit symbol; \
   namespace opkiln {                                    \

@@ -48,9 +48,8 @@ const char *lowered_name(const Enrolment &enrolment) {
   return name->lowered;
 }
 
-// This object is linked last, so every other one has enrolled by now. A kernel that is missing
-// from its table stays unregistered, and its launch fails.
-__attribute__((constructor)) void register_units() {
+// A kernel that is missing from its table stays unregistered, and its launch fails.
+__attribute__((constructor(OPKILN_REGISTER_PRIORITY))) void register_units() {
   struct Wrapper {
     int magic, version;
     const void *fat_binary, *unused;

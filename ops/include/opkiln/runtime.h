@@ -32,6 +32,10 @@ struct Unit {
   const Name *names;  // ends with a null tag
 };
 
+// The priorities of the constructors that enrol, and of the one that then registers all with CUDA.
+#define OPKILN_ENROL_PRIORITY 101
+#define OPKILN_REGISTER_PRIORITY 102
+
 // Called during static initialisation. `size` is 0 for a kernel.
 OPKILN_HIDDEN int enrol(const Unit *unit, const char *tag, const void *address, unsigned long size);
 
