@@ -143,7 +143,7 @@ static const Case kDeviceCases[] = {
 
     {"const int n = Host();" KERNEL("int n;"), "Withheld<0>n;", "Host", "Host"},
     {"const Host n;" KERNEL("decltype(n) m;"), "holds out", NULL, "Host"},
-    {"struct Op : Host { enum M { a }; int n; };" KERNEL("Op::M m;"), "structOp{enumM{a};};",
+    {"struct Op : Host { enum M { a }; int n; };" KERNEL("Op::M m;"), "structOp{enumM{a};static",
      "Host", "Host"},
     {"struct P { Host h; int n; };" KERNEL("P *p;"), "holds out", NULL, "Host"},
     {"struct P { P(Host); int n; };" KERNEL("P *p;"), "P(::opkiln::Withheld<1>&);", "Host", "Host"},
