@@ -98,15 +98,15 @@ static const char REAL[] = "the header itself";
 
 // The first row that matches holds.
 static const Replacement REPLACEMENTS[] = {
-    {"tensorflow/core/kernels/gpu_prim.h", "stand_in/gpu_prim.h", "opkiln/host/narrow_floats.h"},
+    {"tensorflow/core/kernels/gpu_prim.h", "stand_in/gpu_prim.h", "opkiln/host/gpu_prim.h"},
     {"tensorflow/* third_party/eigen3/* Eigen/* unsupported/Eigen/* eigen3/* tsl/* xla/*",
      "stand_in/eigen.h", REAL},
-    {"cub/* third_party/cub/*", "stand_in/cub.h", "opkiln/host/narrow_floats.h"},
-    {"cooperative_groups.h", "stand_in/cooperative_groups.h", NULL},
-    {"cooperative_groups/*", REAL, NULL},
+    {"cub/block/* cub/thread/* cub/warp/*", "stand_in/cub.h", "opkiln/host/cub_block.h"},
+    {"cub/* third_party/cub/*", "stand_in/cub.h", "opkiln/host/cub.h"},
+    {"cooperative_groups.h", "stand_in/cooperative_groups.h", "opkiln/host/cooperative_groups.h"},
+    {"cooperative_groups/*", REAL, "opkiln/host/group_algorithms.h"},
     {"mma.h", REAL, "opkiln/host/narrow_floats.h"},
-    {"cuda_pipeline* cuda_awbarrier*", "cuda_pipeline.h", NULL},
-    {"thrust/complex.h", "stand_in/thrust_complex.h", REAL},
+    {"cuda_pipeline* cuda_awbarrier*", "cuda_pipeline.h", "stdint.h"},
     {"curand_kernel.h", "stand_in/curand_kernel.h", REAL},
     {"cuda/* nv/target cuda.h cuda_fp* cuda_bf16.h cuComplex.h math_constants.h", REAL, REAL},
     {"cublas* cusolver* cusparse*", "stand_in/cublas.h", REAL},

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <assert.h>
+#include <ctype.h>
 #include <cuda_runtime.h>
 #include <device_launch_parameters.h>
+#include <limits.h>
 #include <math.h>
 #include <opkiln/host/device_only.h>
 #include <opkiln/host/maths.h>
@@ -14,12 +16,15 @@
 #include <string.h>
 #include <time.h>
 
+#include <initializer_list>
+#include <limits>
 #include <new>
+#include <type_traits>
+#include <utility>
 
 // Only a CUDA compiler can read the headers of these. ops/source/stand_ins.c lists them too.
 namespace cooperative_groups {}
 namespace cub {}
-namespace gpuprim = ::cub;
 namespace nvcuda {
 namespace experimental {}
 namespace wmma {}
