@@ -89,7 +89,73 @@ using Wide = unsigned __int128;
 using Eigen::bfloat16;
 using Half = Eigen::half;
 
+template <class A, class B>
+struct Two {
+  A a;
+  B b[3];
+};
+// Records how it was made: a digit 1 for each copy, and a 2 for each move.
+struct Traced {
+  int how = 0;
+  constexpr Traced() {}
+  constexpr Traced(const Traced &other) : how(10 * other.how + 1) {}
+  constexpr Traced(Traced &&other) : how(10 * other.how + 2) {}
+};
+struct Unique {
+  int id;
+  Unique(Unique &&) = default;
+  Unique &operator=(Unique &&) = default;
+};
+struct Strict {
+  int id;
+  explicit Strict();
+  explicit Strict(int);
+};
+using std::pair;
+using std::tuple;
+using FixedPair = pair<const int, int>;
+using UniquePair = pair<Unique, int>;
+using StrictPair = pair<Strict, int>;
+using TiedPair = pair<int &, int &>;
+using Tied = tuple<int &, int &>;
+using TracedPair = pair<Traced, int>;
+
+// Defines a trait that says whether an expression on an `x` of some type is well formed.
+#define DETECT(name, ...)                                                                   \
+  template <class T, class X = T &>                                                         \
+  constexpr auto name(int, std::remove_reference_t<X> *x)->decltype(void(__VA_ARGS__), 1) { \
+    return 1 + noexcept(__VA_ARGS__);                                                       \
+  }                                                                                         \
+  template <class T>                                                                        \
+  constexpr int name(long, void *) {                                                        \
+    return 0;                                                                               \
+  }
+DETECT(tuple_like, std::tuple_size<T>::value + 0)
+DETECT(ordered, *x < *x)
+DETECT(unequal, *x != *x)
+DETECT(has_swap, x->swap(*x))
+DETECT(swappable, std::swap(*x, *x))
+DETECT(has_size, x->size())
+DETECT(has_max_size, x->max_size())
+DETECT(has_clear, x->clear())
+DETECT(has_pointer, sizeof(typename T::pointer))
+DETECT(has_allocator, sizeof(typename T::allocator_type))
+DETECT(has_result, sizeof(typename T::result_type))
+DETECT(transparent, static_cast<typename T::is_transparent *>(nullptr))
+
 // clang-format off
+#define HAS(name, T) FACT(name<T>(0, nullptr))
+#define MEMBERS(T) HAS(tuple_like, T) HAS(tuple_like, const T) HAS(ordered, T) HAS(unequal, T) \
+  HAS(has_size, T) HAS(has_max_size, T) HAS(has_clear, T) HAS(has_pointer, T) \
+  HAS(has_allocator, T) HAS(has_result, T) HAS(transparent, T)
+#define SWAPS(T) HAS(has_swap, T) HAS(swappable, T)
+#define MIXTURES(M) M(Pair) M(Tuple) M(FixedPair) M(UniquePair) M(StrictPair) M(TiedPair) M(Tied) \
+  M(TracedPair) M(tuple<int>) M(tuple<const int>) M(tuple<Unique>) M(tuple<Strict>) M(tuple<>)
+#define CONVERSION(A, B) FACT(std::is_constructible<A, B>::value) \
+  FACT(std::is_convertible<B, A>::value) FACT(std::is_assignable<A &, B>::value)
+#define CONVERSIONS(T) CONVERSION(T, int) CONVERSION(T, Pair) CONVERSION(T, const FixedPair &) \
+  CONVERSION(T, UniquePair) CONVERSION(T, UniquePair &) CONVERSION(T, Tied) \
+  CONVERSION(T, tuple<long>) CONVERSION(T, Tuple) IS(move_assignable, T)
 #define INTEGERS(M) M(bool) M(char) M(signed char) M(unsigned char) M(wchar_t) M(char16_t) \
   M(short) M(int) M(const unsigned) M(long) M(unsigned long long) M(__int128) M(Wide)
 #define FLOATS(M) M(float) M(const double)
@@ -172,7 +238,23 @@ __global__ void facts(Half h, bfloat16 b, Complex z) {
   BITS(DBL_EPSILON) BITS(M_PIl - M_PI) BITS(1.L / 3 - 1. / 3) RESULT(NAN) RESULT(HUGE_VAL)
   FACT(offsetof(Derived, d[1])) FACT(sizeof(NULL)) RESULT(NULL) RESULT(INT64_MAX) RESULT(SIZE_MAX)
   FACT(__builtin_popcountll(~0ULL)) FACT(__builtin_clz(5)) FACT(__builtin_ctzl(48))
-  FACT(__builtin_ffs(48))
+  FACT(__builtin_ffs(48)) FACT(__builtin_offsetof(Two<char, Two<short, int>>, b[1].b[2]))
+  FACT(__alignof(Derived)) TYPE(__signed char) FACT(std::is_volatile<__volatile int>::value)
+  MIXTURES(LAYOUT) MIXTURES(MORE) MIXTURES(CONVERSIONS) MIXTURES(MEMBERS)
+  MEMBERS(Triple) MEMBERS(Complex) MEMBERS(std::less<int>) MEMBERS(std::negate<>)
+  MEMBERS(std::string) MEMBERS(std::vector<int>) MEMBERS(Map) MEMBERS(HashMap)
+  SWAPS(Pair) SWAPS(Tuple) SWAPS(Triple) SWAPS(Array) SWAPS(Guarded) SWAPS(UniquePair)
+  FACT(std::make_pair(Traced(), 1).first.how) FACT(TracedPair(Traced(), 1).first.how)
+  FACT(pair<Traced, long>(TracedPair()).first.how) FACT(Traced(std::get<0>(TracedPair())).how)
+  FACT(std::get<0>(std::make_tuple(Traced(), 1)).how)
+  FACT(std::get<Traced>(tuple<Traced, long>(TracedPair())).how)
+  FACT(std::get<1>(tuple<long, Traced>(tuple<int, Traced>())).how)
+  FACT(std::make_tuple(1, 2) < std::make_tuple(1, 2.5)) FACT(std::make_tuple(1) == std::make_tuple(2))
+  FACT(std::is_invocable_v<Function, short>) FACT(std::is_invocable_v<Function, Empty>)
+  FACT(std::is_invocable_v<std::plus<>, Empty, int>) FACT(std::is_invocable_r_v<void, Function, int>)
+  FACT(std::is_invocable_r_v<int *, Function, int>) FACT(std::is_invocable_r_v<long, Function &, int>)
+  FACT(std::is_nothrow_invocable_v<Function, int>) FACT(std::is_nothrow_invocable_v<std::negate<>, int>)
+  TYPE(std::invoke_result_t<std::plus<>, float, long>)
 }
 // clang-format on
 

@@ -1,7 +1,12 @@
 // The GNU spellings that the macros of glibc and libstdc++ expand to, and that NVRTC lacks.
 #pragma once
 
+#define __alignof __alignof__
+#define __asm asm
 #define __asm__ asm
+#define __inline inline
+#define __signed signed
+#define __volatile volatile
 #define __const const
 #define __extension__
 #define __null 0L
@@ -31,7 +36,16 @@ constexpr T plain_nan(const char (&)[1]) {
 #define __builtin_nanf(payload) (::opkiln::plain_nan<float>(payload))
 #define __builtin_nan(payload) (::opkiln::plain_nan<double>(payload))
 
-#define __builtin_offsetof(Type, member) ((size_t)__INTADDR__(&((Type *)0)->member))
+// The member is the last argument, and those before it are one type with up to five commas.
+#define OPKILN_OFFSET_OF(member, ...) ((size_t)__INTADDR__(&((__VA_ARGS__ *)0)->member))
+#define OPKILN_OFFSET_1(a, member) OPKILN_OFFSET_OF(member, a)
+#define OPKILN_OFFSET_2(a, b, member) OPKILN_OFFSET_OF(member, a, b)
+#define OPKILN_OFFSET_3(a, b, c, member) OPKILN_OFFSET_OF(member, a, b, c)
+#define OPKILN_OFFSET_4(a, b, c, d, member) OPKILN_OFFSET_OF(member, a, b, c, d)
+#define OPKILN_OFFSET_5(a, b, c, d, e, member) OPKILN_OFFSET_OF(member, a, b, c, d, e)
+#define OPKILN_OFFSET_6(a, b, c, d, e, f, member) OPKILN_OFFSET_OF(member, a, b, c, d, e, f)
+#define OPKILN_OFFSET_FORM(a, b, c, d, e, f, g, count, ...) OPKILN_OFFSET_##count
+#define __builtin_offsetof(...) OPKILN_OFFSET_FORM(__VA_ARGS__, 6, 5, 4, 3, 2, 1, 0)(__VA_ARGS__)
 
 // What glibc's assert calls.
 inline void __assert_fail(const char *condition, const char *file, unsigned line,

@@ -5,6 +5,9 @@
 
 namespace std {
 
+template <class Iterator>
+class reverse_iterator : opkiln_absent<Iterator> {};
+
 template <class T, size_t N>
 struct array {
   using value_type = T;
@@ -13,6 +16,11 @@ struct array {
   using const_reference = const T &;
   using iterator = T *;
   using const_iterator = const T *;
+  using pointer = T *;
+  using const_pointer = const T *;
+  using difference_type = ptrdiff_t;
+  using reverse_iterator = std::reverse_iterator<T *>;
+  using const_reverse_iterator = std::reverse_iterator<const T *>;
 
   // An array of nothing takes one byte.
   struct Nothing {
@@ -20,10 +28,10 @@ struct array {
   };
   conditional_t<N == 0, Nothing, T[N ? N : 1]> elements;
 
-  constexpr T *data() { return elements; }
-  constexpr const T *data() const { return elements; }
-  constexpr T &operator[](size_t i) { return data()[i]; }
-  constexpr const T &operator[](size_t i) const { return data()[i]; }
+  constexpr T *data() noexcept { return elements; }
+  constexpr const T *data() const noexcept { return elements; }
+  constexpr T &operator[](size_t i) noexcept { return data()[i]; }
+  constexpr const T &operator[](size_t i) const noexcept { return data()[i]; }
   constexpr T &at(size_t i) {
     if (i >= N) __trap();
     return data()[i];
@@ -32,41 +40,60 @@ struct array {
     if (i >= N) __trap();
     return data()[i];
   }
-  constexpr T &front() { return data()[0]; }
-  constexpr const T &front() const { return data()[0]; }
-  constexpr T &back() { return data()[N - 1]; }
-  constexpr const T &back() const { return data()[N - 1]; }
-  constexpr T *begin() { return data(); }
-  constexpr const T *begin() const { return data(); }
-  constexpr T *end() { return data() + N; }
-  constexpr const T *end() const { return data() + N; }
-  constexpr size_t size() const { return N; }
-  constexpr bool empty() const { return N == 0; }
+  constexpr T &front() noexcept { return data()[0]; }
+  constexpr const T &front() const noexcept { return data()[0]; }
+  constexpr T &back() noexcept { return data()[N - 1]; }
+  constexpr const T &back() const noexcept { return data()[N - 1]; }
+  constexpr T *begin() noexcept { return data(); }
+  constexpr const T *begin() const noexcept { return data(); }
+  constexpr T *end() noexcept { return data() + N; }
+  constexpr const T *end() const noexcept { return data() + N; }
+  constexpr size_t size() const noexcept { return N; }
+  constexpr bool empty() const noexcept { return N == 0; }
   constexpr void fill(const T &value) {
     for (T &element : *this) element = value;
   }
-
-  friend constexpr bool operator==(const array &a, const array &b) {
-    for (size_t i = 0; i != N; i++)
-      if (!(a[i] == b[i])) return false;
-    return true;
+  constexpr const T *cbegin() const noexcept { return data(); }
+  constexpr const T *cend() const noexcept { return data() + N; }
+  constexpr size_t max_size() const noexcept { return N; }
+  constexpr void swap(array &other) noexcept(
+      conditional_t<N == 0, true_type, opkiln_swaps_quietly<T>>::value) {
+    for (size_t i = 0; i != N; i++) std::opkiln_swap(data()[i], other[i]);
   }
-  friend constexpr bool operator!=(const array &a, const array &b) { return !(a == b); }
+  reverse_iterator rbegin() noexcept;
+  reverse_iterator rend() noexcept;
+  const_reverse_iterator rbegin() const noexcept;
+  const_reverse_iterator rend() const noexcept;
+  const_reverse_iterator crbegin() const noexcept;
+  const_reverse_iterator crend() const noexcept;
 };
 
-// Variadic, because libcu++ declares them so under NVRTC.
-template <class... T>
-struct tuple_size;
-template <size_t I, class... T>
-struct tuple_element;
-template <size_t I, class T>
-using tuple_element_t = typename tuple_element<I, T>::type;
-template <class T>
-struct tuple_size<const T> : tuple_size<T> {};
-template <size_t I, class T>
-struct tuple_element<I, const T> {
-  using type = const tuple_element_t<I, T>;
-};
+template <class T, class... More>
+array(T, More...) -> array<enable_if_t<(is_same_v<T, More> && ...), T>, 1 + sizeof...(More)>;
+
+template <class T, size_t N>
+inline constexpr bool opkiln_is_tuple<array<T, N>> = true;
+template <class T, size_t N>
+constexpr enable_if_t<N == 0 || opkiln_swaps<T>> swap(array<T, N> &a, array<T, N> &b) noexcept(
+    noexcept(a.swap(b))) {
+  a.swap(b);
+}
+
+template <class T, size_t N>
+constexpr bool operator==(const array<T, N> &a, const array<T, N> &b) {
+  for (size_t i = 0; i != N; i++)
+    if (!(a[i] == b[i])) return false;
+  return true;
+}
+template <class T, size_t N>
+constexpr bool operator<(const array<T, N> &a, const array<T, N> &b) {
+  for (size_t i = 0; i != N; i++) {
+    if (a[i] < b[i]) return true;
+    if (b[i] < a[i]) return false;
+  }
+  return false;
+}
+OPKILN_ORDER((class T, size_t N), (array<T, N>), (array<T, N>))
 
 template <class T, size_t N>
 struct tuple_size<array<T, N>> : integral_constant<size_t, N> {};
@@ -74,25 +101,23 @@ template <size_t I, class T, size_t N>
 struct tuple_element<I, array<T, N>> {
   using type = T;
 };
-template <size_t I, class T, size_t N>
-constexpr T &get(array<T, N> &values) {
-  return values[I];
-}
-template <size_t I, class T, size_t N>
-constexpr const T &get(const array<T, N> &values) {
-  return values[I];
-}
-template <size_t I, class T, size_t N>
-constexpr T &&get(array<T, N> &&values) {
-  return static_cast<T &&>(values[I]);
-}
+#define OPKILN_GET(cv, ref)                                    \
+  template <size_t I, class T, size_t N>                       \
+  constexpr cv T ref get(cv array<T, N> ref values) noexcept { \
+    return static_cast<cv T ref>(values[I]);                   \
+  }
+OPKILN_GET(, &)
+OPKILN_GET(, &&)
+OPKILN_GET(const, &)
+OPKILN_GET(const, &&)
+#undef OPKILN_GET
 
 template <class T, size_t N>
-constexpr T *begin(T (&values)[N]) {
+constexpr T *begin(T (&values)[N]) noexcept {
   return values;
 }
 template <class T, size_t N>
-constexpr T *end(T (&values)[N]) {
+constexpr T *end(T (&values)[N]) noexcept {
   return values + N;
 }
 template <class C>
@@ -103,13 +128,21 @@ template <class C>
 constexpr auto end(C &values) -> decltype(values.end()) {
   return values.end();
 }
+template <class C>
+constexpr auto begin(const C &values) -> decltype(values.begin()) {
+  return values.begin();
+}
+template <class C>
+constexpr auto end(const C &values) -> decltype(values.end()) {
+  return values.end();
+}
 
 template <class T, size_t N>
-constexpr size_t size(const T (&)[N]) {
+constexpr size_t size(const T (&)[N]) noexcept {
   return N;
 }
 template <class C>
-constexpr auto size(const C &values) -> decltype(values.size()) {
+constexpr auto size(const C &values) noexcept(noexcept(values.size())) -> decltype(values.size()) {
   return values.size();
 }
 

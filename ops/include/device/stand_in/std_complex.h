@@ -246,6 +246,34 @@ complex<T> tan(OPKILN_Z z) {
   return {turned.imag(), -turned.real()};
 }
 
+// The rest of <complex>, which traits may ask for.
+#define OPKILN_UNKNOWN(name) \
+  template <class T>         \
+  opkiln_absent_t<T> name(OPKILN_Z);
+OPKILN_UNKNOWN(acos)
+OPKILN_UNKNOWN(acosh)
+OPKILN_UNKNOWN(asin)
+OPKILN_UNKNOWN(asinh)
+OPKILN_UNKNOWN(atan)
+OPKILN_UNKNOWN(atanh)
+OPKILN_UNKNOWN(fabs)
+OPKILN_UNKNOWN(proj)
+#undef OPKILN_UNKNOWN
+#define OPKILN_UNKNOWN(name, kind)                           \
+  template <class T, enable_if_t<is_##kind##_v<T>, int> = 0> \
+  opkiln_absent_t<T> name(T);
+OPKILN_UNKNOWN(real, integral)
+OPKILN_UNKNOWN(imag, integral)
+OPKILN_UNKNOWN(norm, integral)
+OPKILN_UNKNOWN(arg, arithmetic)
+OPKILN_UNKNOWN(conj, arithmetic)
+OPKILN_UNKNOWN(proj, arithmetic)
+#undef OPKILN_UNKNOWN
+template <class T, class U, enable_if_t<!is_same_v<T, U>, int> = 0>
+opkiln_absent_t<T> pow(OPKILN_Z, const complex<U> &);
+template <class T, class U, enable_if_t<!is_same_v<T, U> && is_arithmetic_v<U>, int> = 0>
+opkiln_absent_t<T> pow(const U &, OPKILN_Z);
+
 #undef OPKILN_Z
 
 }  // namespace std

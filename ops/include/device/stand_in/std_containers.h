@@ -3,6 +3,46 @@
 
 #include "std_strings.h"
 
+#define OPKILN_KEYED                                    \
+  typedef _Key key_type;                                \
+  typedef opkiln_absent<_Key> node_type;                \
+  typedef opkiln_absent<_Key, _Key> insert_return_type; \
+  OPKILN_UNCALLED(count);                               \
+  OPKILN_UNCALLED(emplace);                             \
+  OPKILN_UNCALLED(emplace_hint);                        \
+  OPKILN_UNCALLED(equal_range);                         \
+  OPKILN_UNCALLED(extract);                             \
+  OPKILN_UNCALLED(find);                                \
+  OPKILN_UNCALLED(merge)
+#define OPKILN_SORTED           \
+  OPKILN_REVERSIBLE;            \
+  typedef _Less key_compare;    \
+  OPKILN_UNCALLED(key_comp);    \
+  OPKILN_UNCALLED(value_comp);  \
+  OPKILN_UNCALLED(lower_bound); \
+  OPKILN_UNCALLED(upper_bound)
+#define OPKILN_HASHED                                               \
+  typedef _Hash hasher;                                             \
+  typedef _Equal key_equal;                                         \
+  typedef opkiln_absent<pointer, _Hash> local_iterator;             \
+  typedef opkiln_absent<const_pointer, _Hash> const_local_iterator; \
+  void rehash(size_t);                                              \
+  void reserve(size_t);                                             \
+  OPKILN_UNCALLED(bucket);                                          \
+  OPKILN_UNCALLED(bucket_count);                                    \
+  OPKILN_UNCALLED(bucket_size);                                     \
+  OPKILN_UNCALLED(hash_function);                                   \
+  OPKILN_UNCALLED(key_eq);                                          \
+  OPKILN_UNCALLED(load_factor);                                     \
+  OPKILN_UNCALLED(max_bucket_count);                                \
+  OPKILN_UNCALLED(max_load_factor)
+#define OPKILN_MAPPED                \
+  typedef _Tp mapped_type;           \
+  _Tp &operator[](const _Key &);     \
+  OPKILN_UNCALLED(at);               \
+  OPKILN_UNCALLED(insert_or_assign); \
+  OPKILN_UNCALLED(try_emplace)
+
 namespace std {
 
 template <class _Tp, class _Alloc = allocator<_Tp>>
@@ -14,7 +54,10 @@ class vector {
   explicit vector(size_t);
   vector(size_t, const _Tp &);
   vector(initializer_list<_Tp>);
+  OPKILN_UNCALLED(emplace);
+  OPKILN_UNCALLED(emplace_back);
 };
+OPKILN_ORDERED(vector);
 
 template <class _Key, class _Tp, class _Less = less<_Key>,
           class _Alloc = allocator<pair<const _Key, _Tp>>>
@@ -23,9 +66,12 @@ class map {
   OPKILN_OWNER(map, 6);
   OPKILN_COPYABLE(map);
   OPKILN_CONTAINER(pair<const _Key, _Tp>);
-  typedef _Key key_type;
-  typedef _Tp mapped_type;
+  OPKILN_KEYED;
+  OPKILN_SORTED;
+  OPKILN_MAPPED;
+  typedef opkiln_absent<_Less> value_compare;
 };
+OPKILN_ORDERED(map);
 
 template <class _Key, class _Less = less<_Key>, class _Alloc = allocator<_Key>>
 class set {
@@ -33,8 +79,11 @@ class set {
   OPKILN_OWNER(set, 6);
   OPKILN_COPYABLE(set);
   OPKILN_CONTAINER(_Key);
-  typedef _Key key_type;
+  OPKILN_KEYED;
+  OPKILN_SORTED;
+  typedef _Less value_compare;
 };
+OPKILN_ORDERED(set);
 
 template <class _Key, class _Tp, class _Hash = hash<_Key>, class _Equal = equal_to<_Key>,
           class _Alloc = allocator<pair<const _Key, _Tp>>>
@@ -44,9 +93,11 @@ class unordered_map {
   OPKILN_OWNER(unordered_map, 7);
   OPKILN_COPYABLE(unordered_map);
   OPKILN_CONTAINER(pair<const _Key, _Tp>);
-  typedef _Key key_type;
-  typedef _Tp mapped_type;
+  OPKILN_KEYED;
+  OPKILN_HASHED;
+  OPKILN_MAPPED;
 };
+OPKILN_EQUATABLE(unordered_map);
 
 template <class _Key, class _Hash = hash<_Key>, class _Equal = equal_to<_Key>,
           class _Alloc = allocator<_Key>>
@@ -56,8 +107,10 @@ class unordered_set {
   OPKILN_OWNER(unordered_set, 7);
   OPKILN_COPYABLE(unordered_set);
   OPKILN_CONTAINER(_Key);
-  typedef _Key key_type;
+  OPKILN_KEYED;
+  OPKILN_HASHED;
 };
+OPKILN_EQUATABLE(unordered_set);
 
 template <class _Signature>
 class function;
@@ -68,6 +121,10 @@ class function<_Result(_Args...)> {
   typedef _Result result_type;
   function(nullptr_t);
   _Result operator()(_Args...) const;
+  explicit operator bool() const noexcept;
+  OPKILN_UNCALLED(swap);
+  OPKILN_UNCALLED(target);
+  OPKILN_UNCALLED(target_type);
 };
 
 class mutex {
@@ -77,6 +134,9 @@ class mutex {
   mutex();
   mutex(const mutex &) = delete;
   mutex &operator=(const mutex &) = delete;
+  void lock();
+  bool try_lock() noexcept;
+  void unlock();
 };
 
 template <class _Tp>
@@ -85,6 +145,19 @@ struct atomic {
   atomic(_Tp);
   atomic(const atomic &) = delete;
   atomic &operator=(const atomic &) = delete;
+  typedef _Tp value_type;
+  operator _Tp() const noexcept;
+  OPKILN_UNCALLED(compare_exchange_strong);
+  OPKILN_UNCALLED(compare_exchange_weak);
+  OPKILN_UNCALLED(exchange);
+  OPKILN_UNCALLED(fetch_add);
+  OPKILN_UNCALLED(fetch_and);
+  OPKILN_UNCALLED(fetch_or);
+  OPKILN_UNCALLED(fetch_sub);
+  OPKILN_UNCALLED(fetch_xor);
+  OPKILN_UNCALLED(is_lock_free);
+  OPKILN_UNCALLED(load);
+  OPKILN_UNCALLED(store);
 
  private:
   static_assert(is_scalar_v<_Tp>, "a class may gain alignment");

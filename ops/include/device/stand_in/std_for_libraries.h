@@ -18,8 +18,6 @@ int rand();
 void abort();
 
 struct nothrow_t {};
-template <class Iterator>
-class reverse_iterator;
 
 #define OPKILN_HOST_ONLY(name) \
   template <class... Args>     \

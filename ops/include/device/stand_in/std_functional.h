@@ -1,19 +1,49 @@
 // The operator objects of <functional>.
 #pragma once
 
+#include "std_type_traits.h"
+
 namespace std {
 
-#define OPKILN_OPERATOR(name, Result, op)                                        \
-  template <class T = void>                                                      \
-  struct name {                                                                  \
-    constexpr Result operator()(const T &a, const T &b) const { return a op b; } \
-  };                                                                             \
-  template <>                                                                    \
-  struct name<void> {                                                            \
-    template <class A, class B>                                                  \
-    constexpr auto operator()(const A &a, const B &b) const {                    \
-      return a op b;                                                             \
-    }                                                                            \
+template <class A, class Result>
+struct unary_function {
+  using argument_type = A;
+  using result_type = Result;
+};
+template <class A, class B, class Result>
+struct binary_function {
+  using first_argument_type = A;
+  using second_argument_type = B;
+  using result_type = Result;
+};
+
+#define OPKILN_OPERATOR(name, Result, op)                                                          \
+  template <class T = void>                                                                        \
+  struct name : binary_function<T, T, Result> {                                                    \
+    constexpr Result operator()(const T &a, const T &b) const { return a op b; }                   \
+  };                                                                                               \
+  template <>                                                                                      \
+  struct name<void> {                                                                              \
+    using is_transparent = opkiln_absent<void>;                                                    \
+    template <class A, class B>                                                                    \
+    constexpr auto operator()(A &&a, B &&b) const noexcept(noexcept(declval<A>() op declval<B>())) \
+        -> decltype(declval<A>() op declval<B>()) {                                                \
+      return static_cast<A &&>(a) op static_cast<B &&>(b);                                         \
+    }                                                                                              \
+  };
+#define OPKILN_PREFIX(name, Result, op)                                        \
+  template <class T = void>                                                    \
+  struct name : unary_function<T, Result> {                                    \
+    constexpr Result operator()(const T &a) const { return op a; }             \
+  };                                                                           \
+  template <>                                                                  \
+  struct name<void> {                                                          \
+    using is_transparent = opkiln_absent<void>;                                \
+    template <class A>                                                         \
+    constexpr auto operator()(A &&a) const noexcept(noexcept(op declval<A>())) \
+        -> decltype(op declval<A>()) {                                         \
+      return op static_cast<A &&>(a);                                          \
+    }                                                                          \
   };
 
 OPKILN_OPERATOR(plus, T, +)
@@ -32,28 +62,11 @@ OPKILN_OPERATOR(greater, bool, >)
 OPKILN_OPERATOR(greater_equal, bool, >=)
 OPKILN_OPERATOR(logical_and, bool, &&)
 OPKILN_OPERATOR(logical_or, bool, ||)
+OPKILN_PREFIX(negate, T, -)
+OPKILN_PREFIX(bit_not, T, ~)
+OPKILN_PREFIX(logical_not, bool, !)
 
 #undef OPKILN_OPERATOR
-
-template <class A, class Result>
-struct unary_function {
-  using argument_type = A;
-  using result_type = Result;
-};
-template <class A, class B, class Result>
-struct binary_function {
-  using first_argument_type = A;
-  using second_argument_type = B;
-  using result_type = Result;
-};
-
-template <class T>
-struct negate {
-  constexpr T operator()(const T &a) const { return -a; }
-};
-template <class T>
-struct logical_not {
-  constexpr bool operator()(const T &a) const { return !a; }
-};
+#undef OPKILN_PREFIX
 
 }  // namespace std

@@ -85,6 +85,9 @@ struct opkiln_float_format {
                        max_exponent10 = MaxExponent * 30103 / 100000;
 };
 
+// A member that traits can see, and that no code can call.
+#define OPKILN_UNKNOWN(T, name) \
+  static constexpr T name() noexcept { return opkiln_absent_t<Lazy>(); }
 #define OPKILN_LIMITS(T, Digits, MaxExponent, least, most, step, tiniest)                \
   template <class Lazy>                                                                  \
   class opkiln_limits<T, Lazy> : public opkiln_float_format<Digits, MaxExponent, Lazy> { \
@@ -97,6 +100,7 @@ struct opkiln_float_format {
     static constexpr T denorm_min() noexcept { return tiniest; }                         \
     static constexpr T infinity() noexcept { return opkiln::infinity; }                  \
     static constexpr T quiet_NaN() noexcept { return opkiln::not_a_number; }             \
+    OPKILN_UNKNOWN(T, signaling_NaN)                                                     \
   };
 OPKILN_LIMITS(float, 24, 128, 0x1p-126F, 0x1.fffffep127F, 0x1p-23F, 0x1p-149F)
 OPKILN_LIMITS(double, 53, 1024, 0x1p-1022, 0x1.fffffffffffffp1023, 0x1p-52, 0x1p-1074)
@@ -104,6 +108,18 @@ OPKILN_LIMITS(double, 53, 1024, 0x1p-1022, 0x1.fffffffffffffp1023, 0x1p-52, 0x1p
 
 // A GPU cannot hold its values.
 template <class Lazy>
-class opkiln_limits<long double, Lazy> : public opkiln_float_format<64, 16384, Lazy> {};
+class opkiln_limits<long double, Lazy> : public opkiln_float_format<64, 16384, Lazy> {
+ public:
+  OPKILN_UNKNOWN(long double, min)
+  OPKILN_UNKNOWN(long double, max)
+  OPKILN_UNKNOWN(long double, lowest)
+  OPKILN_UNKNOWN(long double, epsilon)
+  OPKILN_UNKNOWN(long double, round_error)
+  OPKILN_UNKNOWN(long double, denorm_min)
+  OPKILN_UNKNOWN(long double, infinity)
+  OPKILN_UNKNOWN(long double, quiet_NaN)
+  OPKILN_UNKNOWN(long double, signaling_NaN)
+};
+#undef OPKILN_UNKNOWN
 
 }  // namespace std

@@ -10,8 +10,8 @@ struct integral_constant {
   static constexpr T value = Value;
   using value_type = T;
   using type = integral_constant;
-  constexpr operator T() const { return Value; }
-  constexpr T operator()() const { return Value; }
+  constexpr operator T() const noexcept { return Value; }
+  constexpr T operator()() const noexcept { return Value; }
 };
 template <bool Value>
 using bool_constant = integral_constant<bool, Value>;
@@ -31,6 +31,15 @@ struct enable_if<true, T> {
 };
 template <bool Condition, class T = void>
 using enable_if_t = typename enable_if<Condition, T>::type;
+
+// Stands for what libstdc++ has and these headers lack. Asking anything of it is an error even in a
+// trait, which would take a name that is not declared for a "no".
+template <class... T>
+struct opkiln_absent {
+  static_assert(sizeof...(T) < 0, "opkiln has no stand-in for this");
+};
+template <class... T>
+using opkiln_absent_t = typename opkiln_absent<T...>::type;
 
 template <bool, class Yes, class No>
 struct conditional {
@@ -243,10 +252,52 @@ template <class A, class B, class... More>
 struct common_type<A, B, More...>
     : common_type<decltype(true ? declval<decay_t<A>>() : declval<decay_t<B>>()), More...> {};
 
-template <class F, class... Args>
-struct invoke_result {
-  using type = decltype(declval<F>()(declval<Args>()...));
+// The type of a call. A pointer to a member has rules of its own, and is refused.
+template <class F>
+struct opkiln_caller {
+  template <class G, class... Args>
+  static auto call(G &&, Args &&...) -> decltype(declval<G>()(declval<Args>()...));
 };
+template <class Member, class Class>
+struct opkiln_caller<Member Class::*> : opkiln_absent<Member> {};
+template <class Void, class Result, class F, class... Args>
+inline constexpr bool opkiln_call_converts = false;
+template <class Result, class F, class... Args>
+inline constexpr bool opkiln_call_converts<
+    decltype(opkiln_accept<Result>(declval<F>()(declval<Args>()...))), Result, F, Args...> = true;
+template <class Void, class F, class... Args>
+struct opkiln_call {
+  template <class Result>
+  static constexpr bool gives = false;
+  static constexpr bool is_quiet = false;
+  struct result {};
+};
+template <class F, class... Args>
+struct opkiln_call<
+    void_t<decltype(opkiln_caller<decay_t<F>>::call(declval<F>(), declval<Args>()...))>, F,
+    Args...> {
+  struct result {
+    using type = decltype(declval<F>()(declval<Args>()...));
+  };
+  template <class Result>
+  static constexpr bool gives = is_void_v<Result> || opkiln_call_converts<void, Result, F, Args...>;
+  static constexpr bool is_quiet = noexcept(declval<F>()(declval<Args>()...));
+};
+
+template <class F, class... Args>
+struct is_invocable : bool_constant<opkiln_call<void, F, Args...>::template gives<void>> {};
+template <class F, class... Args>
+inline constexpr bool is_invocable_v = is_invocable<F, Args...>::value;
+template <class Result, class F, class... Args>
+struct is_invocable_r : bool_constant<opkiln_call<void, F, Args...>::template gives<Result>> {};
+template <class Result, class F, class... Args>
+inline constexpr bool is_invocable_r_v = is_invocable_r<Result, F, Args...>::value;
+template <class F, class... Args>
+struct is_nothrow_invocable : bool_constant<opkiln_call<void, F, Args...>::is_quiet> {};
+template <class F, class... Args>
+inline constexpr bool is_nothrow_invocable_v = is_nothrow_invocable<F, Args...>::value;
+template <class F, class... Args>
+struct invoke_result : opkiln_call<void, F, Args...>::result {};
 template <class F, class... Args>
 using invoke_result_t = typename invoke_result<F, Args...>::type;
 template <class Call>
