@@ -48,3 +48,11 @@ __global__ void kernel(float *p, uint64_t *q, CUtensorMap map) {
 }
 
 void launch(float *p, uint64_t *q) { kernel<<<1, 32>>>(p, q, {}); }
+
+// Only TensorFlow's gpu_prim.h takes this name.
+namespace gpuprim {
+__inline __device__ void pause() { __asm __volatile("" ::: "memory"); }
+}  // namespace gpuprim
+
+// cub.cuh brings these standard headers to host code.
+void report(const std::map<int, std::string> &names) { std::cerr << names.size(); }
