@@ -90,6 +90,15 @@ void blame_review(const Reading *reading, GError **error) {
   guint32 line = (guint32)g_ascii_strtoull(place[2], NULL, 10);
   if ((*error)->code == FAULT_COMPILE && is_users(reading, place[1], line, place[3])) return;
   g_clear_error(error);
+  // clang++ before 16 reuses the padding of a few classes whose padding g++ and NVRTC leave alone.
+  Workshop *workshop = reading->workshop;
+  if (strstr(place[3], "opkiln: layout") &&
+      g_str_equal(wire_text(workshop->compiler, "family"), "clang") &&
+      target_compiler(workshop->target, "gcc", NULL)) {
+    fault_set(error, FAULT_WANTS_GCC, NULL, "to lay out a class as NVRTC does, at %s:%u", place[1],
+              line);
+    return;
+  }
   fault_set(error, FAULT_WANTS_NVCC, NULL, "%s:%u: code that %s refuses (%s)", place[1], line,
             reading->arch ? "NVRTC" : "the host compiler alone", place[3]);
 }

@@ -1,5 +1,6 @@
 #include "ops/split/device_view.h"
 
+#include "ops/split/attributes.h"
 #include "ops/split/layout.h"
 #include "ops/split/lexer.h"
 #include "ops/split/likeness.h"
@@ -53,6 +54,7 @@ static void remove_body(View *edits, const Decl *decl) {
 
 static void edit_class(const DeviceView *view, View *edits, const Decl *decl) {
   if (view->reach->forms[decl->number] == FORM_WHOLE) {
+    attributes_respell(edits, decl);
     layout_describe(edits, decl);
     layout_check(edits, decl, view->reports);
     return;

@@ -71,7 +71,7 @@ static guint64 class_id(const Syntax *syntax, const Decl *decl) {
 
 static char *spell_fingerprint(const Syntax *syntax, const Decl *decl) {
   const char *name = syntax_text(syntax, reported_name(decl));
-  gboolean is_union = tokens_find(syntax->tokens, decl->from, decl->open, "union") != TOKEN_NONE;
+  gboolean is_union = tokens_is(syntax->tokens, decl->key, "union");
   const char *key = is_union ? "union " : "struct ";  // a function of that name may hide the class
   g_autofree char *type = g_strconcat(decl->name.last == TOKEN_NONE ? "" : key, name, NULL);
   g_autoptr(Strings) terms = strings_new();

@@ -57,10 +57,11 @@ static gboolean has_bit_field(const Decl *decl) {
   return FALSE;
 }
 
-// NVRTC packs a class only for some spellings, so the host must have reported its layout.
+// NVRTC packs a class only in some cases, so the host must have reported its layout. That does not
+// show where bit-fields are, and attributes.c places only those of a class that is packed whole.
 static gboolean is_layout_checked(const Decl *decl) {
-  if (decl_is_field(decl)) decl = decl->parent;
-  return layout_is_reported(decl) && !has_bit_field(decl);
+  if (!decl_is_field(decl)) return layout_is_reported(decl);
+  return layout_is_reported(decl->parent) && !has_bit_field(decl->parent);
 }
 
 static gboolean is_alike(const Syntax *syntax, const Decl *decl, int at, gboolean gnu) {

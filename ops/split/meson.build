@@ -1,5 +1,6 @@
 ops_sources += files(
   'angles.c',
+  'attributes.c',
   'declarator.c',
   'device_only.c',
   'device_view.c',

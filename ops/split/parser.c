@@ -48,7 +48,7 @@ static gboolean read_bases(Parser *parser, Decl *decl) {
 // From `struct`, `class`, `union` or `enum` to the end of the type.
 static gboolean read_class(Parser *parser, Decl *decl) {
   DeclKind kind = parser_sees(parser, "enum") ? DECL_ENUM : DECL_CLASS;
-  parser->at++;
+  decl->key = parser->at++;
   if (kind == DECL_ENUM) parser_accept(parser, "class struct");
   int ignored = 0;
   declarator_skip_attributes(parser, &ignored);
@@ -259,6 +259,7 @@ static Decl *add_decl(Parser *parser, Decl *parent) {
                  .from = parser->at,
                  .to = parser->at,
                  .name = {.last = TOKEN_NONE, .qualifier = TOKEN_NONE},
+                 .key = TOKEN_NONE,
                  .bases = TOKEN_NONE,
                  .tail = TOKEN_NONE,
                  .open = TOKEN_NONE,

@@ -73,6 +73,7 @@ typedef struct Decl {
   int specifiers;           // SPEC_ bits, as written
   int spaces;               // of a function: its SPEC_SPACES, with those of its other declarations
   Name name;                // of a class, an enum or a namespace, or what a using-directive names
+  int key;                  // its `struct`, `class`, `union` or `enum`
   int bases;                // the `:` before a class's bases
   int tail;                 // where a function's definition starts: at `try`, `:` or `{`
   int open, close;          // the braces of its body

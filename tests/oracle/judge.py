@@ -126,7 +126,7 @@ class Judge:
         done = self.execute(
             self.nvcc,
             *"-ccbin g++ -std=c++17 -w --expt-relaxed-constexpr --extended-lambda".split(),
-            *"-DNDEBUG -DGOOGLE_CUDA=1 -DEIGEN_MAX_ALIGN_BYTES=64".split(),
+            *"-DGOOGLE_CUDA=1 -DEIGEN_MAX_ALIGN_BYTES=64".split(),
             *("-isystem", self.tensorflow / "include", *flags, *files, "-o", output),
         )
         if done.returncode:

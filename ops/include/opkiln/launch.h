@@ -37,20 +37,32 @@ const Unit *unit();
 template <int Definition, unsigned long Layout, class Pointer, Pointer Address>
 struct Enrolled {};
 
-// Naming `run` instantiates it. It runs before the user's own constructors, which may launch.
+// Naming `hook` instantiates it. It runs before the user's own constructors, which may launch. Each
+// compiler keeps a priority in a template for only one of the two ways to give one.
 template <int Definition, class Pointer, Pointer Address, unsigned long Size>
 struct Enrolment {
-  __attribute__((constructor(OPKILN_ENROL_PRIORITY))) static void run() {
+  Enrolment() {
     enrol(unit(), typeid(Enrolled<Definition, Layout<Pointer>::value, Pointer, Address>).name(),
           (const void *)Address, Size);
   }
+#ifdef __clang__
+  __attribute__((constructor(OPKILN_ENROL_PRIORITY))) static void hook() { Enrolment(); }
+#else
+  static const Enrolment hook;
+#endif
 };
+#ifndef __clang__
+template <int Definition, class Pointer, Pointer Address, unsigned long Size>
+__attribute__((init_priority(OPKILN_ENROL_PRIORITY)))
+const Enrolment<Definition, Pointer, Address, Size>
+    Enrolment<Definition, Pointer, Address, Size>::hook;
+#endif
 
 template <int Definition, class Pointer, Pointer Kernel>
 struct Stub {
   template <class... A>
   static void call(A &...arguments) {
-    void *volatile enrolled = (void *)&Enrolment<Definition, Pointer, Kernel, 0>::run;
+    void *volatile enrolled = (void *)&Enrolment<Definition, Pointer, Kernel, 0>::hook;
     void *pointers[] = {(void *)__builtin_addressof(arguments)..., enrolled};
     launch((const void *)Kernel, pointers);
   }
@@ -59,7 +71,7 @@ struct Stub {
 template <class Pointer, Pointer Address>
 struct Variable : Enrolment<0, Pointer, Address, sizeof *Address> {
   static Pointer address() {
-    void *volatile enrolled = (void *)&Variable::run;
+    void *volatile enrolled = (void *)&Variable::hook;
     (void)enrolled;
     return Address;
   }
@@ -68,9 +80,9 @@ struct Variable : Enrolment<0, Pointer, Address, sizeof *Address> {
 }  // namespace
 
 #define OPKILN_VARIABLE(...) (*::opkiln::Variable<decltype(&__VA_ARGS__), &__VA_ARGS__>::address())
-#define OPKILN_ENROL_VARIABLE(id, ...)                                \
-  __attribute__((used)) static void (*const opkiln_enrolled_##id)() = \
-      &::opkiln::Variable<decltype(&__VA_ARGS__), &__VA_ARGS__>::run;
+#define OPKILN_ENROL_VARIABLE(id, ...)                           \
+  __attribute__((used)) static const auto opkiln_enrolled_##id = \
+      &::opkiln::Variable<decltype(&__VA_ARGS__), &__VA_ARGS__>::hook;
 #define OPKILN_UNIT(symbol)                             \
   extern "C" OPKILN_HIDDEN const ::opkiln::Unit symbol; \
   namespace opkiln {                                    \

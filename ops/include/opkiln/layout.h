@@ -8,6 +8,10 @@ namespace opkiln {
 template <int>
 struct Withheld;
 
+constexpr unsigned long at_least(unsigned long least, unsigned long value) {
+  return value < least ? least : value;
+}
+
 template <unsigned long... Values>
 struct Mix {
   static constexpr unsigned long compute() {
