@@ -247,7 +247,8 @@ static gboolean could_tell(const DeviceView *view, const Decl *decl) {
   // `using Base::f;` lends overloads, and `typename T::type` is how templates ask a class.
   if (decl->kind == DECL_GUIDE || (decl_is_member(decl) && decl->kind == DECL_USING)) return TRUE;
   if (decl_is_member(decl)) return (mentions & (MENTIONED_QUALIFIED | MENTIONED_UNEVALUATED)) != 0;
-  return decl->kind == DECL_VARIABLE && (mentions & MENTIONED_UNEVALUATED);
+  return (decl->kind == DECL_VARIABLE || decl->kind == DECL_USING) &&
+         (mentions & MENTIONED_UNEVALUATED);
 }
 
 gboolean device_view_give_way(DeviceView *view) {

@@ -88,14 +88,35 @@ static gboolean check_attributes(const Syntax *syntax, const Decl *decl, int ope
   return TRUE;
 }
 
+// NVRTC reads its source as Latin-1. The bytes of a plain string come through that unchanged.
+static gboolean is_unlike_literal(const char *text) {
+  gboolean wide = strchr("LuU'", *text) != NULL;
+  return strstr(text, "\\u") || strstr(text, "\\U") || (wide && !g_str_is_ascii(text));
+}
+
+// NVRTC spells the name of a constructor, an operator or a lambda in its own way.
+static gboolean is_unlike_function_name(const Syntax *syntax, const Decl *decl, int at) {
+  if (!tokens_in(syntax->tokens, at, "__func__ __FUNCTION__")) return FALSE;
+  if (decl->tail == TOKEN_NONE || decl->special || decl_is_operator(syntax, decl)) return TRUE;
+  for (int i = decl->tail; i < at; i++)
+    if (tokens_is(syntax->tokens, i, "]") && tokens_in(syntax->tokens, i + 1, "( { mutable __*"))
+      return TRUE;
+  return FALSE;
+}
+
 static gboolean check_tokens(const Syntax *syntax, const Reach *reach, GError **error) {
   const Tokens *tokens = syntax->tokens;
   for (int i = 0; i < (int)tokens->len; i++) {
     char first = syntax_text(syntax, i)[0];
-    const Decl *decl = first == '_' || first == '[' ? syntax_decl_at(syntax, i) : NULL;
+    gboolean literal = tokens_at(tokens, i)->kind == TOKEN_LITERAL;
+    const Decl *decl = literal || first == '_' || first == '[' ? syntax_decl_at(syntax, i) : NULL;
     if (!decl || decl_is_scope(decl) || !stays(reach, decl, i)) continue;
     if (tokens_is(tokens, i, "__assert_fail") && tokens_is(tokens, i + 1, "("))
       i = syntax->partners[i + 1];  // only the text of its message differs
+    if (literal && is_unlike_literal(syntax_text(syntax, i)))
+      return program_refuse(syntax->program, i, "a literal beyond ASCII", error);
+    if (is_unlike_function_name(syntax, decl, i))
+      return program_refuse(syntax->program, i, "__func__ in such a function", error);
     int list = TOKEN_NONE;
     if (tokens_in(tokens, i, "__attribute__ __attribute") && tokens_is(tokens, i + 2, "("))
       list = i + 2;
@@ -105,6 +126,85 @@ static gboolean check_tokens(const Syntax *syntax, const Reach *reach, GError **
       if (tokens_in(tokens, i, kUnlike[row].names))
         return program_refuse(syntax->program, i, kUnlike[row].what, error);
     }
+  }
+  return TRUE;
+}
+
+// What a trait may ask about, since NVRTC has the same overloads as nvcc.
+#define ALIKE_CALLS                                                                            \
+  "declval move forward decltype sizeof alignof noexcept void bool char short int long float " \
+  "double "                                                                                    \
+  "signed unsigned size_t true_type false_type operator"
+#define ALIKE_MATHS                                                                             \
+  "abs fabs min max fmin fmax pow sqrt rsqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos " \
+  "tan "                                                                                        \
+  "asin acos atan atan2 sinh cosh tanh erf erfc floor ceil round trunc fmod hypot fma isnan "   \
+  "isinf "                                                                                      \
+  "isfinite signbit get begin end swap"
+#define STREAMS "ostream istream iostream basic_ostream stringstream ostringstream istringstream"
+
+static GHashTable *collect_names(const Syntax *syntax) {
+  GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+  EACH (const Decl, decl, syntax->all) {
+    g_autoptr(GArray) own = decl_names(decl);
+    for (guint i = 0; decl->kind != DECL_USING && i < own->len; i++)
+      g_hash_table_add(names, (char *)syntax_text(syntax, g_array_index(own, int, i)));
+    for (guint i = 0; i < decl->template_parameters->len; i++) {
+      int name = g_array_index(decl->template_parameters, Declarator, i).name.last;
+      g_hash_table_add(names, (char *)syntax_text(syntax, name));
+    }
+  }
+  return names;
+}
+
+// Whether the name at `at` is that of one of the function's parameters.
+static gboolean is_parameter(const Syntax *syntax, const Decl *decl, int at) {
+  int open = decl->kind == DECL_FUNCTION ? decl_declarator(decl, 0)->parameters : TOKEN_NONE;
+  for (int i = open + 1; open != TOKEN_NONE && i < syntax->partners[open]; i++) {
+    if (tokens_is(syntax->tokens, i, syntax_text(syntax, at)) &&
+        tokens_in(syntax->tokens, i + 1, ", ) ="))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+// The first name in the operand at `open` for which the device's libraries may answer otherwise.
+static int find_library_question(const Syntax *syntax, const Decl *decl, GHashTable *own,
+                                 int open) {
+  const Tokens *tokens = syntax->tokens;
+  gboolean exact = tokens_is(tokens, open - 1, "noexcept");
+  for (int i = open + 1; i < syntax->partners[open]; i++) {
+    if (tokens_in(tokens, i, STREAMS)) return i;
+    if (!tokens_is_name(tokens, i) || !tokens_is(tokens, i + 1, "(") ||
+        tokens_in(tokens, i - 1, ". ->") || tokens_in(tokens, i, ALIKE_CALLS))
+      continue;
+    gboolean known =
+        g_hash_table_contains(own, syntax_text(syntax, i)) || is_parameter(syntax, decl, i);
+    if (!known && (exact || !tokens_in(tokens, i, ALIKE_MATHS))) return i;
+  }
+  return TOKEN_NONE;
+}
+
+// In a template's signature, a function that the device lacks is no error, and only chooses another
+// overload or specialisation. Anywhere, noexcept(f()) depends on how a stand-in declares f.
+static gboolean check_questions(const Syntax *syntax, const Reach *reach, GError **error) {
+  const Tokens *tokens = syntax->tokens;
+  g_autoptr(GHashTable) own = collect_names(syntax);
+  for (int i = 0; i < (int)tokens->len; i++) {
+    if (!tokens_is(tokens, i + 1, "(") || !tokens_in(tokens, i, "decltype sizeof noexcept") ||
+        (tokens_at(tokens, i)->flags & TOKEN_FOREIGN))
+      continue;
+    const Decl *decl = syntax_decl_at(syntax, i);
+    if (!decl || !stays(reach, decl, i)) continue;
+    gboolean signature =
+        decl->template_parameters->len && (decl->tail == TOKEN_NONE || i < decl->tail);
+    gboolean unasked = decl_is_operator(syntax, decl) && !reach_runs_on_device(decl);
+    if (unasked || !(signature || tokens_is(tokens, i, "noexcept"))) continue;
+    int name = find_library_question(syntax, decl, own, i + 1);
+    if (name == TOKEN_NONE) continue;
+    g_autofree char *what =
+        g_strdup_printf("a trait that asks about %s", syntax_text(syntax, name));
+    return program_refuse(syntax->program, name, what, error);
   }
   return TRUE;
 }
@@ -122,5 +222,5 @@ gboolean likeness_check(const Syntax *syntax, const Libraries *libraries, const 
         !check_header(syntax, libraries, reach, directive, error))
       return FALSE;
   }
-  return check_tokens(syntax, reach, error);
+  return check_tokens(syntax, reach, error) && check_questions(syntax, reach, error);
 }

@@ -16,6 +16,21 @@ from support import PROBES, ROOT, probes_in
 NAMES = [folder.name for folder in probes_in(PROBES)]
 
 MAY_NEED_NVCC = {
+    "builtin_line": "a device view has other line numbers",
+    "detect_library_function": "a trait asks about a function that only the host has",
+    "detect_stream_operator": "a trait asks about a stream",
+    "enum_runtime_convert": "NVRTC gives a plain enum another underlying type",
+    "func_in_lambda": "NVRTC spells __func__ otherwise",
+    "gnu_designated": "NVRTC has no designated initialisers in C++17",
+    "no_unique_address": "NVRTC passes over the attribute",
+    "noexcept_of_maths": "NVRTC's maths functions are not noexcept",
+    "packed_bitfields": "the host reports no layout for a template that only the device uses",
+    "packed_template_forms": "the host reports no layout for a template that only the device uses",
+    "pretty_function_hash": "NVRTC spells __PRETTY_FUNCTION__ otherwise",
+    "vector_size_second": "NVRTC passes over the attribute",
+    "wide_literal": "NVRTC reads its source as Latin-1",
+    "withheld_default_ctor": "a trait could see a constructor that NVRTC cannot declare",
+    "withheld_operator_trait": "a trait could see an operator that NVRTC cannot declare",
     "lib_thrust_complex": "thrust goes to nvcc",
     "math_classify": "nvcc's std::isnormal and its kin give 0 in a kernel, which no stand-in copies",
 }
