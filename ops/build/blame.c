@@ -13,10 +13,11 @@
 #define NVRTC_SLIP "^(expected a \";\"|unrecognized token|missing closing quote)"
 #define HOST_SLIP "^(expected |missing terminating)"
 // The host view has other headers than nvcc reads, so more or less may be declared in it.
-#define HOST_DOUBT                                                                            \
-  "\\b(cub|cooperative_groups|nvcuda|Eigen::Gpu\\w+)\\b|in (the global )?namespace|is not a " \
-  "member of|"                                                                                \
-  "incomplete|undefined template|redefinition|redeclar|conflict|ambiguous|no matching function"
+#define HOST_DOUBT                                                                                \
+  "\\b(cub|cooperative_groups|nvcuda)\\b|in the global namespace|(in namespace|not a member of) " \
+  "'(std|cuda|Eigen)|"                                                                            \
+  "incomplete|undefined template|redefinition|redeclar|conflict|ambiguous|call to "               \
+  "'(cuda|make_|__)"
 
 static gboolean is_declared(const Syntax *syntax, const char *name) {
   EACH (const Decl, decl, syntax->all) {

@@ -180,10 +180,11 @@ static void lower(DeviceView *view, const Decl *decl, Form form) {
 }
 
 // A class that cannot have its layout can still lend its static members and its types.
-static void lower_class(DeviceView *view, const Decl *decl) {
+static void lower_class(DeviceView *view, const Decl *decl, int at) {
+  gboolean in_bases = decl->bases != TOKEN_NONE && at >= decl->bases && at < decl->open;
   while (decl_is_field(decl)) decl = decl->parent;
   if (decl->name.last != TOKEN_NONE && !decl->declarators->len)
-    lower(view, decl, FORM_HOLLOW);
+    lower(view, decl, in_bases ? FORM_BASELESS : FORM_HOLLOW);
   else if (!decl_is_device_variable(decl))
     lower(view, decl, FORM_WITHHELD);
 }
@@ -209,7 +210,7 @@ const char *device_view_note_error(DeviceView *view, int line, const char *messa
     if (names_host_namespace(view, decl)) lower(view, decl, FORM_ABSENT);
   } else if (decl_is_field(decl) || (decl->kind == DECL_CLASS && decl->open != TOKEN_NONE &&
                                      at >= decl->name.to && decl->name.last != TOKEN_NONE)) {
-    lower_class(view, decl);
+    lower_class(view, decl, at);
   } else if (!specialises || decl->kind == DECL_FUNCTION) {
     lower(view, decl, FORM_WITHHELD);
   } else {
@@ -231,7 +232,7 @@ static gboolean could_tell(const DeviceView *view, const Decl *decl) {
   int mentions = reach_mentions(view->reach, syntax, decl);
   if (form == FORM_ABSENT || view->least[decl->number] == FORM_WHOLE) return FALSE;
   if (decl_is_field(decl)) return FALSE;  // its class answers for it
-  if (form == FORM_HOLLOW) return (mentions & MENTIONED_AS_TYPE) != 0;
+  if (form == FORM_HOLLOW || form == FORM_BASELESS) return (mentions & MENTIONED_AS_TYPE) != 0;
   // A call of it is an unresolved symbol, but a failed deduction may only choose another overload.
   if (form == FORM_DECLARED) {
     return (decl->specifiers & (SPEC_CONSTEXPR | SPEC_DEDUCED)) &&

@@ -173,6 +173,7 @@ gboolean host_view_touches(const Syntax *syntax, const char *file, guint32 line)
   for (int i = 0; i < (int)syntax->tokens->len; i++) {
     const Token *token = tokens_at(syntax->tokens, i);
     if (token->line != line || !g_str_equal(token->file, file)) continue;
+    if (tokens_is(syntax->tokens, i, "<<<")) return TRUE;
     const Decl *decl = syntax_decl_at(syntax, i);
     if (decl &&
         (((decl->specifiers | decl->spaces) & (SPEC_DEVICE | SPEC_GLOBAL | SPEC_CONSTANT)) ||

@@ -18,4 +18,6 @@ typedef struct {
   // As words_have reads them: namespaces that hold nothing for the device, so that a
   // using-directive for one can go.
   const char *host_namespaces;
+  // Likewise: the functions of std that nvcc lets a kernel call, and that the device may lack.
+  const char *absent_std_functions;
 } Libraries;

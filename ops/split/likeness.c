@@ -64,12 +64,38 @@ static gboolean is_layout_checked(const Decl *decl) {
   return layout_is_reported(decl->parent) && !has_bit_field(decl->parent);
 }
 
-static gboolean is_alike(const Syntax *syntax, const Decl *decl, int at, gboolean gnu) {
+// Whether the token is in the head, the body or the trailing attributes of a class that is defined
+// inside `decl` and was not parsed: a local one, or `using V = struct { ... };`.
+static gboolean is_in_unparsed_class(const Syntax *syntax, const Decl *decl, int at) {
+  const Tokens *tokens = syntax->tokens;
+  for (int key = decl->from; key < at; key++) {
+    if (!tokens_in(tokens, key, "struct class union enum") || key == decl->key) continue;
+    int end = key + 1;
+    while (end < decl->to && !tokens_in(tokens, end, "{ ; , = > )"))
+      end = MAX(end, syntax->partners[end]) + 1;
+    if (!tokens_is(tokens, end, "{") || end == decl->open) continue;
+    for (end = syntax->partners[end] + 1;
+         tokens_in(tokens, end, "__attribute*") && tokens_is(tokens, end + 1, "(");)
+      end = syntax->partners[end + 1] + 1;
+    if (at < end) return TRUE;
+  }
+  return FALSE;
+}
+
+// __attribute__((aligned(n))), which is what __align__(n) stands for. NVRTC reads it as nvcc does
+// on a variable or a typedef, and attributes.c respells it on a class or a field.
+static gboolean is_plain_alignment(const Syntax *syntax, const Decl *decl, int at) {
+  const Tokens *tokens = syntax->tokens;
+  return tokens_is(tokens, at - 3, "__attribute__") && tokens_is(tokens, at + 1, "(") &&
+         tokens_is(tokens, syntax->partners[at + 1] + 1, ")") && decl->kind != DECL_ENUM &&
+         !is_in_unparsed_class(syntax, decl, at);
+}
+
+static gboolean is_alike(const Syntax *syntax, const Decl *decl, int at) {
   const char *text = syntax_text(syntax, at);
   gboolean wrapped = g_str_has_prefix(text, "__") && strlen(text) > 4;
   g_autofree char *name = wrapped ? g_strndup(text + 2, strlen(text) - 4) : g_strdup(text);
-  // This is what __align__(n) stands for.
-  if (gnu && g_str_equal(name, "aligned") && tokens_is(syntax->tokens, at + 1, "(")) return TRUE;
+  if (g_str_equal(name, "aligned") && is_plain_alignment(syntax, decl, at)) return TRUE;
   return words_have(ALIKE_ATTRIBUTES, name) ||
          (words_have("packed aligned", name) && is_layout_checked(decl));
 }
@@ -80,8 +106,7 @@ static gboolean check_attributes(const Syntax *syntax, const Decl *decl, int ope
   int close = syntax->partners[open];
   for (int i = open + 1; i < close; i = tokens_next_comma(tokens, i, close, FALSE) + 1) {
     int name = tokens_is(tokens, i + 1, "::") ? i + 2 : i;
-    if (!tokens_is_name(tokens, name) || is_alike(syntax, decl, name, tokens_is(tokens, open, "(")))
-      continue;
+    if (!tokens_is_name(tokens, name) || is_alike(syntax, decl, name)) continue;
     g_autofree char *what = g_strdup_printf("the attribute %s", syntax_text(syntax, name));
     return program_refuse(syntax->program, name, what, error);
   }
@@ -209,6 +234,26 @@ static gboolean check_questions(const Syntax *syntax, const Reach *reach, GError
   return TRUE;
 }
 
+// Under `using namespace std`, nvcc may prefer a function there to the user's own of that name.
+static gboolean check_rivals(const Syntax *syntax, const Libraries *libraries, const Reach *reach,
+                             GError **error) {
+  gboolean opened = FALSE;
+  EACH (const Decl, decl, syntax->all) {
+    for (int i = decl->from; !decl->members->len && i < decl->to; i++)
+      opened |= tokens_is(syntax->tokens, i, "std") && tokens_is(syntax->tokens, i + 1, ";");
+  }
+  EACH (const Decl, decl, opened ? syntax->all : NULL) {
+    int name = decl_name(decl)->last;
+    if (decl->kind != DECL_FUNCTION || decl_is_member(decl) || !reach_runs_on_device(decl) ||
+        !reach_mentions(reach, syntax, decl) ||
+        !tokens_in(syntax->tokens, name, libraries->absent_std_functions))
+      continue;
+    g_autofree char *what = g_strdup_printf("a rival of std::%s", syntax_text(syntax, name));
+    return program_refuse(syntax->program, name, what, error);
+  }
+  return TRUE;
+}
+
 gboolean likeness_check(const Syntax *syntax, const Libraries *libraries, const Reach *reach,
                         GError **error) {
   if (syntax->unread_from != TOKEN_NONE) {
@@ -222,5 +267,6 @@ gboolean likeness_check(const Syntax *syntax, const Libraries *libraries, const 
         !check_header(syntax, libraries, reach, directive, error))
       return FALSE;
   }
-  return check_tokens(syntax, reach, error) && check_questions(syntax, reach, error);
+  return check_tokens(syntax, reach, error) && check_questions(syntax, reach, error) &&
+         check_rivals(syntax, libraries, reach, error);
 }

@@ -190,38 +190,54 @@ static void offer(Walk *walk, const Decl *decl) {
     wait_for_names(walk, decl);
 }
 
+static gboolean is_template_parameter(const Syntax *syntax, const Decl *decl, int name) {
+  for (; decl; decl = decl->parent) {
+    for (guint i = 0; i < decl->template_parameters->len; i++) {
+      int parameter = g_array_index(decl->template_parameters, Declarator, i).name.last;
+      if (tokens_is(syntax->tokens, parameter, syntax_text(syntax, name))) return TRUE;
+    }
+  }
+  return FALSE;
+}
+
 // Without its bases, a name that the class inherits would mean an outer one.
 static void read_hollow_bases(Walk *walk, const Decl *decl) {
-  const Tokens *tokens = walk->syntax->tokens;
   for (guint i = 0; i < decl->base_list->len; i++) {
     const Base *base = &g_array_index(decl->base_list, Base, i);
-    int first = base->name.from + tokens_is(tokens, base->name.from, "::");
-    gboolean own = has_kind(walk, base->name.last, 1 << DECL_CLASS | 1 << DECL_ALIAS);
-    if (!own && !tokens_is(tokens, first, "std")) continue;
+    gboolean own = has_kind(walk, base->name.last, 1 << DECL_CLASS | 1 << DECL_ALIAS) ||
+                   is_template_parameter(walk->syntax, decl, base->name.from);
+    if (!own && walk->reach->forms[decl->number] == FORM_BASELESS) continue;
     g_hash_table_add(walk->reach->hollow_bases, (void *)base);
     read_range(walk, decl, base->from, base->to, FALSE);
   }
 }
 
+// Whether a member serves only objects of its class. `using Base::Base;` brings in constructors.
+static gboolean needs_object(const Syntax *syntax, const Decl *member) {
+  const Name *name = decl_name(member);
+  if (member->kind == DECL_USING)
+    return tokens_is(syntax->tokens, name->qualifier, syntax_text(syntax, name->last));
+  return member->kind == DECL_FUNCTION && !(member->specifiers & SPEC_STATIC);
+}
+
 static void read_class(Walk *walk, const Decl *decl) {
-  gboolean hollow = walk->reach->forms[decl->number] == FORM_HOLLOW;
+  gboolean hollow = walk->reach->forms[decl->number] >= FORM_HOLLOW;
   read_range(walk, decl, decl->from, hollow ? decl->name.to : decl->open, TRUE);
   if (hollow)
     read_hollow_bases(walk, decl);
   else
     read_range(walk, decl, decl->close, decl->to, TRUE);
   EACH (const Decl, member, decl->members) {
-    gboolean of_object = decl_is_field(member) ||
-                         (member->kind == DECL_FUNCTION && !(member->specifiers & SPEC_STATIC));
-    if (hollow && decl_is_field(member) && member->kind == DECL_VARIABLE)
-      walk->reach->forms[member->number] = FORM_WITHHELD;
-    if (hollow && (of_object || member->kind == DECL_USING)) continue;
-    gboolean nested = member->kind == DECL_CLASS && !decl_is_field(member);
-    // A library may ask a class for a type by a name that the user's code never mentions.
-    if (hollow && (nested || member->kind == DECL_ALIAS))
-      wait_for_names(walk, member);
-    else
+    if (!hollow) {
       keep(walk, member);
+    } else if (decl_is_field(member) && member->kind == DECL_VARIABLE) {
+      walk->reach->forms[member->number] = FORM_WITHHELD;
+    } else if (member->kind == DECL_ALIAS ||
+               (member->kind == DECL_CLASS && !decl_is_field(member))) {
+      wait_for_names(walk, member);
+    } else if (!needs_object(walk->syntax, member)) {
+      keep(walk, member);
+    }
   }
 }
 

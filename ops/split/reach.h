@@ -9,7 +9,8 @@
 typedef enum {
   FORM_WHOLE,
   FORM_DECLARED,  // a function without its body
-  FORM_HOLLOW,    // a class without a library's bases, and with its static members and types alone
+  FORM_HOLLOW,    // a class with its bases, its static members and its types alone
+  FORM_BASELESS,  // likewise, without the bases that are a library's
   FORM_WITHHELD,  // see view_withhold
   FORM_ABSENT,
 } Form;

@@ -1,9 +1,9 @@
 #include "ops/split/stub.h"
 
 // Gives a name to each parameter that has none, or has the kernel's, and returns them as a list of
-// arguments. `types`, which may be NULL, gets the type of each.
+// arguments.
 static char *list_arguments(View *view, const GArray *parameters, const char *kernel,
-                            const char *prefix, Strings *types) {
+                            const char *prefix) {
   g_autoptr(Strings) arguments = strings_new();
   for (guint i = 0; i < parameters->len; i++) {
     const Declarator *parameter = &g_array_index(parameters, Declarator, i);
@@ -16,7 +16,6 @@ static char *list_arguments(View *view, const GArray *parameters, const char *ke
     else if (!usable)
       view_replace(view, at, at + 1, "%s", name);
     strings_printf(arguments, "%s%s", name, parameter->pack ? "..." : "");
-    if (types) strings_printf(types, "decltype(%s)%s", name, parameter->pack ? "..." : "");
   }
   return strings_join(arguments, ", ");
 }
@@ -33,7 +32,7 @@ static char *spell_self(View *view, const Decl *kernel) {
     g_string_printf(self, "::%s%s", path, own);
   if (kernel->template_parameters->len) {
     g_autofree char *arguments = list_arguments(view, kernel->template_parameters,
-                                                syntax_text(syntax, name->last), "opkiln_t", NULL);
+                                                syntax_text(syntax, name->last), "opkiln_t");
     g_string_append_printf(self, "< %s >", arguments);
   } else if (kernel->specialisation && !name->has_arguments) {
     g_string_append(self, "<>");
@@ -42,15 +41,12 @@ static char *spell_self(View *view, const Decl *kernel) {
 }
 
 void stub_kernel(View *view, const Decl *kernel) {
-  g_autoptr(Strings) types = strings_new();
   g_autofree char *self = spell_self(view, kernel);
-  g_autofree char *arguments =
-      list_arguments(view, kernel->parameters, syntax_text(view->syntax, decl_name(kernel)->last),
-                     "opkiln_p", types);
-  g_autofree char *signature = strings_join(types, ", ");
+  g_autofree char *arguments = list_arguments(
+      view, kernel->parameters, syntax_text(view->syntax, decl_name(kernel)->last), "opkiln_p");
   view_replace(view, kernel->tail, kernel->to,
-               "{ ::opkiln::Stub<%d, void (*)(%s), %s >::call(%s); }", kernel->number + 1,
-               signature, self, arguments);
+               "{ ::opkiln::Stub<%d, decltype(::opkiln::signature(%s)), %s >::call(%s); }",
+               kernel->number + 1, arguments, self, arguments);
 }
 
 // The first `>` of the `>>>` that closes the `<<<` at `at`, or TOKEN_NONE. An earlier `>>>(`

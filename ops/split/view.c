@@ -162,7 +162,6 @@ static gboolean pragma_stays(const Writer *writer, const Directive *pragma) {
 
 // NVRTC passes over push_macro and pop_macro, so a pop becomes the line that it restores.
 static void write_macro(Writer *writer, const Directive *macro) {
-  g_hash_table_add(writer->defined, (char *)macro->name);
   if (writer->side == SIDE_HOST) {
     write_line(writer, macro->text);
     return;
@@ -180,9 +179,25 @@ static void write_macro(Writer *writer, const Directive *macro) {
   }
   if (!pragma) lines->pdata[lines->len - 1] = (char *)macro->text;
   if (pragma && lines->len > 1) g_ptr_array_set_size(lines, (int)lines->len - 1);
-  g_autofree char *undefine = g_strconcat("#undef ", macro->name, NULL);
-  write_line(writer, undefine);
+  g_autofree char *line = g_strconcat("#undef ", macro->name, NULL);
+  write_line(writer, line);
   if (lines->pdata[lines->len - 1]) write_line(writer, lines->pdata[lines->len - 1]);
+}
+
+static void undefine(Writer *writer, const char *name) {
+  if (!g_hash_table_remove(writer->defined, name)) return;
+  g_autofree char *line = g_strconcat("#undef ", name, NULL);
+  write_line(writer, line);
+}
+
+// After the last header they could only change the text that the edits add.
+static void undefine_macros(Writer *writer) {
+  const GArray *directives = writer->view->syntax->program->directives;
+  for (guint i = 0; i < writer->written; i++) {
+    const Directive *directive = &g_array_index(directives, Directive, i);
+    if (directive->kind == DIRECTIVE_MACRO && !g_str_has_prefix(directive->name, "__"))
+      undefine(writer, directive->name);
+  }
 }
 
 // The user's macros are expanded already. They are defined again only for later headers to see.
@@ -196,8 +211,11 @@ static void write_directives(Writer *writer, int before) {
       end_line(writer);
       move_to(writer, directive->file, directive->line);
       write_line(writer, line);
-    } else if (directive->kind == DIRECTIVE_MACRO && writer->written < writer->last_include) {
-      write_macro(writer, directive);
+      if (writer->written + 1 == writer->last_include) undefine_macros(writer);
+    } else if (directive->kind == DIRECTIVE_MACRO) {
+      // The user may have taken the name from a system header, which defines it here too.
+      g_hash_table_add(writer->defined, (char *)directive->name);
+      if (writer->written < writer->last_include) write_macro(writer, directive);
     } else if (directive->kind == DIRECTIVE_PRAGMA && pragma_stays(writer, directive)) {
       end_line(writer);
       write_text(writer, directive->text, directive->before);
@@ -213,10 +231,7 @@ static void write_token(Writer *writer, int index, gboolean starts_line) {
   const char *after = g_hash_table_lookup(view->after, GINT_TO_POINTER(index));
   if (view->dropped[index] && !before && !after) return;
   // `#define size (size + 1)` has been applied once, and must not be again.
-  if (token->kind == TOKEN_NAME && g_hash_table_remove(writer->defined, token->text)) {
-    g_autofree char *line = g_strconcat("#undef ", token->text, NULL);
-    write_line(writer, line);
-  }
+  if (token->kind == TOKEN_NAME) undefine(writer, token->text);
   if (starts_line) end_line(writer);
   move_to(writer, token->file, token->line);
   if (before) write_text(writer, before, index);

@@ -30,6 +30,9 @@ ACCEPTED = {
         template <class, int = 2, class... Rest>
         __global__ void k(float*, const int n = 3, void (*)(int) = nullptr, Rest...) {}
         void run() { k<char><<<1, 1>>>(nullptr); k<int, 4, long><<<1, 1>>>(0, 1, nullptr, 5L); }""",
+    "restricted parameters": """
+        template <class T> __global__ void k(const T* __restrict__ x, T* const __restrict__ y) {}
+        void run(float* y) { k<<<1, 1>>>(y, y); }""",
     "a parameter named as its kernel": """
         struct F { __device__ void operator()() const {} };
         template <class T> __global__ void kernel(T kernel) { kernel(); }

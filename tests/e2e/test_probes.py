@@ -22,6 +22,8 @@ MAY_NEED_NVCC = {
     "enum_runtime_convert": "NVRTC gives a plain enum another underlying type",
     "func_in_lambda": "NVRTC spells __func__ otherwise",
     "gnu_designated": "NVRTC has no designated initialisers in C++17",
+    "local_aligned_after": "NVRTC passes over an attribute after a local class",
+    "using_namespace_host_std": "std::gcd has no stand-in, and is the better overload",
     "no_unique_address": "NVRTC passes over the attribute",
     "noexcept_of_maths": "NVRTC's maths functions are not noexcept",
     "packed_bitfields": "the host reports no layout for a template that only the device uses",

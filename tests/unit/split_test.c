@@ -107,7 +107,7 @@ static void check_cases(const Case *rows, gboolean device) {
 
 static const Case kHostCases[] = {
     {"template <class T, int> __global__ void k(T *p, int) { body(); }",
-     "void(*)(decltype(p),decltype(opkiln_p1)),::k<T,opkiln_t1>>::call(p,opkiln_p1)", "body"},
+     "decltype(::opkiln::signature(p,opkiln_p1)),::k<T,opkiln_t1>>::call(p,opkiln_p1)", "body"},
     {"void f() { if (x) ns::k<a<b>, 1 << 2><<<g, b>>>(1); }",
      "if(x)(::opkiln::configure(g,b)?void():ns::k<a<b>,1<<2>(1));", "<<<"},
     {"void f() { k<<<1, 2>(3); }", "op.cu:1: this kernel launch"},
@@ -123,7 +123,7 @@ static const Case kHostCases[] = {
     {"void f() {\n g([] __device__() {}); }", "op.cu:2: a __device__ lambda"},
     {"void f() { static __device__ int n; }", "op.cu:1: a device variable or function inside"},
     {"#pragma opkiln macro n \"#define n (n + 1)\"\n#pragma opkiln include \"cmath\"\nint a = n;",
-     "inta=#undefn"},
+     "#include<cmath>#undefn"},
     {NULL},
 };
 

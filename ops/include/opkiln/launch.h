@@ -19,6 +19,10 @@ namespace opkiln {
 
 [[noreturn]] inline OPKILN_HIDDEN void device_only() { called_on_host("a __device__ function"); }
 
+// The type of a kernel's address. Deduction drops a parameter's __restrict__, which g++ would keep.
+template <class... A>
+auto signature(A...) -> void (*)(A...);
+
 #if GOOGLE_CUDA
 
 // `<<<...>>>`. It always returns false.
