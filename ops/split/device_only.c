@@ -77,14 +77,13 @@ static gboolean visit_function(Search *search, const Decl *decl, GError **error)
     return mention == TOKEN_NONE || fail_in_host_code(search, mention, error);
   }
   int head_end = decl->tail == TOKEN_NONE ? decl->to : decl->tail;
-  gboolean needs_library =
-      find_mention(search, decl, head_end, decl->to, TRUE) != TOKEN_NONE ||
-      tokens_find(search->view->syntax->tokens, head_end, decl->to, "asm __asm__") != TOKEN_NONE;
+  gboolean has_body = decl->close != TOKEN_NONE && !search->view->dropped[decl->close];
+  gboolean needs_device = find_mention(search, decl, head_end, decl->to, TRUE) != TOKEN_NONE ||
+                          (has_body && tokens_find(search->view->syntax->tokens, head_end, decl->to,
+                                                   "asm __asm__") != TOKEN_NONE);
   if (find_mention(search, decl, decl->from, head_end, TRUE) != TOKEN_NONE)
     view_withhold(search->view, decl);
-  else if (needs_library && !search->view->dropped[decl->close])
-    view_replace(search->view, decl->tail, decl->to, ";");
-  else if (find_mention(search, decl, head_end, MAX(head_end, decl->open), TRUE) != TOKEN_NONE)
+  else if (needs_device)
     view_replace(search->view, decl->tail, decl->to, ";");
   return TRUE;
 }

@@ -91,10 +91,33 @@ static gboolean is_plain_alignment(const Syntax *syntax, const Decl *decl, int a
          !is_in_unparsed_class(syntax, decl, at);
 }
 
+// Whether a #pragma pack holds at the token.
+static gboolean is_under_pack(const Syntax *syntax, int at) {
+  const GArray *directives = syntax->program->directives;
+  guint64 stack = 0;  // a bit for each pushed state, the present one lowest
+  for (guint i = 0; i < directives->len; i++) {
+    const Directive *pragma = &g_array_index(directives, Directive, i);
+    if (pragma->before > at) break;
+    if (pragma->kind != DIRECTIVE_PRAGMA || !g_str_equal(pragma->name, "pack")) continue;
+    gboolean sets = strpbrk(pragma->text, G_CSET_DIGITS) != NULL;
+    if (strstr(pragma->text, "push"))
+      stack = stack << 1 | (stack & 1);
+    else if (strstr(pragma->text, "pop"))
+      stack >>= 1;
+    else
+      stack &= ~(guint64)1;
+    stack |= sets;
+  }
+  return (stack & 1) != 0;
+}
+
 static gboolean is_alike(const Syntax *syntax, const Decl *decl, int at) {
   const char *text = syntax_text(syntax, at);
   gboolean wrapped = g_str_has_prefix(text, "__") && strlen(text) > 4;
   g_autofree char *name = wrapped ? g_strndup(text + 2, strlen(text) - 4) : g_strdup(text);
+  // nvcc's device code lets a field's alignment win over the pragma. Its host code and NVRTC do
+  // not.
+  if (g_str_equal(name, "aligned") && is_under_pack(syntax, at)) return FALSE;
   if (g_str_equal(name, "aligned") && is_plain_alignment(syntax, decl, at)) return TRUE;
   return words_have(ALIKE_ATTRIBUTES, name) ||
          (words_have("packed aligned", name) && is_layout_checked(decl));

@@ -173,19 +173,19 @@ static void offer(Walk *walk, const Decl *decl) {
   // An explicit instantiation is in the host object, which asks for its kernels by name.
   if (decl->kind == DECL_INSTANTIATION || decl->kind == DECL_ASM || decl->kind == DECL_ASSERTION)
     return;
+  // using other::operator+;   template <> struct Eigen::NumTraits<Mine> { ... };
+  gboolean found_unnamed =
+      decl->kind != DECL_FUNCTION && !defines_member &&
+      (decl_is_operator(walk->syntax, decl) || (is_in_library(walk, decl) && name->has_arguments) ||
+       (decl->kind == DECL_USING && has_kind(walk, name->last, 1 << DECL_FUNCTION)));
   if (decl_is_scope(decl))
     walk->reach->forms[decl->number] = FORM_WHOLE;
-  else if (decl->kind == DECL_USING_NAMESPACE || decl_is_device_variable(decl))
+  else if (decl->kind == DECL_USING_NAMESPACE || decl_is_device_variable(decl) || found_unnamed)
     keep(walk, decl);
   else if (defines_member)
     offer_member_definition(walk, decl);
   else if (decl->kind == DECL_FUNCTION)
     offer_function(walk, decl);
-  // using other::operator+;   template <> struct Eigen::NumTraits<Mine> { ... };
-  else if (decl_is_operator(walk->syntax, decl) ||
-           (is_in_library(walk, decl) && name->has_arguments) ||
-           (decl->kind == DECL_USING && has_kind(walk, name->last, 1 << DECL_FUNCTION)))
-    keep(walk, decl);
   else
     wait_for_names(walk, decl);
 }
@@ -228,16 +228,14 @@ static void read_class(Walk *walk, const Decl *decl) {
   else
     read_range(walk, decl, decl->close, decl->to, TRUE);
   EACH (const Decl, member, decl->members) {
-    if (!hollow) {
-      keep(walk, member);
-    } else if (decl_is_field(member) && member->kind == DECL_VARIABLE) {
+    gboolean type =
+        member->kind == DECL_ALIAS || (member->kind == DECL_CLASS && !decl_is_field(member));
+    if (hollow && decl_is_field(member) && member->kind == DECL_VARIABLE)
       walk->reach->forms[member->number] = FORM_WITHHELD;
-    } else if (member->kind == DECL_ALIAS ||
-               (member->kind == DECL_CLASS && !decl_is_field(member))) {
+    else if (hollow && type)
       wait_for_names(walk, member);
-    } else if (!needs_object(walk->syntax, member)) {
+    else if (!hollow || !needs_object(walk->syntax, member))
       keep(walk, member);
-    }
   }
 }
 

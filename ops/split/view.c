@@ -69,7 +69,8 @@ void view_append(View *view, int at, const char *format, ...) {
   va_end(arguments);
 }
 
-// opkiln::Withheld is never defined. A type becomes a variable, so that naming it is an error.
+// opkiln::Withheld is never defined. A type becomes a variable or a function, so that naming it is
+// an error.
 void view_withhold(View *view, const Decl *decl) {
   const Syntax *syntax = view->syntax;
   view_drop(view, decl->from, decl->to);
@@ -81,9 +82,8 @@ void view_withhold(View *view, const Decl *decl) {
   g_autoptr(GArray) names = decl_names(decl);
   for (guint i = 0; i < names->len; i++) {
     const char *name = syntax_text(syntax, g_array_index(names, int, i));
-    if (decl->kind != DECL_FUNCTION)
-      view_prepend(view, decl->from, "%s ::opkiln::Withheld<0> %s;",
-                   decl_is_member(decl) ? "static" : "extern", name);
+    if (decl->kind != DECL_FUNCTION && decl_is_member(decl))
+      view_prepend(view, decl->from, "static ::opkiln::Withheld<0> %s;", name);
     else if (decl->specifiers & SPEC_VIRTUAL)
       view_prepend(view, decl->from, "virtual void %s(::opkiln::Withheld<%d> &) {}", name,
                    decl->number);

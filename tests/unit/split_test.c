@@ -136,12 +136,13 @@ static const Case kDeviceCases[] = {
     {"template <> struct Eigen::NumTraits<int> {};" KERNEL(""), "NumTraits<int>"},
     {"namespace { int n; }" KERNEL("n;"), "namespace{inlinenamespaceopkiln_anonymous_"},
     {"template <int N = library::limit < 4> struct S {};", "op.cu:1: a declaration that opkiln"},
-    {"typedef int V __attribute__((vector_size(16)));" KERNEL("V v;"), "op.cu:1: the attribute vector_size"},
+    {"typedef int V __attribute__((vector_size(16)));" KERNEL("V v;"),
+     "op.cu:1: the attribute vector_size"},
     {"# 1 \"/usr/include/far.h\" 1\n__attribute__((device)) float blend(float);\n"
      "# 2 \"op.cu\" 2\n#pragma opkiln include \"far.h\"\n" KERNEL("blend(1);"),
      "the device function blend of <far.h>"},
 
-    {"const int n = Host();" KERNEL("int n;"), "Withheld<0>n;", "Host", "Host"},
+    {"const int n = Host();" KERNEL("int n;"), "voidn(::opkiln::Withheld<0>&);", "Host", "Host"},
     {"const Host n;" KERNEL("decltype(n) m;"), "holds out", NULL, "Host"},
     {"struct Op : Host { enum M { a }; int n; };" KERNEL("Op::M m;"), "structOp{enumM{a};static",
      "Host", "Host"},
