@@ -11,5 +11,7 @@ endforeach
 test('split', executable('split_test', 'split_test.c', dependencies: ops))
 test('streams', executable('streams_test', 'streams_test.c', dependencies: ops))
 test('slots', executable('slots_test', 'slots_test.c', '../../daemon/slots.c', dependencies: ops))
-# The end-to-end tests compile this themselves; the linter reads its flags from here.
-shared_module('faults', '../e2e/faults.c', build_by_default: false, override_options: ['b_lundef=false'])
+# The end-to-end tests compile these themselves; the linter reads their flags from here.
+foreach file : ['e2e/faults', 'oracle/mock_runtime', 'oracle/runner']
+  shared_module(file.underscorify(), '../' + file + '.c', build_by_default: false, override_options: ['b_lundef=false'])
+endforeach
