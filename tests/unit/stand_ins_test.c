@@ -39,7 +39,7 @@ static const struct {
     {"opencv2/core.hpp", "stand_in/std_containers.h", "opencv2/core.hpp"},
     {"Eigen/Dense", "stand_in/eigen.h", "Eigen/Dense"},
     {"tensorflow/core/framework/op.h", "stand_in/eigen.h", "tensorflow/core/framework/op.h"},
-    {"tensorflow/core/kernels/gpu_prim.h", "stand_in/gpu_prim.h", "opkiln/host/narrow_floats.h"},
+    {"tensorflow/core/kernels/gpu_prim.h", "stand_in/gpu_prim.h", "opkiln/host/gpu_prim.h"},
     {"cuda_runtime.h", NULL, "cuda_runtime.h"},
     {"cuda/barrier", "cuda/barrier", "cuda/barrier"},
     {"cuda/include/cuda_fp16.h", "cuda_fp16.h", "cuda/include/cuda_fp16.h"},
