@@ -43,7 +43,8 @@ static const struct {
     {"cuda_runtime.h", NULL, "cuda_runtime.h"},
     {"cuda/barrier", "cuda/barrier", "cuda/barrier"},
     {"cuda/include/cuda_fp16.h", "cuda_fp16.h", "cuda/include/cuda_fp16.h"},
-    {"cooperative_groups/reduce.h", "cooperative_groups/reduce.h", NULL},
+    {"cooperative_groups/reduce.h", "cooperative_groups/reduce.h",
+     "opkiln/host/group_algorithms.h"},
     {"mma.h", "mma.h", "opkiln/host/narrow_floats.h"},
     {"device_functions.h", NULL, NULL},
 };
