@@ -9,6 +9,9 @@
 #define OPENMP_CALLS                                                                          \
   "omp_set_num_threads omp_set_dynamic omp_get_num_* omp_get_max_threads omp_get_thread_num " \
   "omp_get_wtime"
+#define EIGEN_DENSE "Matrix* Array* Vector* RowVector* Map Ref Quaternion*"
+#define EIGEN_ROUNDING_CALLS \
+  "sum mean prod contract convolve cumsum exp expm1 log log1p pow sqrt rsqrt tanh sigmoid erf"
 #define ALWAYS_SET "EIGEN_USE_GPU EIGEN_USE_THREADS"
 
 // Old ops were often built without optimisation and by lenient compilers.
@@ -66,6 +69,25 @@ static gboolean is_listed(const char *words, const char *definition) {
          !words_end("_H _H_ _HPP _HPP_", name);
 }
 
+// nvcc turns Eigen's SIMD off, and the scalar code rounds otherwise. Only a file that computes with
+// Eigen gets the flags, since they need a precompiled header of their own.
+static void add_scalar_eigen(const Unit *unit, Strings *flags) {
+  gboolean computes = FALSE;
+  for (int i = 0; unit->cuda && i < (int)unit->tokens->len; i++) {
+    if (tokens_at(unit->tokens, i)->flags & TOKEN_FOREIGN) continue;
+    computes |= tokens_is(unit->tokens, i, ".") && tokens_is(unit->tokens, i + 2, "(") &&
+                tokens_in(unit->tokens, i + 1, EIGEN_ROUNDING_CALLS);
+    computes |=
+        tokens_is(unit->tokens, i, "Eigen") &&
+        (tokens_is(unit->tokens, i + 1, ";") || tokens_in(unit->tokens, i + 2, EIGEN_DENSE));
+  }
+  if (!computes) return;
+  strings_add(flags, "-DEIGEN_DONT_VECTORIZE=");
+  // Under nvcc that leaves the alignment as it was.
+  if (unit_find(unit, "EIGEN_DONT_ALIGN* EIGEN_MAX_STATIC_ALIGN_BYTES") == TOKEN_NONE)
+    strings_add(flags, "-DEIGEN_MAX_STATIC_ALIGN_BYTES=16");
+}
+
 Flavour flavour_of_part(const Workshop *workshop, const Part *part) {
   const Unit *unit = part->unit;
   gboolean eigen_gpu = workshop->cuda && unit->uses_tensorflow &&
@@ -76,6 +98,7 @@ Flavour flavour_of_part(const Workshop *workshop, const Part *part) {
   flavour.prefix = unit->uses_tensorflow;
   // Where such a macro may or may not hold, the file's own order of includes must decide.
   EACH (const char, name, unit->leading_unsure) flavour.prefix &= !is_listed(HEADER_MACROS, name);
+  add_scalar_eigen(unit, flavour.flags);
   EACH (const char, define, part->defines)
     if (is_listed(COMMAND_LINE_MACROS, define)) strings_printf(flavour.flags, "-D%s", define);
   EACH (const char, define, unit->leading) {

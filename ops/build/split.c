@@ -31,11 +31,23 @@ static char *name_unit(const Part *part) {
   return g_strdup_printf("opkiln_unit_%.16s", id);
 }
 
+static gboolean check_dialect(const Reading *host, GError **error) {
+  const Workshop *workshop = host->workshop;
+  if (!g_str_equal(wire_text(workshop->compiler, "family"), "clang") ||
+      wire_number(workshop->compiler, "major") >= 19)
+    return TRUE;
+  int at = host_view_find_template_match(host->syntax);
+  if (at == TOKEN_NONE || !target_compiler(workshop->target, "gcc", NULL)) return TRUE;
+  const Token *token = tokens_at(host->syntax->tokens, at);
+  return fault_set(error, FAULT_WANTS_GCC, NULL, "to match templates as NVRTC does, at %s:%u",
+                   token->file, token->line);
+}
+
 // A declaration that the parser cannot read is most often a mistake, which the compiler then names.
 static json_t *compile_host(const Reading *host, guint peers, GError **error) {
   g_autofree char *unit = name_unit(host->part);
   g_autofree char *view = host_view_render(host->syntax, &kStandIns, unit, error);
-  if (!view) return NULL;
+  if (!view || !check_dialect(host, error)) return NULL;
   g_auto(Flavour) flavour = flavour_of_part(host->workshop, host->part);
   g_autoptr(GError) failure = NULL;
   g_autoptr(json_t) object =

@@ -139,6 +139,12 @@ static void copy_token(Staging *staging, const Member *member, const Token *toke
   // The file that is compiled holds the command line, and includes the source.
   if (g_str_equal(token->text, "__INCLUDE_LEVEL__") && !is_tested(staging->raw))
     copy.text = "(__INCLUDE_LEVEL__ - 1)";
+  if (g_str_equal(token->text, "__BASE_FILE__") && !is_tested(staging->raw)) {
+    g_autofree char *name = g_strescape(staging->unit->file->name, NULL);
+    g_autofree char *literal = g_strdup_printf("\"%s\"", name);
+    copy.text = g_string_chunk_insert_const(staging->unit->pool, literal);
+    copy.kind = TOKEN_LITERAL;
+  }
   if (member->source && member->source->foreign) copy.flags |= TOKEN_FOREIGN;
   g_array_append_val(staging->raw, copy);
 }

@@ -201,6 +201,7 @@ const Libraries kStandIns = {
         "tuple_cat forward_as_tuple launder move_if_noexcept to_integer make_optional visit get_if "
         "holds_alternative isnormal fpclassify isgreater* isless* isunordered scalbln nexttoward "
         "div",
+    .renamed_functions = "pow isfinite isinf isnan signbit",
     .host_namespaces =
         "absl caffe chrono cv errors google perftools placeholders py pybind11 se "
         "shape_inference std stream_executor tensorflow tsl",

@@ -6,6 +6,7 @@ typedef struct {
   GHashTable *namespaces;  // the user's aliases of such libraries
   GHashTable *absent;      // name of a type that was taken out -> the class that it was in, or NULL
   gboolean opened;         // whether a using-directive has named such a library
+  GPtrArray *undeduced;    // Decl: functions that lost the body which gave their type
 } Search;
 
 static gboolean is_library(const Search *search, int at) {
@@ -46,7 +47,11 @@ static void remove_type(Search *search, const Decl *decl) {
     const char *name = syntax_text(search->view->syntax, g_array_index(names, int, i));
     g_hash_table_insert(search->absent, (char *)name, decl_is_member(decl) ? decl->parent : NULL);
   }
-  view_drop(search->view, decl->from, decl->to);
+  // The name stays taken, or it would mean a type of an outer scope or of a base.
+  if (decl->kind == DECL_USING)
+    view_drop(search->view, decl->from, decl->to);
+  else
+    view_withhold(search->view, decl);
 }
 
 // Without a specialisation the host would take the primary template for it, and say nothing.
@@ -81,10 +86,12 @@ static gboolean visit_function(Search *search, const Decl *decl, GError **error)
   gboolean needs_device = find_mention(search, decl, head_end, decl->to, TRUE) != TOKEN_NONE ||
                           (has_body && tokens_find(search->view->syntax->tokens, head_end, decl->to,
                                                    "asm __asm__") != TOKEN_NONE);
-  if (find_mention(search, decl, decl->from, head_end, TRUE) != TOKEN_NONE)
+  if (find_mention(search, decl, decl->from, head_end, TRUE) != TOKEN_NONE) {
     view_withhold(search->view, decl);
-  else if (needs_device)
+  } else if (needs_device) {
     view_replace(search->view, decl->tail, decl->to, ";");
+    if (decl->specifiers & SPEC_DEDUCED) g_ptr_array_add(search->undeduced, (void *)decl);
+  }
   return TRUE;
 }
 
@@ -115,16 +122,61 @@ static gboolean visit(Search *search, const Decl *decl, GError **error) {
       decl->kind != DECL_VARIABLE || (decl->specifiers & (SPEC_SHARED | SPEC_CONSTEXPR));
   if (!inert) return !is_library(search, mention) || fail_in_host_code(search, mention, error);
   remove_type(search, decl);
-  if (decl->kind != DECL_USING) view_withhold(search->view, decl);
+  return TRUE;
+}
+
+// Whether the user's own code that stays has one of `words`, other than at `except`.
+static gboolean host_has(const View *view, const char *words, int except) {
+  const Tokens *tokens = view->syntax->tokens;
+  for (int i = 0; i < (int)tokens->len; i++) {
+    if (i != except && !view->dropped[i] && !(tokens_at(tokens, i)->flags & TOKEN_FOREIGN) &&
+        tokens_in(tokens, i, words))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+// A trait takes a function whose type is unknown for one that cannot be called.
+static gboolean check_undeduced(const Search *search, GError **error) {
+  const View *view = search->view;
+  if (!search->undeduced->len || !host_has(view, SYNTAX_TRAITS, TOKEN_NONE)) return TRUE;
+  EACH (const Decl, decl, search->undeduced) {
+    int name = decl_name(decl)->last;
+    if (decl_is_operator(view->syntax, decl) ||
+        host_has(view, syntax_text(view->syntax, name), name)) {
+      return program_refuse(view->syntax->program, name,
+                            "a return type that only the device can deduce", error);
+    }
+  }
+  return TRUE;
+}
+
+// In a template's signature, `typename P::Reduce` is no error for a class that lost that member. It
+// only chooses another overload or specialisation.
+static gboolean check_signatures(const Search *search, GError **error) {
+  const Syntax *syntax = search->view->syntax;
+  EACH (const Decl, decl, g_hash_table_size(search->absent) ? syntax->all : NULL) {
+    int end = decl->open == TOKEN_NONE ? decl->to : decl->open;
+    for (int i = decl->from; decl->template_parameters->len && i < end; i++) {
+      if (!search->view->dropped[i] && tokens_in(syntax->tokens, i - 1, ":: template") &&
+          decl->spaces != SPEC_DEVICE &&
+          g_hash_table_lookup(search->absent, syntax_text(syntax, i)))
+        return fail_in_host_code(search, i, error);
+    }
+  }
   return TRUE;
 }
 
 gboolean device_only_remove(View *view, const Libraries *libraries, GError **error) {
   g_autoptr(GHashTable) namespaces = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) absent = g_hash_table_new(g_str_hash, g_str_equal);
-  Search search = {
-      .view = view, .libraries = libraries, .namespaces = namespaces, .absent = absent};
+  g_autoptr(GPtrArray) undeduced = g_ptr_array_new();
+  Search search = {.view = view,
+                   .libraries = libraries,
+                   .namespaces = namespaces,
+                   .absent = absent,
+                   .undeduced = undeduced};
   EACH (const Decl, decl, view->syntax->all)
     if (!view->dropped[decl->from] && !visit(&search, decl, error)) return FALSE;
-  return TRUE;
+  return check_undeduced(&search, error) && check_signatures(&search, error);
 }

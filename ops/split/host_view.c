@@ -75,6 +75,32 @@ static gboolean split_declarations(View *view, GHashTable *templates, GError **e
   return TRUE;
 }
 
+// nvcc gives the file a copy of its own of an `extern` device variable that it does not define.
+static gboolean check_extern_variables(const View *view, GError **error) {
+  const Syntax *syntax = view->syntax;
+  g_autoptr(GHashTable) undefined = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) defined = g_hash_table_new(g_str_hash, g_str_equal);
+  EACH (const Decl, decl, syntax->all) {
+    for (guint i = 0; decl_is_device_variable(decl) && i < decl->declarators->len; i++) {
+      const Declarator *variable = decl_declarator(decl, i);
+      gboolean declares = (decl->specifiers & SPEC_EXTERN) && !variable->initialised;
+      g_hash_table_add(declares ? undefined : defined,
+                       (char *)syntax_text(syntax, variable->name.last));
+    }
+  }
+  for (int i = 0; g_hash_table_size(undefined) && i < (int)syntax->tokens->len; i++) {
+    const char *name = syntax_text(syntax, i);
+    if (view->dropped[i] || !g_hash_table_contains(undefined, name) ||
+        g_hash_table_contains(defined, name))
+      continue;
+    const Decl *decl = syntax_decl_at(syntax, i);
+    if (decl && decl_is_device_variable(decl)) continue;
+    return program_refuse(syntax->program, i, "a device variable that the file does not define",
+                          error);
+  }
+  return TRUE;
+}
+
 static gboolean is_in_body(const Decl *decl, int index) {
   return decl && decl->kind == DECL_FUNCTION && decl->tail != TOKEN_NONE && index >= decl->tail;
 }
@@ -108,7 +134,8 @@ static gboolean remove_keyword(View *view, int at, GError **error) {
 static gboolean is_redeclared(const Tokens *tokens, int at) {
   for (int i = 0; i < (int)tokens->len; i++) {
     if (tokens_is(tokens, i, tokens_at(tokens, at)->text) && !tokens_is(tokens, i + 1, ".") &&
-        (tokens_is_name(tokens, i - 1) || tokens_in(tokens, i - 1, "& * , >")) &&
+        (tokens_is_name(tokens, i - 1) || tokens_in(tokens, i - 1, "& * , >") ||
+         tokens_is(tokens, i + 1, "=")) &&
         !tokens_is(tokens, i - 1, "return"))
       return TRUE;
   }
@@ -151,7 +178,7 @@ char *host_view_render(const Syntax *syntax, const Libraries *libraries, const c
       g_hash_table_add(kernels, (char *)syntax_text(syntax, decl_name(decl)->last));
   }
   if (!check_nvcc_signs(syntax, error) || !split_declarations(view, templates, error) ||
-      !device_only_remove(view, libraries, error))
+      !check_extern_variables(view, error) || !device_only_remove(view, libraries, error))
     return NULL;
   for (int i = 0; i < (int)syntax->tokens->len; i++) {
     if (view->dropped[i]) continue;
@@ -167,6 +194,21 @@ char *host_view_render(const Syntax *syntax, const Libraries *libraries, const c
   view_render(view, SIDE_HOST, libraries, text, NULL);
   g_string_append_printf(text, "#line 1 \"<opkiln>\"\nOPKILN_UNIT(%s)\n", unit);
   return g_string_free(text, FALSE);
+}
+
+int host_view_find_template_match(const Syntax *syntax) {
+  EACH (const Decl, decl, syntax->all) {
+    if (decl->kind != DECL_FUNCTION && !decl_name(decl)->has_arguments) continue;
+    // template <template <class> class C, class T> struct Kind<C<T>>
+    for (guint i = 0; i < decl->template_parameters->len; i++) {
+      int name = g_array_index(decl->template_parameters, Declarator, i).name.last;
+      if (tokens_in(syntax->tokens, name - 1, "class typename") &&
+          tokens_is(syntax->tokens, name - 2, ">") &&
+          !(tokens_at(syntax->tokens, name)->flags & TOKEN_FOREIGN))
+        return name;
+    }
+  }
+  return TOKEN_NONE;
 }
 
 gboolean host_view_touches(const Syntax *syntax, const char *file, guint32 line) {

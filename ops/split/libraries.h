@@ -20,4 +20,7 @@ typedef struct {
   const char *host_namespaces;
   // Likewise: the functions of std that nvcc lets a kernel call, and that the device may lack.
   const char *absent_std_functions;
+  // Likewise: functions that the device's headers rename by a macro, which the user's #undef
+  // spares.
+  const char *renamed_functions;
 } Libraries;

@@ -137,22 +137,38 @@ static gboolean check_attributes(const Syntax *syntax, const Decl *decl, int ope
 }
 
 // NVRTC reads its source as Latin-1. The bytes of a plain string come through that unchanged.
-static gboolean is_unlike_literal(const char *text) {
-  gboolean wide = strchr("LuU'", *text) != NULL;
-  return strstr(text, "\\u") || strstr(text, "\\U") || (wide && !g_str_is_ascii(text));
+// A string is wide if one that it is joined to is.
+static gboolean is_wide_beyond_ascii(const Tokens *tokens, int at) {
+  if (g_str_is_ascii(tokens_at(tokens, at)->text)) return FALSE;
+  while (tokens_at(tokens, at - 1)->kind == TOKEN_LITERAL) at--;
+  for (; tokens_at(tokens, at)->kind == TOKEN_LITERAL; at++)
+    if (strchr("LuU'", *tokens_at(tokens, at)->text)) return TRUE;
+  return FALSE;
+}
+
+// NVRTC has its own reading of a code point, and lacks GNU's escape for ESC.
+static gboolean has_unlike_escape(const char *text) {
+  for (const char *c = text; (c = strchr(c, '\\')) && c[1]; c += 2)
+    if (strchr("uUeE", c[1])) return TRUE;
+  return FALSE;
 }
 
 // NVRTC spells the name of a constructor, an operator or a lambda in its own way.
-static gboolean is_unlike_function_name(const Syntax *syntax, const Decl *decl, int at) {
+static gboolean is_unlike_function_name(const Syntax *syntax, const Libraries *libraries,
+                                        const Decl *decl, int at) {
   if (!tokens_in(syntax->tokens, at, "__func__ __FUNCTION__")) return FALSE;
-  if (decl->tail == TOKEN_NONE || decl->special || decl_is_operator(syntax, decl)) return TRUE;
+  if (decl->tail == TOKEN_NONE || decl->special || decl_is_operator(syntax, decl) ||
+      is_in_unparsed_class(syntax, decl, at) ||
+      tokens_in(syntax->tokens, decl_name(decl)->last, libraries->renamed_functions))
+    return TRUE;
   for (int i = decl->tail; i < at; i++)
     if (tokens_is(syntax->tokens, i, "]") && tokens_in(syntax->tokens, i + 1, "( { mutable __*"))
       return TRUE;
   return FALSE;
 }
 
-static gboolean check_tokens(const Syntax *syntax, const Reach *reach, GError **error) {
+static gboolean check_tokens(const Syntax *syntax, const Libraries *libraries, const Reach *reach,
+                             GError **error) {
   const Tokens *tokens = syntax->tokens;
   for (int i = 0; i < (int)tokens->len; i++) {
     char first = syntax_text(syntax, i)[0];
@@ -161,9 +177,11 @@ static gboolean check_tokens(const Syntax *syntax, const Reach *reach, GError **
     if (!decl || decl_is_scope(decl) || !stays(reach, decl, i)) continue;
     if (tokens_is(tokens, i, "__assert_fail") && tokens_is(tokens, i + 1, "("))
       i = syntax->partners[i + 1];  // only the text of its message differs
-    if (literal && is_unlike_literal(syntax_text(syntax, i)))
+    if (literal && is_wide_beyond_ascii(tokens, i))
       return program_refuse(syntax->program, i, "a literal beyond ASCII", error);
-    if (is_unlike_function_name(syntax, decl, i))
+    if (literal && has_unlike_escape(syntax_text(syntax, i)))
+      return program_refuse(syntax->program, i, "a literal with \\u or \\e", error);
+    if (is_unlike_function_name(syntax, libraries, decl, i))
       return program_refuse(syntax->program, i, "__func__ in such a function", error);
     int list = TOKEN_NONE;
     if (tokens_in(tokens, i, "__attribute__ __attribute") && tokens_is(tokens, i + 2, "("))
@@ -247,6 +265,11 @@ static gboolean check_questions(const Syntax *syntax, const Reach *reach, GError
     gboolean signature =
         decl->template_parameters->len && (decl->tail == TOKEN_NONE || i < decl->tail);
     gboolean unasked = decl_is_operator(syntax, decl) && !reach_runs_on_device(decl);
+    // nvcc gives void and functions a size, as g++ does.
+    if (signature && tokens_is(tokens, i, "sizeof") && tokens_is(tokens, i - 2, "decltype") &&
+        tokens_is(tokens, i + 3, ")"))
+      return program_refuse(syntax->program, i, "a trait that asks whether a type has a size",
+                            error);
     if (unasked || !(signature || tokens_is(tokens, i, "noexcept"))) continue;
     int name = find_library_question(syntax, decl, own, i + 1);
     if (name == TOKEN_NONE) continue;
@@ -290,6 +313,6 @@ gboolean likeness_check(const Syntax *syntax, const Libraries *libraries, const 
         !check_header(syntax, libraries, reach, directive, error))
       return FALSE;
   }
-  return check_tokens(syntax, reach, error) && check_questions(syntax, reach, error) &&
+  return check_tokens(syntax, libraries, reach, error) && check_questions(syntax, reach, error) &&
          check_rivals(syntax, libraries, reach, error);
 }

@@ -5,9 +5,6 @@
 // The language, or a library's traits, look for these.
 #define IMPLICIT_NAMES "begin end get swap"
 #define UNEVALUATED "decltype __decltype typeof __typeof__ sizeof alignof __alignof__ noexcept"
-#define TRAITS                                                                                   \
-  "decltype declval is_constructible* is_default_* is_nothrow_* is_trivially_* is_convertible* " \
-  "is_assignable* is_invocable* is_swappable* invoke_result* result_of* __is_*"
 
 typedef struct {
   const Syntax *syntax;
@@ -73,7 +70,7 @@ static void mention_token(Walk *walk, const Tokens *tokens, int at, int how, gbo
   const char *name = tokens_at(tokens, at)->text;
   gboolean qualified = tokens_is(tokens, at - 1, "::") || tokens_is(tokens, at - 1, "template");
   int after = tokens_is(tokens, at + 1, "<") ? tokens_partner(tokens, at + 1) + 1 : at + 1;
-  if (!(tokens_at(tokens, at)->flags & TOKEN_FOREIGN) && words_have(TRAITS, name))
+  if (!(tokens_at(tokens, at)->flags & TOKEN_FOREIGN) && words_have(SYNTAX_TRAITS, name))
     walk->reach->has_traits = TRUE;
   if (qualified) how |= MENTIONED_QUALIFIED;
   if (for_device && !tokens_is(tokens, after, "::")) how |= MENTIONED_AS_TYPE;

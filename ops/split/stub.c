@@ -122,6 +122,10 @@ gboolean stub_variable_use(View *view, int at, GError **error) {
     return program_refuse(view->syntax->program, at,
                           "a use of a device variable template that opkiln cannot read", error);
   }
+  // decltype(v<T>) is the declared type, where that of an expression would be a reference.
+  if (tokens_in(tokens, start - 2, "decltype __decltype") && tokens_is(tokens, start - 1, "(") &&
+      tokens_is(tokens, close + 1, ")"))
+    return TRUE;
   view_prepend(view, start, "OPKILN_VARIABLE(");
   view_append(view, close, ")");
   return TRUE;

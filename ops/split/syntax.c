@@ -72,7 +72,10 @@ static void merge_spaces(Syntax *syntax) {
     decl->spaces = decl->specifiers & SPEC_SPACES;
     if (!decl->spaces) decl->spaces = SPEC_HOST;
     g_autofree char *key = function_key(syntax, decl);
-    if (decl->open == TOKEN_NONE) add_spaces(declared, key, decl->spaces & ~SPEC_GLOBAL);
+    if (decl->open == TOKEN_NONE) {
+      add_spaces(declared, key, decl->spaces & ~SPEC_GLOBAL);
+      add_spaces(declared, strstr(key, "::"), decl->spaces & ~SPEC_GLOBAL);
+    }
     if (!decl->specialisation)
       add_spaces(declared, syntax_text(syntax, decl_name(decl)->last), decl->spaces);
   }
@@ -80,7 +83,11 @@ static void merge_spaces(Syntax *syntax) {
     if (decl->kind != DECL_FUNCTION || (decl->spaces & SPEC_GLOBAL)) continue;
     if (decl_is_member(decl) && !(decl->specifiers & SPEC_FRIEND)) continue;
     g_autofree char *key = function_key(syntax, decl);
-    decl->spaces |= GPOINTER_TO_INT(g_hash_table_lookup(declared, key));
+    // void Alias::f() { ... }, or the same through an inline namespace: any owner may be meant.
+    gboolean elsewhere =
+        decl_name(decl)->qualifier != TOKEN_NONE && !g_hash_table_contains(declared, key);
+    decl->spaces |=
+        GPOINTER_TO_INT(g_hash_table_lookup(declared, elsewhere ? strstr(key, "::") : key));
     if (!decl->specialisation) continue;
     int inherited =
         GPOINTER_TO_INT(g_hash_table_lookup(declared, syntax_text(syntax, decl_name(decl)->last)));

@@ -4,6 +4,11 @@
 
 #include "ops/split/program.h"
 
+// The words with which code asks whether an expression would compile.
+#define SYNTAX_TRAITS                                                                            \
+  "decltype declval is_constructible* is_default_* is_nothrow_* is_trivially_* is_convertible* " \
+  "is_assignable* is_invocable* is_swappable* invoke_result* result_of* __is_*"
+
 typedef enum {
   DECL_NAMESPACE,        // namespace a { ... }
   DECL_LINKAGE,          // extern "C" { ... }

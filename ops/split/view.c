@@ -69,8 +69,8 @@ void view_append(View *view, int at, const char *format, ...) {
   va_end(arguments);
 }
 
-// opkiln::Withheld is never defined. A type becomes a variable or a function, so that naming it is
-// an error.
+// opkiln::Withheld is never defined. A type or a variable becomes a variable of that type, which
+// has no size and no value. A function takes one. So using the name is an error.
 void view_withhold(View *view, const Decl *decl) {
   const Syntax *syntax = view->syntax;
   view_drop(view, decl->from, decl->to);
@@ -84,6 +84,8 @@ void view_withhold(View *view, const Decl *decl) {
     const char *name = syntax_text(syntax, g_array_index(names, int, i));
     if (decl->kind != DECL_FUNCTION && decl_is_member(decl))
       view_prepend(view, decl->from, "static ::opkiln::Withheld<0> %s;", name);
+    else if (decl->kind != DECL_FUNCTION && decl->kind != DECL_USING)
+      view_prepend(view, decl->from, "extern ::opkiln::Withheld<0> %s;", name);
     else if (decl->specifiers & SPEC_VIRTUAL)
       view_prepend(view, decl->from, "virtual void %s(::opkiln::Withheld<%d> &) {}", name,
                    decl->number);
@@ -213,6 +215,9 @@ static void write_directives(Writer *writer, int before) {
       write_line(writer, line);
       if (writer->written + 1 == writer->last_include) undefine_macros(writer);
     } else if (directive->kind == DIRECTIVE_MACRO) {
+      if (writer->side == SIDE_DEVICE &&
+          words_have(writer->libraries->renamed_functions, directive->name))
+        continue;
       // The user may have taken the name from a system header, which defines it here too.
       g_hash_table_add(writer->defined, (char *)directive->name);
       if (writer->written < writer->last_include) write_macro(writer, directive);

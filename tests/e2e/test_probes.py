@@ -17,6 +17,7 @@ NAMES = [folder.name for folder in probes_in(PROBES)]
 
 MAY_NEED_NVCC = {
     "builtin_line": "a device view has other line numbers",
+    "cub_storage_shadows_outer": "host code asks for the size of a class with a wmma fragment",
     "detect_library_function": "a trait asks about a function that only the host has",
     "detect_stream_operator": "a trait asks about a stream",
     "enum_runtime_convert": "NVRTC gives a plain enum another underlying type",

@@ -124,6 +124,14 @@ static const Case kHostCases[] = {
     {"void f() { static __device__ int n; }", "op.cu:1: a device variable or function inside"},
     {"#pragma opkiln macro n \"#define n (n + 1)\"\n#pragma opkiln include \"cmath\"\nint a = n;",
      "#include<cmath>#undefn"},
+    {"struct T {}; namespace n { struct T { cub::Storage s; }; }",
+     "n{extern::opkiln::Withheld<0>T;}"},
+    {"struct P { using R = cub::Reduce; };\ntemplate <class T> int f(typename T::R *);",
+     "op.cu:2: R in host code"},
+    {"struct F { __device__ auto operator()() { asm(\"\"); } }; bool b = is_invocable_v<F>;",
+     "op.cu:1: a return type that only the device"},
+    {"extern __constant__ int c;\nvoid f() { g(c); }", "op.cu:2: a device variable that the file"},
+    {"extern __constant__ int c; __device__ int f() { return c; }", "externintc;"},
     {NULL},
 };
 
@@ -141,8 +149,14 @@ static const Case kDeviceCases[] = {
     {"# 1 \"/usr/include/far.h\" 1\n__attribute__((device)) float blend(float);\n"
      "# 2 \"op.cu\" 2\n#pragma opkiln include \"far.h\"\n" KERNEL("blend(1);"),
      "the device function blend of <far.h>"},
+    {KERNEL("U\"1\" \"\xC2\xB5\";"), "op.cu:1: a literal beyond ASCII"},
+    {KERNEL("'\\e';"), "op.cu:1: a literal with"},
+    {KERNEL("\"\\\\else\";"), "else"},
+    {KERNEL("struct L { L() { __func__; } };"), "op.cu:1: __func__"},
+    {"template <class T, class = decltype(sizeof(T))> struct S {};" KERNEL("S<void> s;"),
+     "op.cu:1: a trait that asks whether"},
 
-    {"const int n = Host();" KERNEL("int n;"), "voidn(::opkiln::Withheld<0>&);", "Host", "Host"},
+    {"const int n = Host();" KERNEL("int n;"), "extern::opkiln::Withheld<0>n;", "Host", "Host"},
     {"const Host n;" KERNEL("decltype(n) m;"), "holds out", NULL, "Host"},
     {"struct Op : Host { enum M { a }; int n; };" KERNEL("Op::M m;"), "structOp{enumM{a};static",
      "Host", "Host"},

@@ -12,8 +12,10 @@
 #undef __global__
 #define __global__ OPKILN_HIDDEN
 
-// threadIdx and its kin, in a function for both sides.
-#define OPKILN_DEVICE_VALUE(name) (::opkiln::called_on_host(#name), decltype(name)())
+// threadIdx and its kin, in a function for both sides. They are const, where an enumerator or an
+// inherited field of such a name is not.
+#define OPKILN_DEVICE_VALUE(name) \
+  ((::std::is_const<decltype(name)>::value ? ::opkiln::called_on_host(#name) : void()), name)
 
 namespace opkiln {
 

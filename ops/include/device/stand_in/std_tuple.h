@@ -11,14 +11,19 @@ class tuple;
 
 // The elements from one place on. They are made last to first, and assigned first to last.
 template <class... T>
-struct opkiln_elements {
-  constexpr opkiln_elements() {}
-  constexpr explicit opkiln_elements(opkiln_never *) {}
+struct opkiln_elements;
+// Each last element has its own end, since two empty classes of one type cannot share a place.
+template <class Last>
+struct opkiln_end {
+  constexpr opkiln_end() {}
+  constexpr explicit opkiln_end(opkiln_never *) {}
 };
 template <class Head, class... Tail>
-struct opkiln_elements<Head, Tail...> : opkiln_elements<Tail...> {
+using opkiln_rest = conditional_t<sizeof...(Tail) != 0, opkiln_elements<Tail...>, opkiln_end<Head>>;
+template <class Head, class... Tail>
+struct opkiln_elements<Head, Tail...> : opkiln_rest<Head, Tail...> {
   static_assert(!is_empty_v<Head>, "libstdc++ gives an empty element no room");
-  using Rest = opkiln_elements<Tail...>;
+  using Rest = opkiln_rest<Head, Tail...>;
   Head head;
 
   constexpr opkiln_elements() : Rest(), head() {}

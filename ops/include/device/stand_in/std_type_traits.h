@@ -248,10 +248,26 @@ template <class... T>
 struct common_type;
 template <class... T>
 using common_type_t = typename common_type<T...>::type;
-OPKILN_CASE(common_type, T, decay_t<T>)
-template <class A, class B, class... More>
-struct common_type<A, B, More...>
-    : common_type<decltype(true ? declval<decay_t<A>>() : declval<decay_t<B>>()), More...> {};
+// Every question ends at two decayed types, for which the user may have a specialisation.
+template <class A, class B, class = void>
+struct opkiln_common {};
+template <class A, class B>
+struct opkiln_common<A, B, void_t<decltype(true ? declval<A>() : declval<B>())>> {
+  using type = decay_t<decltype(true ? declval<A>() : declval<B>())>;
+};
+template <class Void, class Pair, class... More>
+struct opkiln_common_fold {};
+template <class Pair, class... More>
+struct opkiln_common_fold<void_t<typename Pair::type>, Pair, More...>
+    : common_type<typename Pair::type, More...> {};
+template <class T>
+struct common_type<T> : common_type<T, T> {};
+template <class A, class B>
+struct common_type<A, B> : conditional_t<is_same_v<A, decay_t<A>> && is_same_v<B, decay_t<B>>,
+                                         opkiln_common<A, B>, common_type<decay_t<A>, decay_t<B>>> {
+};
+template <class A, class B, class C, class... More>
+struct common_type<A, B, C, More...> : opkiln_common_fold<void, common_type<A, B>, C, More...> {};
 
 // The type of a call. A pointer to a member has rules of its own, and is refused.
 template <class F>
