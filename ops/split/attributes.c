@@ -43,6 +43,18 @@ static void respell_field(View *view, const Decl *field) {
   }
 }
 
+// Under #pragma pack, NVRTC obeys a field's alignas and not its aligned(N).
+static void respell_packed_field(View *view, const Decl *field) {
+  const Syntax *syntax = view->syntax;
+  for (int i = field->from; field->declarators->len == 1 && i < field->to; i++) {
+    int open = is_attribute(syntax, i) ? find_alignment(syntax, i) : TOKEN_NONE;
+    if (open == TOKEN_NONE) continue;
+    g_autofree char *value = tokens_spell(syntax->tokens, open, syntax->partners[open] + 1);
+    view_drop(view, i, after_attribute(syntax, i));
+    view_prepend(view, field->from, "alignas%s", value);
+  }
+}
+
 // NVRTC passes over an attribute after the `}`. It refuses an alignas that lowers the alignment,
 // where it would obey such an aligned(N).
 static gboolean respell_own(View *view, int from, int key) {
@@ -73,6 +85,8 @@ void attributes_respell(View *view, const Decl *decl) {
   }
   // NVRTC's `packed` leaves bit-fields where they were, and its #pragma pack does not.
   if (!packed || !bits) return;
+  EACH (const Decl, member, decl->members)
+    if (decl_is_field(member) && member->kind == DECL_VARIABLE) respell_packed_field(view, member);
   view_prepend(view, decl->from, "_Pragma(\"pack(push, 1)\")");
   view_append(view, decl->to - 1, "_Pragma(\"pack(pop)\")");
 }

@@ -197,16 +197,13 @@ static gboolean check_tokens(const Syntax *syntax, const Libraries *libraries, c
 }
 
 // What a trait may ask about, since NVRTC has the same overloads as nvcc.
-#define ALIKE_CALLS                                                                            \
-  "declval move forward decltype sizeof alignof noexcept void bool char short int long float " \
-  "double "                                                                                    \
-  "signed unsigned size_t true_type false_type operator"
-#define ALIKE_MATHS                                                                             \
-  "abs fabs min max fmin fmax pow sqrt rsqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos " \
-  "tan "                                                                                        \
-  "asin acos atan atan2 sinh cosh tanh erf erfc floor ceil round trunc fmod hypot fma isnan "   \
-  "isinf "                                                                                      \
-  "isfinite signbit get begin end swap"
+#define ALIKE_CALLS                                                                           \
+  "declval move forward swap decltype sizeof alignof noexcept operator void bool char short " \
+  "int long float double signed unsigned size_t true_type false_type"
+#define ALIKE_MATHS                                                                         \
+  "abs fabs min max fmin fmax pow sqrt rsqrt cbrt exp exp2 expm1 log log2 log10 log1p sin " \
+  "cos tan asin acos atan atan2 sinh cosh tanh erf erfc floor ceil round trunc fmod hypot " \
+  "fma isnan isinf isfinite signbit get begin end"
 #define STREAMS "ostream istream iostream basic_ostream stringstream ostringstream istringstream"
 
 static GHashTable *collect_names(const Syntax *syntax) {

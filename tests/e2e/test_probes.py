@@ -27,6 +27,7 @@ MAY_NEED_NVCC = {
     "using_namespace_host_std": "std::gcd has no stand-in, and is the better overload",
     "no_unique_address": "NVRTC passes over the attribute",
     "noexcept_of_maths": "NVRTC's maths functions are not noexcept",
+    "pack_aligned_field": "nvcc's device code lets the alignment win over the pragma",
     "packed_bitfields": "the host reports no layout for a template that only the device uses",
     "packed_template_forms": "the host reports no layout for a template that only the device uses",
     "pretty_function_hash": "NVRTC spells __PRETTY_FUNCTION__ otherwise",

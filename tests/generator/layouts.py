@@ -1,5 +1,7 @@
 """Forms that give types."""
 
+import re
+
 from generator.case import BOTH, TYPE, VALUE, form
 from generator.values import comparison
 
@@ -84,11 +86,13 @@ def offset(c):
 def packed(c):
     name, body, width = c.name("S"), fields(c, plain=True), c.pick(1, 2, 4)
     plain = f"struct {name} {{ char first; {body} }};"
+    # Under the pragma, nvcc's own host and device code disagree on where an aligned field lies.
+    unaligned = re.sub(r" __attribute__\(\(aligned\(\d+\)\)\)", "", plain)
     c.write(
         *c.pick(
-            [f"#pragma pack(push, {width})", plain, "#pragma pack(pop)"],
-            [f"#pragma pack({width})", plain, "#pragma pack()"],
-            [f'_Pragma("pack(push, {width})") {plain} _Pragma("pack(pop)")'],
+            [f"#pragma pack(push, {width})", unaligned, "#pragma pack(pop)"],
+            [f"#pragma pack({width})", unaligned, "#pragma pack()"],
+            [f'_Pragma("pack(push, {width})") {unaligned} _Pragma("pack(pop)")'],
             [f"struct __attribute__((packed)) {name} {{ char first; {body} }};"],
             [plain[:-1], f"#if {c.condition()}", "__attribute__((packed))", "#endif", ";"],
         )
