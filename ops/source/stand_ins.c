@@ -195,12 +195,7 @@ const Libraries kStandIns = {
     .is_device_type = stand_ins_is_device_type,
     .choose_features = stand_ins_choose,
     .absent_std_functions =
-        "gcd lcm __gcd __lg minmax min_element max_element minmax_element next prev advance "
-        "distance "
-        "rbegin rend cbegin cend crbegin crend data empty addressof as_const apply make_from_tuple "
-        "tuple_cat forward_as_tuple launder move_if_noexcept to_integer make_optional visit get_if "
-        "holds_alternative isnormal fpclassify isgreater* isless* isunordered scalbln nexttoward "
-        "div",
+        "isnormal fpclassify isgreater* isless* isunordered scalbln nexttoward div",
     .renamed_functions = "pow isfinite isinf isnan signbit",
     .host_namespaces =
         "absl caffe chrono cv errors google perftools placeholders py pybind11 se "

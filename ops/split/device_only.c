@@ -6,7 +6,7 @@ typedef struct {
   GHashTable *namespaces;  // the user's aliases of such libraries
   GHashTable *absent;      // name of a type that was taken out -> the class that it was in, or NULL
   gboolean opened;         // whether a using-directive has named such a library
-  GPtrArray *undeduced;    // Decl: functions that lost the body which gave their type
+  GPtrArray *uncallable;   // Decl: functions that the host lost, or whose type it cannot deduce
 } Search;
 
 static gboolean is_library(const Search *search, int at) {
@@ -26,7 +26,11 @@ static gboolean is_absent_type(const Search *search, const Decl *decl, int at) {
   if (tokens_in(syntax->tokens, at - 1, ". ->")) return FALSE;
   if (g_hash_table_lookup_extended(search->absent, syntax_text(syntax, at), NULL, &owner))
     return !owner || is_within(decl, owner) || tokens_is(syntax->tokens, at - 1, "::");
-  return search->opened && search->libraries->is_device_type(syntax_text(syntax, at));
+  // `float accumulator` declares a name of the user's own.
+  gboolean declared =
+      (tokens_is_name(syntax->tokens, at - 1) && tokens_in(syntax->tokens, at + 1, ", ) ; = [") &&
+       !tokens_in(syntax->tokens, at - 1, "const struct class typename using return"));
+  return search->opened && !declared && search->libraries->is_device_type(syntax_text(syntax, at));
 }
 
 // The first token in [from, to) that names such a library, or TOKEN_NONE. With `types`, a type that
@@ -76,6 +80,15 @@ static gboolean fail_in_host_code(const Search *search, int at, GError **error) 
   return program_refuse(search->view->syntax->program, at, what, error);
 }
 
+// Whether no call can be written without a type that the host lacks: f(cg::thread_block b).
+static gboolean needs_device_argument(const Search *search, const Decl *decl) {
+  const Syntax *syntax = search->view->syntax;
+  int open = decl_declarator(decl, 0)->parameters;
+  int first_default = tokens_find(syntax->tokens, open, syntax->partners[open], "=");
+  return first_default == TOKEN_NONE &&
+         find_mention(search, decl, open, syntax->partners[open], TRUE) != TOKEN_NONE;
+}
+
 static gboolean visit_function(Search *search, const Decl *decl, GError **error) {
   if (decl->spaces != SPEC_DEVICE) {
     int mention = find_mention(search, decl, decl->from, decl->to, FALSE);
@@ -88,9 +101,10 @@ static gboolean visit_function(Search *search, const Decl *decl, GError **error)
                                                    "asm __asm__") != TOKEN_NONE);
   if (find_mention(search, decl, decl->from, head_end, TRUE) != TOKEN_NONE) {
     view_withhold(search->view, decl);
+    if (!needs_device_argument(search, decl)) g_ptr_array_add(search->uncallable, (void *)decl);
   } else if (needs_device) {
     view_replace(search->view, decl->tail, decl->to, ";");
-    if (decl->specifiers & SPEC_DEDUCED) g_ptr_array_add(search->undeduced, (void *)decl);
+    if (decl->specifiers & SPEC_DEDUCED) g_ptr_array_add(search->uncallable, (void *)decl);
   }
   return TRUE;
 }
@@ -125,27 +139,17 @@ static gboolean visit(Search *search, const Decl *decl, GError **error) {
   return TRUE;
 }
 
-// Whether the user's own code that stays has one of `words`, other than at `except`.
-static gboolean host_has(const View *view, const char *words, int except) {
-  const Tokens *tokens = view->syntax->tokens;
-  for (int i = 0; i < (int)tokens->len; i++) {
-    if (i != except && !view->dropped[i] && !(tokens_at(tokens, i)->flags & TOKEN_FOREIGN) &&
-        tokens_in(tokens, i, words))
-      return TRUE;
-  }
-  return FALSE;
-}
-
-// A trait takes a function whose type is unknown for one that cannot be called.
-static gboolean check_undeduced(const Search *search, GError **error) {
+// A trait would answer that such a function cannot be called.
+static gboolean check_uncallable(const Search *search, GError **error) {
   const View *view = search->view;
-  if (!search->undeduced->len || !host_has(view, SYNTAX_TRAITS, TOKEN_NONE)) return TRUE;
-  EACH (const Decl, decl, search->undeduced) {
+  if (!search->uncallable->len || !view_has(view, SYNTAX_TRAITS, TOKEN_NONE)) return TRUE;
+  EACH (const Decl, decl, search->uncallable) {
     int name = decl_name(decl)->last;
     if (decl_is_operator(view->syntax, decl) ||
-        host_has(view, syntax_text(view->syntax, name), name)) {
+        view_has(view, syntax_text(view->syntax, name), name)) {
       return program_refuse(view->syntax->program, name,
-                            "a return type that only the device can deduce", error);
+                            "a function that a trait may ask about, and only the device has",
+                            error);
     }
   }
   return TRUE;
@@ -170,13 +174,13 @@ static gboolean check_signatures(const Search *search, GError **error) {
 gboolean device_only_remove(View *view, const Libraries *libraries, GError **error) {
   g_autoptr(GHashTable) namespaces = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) absent = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GPtrArray) undeduced = g_ptr_array_new();
+  g_autoptr(GPtrArray) uncallable = g_ptr_array_new();
   Search search = {.view = view,
                    .libraries = libraries,
                    .namespaces = namespaces,
                    .absent = absent,
-                   .undeduced = undeduced};
+                   .uncallable = uncallable};
   EACH (const Decl, decl, view->syntax->all)
     if (!view->dropped[decl->from] && !visit(&search, decl, error)) return FALSE;
-  return check_undeduced(&search, error) && check_signatures(&search, error);
+  return check_uncallable(&search, error) && check_signatures(&search, error);
 }

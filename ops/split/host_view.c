@@ -101,6 +101,23 @@ static gboolean check_extern_variables(const View *view, GError **error) {
   return TRUE;
 }
 
+// A constexpr variable template must stay a constant, so its uses cannot enrol it.
+static gboolean check_constant_templates(const View *view, GError **error) {
+  const Syntax *syntax = view->syntax;
+  EACH (const Decl, decl, syntax->all) {
+    if (!decl_is_device_variable(decl) || !decl_is_template(decl) ||
+        !(decl->specifiers & SPEC_CONSTEXPR))
+      continue;
+    int name = decl_name(decl)->last;
+    if (view_has(view, syntax_text(syntax, name), name) &&
+        view_has(view, "cudaGetSymbol* cudaMemcpyToSymbol* cudaMemcpyFromSymbol* cudaGraph*",
+                 TOKEN_NONE))
+      return program_refuse(syntax->program, name,
+                            "a constexpr device variable template as a symbol", error);
+  }
+  return TRUE;
+}
+
 static gboolean is_in_body(const Decl *decl, int index) {
   return decl && decl->kind == DECL_FUNCTION && decl->tail != TOKEN_NONE && index >= decl->tail;
 }
@@ -149,6 +166,10 @@ static gboolean split_name(View *view, int at, GHashTable *templates, GError **e
   if (tokens_in(tokens, at - 1, ". ->")) return TRUE;
   if (tokens_is(tokens, at, "__attribute__") && tokens_is(tokens, at + 1, "(") &&
       tokens_in(tokens, at + 3, CUDA_ATTRIBUTES)) {
+    const Decl *decl = syntax_decl_at(syntax, at);
+    if (decl && decl->kind == DECL_INSTANTIATION)
+      return program_refuse(syntax->program, at, "an attribute on an explicit instantiation",
+                            error);
     memset(view->dropped + at, TRUE, syntax->partners[at + 1] + 1 - at);
   } else if (tokens_is(tokens, at, "__noinline__") && !tokens_in(tokens, at - 1, "( ,")) {
     view->dropped[at] = TRUE;
@@ -178,7 +199,8 @@ char *host_view_render(const Syntax *syntax, const Libraries *libraries, const c
       g_hash_table_add(kernels, (char *)syntax_text(syntax, decl_name(decl)->last));
   }
   if (!check_nvcc_signs(syntax, error) || !split_declarations(view, templates, error) ||
-      !check_extern_variables(view, error) || !device_only_remove(view, libraries, error))
+      !check_extern_variables(view, error) || !check_constant_templates(view, error) ||
+      !device_only_remove(view, libraries, error))
     return NULL;
   for (int i = 0; i < (int)syntax->tokens->len; i++) {
     if (view->dropped[i]) continue;

@@ -18,7 +18,8 @@ typedef struct {
   // As words_have reads them: namespaces that hold nothing for the device, so that a
   // using-directive for one can go.
   const char *host_namespaces;
-  // Likewise: the functions of std that nvcc lets a kernel call, and that the device may lack.
+  // Likewise: the functions of std that nvcc lets a kernel call, and that the device does
+  // not declare.
   const char *absent_std_functions;
   // Likewise: functions that the device's headers rename by a macro, which the user's #undef
   // spares.

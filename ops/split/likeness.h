@@ -6,3 +6,8 @@
 // Fails with FAULT_WANTS_NVCC.
 gboolean likeness_check(const Syntax *syntax, const Libraries *libraries, const Reach *reach,
                         GError **error);
+
+// Its parts.
+gboolean likeness_check_layouts(const Syntax *syntax, const Reach *reach, GError **error);
+gboolean likeness_check_lookups(const Syntax *syntax, const Libraries *libraries,
+                                const Reach *reach, GError **error);

@@ -9,6 +9,8 @@ ops_sources += files(
   'layout.c',
   'lexer.c',
   'likeness.c',
+  'likeness_layouts.c',
+  'likeness_lookups.c',
   'parser.c',
   'program.c',
   'reach.c',

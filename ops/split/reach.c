@@ -112,6 +112,10 @@ static gboolean is_in_library(const Walk *walk, const Decl *decl) {
   const Tokens *tokens = walk->syntax->tokens;
   for (; decl; decl = decl->parent) {
     const Name *name = decl_name(decl);
+    // An alias may stand for any namespace.
+    if (name->qualifier != TOKEN_NONE &&
+        has_kind(walk, name->from + tokens_is(tokens, name->from, "::"), 1 << DECL_NAMESPACE_ALIAS))
+      return TRUE;
     if (name->last != TOKEN_NONE && (decl_is_scope(decl) || name->qualifier != TOKEN_NONE) &&
         tokens_find(tokens, name->from, MIN(name->to, name->from + 2), LIBRARY_NAMESPACES) !=
             TOKEN_NONE)
@@ -151,7 +155,8 @@ static void offer_function(Walk *walk, const Decl *decl) {
 static void offer_member_definition(Walk *walk, const Decl *decl) {
   gboolean needed = decl->kind == DECL_FUNCTION
                         ? natural_form(decl) == FORM_WHOLE
-                        : (decl->specifiers & (SPEC_CONST | SPEC_CONSTEXPR)) != 0;
+                        : decl->specialisation || decl_name(decl)->has_arguments ||
+                              (decl->specifiers & (SPEC_CONST | SPEC_CONSTEXPR));
   int owner = decl_name(decl)->qualifier;
   if (!needed) return;
   if (has_kind(walk, owner, 1 << DECL_CLASS) && !has_kind(walk, owner, 1 << DECL_ALIAS) &&
@@ -214,7 +219,7 @@ static gboolean needs_object(const Syntax *syntax, const Decl *member) {
   const Name *name = decl_name(member);
   if (member->kind == DECL_USING)
     return tokens_is(syntax->tokens, name->qualifier, syntax_text(syntax, name->last));
-  return member->kind == DECL_FUNCTION && !(member->specifiers & SPEC_STATIC);
+  return member->kind == DECL_FUNCTION && !(member->specifiers & (SPEC_STATIC | SPEC_FRIEND));
 }
 
 static void read_class(Walk *walk, const Decl *decl) {
@@ -307,6 +312,12 @@ void reach_free(Reach *reach) {
   g_ptr_array_unref(reach->features);
   g_hash_table_unref(reach->hollow_bases);
   g_free(reach);
+}
+
+gboolean reach_keeps_token(const Reach *reach, const Decl *decl, int index) {
+  Form form = reach->forms[decl->number];
+  return form == FORM_WHOLE ||
+         (form == FORM_DECLARED && (decl->tail == TOKEN_NONE || index < decl->tail));
 }
 
 gboolean reach_keeps_base(const Reach *reach, const Base *base) {

@@ -40,6 +40,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reach, reach_free)
 
 // The MENTIONED bits of all names that `decl` declares.
 int reach_mentions(const Reach *reach, const Syntax *syntax, const Decl *decl);
+// Whether the device view has the token at `index`, which is in `decl` and none of its members.
+gboolean reach_keeps_token(const Reach *reach, const Decl *decl, int index);
 // Whether a base stays, where its class is hollow.
 gboolean reach_keeps_base(const Reach *reach, const Base *base);
 // Whether device code may call a function.

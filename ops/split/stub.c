@@ -49,6 +49,12 @@ void stub_kernel(View *view, const Decl *kernel) {
                kernel->number + 1, arguments, self, arguments);
 }
 
+static gboolean is_balanced(const Tokens *tokens, int from, int to) {
+  int open = 0;
+  for (int i = from; i < to; i++) open += tokens_is(tokens, i, "<") - tokens_is(tokens, i, ">");
+  return open <= 0;
+}
+
 // The first `>` of the `>>>` that closes the `<<<` at `at`, or TOKEN_NONE. An earlier `>>>(`
 // belongs to the configuration, as in `<<<count<A<B<int>>>(), 1>>>(...)`.
 static int find_launch_end(const Syntax *syntax, int at) {
@@ -59,6 +65,10 @@ static int find_launch_end(const Syntax *syntax, int at) {
     if (tokens_is(tokens, i, ">") && tokens_is(tokens, i + 1, ">") &&
         tokens_is(tokens, i + 2, ">") && tokens_is(tokens, i + 3, "("))
       end = i;
+    // k<<<g, b>>>(a), f<A<B<int>>>(c)
+    if (end == i && tokens_is(tokens, syntax->partners[i + 3] + 1, ",") &&
+        is_balanced(tokens, at + 1, i))
+      break;
   }
   return end;
 }

@@ -163,6 +163,22 @@ gboolean decl_is_empty_special(const Decl *decl) {
          decl->close == decl->open + 1;
 }
 
+gboolean decl_has_unparsed_class_at(const Syntax *syntax, const Decl *decl, int at) {
+  const Tokens *tokens = syntax->tokens;
+  for (int key = decl->from; key < at; key++) {
+    if (!tokens_in(tokens, key, "struct class union enum") || key == decl->key) continue;
+    int end = key + 1;
+    while (end < decl->to && !tokens_in(tokens, end, "{ ; , = > )"))
+      end = MAX(end, syntax->partners[end]) + 1;
+    if (!tokens_is(tokens, end, "{") || end == decl->open) continue;
+    for (end = syntax->partners[end] + 1;
+         tokens_in(tokens, end, "__attribute*") && tokens_is(tokens, end + 1, "(");)
+      end = syntax->partners[end + 1] + 1;
+    if (at < end) return TRUE;
+  }
+  return FALSE;
+}
+
 char *decl_path(const Syntax *syntax, const Decl *decl) {
   GString *path = g_string_new(NULL);
   for (const Decl *outer = decl->parent; outer; outer = outer->parent) {

@@ -138,6 +138,9 @@ gboolean decl_is_constructor(const Syntax *syntax, const Decl *decl);
 gboolean decl_is_operator(const Syntax *syntax, const Decl *decl);
 // Whether it is a constructor or a destructor that does nothing: `S() {}`.
 gboolean decl_is_empty_special(const Decl *decl);
+// Whether the token is in the head, the body or the trailing attributes of a class that is defined
+// inside `decl` and was not parsed: a local one, or `using V = struct { ... };`.
+gboolean decl_has_unparsed_class_at(const Syntax *syntax, const Decl *decl, int at);
 // The namespaces and classes around it as the demangler spells them: "a::(anonymous namespace)::".
 char *decl_path(const Syntax *syntax, const Decl *decl);
 // The innermost declaration that holds the token at `index`, or NULL.

@@ -69,6 +69,16 @@ void view_append(View *view, int at, const char *format, ...) {
   va_end(arguments);
 }
 
+gboolean view_has(const View *view, const char *words, int except) {
+  const Tokens *tokens = view->syntax->tokens;
+  for (int i = 0; i < (int)tokens->len; i++) {
+    if (i != except && !view->dropped[i] && !(tokens_at(tokens, i)->flags & TOKEN_FOREIGN) &&
+        tokens_in(tokens, i, words))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 // opkiln::Withheld is never defined. A type or a variable becomes a variable of that type, which
 // has no size and no value. A function takes one. So using the name is an error.
 void view_withhold(View *view, const Decl *decl) {

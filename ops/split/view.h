@@ -27,6 +27,8 @@ void view_append(View *view, int at, const char *format, ...) G_GNUC_PRINTF(3, 4
 // Puts a declaration that nothing can use in the place of `decl`. Its names still hide outer ones,
 // and a class still has the same kind of constructors and virtual functions.
 void view_withhold(View *view, const Decl *decl);
+// Whether the user's own code that stays has one of `words`, other than at `except`.
+gboolean view_has(const View *view, const char *words, int except);
 
 // Appends the edited text. The host's has #line directives. The device's has none, so that it stays
 // the same when code moves; `lines` then gets the first token of each line, or TOKEN_NONE.

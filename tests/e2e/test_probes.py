@@ -16,6 +16,7 @@ from support import PROBES, ROOT, probes_in
 NAMES = [folder.name for folder in probes_in(PROBES)]
 
 MAY_NEED_NVCC = {
+    "adl_std_distance": "std::distance has no stand-in, and is the better overload",
     "builtin_line": "a device view has other line numbers",
     "cub_storage_shadows_outer": "host code asks for the size of a class with a wmma fragment",
     "detect_library_function": "a trait asks about a function that only the host has",

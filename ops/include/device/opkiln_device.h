@@ -8,6 +8,7 @@
 #include "cuda_runtime.h"
 #include "stand_in/c_library.h"
 #include "stand_in/gnu.h"
+#include "stand_in/std_absent.h"
 #include "stand_in/std_algorithm.h"
 #include "stand_in/std_array.h"
 #include "stand_in/std_cmath.h"

@@ -13,6 +13,11 @@
 #define __signed__ signed
 #define __volatile__ volatile
 
+// libcu++ knows __int128 as an integer only with this.
+#if defined(__CUDACC_RTC_INT128__) && !defined(__SIZEOF_INT128__)
+#define __SIZEOF_INT128__ 16
+#endif
+
 namespace opkiln {
 // NVRTC has no built-in for infinity and NaN, but folds the divisions in a constant expression.
 #pragma nv_diag_suppress 39

@@ -170,8 +170,13 @@ OPKILN_PROPERTY(is_trivially_default_constructible, __is_trivially_constructible
 OPKILN_PROPERTY(is_trivially_copy_constructible, __is_trivially_constructible(T, const T &))
 OPKILN_PROPERTY(is_nothrow_move_constructible, __is_nothrow_constructible(T, T &&))
 OPKILN_PROPERTY(is_nothrow_move_assignable, __is_nothrow_assignable(T &, T &&))
-OPKILN_PROPERTY(is_scalar, !__is_class(T) && !__is_union(T) && !is_array_v<T> && !is_void_v<T> &&
-                               is_const_v<const T> && !opkiln_is_wide<T>)
+template <class T>
+inline constexpr bool opkiln_points_to_member = false;
+template <class Member, class Class>
+inline constexpr bool opkiln_points_to_member<Member Class::*> = true;
+OPKILN_PROPERTY(is_scalar, is_arithmetic_v<T> || __is_enum(T) || is_pointer_v<T> ||
+                               opkiln_is_one_of<T, nullptr_t> ||
+                               opkiln_points_to_member<remove_cv_t<T>>)
 OPKILN_PROPERTY(is_signed,
                 is_floating_point_v<T> ||
                     (is_integral_v<T> && conditional_t<is_integral_v<T>, T, int>(-1) < 1))

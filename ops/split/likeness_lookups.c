@@ -1,0 +1,152 @@
+// Calls and traits for which NVRTC may find other functions than nvcc.
+#include "ops/split/likeness.h"
+
+// What a trait may ask about, since NVRTC has the same overloads as nvcc.
+#define ALIKE_CALLS                                                                           \
+  "declval move forward swap decltype sizeof alignof noexcept operator void bool char short " \
+  "int long float double signed unsigned size_t true_type false_type"
+#define ALIKE_MATHS                                                                         \
+  "abs fabs min max fmin fmax pow sqrt rsqrt cbrt exp exp2 expm1 log log2 log10 log1p sin " \
+  "cos tan asin acos atan atan2 sinh cosh tanh erf erfc floor ceil round trunc fmod hypot " \
+  "fma isnan isinf isfinite signbit get begin end"
+#define STREAMS "ostream istream iostream basic_ostream stringstream ostringstream istringstream"
+
+static GHashTable *collect_names(const Syntax *syntax) {
+  GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+  EACH (const Decl, decl, syntax->all) {
+    g_autoptr(GArray) own = decl_names(decl);
+    for (guint i = 0; decl->kind != DECL_USING && i < own->len; i++)
+      g_hash_table_add(names, (char *)syntax_text(syntax, g_array_index(own, int, i)));
+    for (guint i = 0; i < decl->template_parameters->len; i++) {
+      int name = g_array_index(decl->template_parameters, Declarator, i).name.last;
+      g_hash_table_add(names, (char *)syntax_text(syntax, name));
+    }
+  }
+  return names;
+}
+
+// Whether the name at `at` is that of one of the function's parameters.
+static gboolean is_parameter(const Syntax *syntax, const Decl *decl, int at) {
+  int open = decl->kind == DECL_FUNCTION ? decl_declarator(decl, 0)->parameters : TOKEN_NONE;
+  for (int i = open + 1; open != TOKEN_NONE && i < syntax->partners[open]; i++) {
+    if (tokens_is(syntax->tokens, i, syntax_text(syntax, at)) &&
+        tokens_in(syntax->tokens, i + 1, ", ) ="))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+// The first name in the operand at `open` for which the device's libraries may answer otherwise.
+static int find_library_question(const Syntax *syntax, const Decl *decl, GHashTable *own,
+                                 int open) {
+  const Tokens *tokens = syntax->tokens;
+  gboolean exact = tokens_is(tokens, open - 1, "noexcept");
+  for (int i = open + 1; i < syntax->partners[open]; i++) {
+    if (tokens_in(tokens, i, STREAMS)) return i;
+    if (!tokens_is_name(tokens, i) || !tokens_is(tokens, i + 1, "(") ||
+        tokens_in(tokens, i - 1, ". ->") || tokens_in(tokens, i, ALIKE_CALLS))
+      continue;
+    gboolean known =
+        g_hash_table_contains(own, syntax_text(syntax, i)) || is_parameter(syntax, decl, i);
+    if (!known && (exact || !tokens_in(tokens, i, ALIKE_MATHS))) return i;
+  }
+  return TOKEN_NONE;
+}
+
+// In a template's signature, a function that the device lacks is no error, and only chooses another
+// overload or specialisation. Anywhere, noexcept(f()) depends on how a stand-in declares f.
+static gboolean check_questions(const Syntax *syntax, const Reach *reach, GError **error) {
+  const Tokens *tokens = syntax->tokens;
+  g_autoptr(GHashTable) own = collect_names(syntax);
+  for (int i = 0; i < (int)tokens->len; i++) {
+    if (!tokens_is(tokens, i + 1, "(") || !tokens_in(tokens, i, "decltype sizeof noexcept") ||
+        (tokens_at(tokens, i)->flags & TOKEN_FOREIGN))
+      continue;
+    const Decl *decl = syntax_decl_at(syntax, i);
+    if (!decl || !reach_keeps_token(reach, decl, i)) continue;
+    gboolean signature =
+        decl->template_parameters->len && (decl->tail == TOKEN_NONE || i < decl->tail);
+    gboolean unasked = decl_is_operator(syntax, decl) && !reach_runs_on_device(decl);
+    // nvcc gives void and functions a size, as g++ does.
+    if (signature && tokens_is(tokens, i, "sizeof") && tokens_is(tokens, i - 2, "decltype") &&
+        tokens_is(tokens, i + 3, ")"))
+      return program_refuse(syntax->program, i, "a trait that asks whether a type has a size",
+                            error);
+    if (unasked || !(signature || tokens_is(tokens, i, "noexcept"))) continue;
+    int name = find_library_question(syntax, decl, own, i + 1);
+    if (name == TOKEN_NONE) continue;
+    g_autofree char *what =
+        g_strdup_printf("a trait that asks about %s", syntax_text(syntax, name));
+    return program_refuse(syntax->program, name, what, error);
+  }
+  return TRUE;
+}
+
+// Under `using namespace std`, nvcc may prefer a function there to the user's own of that name.
+static gboolean check_rivals(const Syntax *syntax, const Libraries *libraries, const Reach *reach,
+                             GError **error) {
+  gboolean opened = FALSE;
+  EACH (const Decl, decl, syntax->all) {
+    for (int i = decl->from; !decl->members->len && i < decl->to; i++)
+      opened |= tokens_is(syntax->tokens, i, "std") && tokens_is(syntax->tokens, i + 1, ";");
+  }
+  EACH (const Decl, decl, opened ? syntax->all : NULL) {
+    int name = decl_name(decl)->last;
+    if (decl->kind != DECL_FUNCTION || decl_is_member(decl) || !reach_runs_on_device(decl) ||
+        !reach_mentions(reach, syntax, decl) ||
+        !tokens_in(syntax->tokens, name, libraries->absent_std_functions))
+      continue;
+    g_autofree char *what = g_strdup_printf("a rival of std::%s", syntax_text(syntax, name));
+    return program_refuse(syntax->program, name, what, error);
+  }
+  return TRUE;
+}
+
+// Whether an operator's parameters may all be of other namespaces than its own.
+static gboolean may_escape_adl(const Syntax *syntax, const Decl *decl, GHashTable *aliases) {
+  int open = decl_declarator(decl, 0)->parameters;
+  for (int i = open; i < syntax->partners[open]; i++) {
+    if (tokens_is(syntax->tokens, i, "::") ||
+        g_hash_table_contains(aliases, syntax_text(syntax, i)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+// Whether the alias leads out of the user's own namespace: using P = std::pair<int, int>.
+static gboolean is_far_alias(const Syntax *syntax, const Decl *decl) {
+  return (decl->kind == DECL_ALIAS || decl->kind == DECL_USING) && !decl_is_member(decl) &&
+         tokens_find(syntax->tokens, decl->from, decl->to, "::") != TOKEN_NONE;
+}
+
+static gboolean is_in_template(const Decl *decl) {
+  while (decl && !decl->template_parameters->len) decl = decl->parent;
+  return decl != NULL;
+}
+
+// Where ADL would not, nvcc still lets a template find an operator that is declared after it.
+static gboolean check_late_operators(const Syntax *syntax, const Reach *reach, GError **error) {
+  g_autoptr(GHashTable) aliases = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);  // by templates so far
+  EACH (const Decl, decl, syntax->all) {
+    if (tokens_at(syntax->tokens, decl->from)->flags & TOKEN_FOREIGN) continue;
+    int name = decl_name(decl)->last;
+    if (is_far_alias(syntax, decl)) g_hash_table_add(aliases, (char *)syntax_text(syntax, name));
+    if (decl->kind != DECL_FUNCTION || reach->forms[decl->number] != FORM_WHOLE) continue;
+    if (decl_is_operator(syntax, decl) && !decl_is_member(decl) &&
+        decl_name(decl)->qualifier == TOKEN_NONE &&
+        g_hash_table_contains(used, syntax_text(syntax, name + 1)) &&
+        may_escape_adl(syntax, decl, aliases))
+      return program_refuse(syntax->program, name, "an operator after a template that may use it",
+                            error);
+    for (int i = decl->open + 1; is_in_template(decl) && i < decl->close; i++)
+      g_hash_table_add(used, (char *)syntax_text(syntax, i));
+  }
+  return TRUE;
+}
+
+gboolean likeness_check_lookups(const Syntax *syntax, const Libraries *libraries,
+                                const Reach *reach, GError **error) {
+  return check_questions(syntax, reach, error) && check_rivals(syntax, libraries, reach, error) &&
+         check_late_operators(syntax, reach, error);
+}
