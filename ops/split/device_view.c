@@ -249,7 +249,7 @@ static gboolean could_tell(const DeviceView *view, const Decl *decl) {
   if (decl->kind == DECL_GUIDE || (decl_is_member(decl) && decl->kind == DECL_USING)) return TRUE;
   if (decl_is_member(decl)) return (mentions & (MENTIONED_QUALIFIED | MENTIONED_UNEVALUATED)) != 0;
   return (decl->kind == DECL_VARIABLE || decl->kind == DECL_USING) &&
-         (mentions & MENTIONED_UNEVALUATED);
+         (mentions & MENTIONED_UNEVALUATED_ALONE);
 }
 
 gboolean device_view_give_way(DeviceView *view) {

@@ -73,6 +73,11 @@ static void mention_token(Walk *walk, const Tokens *tokens, int at, int how, gbo
   if (!(tokens_at(tokens, at)->flags & TOKEN_FOREIGN) && words_have(SYNTAX_TRAITS, name))
     walk->reach->has_traits = TRUE;
   if (qualified) how |= MENTIONED_QUALIFIED;
+  // a.value,   Trait<T>::value
+  gboolean member = tokens_in(tokens, at - 1, ". ->") ||
+                    (tokens_is(tokens, at - 1, "::") && tokens_is(tokens, at - 2, ">") &&
+                     !(tokens_at(tokens, at - 1)->flags & TOKEN_SPACED));
+  if ((how & MENTIONED_UNEVALUATED) && !member) how |= MENTIONED_UNEVALUATED_ALONE;
   if (for_device && !tokens_is(tokens, after, "::")) how |= MENTIONED_AS_TYPE;
   int before = at - 1 - tokens_is(tokens, at - 1, "::");
   if (for_device)

@@ -21,6 +21,7 @@ enum {
   MENTIONED_UNEVALUATED = 2,  // in decltype, sizeof, noexcept or a signature's template arguments
   MENTIONED_QUALIFIED = 4,    // after `::`
   MENTIONED_AS_TYPE = 8,      // not before `::`, and not in a host function's signature
+  MENTIONED_UNEVALUATED_ALONE = 1 << 4,  // so, and not as a member of a class
 };
 
 typedef struct {

@@ -174,6 +174,7 @@ static const Case kDeviceCases[] = {
      "op.cu:1: a trait that asks whether"},
 
     {"const int n = Host();" KERNEL("int n;"), "extern::opkiln::Withheld<0>n;", "Host", "Host"},
+    {"Host value;" KERNEL("A<B<int>::value> a;"), "Withheld<0>value;", "Host", "Host"},
     {"const Host n;" KERNEL("decltype(n) m;"), "holds out", NULL, "Host"},
     {"struct Op : Host { enum M { a }; int n; };" KERNEL("Op::M m;"), "structOp{enumM{a};static",
      "Host", "Host"},
