@@ -1,6 +1,7 @@
 #include "ops/split/device_view.h"
 
 #include "ops/split/attributes.h"
+#include "ops/split/folding.h"
 #include "ops/split/layout.h"
 #include "ops/split/lexer.h"
 #include "ops/split/likeness.h"
@@ -100,6 +101,7 @@ static void render(DeviceView *view) {
   g_autoptr(View) edits = view_new(syntax);
   EACH (const Decl, decl, syntax->all)
     if (!edits->dropped[decl->from]) edit(view, edits, decl);
+  folding_respell(edits);
   const GArray *directives = syntax->program->directives;
   for (guint i = 0; i < directives->len; i++) {
     const Directive *directive = &g_array_index(directives, Directive, i);

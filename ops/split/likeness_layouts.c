@@ -97,8 +97,12 @@ static gboolean is_reachable(const Syntax *syntax, const Decl *owner, int name) 
 static int find_used_step(const Syntax *syntax, int name) {
   const Tokens *tokens = syntax->tokens;
   for (int i = 0; i < (int)tokens->len; i++) {
-    if (tokens_is(tokens, i, syntax_text(syntax, name)) && tokens_in(tokens, i + 1, "++ --") &&
-        !tokens_in(tokens, i + 2, "; ]"))
+    if (!tokens_is(tokens, i, syntax_text(syntax, name))) continue;
+    int after = i + 1;
+    while (tokens_is(tokens, after, ")")) after++;
+    // for (...; ...; n++) discards the value too
+    gboolean stepping = tokens_is(tokens, i - 1, ";") && tokens_is(tokens, after + 1, ")");
+    if (tokens_in(tokens, after, "++ --") && !tokens_in(tokens, after + 1, "; ]") && !stepping)
       return i;
   }
   return TOKEN_NONE;
@@ -113,24 +117,33 @@ static gboolean check_bit_fields(const Syntax *syntax, const Decl *field, GError
     if (pack_width(syntax, name) > 1 &&
         (!layout_is_reported(field->parent) || is_reachable(syntax, field->parent, name)))
       return program_refuse(syntax->program, name, "a bit-field under #pragma pack", error);
-    int step = find_used_step(syntax, name);
-    if (step != TOKEN_NONE)
-      return program_refuse(syntax->program, step, "the value of ++ or -- after a bit-field",
-                            error);
   }
   return TRUE;
+}
+
+static gboolean is_in_view(const Syntax *syntax, const Reach *reach, int at) {
+  const Decl *decl = syntax_decl_at(syntax, at);
+  return decl && !decl_is_scope(decl) && reach_keeps_token(reach, decl, at);
 }
 
 gboolean likeness_check_layouts(const Syntax *syntax, const Reach *reach, GError **error) {
   const Tokens *tokens = syntax->tokens;
   for (int i = 0; i < (int)tokens->len; i++) {
+    // unsigned n : 4, in any class, local ones too
+    gboolean bits = tokens_is(tokens, i + 1, ":") && tokens_is_name(tokens, i) &&
+                    (tokens_is_name(tokens, i - 1) || tokens_is(tokens, i - 1, ",")) &&
+                    tokens_in(tokens, i + 3, "; ,") &&
+                    !tokens_in(tokens, i - 1, "case struct class enum");
+    int step = bits && is_in_view(syntax, reach, i) ? find_used_step(syntax, i) : TOKEN_NONE;
+    if (step != TOKEN_NONE)
+      return program_refuse(syntax->program, step, "the value of ++ or -- after a bit-field",
+                            error);
     int list = TOKEN_NONE;
     if (tokens_is(tokens, i + 2, "(") && tokens_in(tokens, i, "__attribute__ __attribute"))
       list = i + 2;
     if (tokens_is(tokens, i, "[") && tokens_is(tokens, i + 1, "[")) list = i + 1;
-    const Decl *decl = list == TOKEN_NONE ? NULL : syntax_decl_at(syntax, i);
-    if (decl && !decl_is_scope(decl) && reach_keeps_token(reach, decl, i) &&
-        !check_attributes(syntax, decl, list, error))
+    if (list != TOKEN_NONE && is_in_view(syntax, reach, i) &&
+        !check_attributes(syntax, syntax_decl_at(syntax, i), list, error))
       return FALSE;
   }
   EACH (const Decl, decl, syntax->all) {

@@ -5,6 +5,7 @@ ops_sources += files(
   'device_only.c',
   'device_view.c',
   'enrolment.c',
+  'folding.c',
   'host_view.c',
   'layout.c',
   'lexer.c',

@@ -37,7 +37,7 @@ static gboolean pair_brackets(Syntax *syntax, GError **error) {
 }
 
 // "owner::name/parameters", which a function's declarations share. Overloads may share it too.
-static char *function_key(const Syntax *syntax, const Decl *decl) {
+static char *function_key(const Syntax *syntax, const Decl *decl, gboolean uncounted) {
   const Declarator *declarator = decl_declarator(decl, 0);
   const Decl *owner = decl->parent;
   while (owner && (owner->kind == DECL_LINKAGE ||
@@ -51,6 +51,11 @@ static char *function_key(const Syntax *syntax, const Decl *decl) {
     i = tokens_next_comma(syntax->tokens, i, close, TRUE);
     commas += i < close;
   }
+  // `bool a = n < 9, bool b = n > 2` cannot be counted, and stands for any count.
+  int initialiser = tokens_find(syntax->tokens, declarator->parameters, close, "=");
+  if (uncounted || (initialiser != TOKEN_NONE && decl->open == TOKEN_NONE &&
+                    tokens_find(syntax->tokens, initialiser, close, "<") != TOKEN_NONE))
+    commas = -1;
   gboolean destructor = tokens_is(syntax->tokens, declarator->name.last - 1, "~");
   gboolean symbol = decl_is_operator(syntax, decl) && !decl->special;
   return g_strdup_printf("%s::%s%s%s/%d", syntax_text(syntax, qualifier), destructor ? "~" : "",
@@ -71,7 +76,7 @@ static void merge_spaces(Syntax *syntax) {
     if (decl->kind != DECL_FUNCTION) continue;
     decl->spaces = decl->specifiers & SPEC_SPACES;
     if (!decl->spaces) decl->spaces = SPEC_HOST;
-    g_autofree char *key = function_key(syntax, decl);
+    g_autofree char *key = function_key(syntax, decl, FALSE);
     if (decl->open == TOKEN_NONE) {
       add_spaces(declared, key, decl->spaces & ~SPEC_GLOBAL);
       add_spaces(declared, strstr(key, "::"), decl->spaces & ~SPEC_GLOBAL);
@@ -82,12 +87,14 @@ static void merge_spaces(Syntax *syntax) {
   EACH (Decl, decl, syntax->all) {
     if (decl->kind != DECL_FUNCTION || (decl->spaces & SPEC_GLOBAL)) continue;
     if (decl_is_member(decl) && !(decl->specifiers & SPEC_FRIEND)) continue;
-    g_autofree char *key = function_key(syntax, decl);
+    g_autofree char *key = function_key(syntax, decl, FALSE);
     // void Alias::f() { ... }, or the same through an inline namespace: any owner may be meant.
     gboolean elsewhere =
         decl_name(decl)->qualifier != TOKEN_NONE && !g_hash_table_contains(declared, key);
     decl->spaces |=
         GPOINTER_TO_INT(g_hash_table_lookup(declared, elsewhere ? strstr(key, "::") : key));
+    g_autofree char *loose = function_key(syntax, decl, TRUE);
+    decl->spaces |= GPOINTER_TO_INT(g_hash_table_lookup(declared, loose));
     if (!decl->specialisation) continue;
     int inherited =
         GPOINTER_TO_INT(g_hash_table_lookup(declared, syntax_text(syntax, decl_name(decl)->last)));

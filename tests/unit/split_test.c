@@ -138,6 +138,9 @@ static const Case kHostCases[] = {
     {"template __global__ void __attribute__((launch_bounds(64))) k<int>();",
      "op.cu:1: an attribute on an explicit"},
     {"void f() { k<<<1, 2>>>(a), g<A<B<int>>>(2); }", "configure(1,2)?void():k(a)),g<"},
+    {"__host__ __device__ int f(bool a = 1 < 2, bool b = 2 > 1); __device__ int f(bool a, bool b) "
+     "{ body(); }",
+     "body"},
     {"extern __constant__ int c; __device__ int f() { return c; }", "externintc;"},
     {NULL},
 };
@@ -169,6 +172,13 @@ static const Case kDeviceCases[] = {
      "n::T) {}" KERNEL(""),
      "op.cu:2: an operator after a template"},
     {KERNEL("cuda::std::max_align_t a;"), "op.cu:1: this part of cuda::std"},
+    {KERNEL("struct { unsigned a : 4; } h; (h.a)++ - 1;"), "op.cu:1: the value of ++"},
+    {"struct F {}; namespace n { template <class T> __device__ T f(T a) { return ~a; }\n__device__ "
+     "F operator~(F) {} }" KERNEL(""),
+     "op.cu:2: an operator after a template"},
+    {"namespace n { struct F {}; template <class T> __device__ T f(T a) { return ~a; }\n__device__ "
+     "F operator~(n::F) {} }" KERNEL(""),
+     "operator~"},
     {KERNEL("struct L { L() { __func__; } };"), "op.cu:1: __func__"},
     {"template <class T, class = decltype(sizeof(T))> struct S {};" KERNEL("S<void> s;"),
      "op.cu:1: a trait that asks whether"},

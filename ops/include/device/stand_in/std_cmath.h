@@ -17,6 +17,18 @@ using IfNumbers =
 // Only another name gets away from it.
 inline float opkiln__pow(float x, float y) { return powf(x, y); }
 inline double opkiln__pow(double x, double y) { return pow(x, y); }
+// NVRTC folds a call of its own functions, and none that is inside another. See split/folding.c.
+template <class = void>
+constexpr double (&opkiln_folded_pow)(double, double) = pow;
+namespace std {
+using ::opkiln_folded_pow;
+}
+namespace opkiln {
+template <class T>
+T unfolded(T value) {
+  return value;
+}
+}  // namespace opkiln
 #define pow opkiln__pow
 
 #define OPKILN_EXPORT(name) \

@@ -156,8 +156,10 @@ OPKILN_PROPERTY(is_empty, __is_empty(T))
 OPKILN_PROPERTY(is_final, __is_final(T))
 OPKILN_PROPERTY(is_abstract, __is_abstract(T))
 OPKILN_PROPERTY(is_polymorphic, __is_polymorphic(T))
-OPKILN_PROPERTY(is_pod, __is_pod(T))
-OPKILN_PROPERTY(is_trivial, __is_trivial(T))
+// g++ and nvcc count a default constructor that a const member deletes.
+OPKILN_PROPERTY(is_trivial, __is_trivial(T) || (__is_aggregate(T) && __is_trivially_copyable(T) &&
+                                                __has_trivial_constructor(T)))
+OPKILN_PROPERTY(is_pod, is_trivial_v<T> &&__is_standard_layout(T))
 OPKILN_PROPERTY(is_standard_layout, __is_standard_layout(T))
 OPKILN_PROPERTY(is_trivially_copyable, __is_trivially_copyable(T))
 OPKILN_PROPERTY(is_trivially_destructible, __is_trivially_destructible(T))

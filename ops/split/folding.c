@@ -1,0 +1,84 @@
+#include "ops/split/folding.h"
+
+// nvcc runs their overloads for float on the GPU, and NVRTC folds them.
+#define UNARY_MATHS                                                                          \
+  "acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 expm1 lgamma log log10 " \
+  "log1p log2 sin sinh tan tanh tgamma"
+
+// Whether the brackets at `open` hold only numbers and arithmetic. `floats` tells of a suffix f.
+static gboolean holds_numbers(const Syntax *syntax, int open, gboolean *floats) {
+  for (int i = open + 1; i < syntax->partners[open]; i++) {
+    const char *text = syntax_text(syntax, i);
+    gboolean number = g_ascii_isdigit(text[text[0] == '.']) && !strchr(text, '_');
+    if (!number && !tokens_in(syntax->tokens, i, "+ - * / ( ) ,")) return FALSE;
+    *floats |= number && strchr("fF", text[strlen(text) - 1]);
+  }
+  return TRUE;
+}
+
+static gboolean has_fraction(const Syntax *syntax, int from, int to) {
+  for (int i = from; i < to; i++) {
+    const char *text = syntax_text(syntax, i);
+    if (strpbrk(text, ".eE") && !strpbrk(text, "xX")) return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean is_users(const Syntax *syntax, int at) {
+  EACH (const Decl, decl, syntax->all) {
+    if (decl->kind != DECL_USING &&
+        tokens_is(syntax->tokens, decl_name(decl)->last, syntax_text(syntax, at)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+// pow(2.0, 0.5),   std::log(7.f)
+static void respell_call(View *view, int at) {
+  const Syntax *syntax = view->syntax;
+  const Tokens *tokens = syntax->tokens;
+  gboolean floats = FALSE;
+  if (!holds_numbers(syntax, at + 1, &floats) || !tokens_in(tokens, at, "pow " UNARY_MATHS)) return;
+  gboolean qualified = tokens_is(tokens, at - 1, "::") && !tokens_is(tokens, at - 2, "std") &&
+                       (tokens_is_name(tokens, at - 2) || tokens_is(tokens, at - 2, ">"));
+  gboolean declares = tokens_is_name(tokens, at - 1) && !tokens_is(tokens, at - 1, "return");
+  if (qualified || declares || tokens_in(tokens, at - 1, ". ->") || is_users(syntax, at)) return;
+  if (tokens_is(tokens, at, "pow")) {
+    int close = syntax->partners[at + 1];
+    int comma = tokens_next_comma(tokens, at + 2, close, FALSE);
+    // nvcc folds only the overload for two doubles.
+    if (!floats && has_fraction(syntax, at + 2, comma) && has_fraction(syntax, comma, close))
+      view_replace(view, at, at + 1, "opkiln_folded_pow<>");
+  } else if (floats) {
+    view_append(view, at + 1, "::opkiln::unfolded(");
+    view_prepend(view, syntax->partners[at + 1], ")");
+  }
+}
+
+// `const float half = 0.5;` may initialise another constant under nvcc, as under g++.
+static gboolean is_scalar_constant(const Syntax *syntax, const Decl *decl) {
+  if (decl->kind != DECL_VARIABLE || decl->specifiers & ~(SPEC_CONST | SPEC_STATIC) ||
+      !(decl->specifiers & SPEC_CONST) || decl_is_member(decl) || decl_is_template(decl) ||
+      decl_name(decl)->qualifier != TOKEN_NONE ||
+      tokens_find(syntax->tokens, decl->from, decl_name(decl)->from,
+                  "extern __attribute__ [ alignas volatile") != TOKEN_NONE)
+    return FALSE;
+  for (guint i = 0; i < decl->declarators->len; i++) {
+    const Declarator *variable = decl_declarator(decl, i);
+    if (variable->indirect || !tokens_is(syntax->tokens, variable->name.to, "=")) return FALSE;
+  }
+  return tokens_find(syntax->tokens, decl->from, decl->to, "{ &") == TOKEN_NONE;
+}
+
+void folding_respell(View *view) {
+  const Syntax *syntax = view->syntax;
+  EACH (const Decl, decl, syntax->all) {
+    if (!view->dropped[decl->from] && is_scalar_constant(syntax, decl))
+      view_prepend(view, decl->from, "constexpr");
+  }
+  for (int i = 0; i < (int)syntax->tokens->len; i++) {
+    if (!view->dropped[i] && tokens_is(syntax->tokens, i + 1, "(") &&
+        tokens_is_name(syntax->tokens, i))
+      respell_call(view, i);
+  }
+}
