@@ -11,7 +11,7 @@ static gboolean holds_numbers(const Syntax *syntax, int open, gboolean *floats) 
     const char *text = syntax_text(syntax, i);
     gboolean number = g_ascii_isdigit(text[text[0] == '.']) && !strchr(text, '_');
     if (!number && !tokens_in(syntax->tokens, i, "+ - * / ( ) ,")) return FALSE;
-    *floats |= number && strchr("fF", text[strlen(text) - 1]);
+    *floats |= number && (g_str_has_suffix(text, "f") || g_str_has_suffix(text, "F"));
   }
   return TRUE;
 }
