@@ -273,7 +273,7 @@ gboolean device_view_give_way(DeviceView *view) {
 const Decl *device_view_bodiless(const DeviceView *view, const char *name) {
   EACH (const Decl, decl, view->syntax->all) {
     if (decl->kind == DECL_FUNCTION && decl->open != TOKEN_NONE &&
-        (view->reach->forms[decl->number] != FORM_WHOLE || (decl->specifiers & SPEC_FRIEND)) &&
+        view->reach->forms[decl->number] != FORM_WHOLE &&
         tokens_is(view->syntax->tokens, decl_name(decl)->last, name))
       return decl;
   }

@@ -24,11 +24,17 @@ static gboolean has_fraction(const Syntax *syntax, int from, int to) {
   return FALSE;
 }
 
+// Whether the file has something of its own under the name, in any scope.
 static gboolean is_users(const Syntax *syntax, int at) {
-  EACH (const Decl, decl, syntax->all) {
-    if (decl->kind != DECL_USING &&
-        tokens_is(syntax->tokens, decl_name(decl)->last, syntax_text(syntax, at)))
-      return TRUE;
+  const Tokens *tokens = syntax->tokens;
+  for (int i = 0; i < (int)tokens->len; i++) {
+    if (!tokens_is(tokens, i, syntax_text(syntax, at))) continue;
+    const Decl *decl = syntax_decl_at(syntax, i);
+    gboolean called = tokens_is(tokens, i + 1, "(") &&
+                      (!tokens_is_name(tokens, i - 1) || tokens_is(tokens, i - 1, "return")) &&
+                      (!decl || decl_name(decl)->last != i);
+    gboolean imported = tokens_is(tokens, i - 2, "std") && tokens_is(tokens, i + 1, ";");
+    if (!called && !imported) return TRUE;
   }
   return FALSE;
 }
@@ -41,8 +47,7 @@ static void respell_call(View *view, int at) {
   if (!holds_numbers(syntax, at + 1, &floats) || !tokens_in(tokens, at, "pow " UNARY_MATHS)) return;
   gboolean qualified = tokens_is(tokens, at - 1, "::") && !tokens_is(tokens, at - 2, "std") &&
                        (tokens_is_name(tokens, at - 2) || tokens_is(tokens, at - 2, ">"));
-  gboolean declares = tokens_is_name(tokens, at - 1) && !tokens_is(tokens, at - 1, "return");
-  if (qualified || declares || tokens_in(tokens, at - 1, ". ->") || is_users(syntax, at)) return;
+  if (qualified || tokens_in(tokens, at - 1, ". ->") || is_users(syntax, at)) return;
   if (tokens_is(tokens, at, "pow")) {
     int close = syntax->partners[at + 1];
     int comma = tokens_next_comma(tokens, at + 2, close, FALSE);

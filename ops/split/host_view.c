@@ -189,6 +189,18 @@ static gboolean split_name(View *view, int at, GHashTable *templates, GError **e
   return TRUE;
 }
 
+// A launch's configuration moves as it is written, so no use inside it enrols a variable template.
+static gboolean split_launch(View *view, int at, GHashTable *kernels, GHashTable *templates,
+                             GError **error) {
+  if (!stub_launch(view, at, kernels, error)) return FALSE;
+  for (int i = at; view->dropped[i]; i++) {
+    if (g_hash_table_contains(templates, syntax_text(view->syntax, i)))
+      return program_refuse(view->syntax->program, i, "a device variable template inside <<<>>>",
+                            error);
+  }
+  return TRUE;
+}
+
 char *host_view_render(const Syntax *syntax, const Libraries *libraries, const char *unit,
                        GError **error) {
   g_autoptr(View) view = view_new(syntax);
@@ -204,7 +216,8 @@ char *host_view_render(const Syntax *syntax, const Libraries *libraries, const c
     return NULL;
   for (int i = 0; i < (int)syntax->tokens->len; i++) {
     if (view->dropped[i]) continue;
-    if (tokens_is(syntax->tokens, i, "<<<") && !stub_launch(view, i, kernels, error)) return NULL;
+    if (tokens_is(syntax->tokens, i, "<<<") && !split_launch(view, i, kernels, templates, error))
+      return NULL;
     if (tokens_is_name(syntax->tokens, i) && !split_name(view, i, templates, error)) return NULL;
   }
   EACH (const Decl, decl, syntax->unread_from == TOKEN_NONE ? syntax->all : NULL) {

@@ -100,9 +100,10 @@ static int find_used_step(const Syntax *syntax, int name) {
     if (!tokens_is(tokens, i, syntax_text(syntax, name))) continue;
     int after = i + 1;
     while (tokens_is(tokens, after, ")")) after++;
-    // for (...; ...; n++) discards the value too
-    gboolean stepping = tokens_is(tokens, i - 1, ";") && tokens_is(tokens, after + 1, ")");
-    if (tokens_in(tokens, after, "++ --") && !tokens_in(tokens, after + 1, "; ]") && !stepping)
+    if (!tokens_in(tokens, after, "++ --")) continue;
+    // As a whole statement or index, its type does not matter.
+    int before = tokens_expression_start(tokens, after - 1) - 1;
+    if (!tokens_in(tokens, before, "; { } ) else [") || !tokens_in(tokens, after + 1, "; ] )"))
       return i;
   }
   return TOKEN_NONE;
@@ -121,6 +122,20 @@ static gboolean check_bit_fields(const Syntax *syntax, const Decl *field, GError
   return TRUE;
 }
 
+// `unsigned n : 4;` in any class, local ones too, but not `for (int n : all)` or `struct n : Base
+// {`.
+static gboolean declares_bit_field(const Syntax *syntax, int at) {
+  const Tokens *tokens = syntax->tokens;
+  if (!tokens_is(tokens, at + 1, ":") || !tokens_is_name(tokens, at) ||
+      !(tokens_is_name(tokens, at - 1) || tokens_in(tokens, at - 1, ", >")) ||
+      tokens_in(tokens, at - 1, "case struct class enum"))
+    return FALSE;
+  int end = at;
+  while (end < (int)tokens->len && !tokens_in(tokens, end, "; ) ] }"))
+    end = MAX(end, syntax->partners[end]) + 1;
+  return tokens_is(tokens, end, ";");
+}
+
 static gboolean is_in_view(const Syntax *syntax, const Reach *reach, int at) {
   const Decl *decl = syntax_decl_at(syntax, at);
   return decl && !decl_is_scope(decl) && reach_keeps_token(reach, decl, at);
@@ -129,11 +144,7 @@ static gboolean is_in_view(const Syntax *syntax, const Reach *reach, int at) {
 gboolean likeness_check_layouts(const Syntax *syntax, const Reach *reach, GError **error) {
   const Tokens *tokens = syntax->tokens;
   for (int i = 0; i < (int)tokens->len; i++) {
-    // unsigned n : 4, in any class, local ones too
-    gboolean bits = tokens_is(tokens, i + 1, ":") && tokens_is_name(tokens, i) &&
-                    (tokens_is_name(tokens, i - 1) || tokens_is(tokens, i - 1, ",")) &&
-                    tokens_in(tokens, i + 3, "; ,") &&
-                    !tokens_in(tokens, i - 1, "case struct class enum");
+    gboolean bits = declares_bit_field(syntax, i);
     int step = bits && is_in_view(syntax, reach, i) ? find_used_step(syntax, i) : TOKEN_NONE;
     if (step != TOKEN_NONE)
       return program_refuse(syntax->program, step, "the value of ++ or -- after a bit-field",

@@ -151,8 +151,30 @@ static gboolean check_late_operators(const Syntax *syntax, const Reach *reach, G
   return TRUE;
 }
 
+// template <int N> struct Set { friend int id(Tag) { return N; } };
+// Any instantiation defines id, also one in code that the device view lacks.
+static gboolean check_injected_friends(const Syntax *syntax, const Reach *reach, GError **error) {
+  g_autoptr(GHashTable) declared = g_hash_table_new(g_str_hash, g_str_equal);
+  EACH (const Decl, decl, syntax->all) {
+    if (decl->kind != DECL_FUNCTION || decl_is_operator(syntax, decl)) continue;
+    int name = decl_name(decl)->last;
+    if (decl->open == TOKEN_NONE && (!decl_is_member(decl) || (decl->specifiers & SPEC_FRIEND)))
+      g_hash_table_add(declared, (char *)syntax_text(syntax, name));
+    if (decl->open == TOKEN_NONE || !(decl->specifiers & SPEC_FRIEND) ||
+        !is_in_template(decl->parent) || !reach_runs_on_device(decl) ||
+        !reach_mentions(reach, syntax, decl))
+      continue;
+    const char *owner = syntax_text(syntax, decl->parent->name.last);
+    if (g_hash_table_contains(declared, syntax_text(syntax, name)) &&
+        tokens_find(syntax->tokens, name, decl->open, owner) == TOKEN_NONE)
+      return program_refuse(syntax->program, name,
+                            "a function that a template defines as its friend", error);
+  }
+  return TRUE;
+}
+
 gboolean likeness_check_lookups(const Syntax *syntax, const Libraries *libraries,
                                 const Reach *reach, GError **error) {
   return check_questions(syntax, reach, error) && check_rivals(syntax, libraries, reach, error) &&
-         check_late_operators(syntax, reach, error);
+         check_late_operators(syntax, reach, error) && check_injected_friends(syntax, reach, error);
 }

@@ -45,11 +45,22 @@ static const char *skip_raw_string(const char *quote) {
   return end ? end + strlen(closing) : quote + 1;
 }
 
+// Whether the quote is a digit separator, as in 1'000, and does not follow a prefix, as in u8'a'.
+static gboolean is_in_number(const char *start, const char *quote) {
+  const char *word = quote;
+  while (word > start && (g_ascii_isalnum(word[-1]) || word[-1] == '_')) word--;
+  return word < quote && (g_ascii_isdigit(*word) || (word > start && word[-1] == '\''));
+}
+
 // The end of a line of code. Only a raw string carries one past a line break.
 static const char *end_of_line(const char *start) {
   const char *at = start;
   for (at += strcspn(at, "\"'\n"); *at && *at != '\n'; at += strcspn(at, "\"'\n")) {
     char quote = *at;
+    if (quote == '\'' && is_in_number(start, at)) {
+      at++;
+      continue;
+    }
     if (quote == '"' && at > start && at[-1] == 'R') {
       at = skip_raw_string(at);
       continue;

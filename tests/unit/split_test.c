@@ -141,6 +141,9 @@ static const Case kHostCases[] = {
     {"__host__ __device__ int f(bool a = 1 < 2, bool b = 2 > 1); __device__ int f(bool a, bool b) "
      "{ body(); }",
      "body"},
+    {"template <class T> __device__ T n; void f() { k<<<g(n<int>), 1>>>(); }",
+     "op.cu:1: a device variable template inside"},
+    {"void f() { g(0xA'BC'DE, u8'\"', R\"(a\n}b)\"); }", "(a}b)"},
     {"extern __constant__ int c; __device__ int f() { return c; }", "externintc;"},
     {NULL},
 };
@@ -179,6 +182,13 @@ static const Case kDeviceCases[] = {
     {"namespace n { struct F {}; template <class T> __device__ T f(T a) { return ~a; }\n__device__ "
      "F operator~(n::F) {} }" KERNEL(""),
      "operator~"},
+    {"struct H { unsigned a : (2 + 2); };" KERNEL("H h; int n = -1 + h.a++;"),
+     "op.cu:1: the value of ++"},
+    {"struct H { unsigned a : 4; };" KERNEL("H h; h.a++; for (int n : all) f(n++ - 1);"), "h.a++"},
+    {KERNEL("auto pow = f; pow(2.0, 3.0);"), "pow(2.0,3.0)", "folded"},
+    {"__device__ int id(Tag); template <int N> struct S { friend __device__ int id(Tag) {} "
+     "};" KERNEL("id({});"),
+     "op.cu:1: a function that a template defines"},
     {KERNEL("struct L { L() { __func__; } };"), "op.cu:1: __func__"},
     {"template <class T, class = decltype(sizeof(T))> struct S {};" KERNEL("S<void> s;"),
      "op.cu:1: a trait that asks whether"},
