@@ -109,12 +109,27 @@ static int find_used_step(const Syntax *syntax, int name) {
   return TOKEN_NONE;
 }
 
+static gboolean may_be_zero(const Syntax *syntax, int width) {
+  return !g_ascii_strtoull(syntax_text(syntax, width), NULL, 0) ||
+         !tokens_in(syntax->tokens, width + 1, ", ;");
+}
+
+static gboolean is_packed(const Syntax *syntax, const Decl *field) {
+  const Decl *owner = field->parent;
+  return pack_width(syntax, field->from) ||
+         tokens_find(syntax->tokens, owner->from, owner->to, "packed __packed__") != TOKEN_NONE;
+}
+
 // Under a #pragma pack wider than 1, nvcc lets a bit-field cross the end of its unit and NVRTC does
 // not. A class's fingerprint shows that only if the size changes.
 static gboolean check_bit_fields(const Syntax *syntax, const Decl *field, GError **error) {
   for (guint i = 0; i < field->declarators->len; i++) {
     int name = decl_declarator(field, i)->name.last;
-    if (!decl_declarator(field, i)->bit_field || name == TOKEN_NONE) continue;
+    if (!decl_declarator(field, i)->bit_field) continue;
+    int colon = tokens_find(syntax->tokens, decl_declarator(field, i)->name.from, field->to, ":");
+    if (name == TOKEN_NONE && may_be_zero(syntax, colon + 1) && is_packed(syntax, field))
+      return program_refuse(syntax->program, colon, "a packed bit-field of no width", error);
+    if (name == TOKEN_NONE) continue;
     if (pack_width(syntax, name) > 1 &&
         (!layout_is_reported(field->parent) || is_reachable(syntax, field->parent, name)))
       return program_refuse(syntax->program, name, "a bit-field under #pragma pack", error);

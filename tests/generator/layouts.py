@@ -85,8 +85,10 @@ def offset(c):
 @form(TYPE, 2)
 def packed(c):
     name, body, width = c.name("S"), fields(c, plain=True), c.pick(1, 2, 4)
+    # nvcc's own host and device code disagree on a packed bit-field of no width, and under the
+    # pragma on an aligned field.
+    body = body.replace(": 0,", ": 5,")
     plain = f"struct {name} {{ char first; {body} }};"
-    # Under the pragma, nvcc's own host and device code disagree on where an aligned field lies.
     unaligned = re.sub(r" __attribute__\(\(aligned\(\d+\)\)\)", "", plain)
     c.write(
         *c.pick(

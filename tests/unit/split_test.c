@@ -189,6 +189,9 @@ static const Case kDeviceCases[] = {
     {"__device__ int id(Tag); template <int N> struct S { friend __device__ int id(Tag) {} "
      "};" KERNEL("id({});"),
      "op.cu:1: a function that a template defines"},
+    {"struct __attribute__((packed)) H { int a : 1, : 0, b : 9; };" KERNEL("H h;"),
+     "op.cu:1: a packed bit-field of no width"},
+    {"struct __attribute__((packed)) H { int a : 1, : 3, b : 9; };" KERNEL("H h;"), "Hh;"},
     {KERNEL("struct L { L() { __func__; } };"), "op.cu:1: __func__"},
     {"template <class T, class = decltype(sizeof(T))> struct S {};" KERNEL("S<void> s;"),
      "op.cu:1: a trait that asks whether"},

@@ -126,6 +126,10 @@ template <class A, class B, class C>
 opkiln::IfNumbers<double, A, B, C> fma(A x, B y, C z) {
   return fma(double(x), double(y), double(z));
 }
+template <class A, class B>
+opkiln::IfNumbers<double, A, B> remquo(A x, B y, int *quotient) {
+  return remquo(double(x), double(y), quotient);
+}
 template <class T>
 opkiln::IfIntegers<double, T> ldexp(T x, int exponent) {
   return ldexp(double(x), exponent);
