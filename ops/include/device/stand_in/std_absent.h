@@ -6,8 +6,6 @@
 
 namespace std {
 
-struct opkiln_no_result;
-
 #define OPKILN_ABSENT(name, ...)              \
   template <class A, class B = A, class... C> \
   opkiln_no_result name(__VA_ARGS__);
@@ -21,6 +19,10 @@ OPKILN_ABSENT(minmax_element, A, A, C...)
 OPKILN_ABSENT(min_element, A, A, B)
 OPKILN_ABSENT(max_element, A, A, B)
 OPKILN_ABSENT(minmax, const A &, const A &, B)
+OPKILN_ABSENT(clamp, const A &, const A &, const A &, B)
+OPKILN_ABSENT(min, initializer_list<A>, B)
+OPKILN_ABSENT(max, initializer_list<A>, B)
+OPKILN_ABSENT(minmax, initializer_list<A>, C...)
 OPKILN_ABSENT(distance, A, A)
 OPKILN_ABSENT(advance, A &, B)
 OPKILN_ABSENT(next, A, ptrdiff_t = 1)

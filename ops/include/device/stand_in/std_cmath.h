@@ -126,6 +126,17 @@ template <class A, class B, class C>
 opkiln::IfNumbers<double, A, B, C> fma(A x, B y, C z) {
   return fma(double(x), double(y), double(z));
 }
+template <class T>
+opkiln::IfIntegers<double, T> scalbn(T x, int exponent) {
+  return scalbn(double(x), exponent);
+}
+template <class T>
+opkiln::IfIntegers<double, T> frexp(T x, int *exponent) {
+  return frexp(double(x), exponent);
+}
+// It has no stand-in, and must not leave its calls to the user's function of that name.
+template <class A, class B, class C>
+opkiln::IfNumbers<std::opkiln_no_result, A, B, C> hypot(A, B, C);
 template <class A, class B>
 opkiln::IfNumbers<double, A, B> remquo(A x, B y, int *quotient) {
   return remquo(double(x), double(y), quotient);
@@ -136,6 +147,7 @@ opkiln::IfIntegers<double, T> ldexp(T x, int exponent) {
 }
 
 OPKILN_EXPORT(fma)
+OPKILN_EXPORT(hypot)
 OPKILN_EXPORT(frexp)
 OPKILN_EXPORT(ldexp)
 OPKILN_EXPORT(modf)

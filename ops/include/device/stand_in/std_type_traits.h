@@ -20,8 +20,15 @@ using false_type = bool_constant<false>;
 
 template <class...>
 using void_t = void;
+template <class T, class Reference = T &&>
+Reference opkiln_declval(int);
 template <class T>
-T &&declval() noexcept;
+T opkiln_declval(long);  // void has no reference
+template <class T>
+auto declval() noexcept -> decltype(opkiln_declval<T>(0));
+
+// The result of a function that has no stand-in. It is never defined.
+struct opkiln_no_result;
 
 template <bool, class T = void>
 struct enable_if {};
@@ -224,9 +231,11 @@ OPKILN_CASE(decay, T &, decay_t<T>)
 OPKILN_CASE(decay, T &&, decay_t<T>)
 
 template <class T>
-struct make_signed;
+struct make_signed
+    : conditional_t<__is_enum(T) || is_integral_v<T>, opkiln_absent<T>, enable_if<false>> {};
 template <class T>
-struct make_unsigned;
+struct make_unsigned
+    : conditional_t<__is_enum(T) || is_integral_v<T>, opkiln_absent<T>, enable_if<false>> {};
 template <class T>
 using make_signed_t = typename make_signed<T>::type;
 template <class T>
