@@ -152,7 +152,8 @@ static gboolean is_redeclared(const Tokens *tokens, int at) {
   for (int i = 0; i < (int)tokens->len; i++) {
     if (tokens_is(tokens, i, tokens_at(tokens, at)->text) && !tokens_is(tokens, i + 1, ".") &&
         (tokens_is_name(tokens, i - 1) || tokens_in(tokens, i - 1, "& * , >") ||
-         tokens_is(tokens, i + 1, "=")) &&
+         tokens_is(tokens, i + 1, "=") ||
+         (tokens_is(tokens, i - 1, "[") && tokens_in(tokens, i - 2, "auto & &&"))) &&
         !tokens_is(tokens, i - 1, "return"))
       return TRUE;
   }

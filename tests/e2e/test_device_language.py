@@ -20,6 +20,8 @@ ACCEPTED = {
         """SAME(double, pow(1.f, 2)) SAME(double, std::pow(1.f, 2)) SAME(float, pow(1.f, 2.f))
         SAME(double, pow(2, 2)) SAME(double, sqrt(2)) SAME(double, fmax(1.f, 0))
         SAME(double, atan2(1.f, 1)) SAME(float, std::abs(1.f)) SAME(bool, std::isnan(1.f))
+        SAME(double, scalbn(3, 2)) SAME(double, frexp(8, (int*)0)) SAME(double, remquo(5.f, 2, (int*)0))
+        SAME(void, std::declval<void>())
         SAME(long, std::lround(1)) SAME(double, min(1.f, 1.)) SAME(long, int64_t())
         using namespace std;
         p[0] = isnan(p[1]) + isnan(1) + ::isinf(1) + abs(p[2]) + max(p[3], 0.f) + pow(p[4], 3);""",
@@ -96,6 +98,9 @@ REFUSED = {
     "a tensor expression": "p[0] = (a + b).coeff(0);",
     "the type beneath a plain enumeration": "enum E { e }; p[0] = std::underlying_type_t<E>(-1);",
     "a NaN with a payload": 'p[0] = __builtin_nanf("1");',
+    "an overload with a comparator": "p[0] = std::clamp(1, 2, 3, std::less<int>());",
+    "an overload for long double": "p[0] = sizeof(floor(2.5L));",
+    "the unsigned kin of an enumeration": "enum E : int { e }; p[0] = std::make_unsigned_t<E>(1);",
     "a function that nvcc leaves out": "p[0] = std::isnormal(p[1]);",
 }
 

@@ -11,6 +11,12 @@ using IfIntegers = std::enable_if_t<(std::is_integral_v<T> && ...), Result>;
 template <class Result, class... T>
 using IfNumbers =
     std::enable_if_t<((std::is_arithmetic_v<T> && sizeof(T) <= sizeof(double)) && ...), Result>;
+// Overloads for long double have no stand-in, and must not leave their calls to the user's
+// functions.
+template <class... T>
+using IfLongDouble =
+    std::enable_if_t<(std::is_arithmetic_v<T> && ...) && (std::is_same_v<T, long double> || ...),
+                     std::opkiln_no_result>;
 }  // namespace opkiln
 
 // NVRTC also has C++98's pow(float, int), which rounds differently and wins over any template.
@@ -41,12 +47,16 @@ T unfolded(T value) {
   auto name(T x) {                                   \
     return name(double(x));                          \
   }                                                  \
+  template <class T>                                 \
+  opkiln::IfLongDouble<T> name(T);                   \
   OPKILN_EXPORT(name)
 #define OPKILN_BINARY(name)                        \
   template <class A, class B>                      \
   opkiln::IfNumbers<double, A, B> name(A x, B y) { \
     return name(double(x), double(y));             \
   }                                                \
+  template <class A, class B>                      \
+  opkiln::IfLongDouble<A, B> name(A, B);           \
   OPKILN_EXPORT(name)
 // NVRTC's own tests give an int, and the standard's a bool. They too need another name.
 #define OPKILN_TEST(name)                                       \
@@ -134,7 +144,9 @@ template <class T>
 opkiln::IfIntegers<double, T> frexp(T x, int *exponent) {
   return frexp(double(x), exponent);
 }
-// It has no stand-in, and must not leave its calls to the user's function of that name.
+// These have no stand-in either.
+template <class A, class B>
+opkiln::IfLongDouble<A, B> nexttoward(A, B);
 template <class A, class B, class C>
 opkiln::IfNumbers<std::opkiln_no_result, A, B, C> hypot(A, B, C);
 template <class A, class B>
