@@ -195,7 +195,8 @@ const Libraries kStandIns = {
     .is_device_type = stand_ins_is_device_type,
     .choose_features = stand_ins_choose,
     .absent_std_functions =
-        "isnormal fpclassify isgreater* isless* isunordered scalbln nexttoward div",
+        "isnormal fpclassify isgreater* isless* isunordered scalbln nexttoward div "
+        "make_from_tuple to_integer get_if holds_alternative",
     .renamed_functions = "pow isfinite isinf isnan signbit",
     .host_namespaces =
         "absl caffe chrono cv errors google perftools placeholders py pybind11 se "

@@ -192,6 +192,8 @@ static const Case kDeviceCases[] = {
     {"struct __attribute__((packed)) H { int a : 1, : 0, b : 9; };" KERNEL("H h;"),
      "op.cu:1: a packed bit-field of no width"},
     {"struct __attribute__((packed)) H { int a : 1, : 3, b : 9; };" KERNEL("H h;"), "Hh;"},
+    {"using namespace std; __device__ int get_if(int);" KERNEL("get_if(1);"),
+     "op.cu:1: a rival of std::get_if"},
     {KERNEL("struct L { L() { __func__; } };"), "op.cu:1: __func__"},
     {"template <class T, class = decltype(sizeof(T))> struct S {};" KERNEL("S<void> s;"),
      "op.cu:1: a trait that asks whether"},
