@@ -25,7 +25,7 @@ TENSORFLOW := $(if $(shell nvidia-smi -L 2>/dev/null | grep '^GPU '),tensorflow[
 LOCAL_WHEEL = $$(echo build/wheel/opkiln-*.whl)
 
 # The cases and the probes are model-written inputs, and their spelling is part of what they test.
-SOURCES = $(shell find cache client daemon ops tests -path tests/cases -prune -o \
+SOURCES = $(shell find base cache client daemon ops tests -path tests/cases -prune -o \
   -path tests/probes -prune -o -path 'tests/fuzz/*/*' -prune -o -type f \( $(1) \) -print | sort)
 
 .PHONY: demo test lint bench matrix generate wheel clean
@@ -41,7 +41,7 @@ demo: installed
 
 test: unit sanitized fuzz warm old-installed wheel
 	OPKILN_CACHE_DIR='$(CURDIR)/build/test-cache' \
-	OPKILN_TEST_SANITIZED_BIN='$(CURDIR)/build/sanitized/bin' \
+	OPKILN_TEST_SANITIZED_BIN='$(CURDIR)/build/sanitized' \
 	OPKILN_TEST_OLD_PYTHON="$$(test ! -e '$(OLD)/ready' || echo '$(OLD)/bin/python')" \
 	OPKILN_TEST_WHEEL="$$(echo '$(CURDIR)'/dist/opkiln-*.whl)" \
 	python -m pytest --numprocesses=$$(($(CORES) < 4 ? $(CORES) : 4)) --dist=loadfile \

@@ -18,7 +18,7 @@ if cc.get_id() == 'clang'
   add_project_arguments('-Wno-unused-variable', language: 'c')
 endif
 python = find_program('python3')
-glib = dependency('glib-2.0', version: '>= 2.58')
+glib = dependency('glib-2.0', version: '>= 2.68')
 jansson = dependency('jansson', version: '>= 2.12')
 
 build_id = custom_target(
@@ -28,12 +28,28 @@ build_id = custom_target(
   build_always_stale: true,
 )
 
-subdir('client/wire')
+subdir('base')
 subdir('ops')
 subdir('cache')
 subdir('daemon')
 subdir('client')
-subdir('bin')
+
+# The three programs find each other by lying in one folder, installed or not.
+opkiln = executable('opkiln', client_sources, dependencies: base, install: true)
+opkilnd = executable(
+  'opkilnd',
+  daemon_sources,
+  storage_sources,
+  dependencies: [ops, cache, libuv],
+  install: true,
+)
+opkiln_worker = executable(
+  'opkiln-worker',
+  worker_sources,
+  dependencies: [base, cc.find_library('dl', required: false)],
+  install: true,
+)
+
 if get_option('tests')
   subdir('tests/unit')
   subdir('tests/bench')

@@ -3,7 +3,7 @@
 
 #include <sys/stat.h>
 
-#include "client/wire/fault.h"
+#include "base/fault.h"
 
 typedef int Descriptor;
 // Closes a descriptor and keeps errno.

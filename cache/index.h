@@ -4,7 +4,7 @@
 // A connection belongs to the thread that holds the lock in cache/upkeep.c, never to the loop.
 #pragma once
 
-#include "client/wire/wire.h"
+#include "base/wire.h"
 
 typedef struct Index Index;
 

@@ -1,7 +1,7 @@
 // Ed25519 keys from PEM files, and signatures in hex.
 #pragma once
 
-#include "client/wire/fault.h"
+#include "base/fault.h"
 
 #define SIGNATURE_LENGTH 128
 

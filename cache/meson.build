@@ -19,7 +19,7 @@ cache_sources = files(
   'watch.c',
 )
 cache_needs = [
-  wire,
+  base,
   dependency('libcrypto', version: '>= 1.1.1'),
   dependency('sqlite3'),
   # Only its headers: daemon/libcurl.c loads the library when it is first needed.

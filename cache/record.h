@@ -2,7 +2,7 @@
 // docs/cache.md has the stored form.
 #pragma once
 
-#include "client/wire/wire.h"
+#include "base/wire.h"
 
 #define RECORD_MAX_BYTES (4 << 20)
 #define RECORD_MAX_VARIANTS 8

@@ -1,7 +1,7 @@
 // The cache's settings: a request's environment first, then the user's configuration file.
 #pragma once
 
-#include "client/wire/fault.h"
+#include "base/fault.h"
 
 // A string is NULL where it is unset. Paths are absolute.
 typedef struct {

@@ -2,7 +2,7 @@
 // that anyone can tell the live from the abandoned without a lock.
 #pragma once
 
-#include "client/wire/fault.h"
+#include "base/fault.h"
 
 // A new folder under `root`/staging.
 char *staging_create(const char *root, GError **error);

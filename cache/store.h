@@ -2,7 +2,7 @@
 // Several threads may use it at once, and any number of processes and hosts may share the folder.
 #pragma once
 
-#include "client/wire/fault.h"
+#include "base/fault.h"
 
 #define STORE_FORMAT "v1"
 // A use is written down only if the last one is older than this, so most hits write nothing.

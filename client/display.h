@@ -1,7 +1,7 @@
 // What the user sees: progress and notes on standard error, the result on standard output.
 #pragma once
 
-#include "client/wire/fault.h"
+#include "base/fault.h"
 
 // A Listener that shows progress and notes: live on a terminal, plain lines elsewhere.
 void display_event(const json_t *event, void *unused);

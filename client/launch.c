@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "client/wire/endpoint.h"
+#include "base/endpoint.h"
 
 #define PASSED_DESCRIPTOR 3
 

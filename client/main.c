@@ -5,11 +5,11 @@
 
 #include "build_id.h"
 #include "client/display.h"
-#include "client/flags.h"
+#include "client/options.h"
 #include "client/run.h"
 #include "client/service.h"
 #include "client/session.h"
-#include "client/stand_in.h"
+#include "client/shim.h"
 
 #define TARGET_FLAGS "python arch cpu cxx device_compiler json verbose"
 #define SOURCE_FLAGS TARGET_FLAGS " include_dirs defines libraries library_dirs fast_math only"
@@ -146,7 +146,7 @@ static const Verb kVerbs[] = {
     {"nvcc", "NVCC-ARGUMENTS...", "Take an nvcc command line for a TensorFlow op, without nvcc",
      "  opkiln nvcc -c my_op.cu -o my_op.o\n"
      "  opkiln nvcc --shared my_op.cu -o my_op.so\n",
-     .main = stand_in_main},
+     .main = shim_main},
     {"init", "[DIR]", "Write an opkiln.ini that lists the libraries found in a folder",
      "  opkiln init ops/\n", "python json verbose", 0, 1, ask_daemon},
     {"doctor", "", "Check Python, TensorFlow, compilers, NVRTC, GPUs and the cache",
@@ -157,7 +157,7 @@ static const Verb kVerbs[] = {
      TARGET_FLAGS, 1, 1, ask_explain},
     {"why", "[PATH...]", "Say what has changed since these sources were last built",
      "  opkiln why my_op.cc my_op.cu\n", BUILD_FLAGS, 0, ANY, ask_daemon},
-    {"warm", "[PATH...]", "Probe and precompile now, so that later builds are quick",
+    {"warm", "[PATH...]", "Memo and precompile now, so that later builds are quick",
      "  opkiln warm\n", SOURCE_FLAGS " print_commands", 0, ANY, ask_daemon},
     {"cache", "ls|stats|gc|verify|clear|export|import|push [--json]", "See to the cache",
      "  opkiln cache stats                 its folder, size and cap\n"
@@ -186,7 +186,7 @@ static int help_print(const Verb *verb) {
   if (verb) {
     printf("usage: opkiln %s%s%s%s\n\n%s.\n\n", verb->name, verb->flags ? " [FLAG...]" : "",
            *verb->arguments ? " " : "", verb->arguments, verb->summary);
-    if (verb->flags) flags_print(verb->flags);
+    if (verb->flags) options_print(verb->flags);
     printf("%sExamples:\n%s", verb->flags ? "\n" : "", verb->examples);
     return 0;
   }
@@ -207,7 +207,7 @@ static gboolean flags_have(int argc, char **argv, const char *words) {
 
 static json_t *verb_ask(const Verb *verb, int argc, char **argv, GError **error) {
   g_autoptr(json_t) request = wire_object("command", verb->name, NULL);
-  if (!flags_parse(argc, argv, verb->flags, request, error)) return NULL;
+  if (!options_parse(argc, argv, verb->flags, request, error)) return NULL;
   json_object_del(request, "json");
   size_t paths = json_array_size(json_object_get(request, "paths"));
   if (paths >= verb->least_paths && paths <= verb->most_paths) return verb->ask(request, error);
@@ -242,9 +242,9 @@ int main(int argc, char **argv) {
   for (int fd = 0; fd <= STDERR_FILENO; fd++)
     if (fcntl(fd, F_GETFD) < 0) (void)open("/dev/null", O_RDWR);
   char *slash = strrchr(argv[0], '/');
-  gboolean stands_in = stand_in_named(slash ? slash + 1 : argv[0]);
+  gboolean stands_in = shim_named(slash ? slash + 1 : argv[0]);
   if (stands_in && slash) argv[0] = slash + 1;
-  int status = stands_in ? stand_in_main(argc, argv) : verb_main(argc - 1, argv + 1);
+  int status = stands_in ? shim_main(argc, argv) : verb_main(argc - 1, argv + 1);
   (void)fflush(stdout);
   session_finish();
   return status;

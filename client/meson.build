@@ -1,12 +1,12 @@
 client_sources = files(
   'display.c',
-  'flags.c',
   'launch.c',
   'main.c',
+  'options.c',
   'run.c',
   'service.c',
   'session.c',
-  'stand_in.c',
+  'shim.c',
 )
 subdir('python')
 client_sources += run_files

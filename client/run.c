@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "client/python/run_files.h"
-#include "client/wire/text.h"
 
 // Scripts find CUDA by cutting the path of nvcc at "cuda" or at "bin".
 #define STAND_IN_FOLDER "cuda/bin"

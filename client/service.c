@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/endpoint.h"
 #include "client/units.h"
-#include "client/wire/endpoint.h"
 
 #define ENABLE "systemctl --user daemon-reload && systemctl --user enable --now opkiln.socket"
 

@@ -1,7 +1,7 @@
 // The systemd user units.
 #pragma once
 
-#include "client/wire/fault.h"
+#include "base/fault.h"
 
 // Writes the units for this installation into the user's folder, and returns a result's members.
 json_t *service_install(GError **error);

@@ -9,9 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/bounds.h"
+#include "base/endpoint.h"
 #include "client/launch.h"
-#include "client/wire/endpoint.h"
-#include "ops/bounds.h"
 
 // A daemon that dies is replaced by a shared one first, so that its clients still share the work.
 #define SHARED_TRIES 2

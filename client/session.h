@@ -1,7 +1,7 @@
 // One request from the client's side: finding a daemon, and trying again until one answers.
 #pragma once
 
-#include "client/wire/fault.h"
+#include "base/fault.h"
 
 // Gets each event before the result.
 typedef void (*Listener)(const json_t *event, void *data);

@@ -1,9 +1,9 @@
 // `opkiln cache`.
+#include "base/files.h"
 #include "cache/archive.h"
 #include "cache/inputs.h"
 #include "cache/upkeep.h"
 #include "daemon/storage_private.h"
-#include "ops/files.h"
 
 static char *show_size(gint64 size) {
   const char *unit = "KMGT";
@@ -236,8 +236,9 @@ static const struct {
     {"push", "push [NAME...]", 0, G_MAXUINT, run_push},
 };
 
-json_t *command_cache(const Caller *caller, GError **error) {
-  g_autoptr(Strings) words = wire_strings(caller->request, "arguments");
+json_t *command_cache(Storage *storage, const json_t *request, GError **error) {
+  const Caller *caller = &(Caller){.storage = storage, .cwd = wire_text(request, "cwd")};
+  g_autoptr(Strings) words = wire_strings(request, "arguments");
   g_autofree char *verb = words->len ? g_ptr_array_steal_index(words, 0) : NULL;
   g_autoptr(Strings) usages = strings_new();
   for (size_t i = 0; i < G_N_ELEMENTS(kVerbs); i++) {

@@ -4,9 +4,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "client/wire/endpoint.h"
+#include "base/bounds.h"
+#include "base/endpoint.h"
 #include "daemon/mailbox.h"
-#include "ops/bounds.h"
 
 #define KILL_GRACE_MS 1000
 #define IDLE_NICENESS 10
@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
   Services *owner;
-  const Step *step;
+  const Process *step;
   Lane lane;
   ChildEnd end;
   int status;
@@ -170,7 +170,7 @@ static int child_spawn(Child *child, int out, int err) {
 }
 
 static void child_launch(Child *child) {
-  const Step *step = child->step;
+  const Process *step = child->step;
   pool.busy[child->lane]++;
   g_queue_push_tail(&pool.running, child);
   g_atomic_int_inc(&pool.running_count);
@@ -229,7 +229,7 @@ void children_cancel(Services *owner) {
   children_admit();
 }
 
-ChildEnd children_run(Services *owner, const Step *step, Outcome *outcome) {
+ChildEnd children_run(Services *owner, const Process *step, ProcessResult *outcome) {
   g_autofree Child *child = g_new(Child, 1);
   Lane heavy = owner->idle ? LANE_IDLE : LANE_CLIENT;
   *child = (Child){.owner = owner,
@@ -241,7 +241,7 @@ ChildEnd children_run(Services *owner, const Step *step, Outcome *outcome) {
   mailbox_post(on_submitted, child);
   uv_sem_wait(&child->finished);
   uv_sem_destroy(&child->finished);
-  *outcome = (Outcome){child->status, g_string_free(child->captures[0].text, FALSE),
-                       g_string_free(child->captures[1].text, FALSE)};
+  *outcome = (ProcessResult){child->status, g_string_free(child->captures[0].text, FALSE),
+                             g_string_free(child->captures[1].text, FALSE)};
   return child->end;
 }

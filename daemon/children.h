@@ -10,7 +10,7 @@ typedef enum { CHILD_EXITED, CHILD_TIMED_OUT, CHILD_CANCELLED } ChildEnd;
 // Loop thread, once.
 void children_start(uv_loop_t *loop, int slots);
 // A request's thread: has the loop run a step, and waits for its end. Always fills `outcome`.
-ChildEnd children_run(Services *owner, const Step *step, Outcome *outcome);
+ChildEnd children_run(Services *owner, const Process *step, ProcessResult *outcome);
 // Loop thread: ends a cancelled request's children, and drops those that wait for a slot.
 void children_cancel(Services *owner);
 // Any thread: adds "slots", "children" and "steps" to a status.

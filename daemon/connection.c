@@ -2,11 +2,11 @@
 
 #include <poll.h>
 
-#include "client/wire/endpoint.h"
+#include "base/bounds.h"
+#include "base/endpoint.h"
 #include "daemon/request.h"
 #include "daemon/server.h"
 #include "daemon/systemd.h"
-#include "ops/bounds.h"
 
 struct Connection {
   uv_pipe_t pipe;

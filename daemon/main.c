@@ -10,11 +10,11 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "base/endpoint.h"
+#include "base/files.h"
 #include "build_id.h"
-#include "client/wire/endpoint.h"
 #include "daemon/server.h"
 #include "daemon/systemd.h"
-#include "ops/files.h"
 
 #define PASSED_DESCRIPTOR 3
 #define DEFAULT_IDLE_SECONDS 900

@@ -5,21 +5,7 @@
 #include "daemon/server.h"
 #include "daemon/storage.h"
 #include "daemon/systemd.h"
-#include "ops/commands.h"
-
-static const struct {
-  const char *members;
-  json_type type;
-  const char *description;
-} kTypes[] = {
-    {"command scope cwd python cxx device_compiler output only input", JSON_STRING, "a string"},
-    {"env paths arch include_dirs defines libraries library_dirs arguments", JSON_ARRAY,
-     "a list of strings"},
-    {"cpu fast_math no_build print_commands verbose", JSON_TRUE, "true or false"},
-    {"facts", JSON_OBJECT, "an object"},
-};
-
-static const char kProtocolFix[] = "Send a request as docs/protocol.md describes it.";
+#include "ops/commands/commands.h"
 
 typedef struct {
   Services *services;
@@ -28,33 +14,15 @@ typedef struct {
 
 static GMutex latest_file_lock;
 
-static Command command_find(const char *name) {
-  return g_strcmp0(name, "cache") == 0 ? command_cache : commands_find(name);
-}
-
-static gboolean has_type(const json_t *value, json_type type) {
-  for (size_t i = 0; i < json_array_size(value); i++)
-    if (!json_is_string(json_array_get(value, i))) return FALSE;
-  return json_is_null(value) || (json_is_false(value) ? JSON_TRUE : json_typeof(value)) == type;
-}
-
 gboolean request_check(const json_t *request, GError **error) {
-  const char *key;
-  json_t *value;
-  json_object_foreach ((json_t *)request, key, value) {
-    for (size_t i = 0; i < G_N_ELEMENTS(kTypes); i++) {
-      if (words_have(kTypes[i].members, key) && !has_type(value, kTypes[i].type))
-        return fault_set(error, FAULT_USAGE, kProtocolFix, "the request's \"%s\" must be %s", key,
-                         kTypes[i].description);
-    }
-  }
+  if (!commands_check_types(request, error)) return FALSE;
   const char *command = wire_text(request, "command");
   const char *cwd = wire_text(request, "cwd");
-  if (!command || !command_find(command))
-    return fault_set(error, FAULT_USAGE, kProtocolFix, "there is no command \"%.100s\"",
+  if (g_strcmp0(command, "cache") != 0 && !commands_exist(command))
+    return fault_set(error, FAULT_USAGE, PROTOCOL_FIX, "there is no command \"%.100s\"",
                      command ? command : "");
   if (!cwd || *cwd != '/' || !json_is_array(json_object_get(request, "env")))
-    return fault_set(error, FAULT_USAGE, kProtocolFix,
+    return fault_set(error, FAULT_USAGE, PROTOCOL_FIX,
                      "the request needs an absolute \"cwd\" and an \"env\"");
   return TRUE;
 }
@@ -137,11 +105,13 @@ static void *request_main(void *data) {
   const char *command = wire_text(services->request, "command");
   g_autoptr(GError) error = NULL;
   Storage *storage = storage_open(services, services->env, services->cwd, &error);
-  Caller caller = {services, storage, services->request, services->cwd, services->env};
-  g_autoptr(json_t) result = storage ? command_find(command)(&caller, &error) : NULL;
+  g_autoptr(json_t) result = NULL;
+  if (storage && g_str_equal(command, "cache"))
+    result = command_cache(storage, services->request, &error);
+  else if (storage)
+    result = commands_run(services, storage, services->request, &error);
   if (!storage && g_str_equal(command, "compiler")) {  // most such calls have no need of a cache
-    g_autofree char *cause = fault_cause(error);
-    services_note(services, "%s; this call goes to the real compiler", cause);
+    services_note(services, "%s; this call goes to the real compiler", error->message);
     result = json_pack("{s{sb}}", "data", "pass", TRUE);
   }
   if (!result && !error)

@@ -5,14 +5,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/bounds.h"
+#include "base/endpoint.h"
 #include "build_id.h"
-#include "client/wire/endpoint.h"
 #include "daemon/children.h"
 #include "daemon/mailbox.h"
 #include "daemon/slots.h"
 #include "daemon/storage.h"
 #include "daemon/systemd.h"
-#include "ops/bounds.h"
 
 #define TICK_MS 1000
 #define DRAIN_TICK_MS 20

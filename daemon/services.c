@@ -1,8 +1,9 @@
 #include "daemon/services.h"
 
+#include "base/bounds.h"
 #include "daemon/children.h"
 #include "daemon/server.h"
-#include "ops/bounds.h"
+#include "ops/commands/commands.h"
 
 // How compiler drivers report that one of their own children was killed.
 static const char *const kKilledSigns[] = {
@@ -16,17 +17,18 @@ static const char *const kKilledSigns[] = {
 
 gboolean services_cancelled(Services *services) { return g_atomic_int_get(&services->cancelled); }
 
-static gboolean was_killed(const Outcome *outcome) {
+static gboolean was_killed(const ProcessResult *outcome) {
   for (size_t i = 0; outcome->status && i < G_N_ELEMENTS(kKilledSigns); i++)
     if (strstr(outcome->err, kKilledSigns[i])) return TRUE;
   return outcome->status > 128 && outcome->status < 128 + NSIG;
 }
 
-gboolean services_run(Services *services, const Step *step, Outcome *outcome, GError **error) {
+gboolean services_run(Services *services, const Process *step, ProcessResult *outcome,
+                      GError **error) {
   g_atomic_int_set(&services->ran_child, TRUE);
   ChildEnd end = children_run(services, step, outcome);
   if (end == CHILD_EXITED && was_killed(outcome)) {
-    outcome_clear(outcome);
+    process_result_clear(outcome);
     end = children_run(services, step, outcome);
   }
   if (end == CHILD_CANCELLED) return request_fail_cancelled(error);
@@ -49,12 +51,8 @@ void services_note(Services *services, const char *format, ...) {
 
 int services_slots(Services *services G_GNUC_UNUSED) { return children_slots(); }
 
-void services_later(Services *services, const json_t *request) {
-  json_t *copy = json_deep_copy(request);
-  if (!wire_text(copy, "cwd")) wire_put(copy, "cwd", services->cwd);
-  if (!json_object_get(copy, "env"))
-    json_object_set_new(copy, "env", json_deep_copy(json_object_get(services->request, "env")));
-  server_later(copy);
+void services_precompile_later(Services *services, const char *family, const Strings *flags) {
+  server_later(commands_precompile_request(services->request, family, flags));
 }
 
 json_t *services_status(Services *services G_GNUC_UNUSED) { return server_status(); }

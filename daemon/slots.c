@@ -3,7 +3,7 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include "ops/files.h"
+#include "base/files.h"
 
 #define JOB_BYTES (1536LL << 20)
 // A supervisor, a wrapper, a driver, a compiler and its threads, and the daemon's own threads.

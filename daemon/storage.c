@@ -81,7 +81,7 @@ gboolean storage_inputs_hold(Storage *storage, const char *blob, const json_t *r
   return inputs_hold(&storage->site, blob, roots, changed);
 }
 
-char *storage_stage(Storage *storage, GError **error) {
+char *storage_scratch(Storage *storage, GError **error) {
   g_autofree char *path = store_scratch(storage->site.store, error);
   if (path && mkdir(path, 0755) == 0) return g_steal_pointer(&path);
   if (path) disk_fault(error, path);

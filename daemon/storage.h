@@ -19,4 +19,4 @@ Storage *storage_open(Services *services, char **env, const char *cwd, GError **
 void storage_close(Storage *storage);
 
 // `opkiln cache`, with the verb first in the request's "arguments".
-json_t *command_cache(const Caller *caller, GError **error);
+json_t *command_cache(Storage *storage, const json_t *request, GError **error);

@@ -44,10 +44,8 @@ void storage_stop(void) {
 
 static void warn(Storage *storage, const GError *error) {
   if (error->code == FAULT_CANCELLED) return;
-  g_autoptr(json_t) fault = fault_to_json(error);
-  const char *fix = error->code == FAULT_CONFIG ? wire_text(fault, "fix") : NULL;
-  g_autofree char *note =
-      g_strconcat("warning: ", wire_text(fault, "message"), fix ? ". " : "", fix, NULL);
+  const char *fix = error->code == FAULT_CONFIG ? fault_fix(error) : NULL;
+  g_autofree char *note = g_strconcat("warning: ", error->message, fix ? ". " : "", fix, NULL);
   storage_tell(storage, note);
 }
 
@@ -191,7 +189,7 @@ void storage_remote_describe(Storage *storage, json_t *stats) {
     fault = exchange_last_fault(&exchange, FALSE);
     if (!fault) fault = exchange_last_fault(&exchange, TRUE);
   }
-  if (error) fault = fault_cause(error);
+  if (error) fault = g_strdup(error->message);
   wire_put(stats, "remote", shown);
   wire_put(stats, "remote_fault", fault);
 }

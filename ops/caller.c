@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "ops/bounds.h"
-#include "ops/files.h"
+#include "base/bounds.h"
+#include "base/files.h"
 
 const char *caller_variable(const Caller *caller, const char *name) {
   const char *value = g_environ_getenv(caller->env, name);
@@ -44,13 +44,14 @@ char **caller_child_env(const Caller *caller) {
   return g_environ_setenv(env, "LANGUAGE", "C", TRUE);
 }
 
-gboolean caller_ask(const Caller *caller, const Strings *argv, Outcome *outcome, GError **error) {
+gboolean caller_ask(const Caller *caller, const Strings *argv, ProcessResult *outcome,
+                    GError **error) {
   g_auto(GStrv) env = caller_child_env(caller);
-  Step step = {.title = "probe",
-               .argv = argv,
-               .folder = caller->cwd,
-               .env = env,
-               .timeout_seconds = LIMIT_PROBE_SECONDS,
-               .light = TRUE};
+  Process step = {.title = "probe",
+                  .argv = argv,
+                  .folder = caller->cwd,
+                  .env = env,
+                  .timeout_seconds = LIMIT_PROBE_SECONDS,
+                  .light = TRUE};
   return services_run(caller->services, &step, outcome, error);
 }

@@ -1,6 +1,7 @@
 // One request, and the environment that it came from.
 #pragma once
 
+#include "ops/options.h"
 #include "ops/services.h"
 #include "ops/storage.h"
 
@@ -8,6 +9,7 @@ typedef struct {
   Services *services;
   Storage *storage;
   const json_t *request;  // docs/protocol.md
+  const Options *options;
   const char *cwd;
   char **env;
 } Caller;
@@ -20,4 +22,5 @@ char *caller_program(const Caller *caller, const char *name);
 // The caller's environment for a child: messages in English, no stand-in compilers on PATH.
 char **caller_child_env(const Caller *caller);
 // Runs a quick program, unseen, in the caller's folder and environment.
-gboolean caller_ask(const Caller *caller, const Strings *argv, Outcome *outcome, GError **error);
+gboolean caller_ask(const Caller *caller, const Strings *argv, ProcessResult *outcome,
+                    GError **error);

@@ -1,4 +1,4 @@
-ops_sources = files('caller.c', 'commands.c', 'files.c', 'probe.c', 'spec.c')
+ops_sources = files('caller.c', 'memo.c')
 ops_sources += custom_target(
   'embedded',
   output: 'embedded.c',
@@ -6,15 +6,19 @@ ops_sources += custom_target(
   build_always_stale: true,
 )
 # libstdc++ is there for its demangler alone.
-ops_needs = [wire, dependency('libelf'), dependency('threads'), cc.find_library('stdc++')]
+ops_needs = [base, dependency('libelf'), dependency('threads'), cc.find_library('stdc++')]
 
-subdir('source')
-subdir('split')
-subdir('target')
-subdir('build')
-subdir('project')
-subdir('diagnose')
 subdir('worker')
+subdir('elf')
+subdir('split')
+subdir('source')
+subdir('toolchain')
+subdir('tensorflow')
+subdir('diagnose')
+subdir('compile')
+subdir('project')
+subdir('shim')
+subdir('commands')
 
 ops = declare_dependency(
   link_with: static_library('ops', ops_sources, dependencies: ops_needs),

@@ -3,7 +3,7 @@
 // loop; several threads of one request may call them at once.
 #pragma once
 
-#include "client/wire/fault.h"
+#include "base/fault.h"
 
 typedef struct Services Services;
 
@@ -15,22 +15,23 @@ typedef struct {
   char **env;
   int timeout_seconds;
   gboolean light;  // too small to wait for a job slot
-} Step;
+} Process;
 
 typedef struct {
   int status;  // the exit status, 128 + the signal, or 127 where it could not start
   char *out;   // never NULL after a run; cut at 4 MiB
   char *err;
-} Outcome;
+} ProcessResult;
 
-static inline void outcome_clear(Outcome *outcome) {
+static inline void process_result_clear(ProcessResult *outcome) {
   g_clear_pointer(&outcome->out, g_free);
   g_clear_pointer(&outcome->err, g_free);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ProcessResult, process_result_clear)
 
 // Runs a child to its end. Fails only on a time-out or when the request is cancelled.
-gboolean services_run(Services *services, const Step *step, Outcome *outcome, GError **error);
+gboolean services_run(Services *services, const Process *step, ProcessResult *outcome,
+                      GError **error);
 // Shows a line on the caller's standard error.
 void services_note(Services *services, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // How many steps can run at once.
@@ -42,7 +43,7 @@ typedef json_t *(*Work)(void *data, GError **error);
 // over.
 json_t *services_join(Services *services, const char *key, Work work, void *data, GError **error);
 
-// Has `request` handled with no client, when nothing else is running. A private daemon ignores it.
-void services_later(Services *services, const json_t *request);
+// Has a precompiled header made when nothing else is running. A private daemon ignores it.
+void services_precompile_later(Services *services, const char *family, const Strings *flags);
 // {"version", "pid", "socket", "private", ...}: what `opkiln status` shows.
 json_t *services_status(Services *services);

@@ -6,7 +6,7 @@
 // of its bytes and a suffix.
 #pragma once
 
-#include "client/wire/fault.h"
+#include "base/fault.h"
 
 typedef struct Storage Storage;
 
@@ -39,7 +39,7 @@ gboolean storage_inputs_hold(Storage *storage, const char *blob, const json_t *r
                              Strings *changed);
 
 // A new empty folder on the store's file system, removed when the request ends.
-char *storage_stage(Storage *storage, GError **error);
+char *storage_scratch(Storage *storage, GError **error);
 // A lasting folder that holds exactly `files` ({relative path: text}); equal files, equal path.
 char *storage_folder(Storage *storage, const json_t *files, GError **error);
 // Keeps a log and returns its path, or NULL.

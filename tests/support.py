@@ -14,13 +14,7 @@ EXAMPLES = ROOT / "ops" / "examples"
 PATIENCE = 600  # seconds before a child counts as hung
 
 
-def binary_folder(folder):
-    """The folder that holds `opkiln`, given that folder or the build folder above it."""
-    folder = Path(folder).absolute()
-    return folder / "bin" if (folder / "bin" / "opkiln").is_file() else folder
-
-
-BIN = binary_folder(os.environ.get("OPKILN_TEST_BIN") or Path(sys.executable).parent)
+BIN = Path(os.environ.get("OPKILN_TEST_BIN") or Path(sys.executable).parent).absolute()
 INSTALLED = Path(sys.executable).parent == BIN
 NVCC = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
 WITH_NVCC = {"CUDA_HOME": Path(NVCC).resolve().parent.parent} if NVCC else None

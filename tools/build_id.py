@@ -7,7 +7,14 @@ import hashlib
 import sys
 from pathlib import Path
 
-RECIPE_FOLDERS = ("ops/source", "ops/split", "ops/build", "ops/include")
+RECIPE_FOLDERS = (
+    "ops/compile",
+    "ops/tensorflow",
+    "ops/toolchain",
+    "ops/source",
+    "ops/split",
+    "ops/include",
+)
 
 
 def digest(root: Path, *folders: str) -> str:
@@ -21,7 +28,7 @@ def digest(root: Path, *folders: str) -> str:
 def main(root: Path, version: str, output: Path) -> None:
     text = (
         f'#define OPKILN_VERSION "{version}"\n'
-        f'#define OPKILN_BUILD_ID "{digest(root, "client", "daemon", "ops", "cache")}"\n'
+        f'#define OPKILN_BUILD_ID "{digest(root, "base", "client", "daemon", "ops", "cache")}"\n'
         f'#define OPKILN_RECIPE_ID "{digest(root, *RECIPE_FOLDERS)}"\n'
     )
     if not output.exists() or output.read_text() != text:

@@ -1,9 +1,9 @@
 #include "ops/diagnose/absent_header.h"
 
+#include "base/files.h"
+#include "base/pattern.h"
 #include "ops/diagnose/finding.h"
-#include "ops/diagnose/spelling.h"
-#include "ops/files.h"
-#include "ops/source/bridge_table.h"
+#include "ops/tensorflow/bridge_table.h"
 
 #define TENSORFLOW_HEADERS \
   "tensorflow/* tsl/* xla/* third_party/* absl/* google/protobuf/* Eigen/* unsupported/Eigen/*"

@@ -1,7 +1,7 @@
 // Says why a header is not found, and where to get it.
 #pragma once
 
-#include "ops/target/target.h"
+#include "ops/tensorflow/environment.h"
 
 // The header that a compiler's message says it cannot find, or NULL.
 char *absent_header_name(const char *message);

@@ -1,6 +1,5 @@
 #include "ops/diagnose/complaint.h"
-
-#include "ops/diagnose/spelling.h"
+#include "base/pattern.h"
 
 #define MAX_TRACE_LINES 2000
 #define MAX_LINE 4096  // a template's name can run to megabytes

@@ -1,7 +1,7 @@
 // The first error in the output of GCC, Clang, NVRTC or nvcc, and the places that led to it.
 #pragma once
 
-#include "client/wire/text.h"
+#include "base/text.h"
 
 typedef struct {
   char *file;

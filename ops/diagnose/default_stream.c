@@ -2,7 +2,7 @@
 #include <elf.h>
 
 #include "ops/diagnose/diagnose.h"
-#include "ops/diagnose/elf_file.h"
+#include "ops/elf/elf_file.h"
 
 #define LOOK_BACK 160  // bytes before a call in which its arguments are set
 #define LOOK_BACK_FOR_PUSHES 48

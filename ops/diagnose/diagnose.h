@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ops/source/snapshot.h"
-#include "ops/target/target.h"
+#include "ops/tensorflow/environment.h"
 
 // Checks that a library would load in the caller's TensorFlow: each needed library is found, each
 // undefined symbol and symbol version resolves, and all cuda* symbols bind to one runtime. Fails
@@ -28,4 +28,4 @@ typedef enum { TOOL_GCC, TOOL_CLANG, TOOL_NVRTC, TOOL_NVCC, TOOL_LINKER } Tool;
 // and keeps that output as the log. The kind is FAULT_WANTS_NVCC where NVRTC met a limit of its own
 // and not a mistake, and FAULT_WANTS_GCC where clang refused what g++ accepts. Returns FALSE.
 gboolean diagnose_failure(const Caller *caller, Target *target, const Snapshot *snapshot, Tool tool,
-                          const Strings *argv, const Outcome *outcome, GError **error);
+                          const Strings *argv, const ProcessResult *outcome, GError **error);

@@ -1,13 +1,14 @@
 // Turns a failed compiler's or linker's output into one error.
 #include <signal.h>
 
+#include "base/files.h"
+#include "base/pattern.h"
 #include "ops/diagnose/absent_header.h"
 #include "ops/diagnose/complaint.h"
 #include "ops/diagnose/diagnose.h"
 #include "ops/diagnose/finding.h"
 #include "ops/diagnose/spelling.h"
 #include "ops/diagnose/symptom.h"
-#include "ops/files.h"
 
 #define SIGNALLED 128
 #define NOT_STARTED 127
@@ -185,7 +186,7 @@ static gboolean report_tool(const Snapshot *snapshot, Tool tool, int status, con
 }
 
 gboolean diagnose_failure(const Caller *caller, Target *target, const Snapshot *snapshot, Tool tool,
-                          const Strings *argv, const Outcome *outcome, GError **error) {
+                          const Strings *argv, const ProcessResult *outcome, GError **error) {
   g_autofree char *output =
       g_strconcat(outcome->err ? outcome->err : "", outcome->out ? outcome->out : "", NULL);
   g_autoptr(Complaint) complaint = tool == TOOL_LINKER ? NULL : complaint_parse(output);

@@ -3,8 +3,8 @@
 // image     = kind:2 version:2 header_size:4 size:8 ... ptx_minor:2 ptx_major:2 arch:4 ... payload
 #include "ops/diagnose/fatbin.h"
 
+#include "base/pattern.h"
 #include "ops/diagnose/finding.h"
-#include "ops/diagnose/spelling.h"
 
 #define CONTAINER_MAGIC 0xba55ed50
 #define CONTAINER_HEADER 16

@@ -1,7 +1,7 @@
 // The GPU code in a library, held against GPUs and a driver.
 #pragma once
 
-#include "ops/diagnose/elf_file.h"
+#include "ops/elf/elf_file.h"
 
 // Adds the architectures in a .nv_fatbin section to `archs`, as "sm_90" or "compute_80", and a
 // finding where one of `gpus` (as target_gpus gives them; may be NULL) can run none of them.

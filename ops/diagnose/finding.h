@@ -2,7 +2,7 @@
 // {"cause", "severity": "error" or "warning", "message", "fix", "details": [lines]}.
 #pragma once
 
-#include "client/wire/fault.h"
+#include "base/fault.h"
 
 #define REBUILD "Rebuild it for this TensorFlow and GPU: opkiln build SOURCES -o LIBRARY.so"
 

@@ -1,8 +1,8 @@
 #include "ops/diagnose/linkage.h"
 
+#include "base/files.h"
 #include "ops/diagnose/finding.h"
 #include "ops/diagnose/symbols.h"
-#include "ops/files.h"
 
 // A folder of the environment's, or a usual one, that holds the library `name`.
 static char *find_elsewhere(const Loader *loader, const char *name) {

@@ -2,7 +2,7 @@
 
 #include <elf.h>
 
-#include "ops/files.h"
+#include "base/files.h"
 
 #define MAX_CONF_DEPTH 4
 

@@ -1,8 +1,8 @@
 // What the dynamic loader would do with one library, inside a Python that has imported TensorFlow.
 #pragma once
 
-#include "ops/diagnose/elf_file.h"
-#include "ops/target/target.h"
+#include "ops/elf/elf_file.h"
+#include "ops/tensorflow/environment.h"
 
 typedef struct LoadedFile {
   ElfFile *elf;

@@ -2,9 +2,6 @@ ops_sources += files(
   'absent_header.c',
   'complaint.c',
   'default_stream.c',
-  'doctor.c',
-  'elf_file.c',
-  'explain.c',
   'failure.c',
   'fatbin.c',
   'finding.c',
@@ -14,6 +11,5 @@ ops_sources += files(
   'spelling.c',
   'symbols.c',
   'symptom.c',
-  'trial.c',
   'verify.c',
 )

@@ -1,5 +1,6 @@
 #include "ops/diagnose/pasted.h"
 
+#include "base/pattern.h"
 #include "ops/diagnose/absent_header.h"
 #include "ops/diagnose/complaint.h"
 #include "ops/diagnose/finding.h"

@@ -21,10 +21,3 @@ int spelling_compare(const char *wanted, const char *offered);
 char *spelling_of(const char *symbol);
 // A compiler's message without its deepest template arguments, where it is long.
 char *spelling_shorten(const char *text);
-
-// Whether a regular expression matches bytes. Returns its groups, the whole match first, or NULL.
-char **pattern_match(const char *pattern, const char *text);
-// `text` with every match replaced.
-char *pattern_replace(const char *pattern, const char *text, const char *replacement);
-// Whether a regular expression matches.
-gboolean pattern_found(const char *pattern, const char *text);

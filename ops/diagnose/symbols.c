@@ -1,8 +1,9 @@
 #include "ops/diagnose/symbols.h"
 
+#include "base/files.h"
+#include "base/pattern.h"
 #include "ops/diagnose/finding.h"
 #include "ops/diagnose/spelling.h"
-#include "ops/files.h"
 
 #define MAX_COMPARED 400  // exports that are held against one symbol
 #define MAX_EXPLAINED 200

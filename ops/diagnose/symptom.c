@@ -1,5 +1,6 @@
 #include "ops/diagnose/symptom.h"
 
+#include "base/pattern.h"
 #include "ops/diagnose/finding.h"
 #include "ops/diagnose/spelling.h"
 

@@ -1,7 +1,7 @@
 // The messages of compilers, linkers and CUDA that opkiln knows, each with its cause and fix.
 #pragma once
 
-#include "client/wire/fault.h"
+#include "base/fault.h"
 
 typedef struct {
   const char *cause;

@@ -1,6 +1,6 @@
 #include "ops/project/config.h"
 
-#include "ops/files.h"
+#include "base/files.h"
 #include "ops/project/ini.h"
 #include "ops/project/naming.h"
 #include "ops/project/template.h"
@@ -171,14 +171,14 @@ static gboolean read_library(const Config *config, const IniEntry *section, Libr
     G_STRUCT_MEMBER(Strings *, &settings, kKeys[i].offset) = strings_new();
   EACH (const IniEntry, entry, config->entries)
     if (belongs(entry, section) && !read_setting(config, entry, &settings)) return FALSE;
-  Spec *spec = library->spec;
+  LibrarySpec *spec = library->spec;
   EACH (const char, path, settings.sources) {
     if (strings_has(settings.exclude, path)) continue;
     if (!words_end(SOURCE_SUFFIXES, path)) {
       strings_add(spec->link_files, path);
       continue;
     }
-    Source *source = spec_add_source(spec, path);
+    SourceSpec *source = spec_add_source(spec, path);
     strings_add_all(source->includes, settings.include_dirs);
     strings_add_all(source->defines, settings.defines);
     strings_add_all(source->host_flags, settings.host_flags);

@@ -1,7 +1,7 @@
 #include "ops/project/folder.h"
 
-#include "ops/bounds.h"
-#include "ops/files.h"
+#include "base/bounds.h"
+#include "base/files.h"
 #include "ops/project/config.h"
 #include "ops/project/naming.h"
 #include "ops/project/scripts.h"
@@ -78,7 +78,7 @@ static void generate_header(Library *library, const char *template, const char *
 }
 
 static void add_member(Library *library, const Member *member) {
-  Spec *spec = library->spec;
+  LibrarySpec *spec = library->spec;
   strings_add_all(spec_add_source(spec, member->path)->includes, member->includes);
   EACH (const char, path, member->implied)
     if (!strings_has(member->includes, path)) strings_add_once(spec->implied, path);
@@ -107,7 +107,7 @@ static Library *library_of_group(const Group *group, const char *folder) {
   g_autofree char *name =
       group->name ? g_strdup(group->name) : naming_library(with_ops->len ? with_ops : paths);
   Library *library = library_new(name);
-  Spec *spec = library->spec;
+  LibrarySpec *spec = library->spec;
   library->claimed = group->claimed;
   EACH (const Member, member, group->members) add_member(library, member);
   g_autofree char *sources = list_paths(folder, paths);
@@ -160,7 +160,7 @@ static void list_left_out(const Finding *finding, const char *folder, Strings *l
 static void settle_names(GPtrArray *libraries) {
   g_autoptr(Strings) taken = strings_new();
   EACH (Library, library, libraries) {
-    Spec *spec = library->spec;
+    LibrarySpec *spec = library->spec;
     g_autofree char *root = spec_root(spec);
     g_autofree char *name = g_strdup(spec->name);
     for (int n = 1; strings_has(taken, spec->name); n++) {

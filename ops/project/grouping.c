@@ -1,6 +1,6 @@
 #include "ops/project/grouping.h"
 
-#include "ops/files.h"
+#include "base/files.h"
 
 #define GRADIENT_ENDINGS "grad gradient backward backprop bwd"
 

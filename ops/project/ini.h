@@ -2,7 +2,7 @@
 // lets a repeated key win silently, so the lines are read here.
 #pragma once
 
-#include "client/wire/fault.h"
+#include "base/fault.h"
 
 #define INI_MAX_BYTES (256 << 10)
 

@@ -1,6 +1,6 @@
 #include "ops/project/library.h"
 
-#include "ops/files.h"
+#include "base/files.h"
 #include "ops/project/naming.h"
 #include "ops/project/tree.h"
 
@@ -28,7 +28,7 @@ GPtrArray *library_list_new(void) {
 }
 
 static gboolean has_source_called(const Library *library, const char *stem) {
-  EACH (const Source, source, library->spec->sources) {
+  EACH (const SourceSpec, source, library->spec->sources) {
     g_autofree char *own = path_stem(source->path);
     if (g_str_equal(own, stem)) return TRUE;
   }
@@ -49,7 +49,7 @@ Library *library_for_file(const GPtrArray *libraries, const char *path) {
   Library *best = NULL;
   int best_rank = 0;
   EACH (Library, library, libraries) {
-    const Source *first = library->spec->sources->pdata[0];
+    const SourceSpec *first = library->spec->sources->pdata[0];
     int rank = likeness(library, path);
     if (rank) rank += 10 * tree_nearness(first->path, path);
     if (rank <= best_rank) continue;
@@ -63,10 +63,10 @@ static void add_each_once(Strings *list, const Strings *more) {
   EACH (const char, text, more) strings_add_once(list, text);
 }
 
-static void merge_spec(Spec *into, const Spec *from) {
-  EACH (const Source, source, from->sources) {
+static void merge_spec(LibrarySpec *into, const LibrarySpec *from) {
+  EACH (const SourceSpec, source, from->sources) {
     if (spec_has_source(into, source->path)) continue;
-    Source *copy = spec_add_source(into, source->path);
+    SourceSpec *copy = spec_add_source(into, source->path);
     copy->cuda = source->cuda;
     strings_add_all(copy->includes, source->includes);
     strings_add_all(copy->forced, source->forced);

@@ -1,10 +1,10 @@
 // One library of a folder, be it listed in opkiln.ini or found, and choosing among them by name.
 #pragma once
 
-#include "ops/spec.h"
+#include "ops/compile/spec.h"
 
 typedef struct {
-  Spec *spec;
+  LibrarySpec *spec;
   gboolean listed;   // it comes from an opkiln.ini
   gboolean claimed;  // a script knows it by its own name
   Strings *ops;

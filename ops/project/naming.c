@@ -1,6 +1,6 @@
 #include "ops/project/naming.h"
 
-#include "ops/files.h"
+#include "base/files.h"
 
 // Words that tell partner files apart, and so are no part of what they share.
 static const struct {

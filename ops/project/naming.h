@@ -1,7 +1,7 @@
 // What file names say: which files are partners, and what a library is called.
 #pragma once
 
-#include "client/wire/text.h"
+#include "base/text.h"
 
 #define HEADER_SUFFIXES ".h .hh .hpp .hxx .cuh .inc .inl .tcc .ipp"
 

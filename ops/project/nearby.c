@@ -1,6 +1,6 @@
 #include "ops/project/nearby.h"
 
-#include "ops/files.h"
+#include "base/files.h"
 #include "ops/project/folder.h"
 #include "ops/project/naming.h"
 #include "ops/project/tree.h"

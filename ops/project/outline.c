@@ -1,6 +1,6 @@
 #include "ops/project/outline.h"
 
-#include "ops/files.h"
+#include "base/files.h"
 #include "ops/project/registration.h"
 
 #define TYPE_WORDS "struct class union"

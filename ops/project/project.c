@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "ops/bounds.h"
-#include "ops/files.h"
+#include "base/bounds.h"
+#include "base/files.h"
 #include "ops/project/config.h"
 #include "ops/project/folder.h"
 #include "ops/project/naming.h"
@@ -32,10 +32,10 @@ static gboolean check_path(const char *path, gboolean *is_folder, GError **error
                    "%s is not a regular file", path);
 }
 
-static Spec *spec_of_files(Strings *files, GError **error) {
+static LibrarySpec *spec_of_files(Strings *files, GError **error) {
   strings_sort(files);
   g_autoptr(Strings) sources = strings_new();
-  g_autoptr(Spec) spec = spec_new(NULL);
+  g_autoptr(LibrarySpec) spec = spec_new(NULL);
   EACH (const char, path, files) {
     if (words_end(SOURCE_SUFFIXES, path)) {
       strings_add(sources, path);
@@ -66,10 +66,10 @@ static void add_folders(const Caller *caller, const char *member, Strings *list)
   }
 }
 
-static void add_request_flags(const Caller *caller, Spec *spec) {
+static void add_request_flags(const Caller *caller, LibrarySpec *spec) {
   g_autoptr(Strings) defines = wire_strings(caller->request, "defines");
   g_autoptr(Strings) libraries = wire_strings(caller->request, "libraries");
-  EACH (Source, source, spec->sources) {
+  EACH (SourceSpec, source, spec->sources) {
     add_folders(caller, "include_dirs", source->includes);
     strings_add_all(source->defines, defines);
     if (wire_flag(caller->request, "fast_math"))
@@ -113,11 +113,11 @@ GPtrArray *project_specs(const Caller *caller, GError **error) {
       return NULL;
   }
   if (files->len) {
-    Spec *named = spec_of_files(files, error);
+    LibrarySpec *named = spec_of_files(files, error);
     if (!named) return NULL;
     g_ptr_array_insert(specs, 0, named);
   }
-  EACH (Spec, spec, specs) {
+  EACH (LibrarySpec, spec, specs) {
     if (spec->sources->len > LIMIT_LIBRARY_FILES) {
       fault_set(error, FAULT_LIMIT, "Split it into several libraries.",
                 "%s has more than %d source files", spec->name, LIMIT_LIBRARY_FILES);

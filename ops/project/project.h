@@ -2,9 +2,9 @@
 #pragma once
 
 #include "ops/caller.h"
-#include "ops/spec.h"
+#include "ops/compile/spec.h"
 
-// The Specs for a request's "paths" (its folder where there are none), with its "include_dirs",
-// "defines", "libraries", "library_dirs" and "fast_math" added, and narrowed to the library called
-// "only" if that is given.
+// The LibrarySpecs for a request's "paths" (its folder where there are none), with its
+// "include_dirs", "defines", "libraries", "library_dirs" and "fast_math" added, and narrowed to the
+// library called "only" if that is given.
 GPtrArray *project_specs(const Caller *caller, GError **error);

@@ -1,6 +1,6 @@
 #include "ops/project/registration.h"
 
-#include "ops/files.h"
+#include "base/files.h"
 
 #define OP_MACROS "REGISTER_OP REGISTER_SYSTEM_OP TF_NewOpDefinitionBuilder"
 #define KERNEL_MACROS "REGISTER_KERNEL_BUILDER REGISTER_SYSTEM_KERNEL_BUILDER TF_NewKernelBuilder"

@@ -1,6 +1,6 @@
 #include "ops/project/scripts.h"
 
-#include "ops/files.h"
+#include "base/files.h"
 #include "ops/project/naming.h"
 
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-"

@@ -2,10 +2,11 @@
 
 #include <sys/stat.h>
 
-#include "ops/files.h"
+#include "base/files.h"
 #include "ops/project/naming.h"
 #include "ops/project/template.h"
-#include "ops/source/unit.h"
+#include "ops/source/skim.h"
+#include "ops/tensorflow/framework.h"
 
 // Past this much text, only sources that register something, and their neighbours, are read.
 #define SURVEY_BYTES (6 << 20)
@@ -117,7 +118,7 @@ static gboolean find_header(const Survey *survey, Member *member, const char *na
   return TRUE;
 }
 
-static Unit *scan(const Survey *survey, const Member *member) {
+static Skim *scan(const Survey *survey, const Member *member) {
   g_autoptr(Strings) includes = strings_new();
   strings_add_all(includes, survey->includes);
   strings_add_all(includes, member->includes);
@@ -126,26 +127,28 @@ static Unit *scan(const Survey *survey, const Member *member) {
   for (int level = 0; level < MAX_ANCESTORS; level++)
     g_ptr_array_add(implied,
                     g_path_get_dirname(level ? implied->pdata[implied->len - 1] : member->path));
-  UnitOptions options = {
-      .includes = includes, .implied = implied, .defines = survey->defines, .gpu = TRUE};
-  return unit_scan(survey->snapshot, member->path, &options, NULL);
+  SkimOptions options = {.includes = includes,
+                         .implied = implied,
+                         .defines = survey->defines,
+                         .framework = tensorflow_framework(NULL, NULL, TRUE)};
+  return skim_scan(survey->snapshot, member->path, &options, NULL);
 }
 
-static Unit *scan_and_find_headers(const Survey *survey, Member *member) {
+static Skim *scan_and_find_headers(const Survey *survey, Member *member) {
   for (int round = 1;; round++) {
-    g_autoptr(Unit) unit = scan(survey, member);
+    g_autoptr(Skim) skim = scan(survey, member);
     gboolean again = FALSE;
-    EACH (const char, name, unit ? unit->headers : NULL)
+    EACH (const char, name, skim ? skim->headers : NULL)
       if (!again) again = find_header(survey, member, name);
-    if (!again || round == MAX_HEADER_ROUNDS) return g_steal_pointer(&unit);
+    if (!again || round == MAX_HEADER_ROUNDS) return g_steal_pointer(&skim);
   }
 }
 
-static void note_headers(const Survey *survey, Member *member, const Unit *unit) {
+static void note_headers(const Survey *survey, Member *member, const Skim *skim) {
   g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
-  for (int i = 0; i < (int)unit->tokens->len; i++) {
-    const char *name = tokens_at(unit->tokens, i)->file;
-    if (name == unit->file->name || !g_hash_table_add(names, (char *)name)) continue;
+  for (int i = 0; i < (int)skim->tokens->len; i++) {
+    const char *name = tokens_at(skim->tokens, i)->file;
+    if (name == skim->file->name || !g_hash_table_add(names, (char *)name)) continue;
     g_ptr_array_add(member->headers, path_absolute(survey->snapshot->root, name));
   }
   EACH (const char, template, survey->tree->templates) {
@@ -153,18 +156,18 @@ static void note_headers(const Survey *survey, Member *member, const Unit *unit)
     if (strings_has(member->headers, header) && !files_exist(header, NULL))
       strings_add(member->templates, template);
   }
-  EACH (const char, name, unit->headers) {
+  EACH (const char, name, skim->headers) {
     member->lacks_header |= !words_have(PROVIDED_HEADERS, name) && strchr(name, '.') &&
                             !files_exist("/usr/include", name);
   }
 }
 
 // An #include under an #if that only the compiler can decide calls for no library.
-static void note_libraries(Member *member, const Unit *unit) {
-  for (int i = 0; i < (int)unit->tokens->len; i++) {
-    const Token *token = tokens_at(unit->tokens, i);
-    if (!(token->flags & TOKEN_HASH) || !tokens_is(unit->tokens, i + 1, "include")) continue;
-    const char *spelled = tokens_at(unit->tokens, i + 2)->text;
+static void note_libraries(Member *member, const Skim *skim) {
+  for (int i = 0; i < (int)skim->tokens->len; i++) {
+    const Token *token = tokens_at(skim->tokens, i);
+    if (!(token->flags & TOKEN_HASH) || !tokens_is(skim->tokens, i + 1, "include")) continue;
+    const char *spelled = tokens_at(skim->tokens, i + 2)->text;
     if (token->doubt || strlen(spelled) < 3) continue;
     g_autofree char *name = g_strndup(spelled + 1, strlen(spelled) - 2);
     for (size_t row = 0; row < G_N_ELEMENTS(kSystemLibraries); row++) {
@@ -175,14 +178,14 @@ static void note_libraries(Member *member, const Unit *unit) {
   }
 }
 
-static const char *other_purpose(const Member *member, const Unit *unit) {
-  if (member->outline->has_ops && !unit_includes(unit, "gtest/* tensorflow/core/platform/test*"))
+static const char *other_purpose(const Member *member, const Skim *skim) {
+  if (member->outline->has_ops && !skim_includes(skim, "gtest/* tensorflow/core/platform/test*"))
     return NULL;
   for (size_t i = 0; i < G_N_ELEMENTS(kOtherPurposes); i++)
-    if (unit_includes(unit, kOtherPurposes[i].headers)) return kOtherPurposes[i].reason;
+    if (skim_includes(skim, kOtherPurposes[i].headers)) return kOtherPurposes[i].reason;
   if (survey_registers(member)) return NULL;
   if (member->outline->has_main) return PROGRAMS;
-  if (unit_includes(unit, BINDING_HEADERS)) return "bindings for another language";
+  if (skim_includes(skim, BINDING_HEADERS)) return "bindings for another language";
   g_autofree char *stem = path_stem(member->path);
   return words_end("_test _tests _unittest _benchmark", stem) ? "tests" : NULL;
 }
@@ -206,21 +209,21 @@ static void read_member(const Survey *survey, Member *member, gboolean skipped) 
       skipped ? NULL : snapshot_read(survey->snapshot, member->path, NULL, NULL);
   if (!file) member->left_out = skipped ? "far from any op in a large tree" : UNREADABLE;
   if (file && is_plain_program(file)) member->left_out = PROGRAMS;
-  g_autoptr(Unit) unit = member->left_out ? NULL : scan_and_find_headers(survey, member);
-  if (!unit) {
+  g_autoptr(Skim) skim = member->left_out ? NULL : scan_and_find_headers(survey, member);
+  if (!skim) {
     g_autoptr(Tokens) none = tokens_new();
     member->outline = outline_read(member->left_out ? none : file->tokens);
     return;
   }
-  EACH (const char, name, unit->tested)
-    if (template_is_cuda_switch(name) && !macros_has(unit->macros, name) &&
+  EACH (const char, name, skim->tested)
+    if (template_is_cuda_switch(name) && !macros_has(skim->macros, name) &&
         !g_str_equal(name, "GOOGLE_CUDA"))
       strings_add(member->switches, name);
-  member->cuda = unit->cuda;
-  member->outline = outline_read(unit->tokens);
-  member->left_out = other_purpose(member, unit);
-  note_headers(survey, member, unit);
-  note_libraries(member, unit);
+  member->cuda = skim->cuda;
+  member->outline = outline_read(skim->tokens);
+  member->left_out = other_purpose(member, skim);
+  note_headers(survey, member, skim);
+  note_libraries(member, skim);
 }
 
 static void generate_headers(const Survey *survey) {

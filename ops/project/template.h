@@ -1,7 +1,7 @@
 // Turns a config.h.in, as CMake, Autoconf or Meson write them, into its header.
 #pragma once
 
-#include "client/wire/wire.h"
+#include "base/wire.h"
 
 // The header's text. `variables` ({name: value}) may be NULL. An option that is not among them is
 // off, unless it is the switch for CUDA: that one is on where TensorFlow has CUDA. `automatic` and

@@ -3,8 +3,8 @@
 #include <dirent.h>
 #include <sys/stat.h>
 
-#include "ops/bounds.h"
-#include "ops/files.h"
+#include "base/bounds.h"
+#include "base/files.h"
 #include "ops/project/naming.h"
 
 #define QUICK_ENTRIES 30000

@@ -1,7 +1,7 @@
 // The files of a project that bear on its libraries, found by a bounded walk.
 #pragma once
 
-#include "client/wire/fault.h"
+#include "base/fault.h"
 
 #define CONFIG_NAME "opkiln.ini"
 #define TEMPLATE_SUFFIXES ".h.in .hpp.in .cuh.in .h.cmake .hpp.cmake"

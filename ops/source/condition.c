@@ -1,6 +1,6 @@
 #include "ops/source/condition.h"
 
-#include "ops/bounds.h"
+#include "base/bounds.h"
 
 typedef struct {
   gboolean known;

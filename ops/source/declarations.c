@@ -82,7 +82,7 @@ static gboolean is_in_binding(const Tokens *tokens, int at) {
 
 // Declarations whose name does not follow its type.
 static gboolean is_untyped_value(const Declarations *declarations, int at) {
-  const Tokens *tokens = declarations->unit->tokens;
+  const Tokens *tokens = declarations->skim->tokens;
   if (declarations->scopes->of[at]->enumeration && tokens_in(tokens, at - 1, "{ ,")) return TRUE;
   if (tokens_in(tokens, at - 1, ", }") && tokens_in(tokens, at + 1, "= ;")) return TRUE;
   if (tokens_is(tokens, at - 1, "[") && tokens_is(tokens, at + 1, "=")) return TRUE;  // a capture
@@ -113,7 +113,7 @@ static gboolean read_typed(const Tokens *tokens, Declaration *declaration) {
 
 // Fills in the kind and the type. Returns whether the name is declared here.
 static gboolean read_declaration(const Declarations *declarations, Declaration *declaration) {
-  const Tokens *tokens = declarations->unit->tokens;
+  const Tokens *tokens = declarations->skim->tokens;
   int at = declaration->at;
   const char *name = tokens_at(tokens, at)->text;
   int start = declarations_name_start(tokens, at);
@@ -145,7 +145,7 @@ static gboolean read_declaration(const Declarations *declarations, Declaration *
 
 // A parameter is seen up to the end of the declaration or statement that its list starts.
 static int find_parameter_end(const Declarations *declarations, const Declaration *declaration) {
-  const Tokens *tokens = declarations->unit->tokens;
+  const Tokens *tokens = declarations->skim->tokens;
   int at = declaration->at;
   int open = declarations->scopes->parenthesis[at];
   gboolean of_template = tokens_in(tokens, at - 2, "< ,") && tokens_in(tokens, at + 1, ", > =");
@@ -170,7 +170,7 @@ const GPtrArray *declarations_of(Declarations *declarations, const char *name) {
     int at = g_array_index(places, int, i);
     Declaration declaration = {.at = at, .type = TOKEN_NONE, .end = TOKEN_NONE};
     if (!read_declaration(declarations, &declaration)) continue;
-    if (!(tokens_at(declarations->unit->tokens, at)->flags & TOKEN_DIRECTIVE)) {
+    if (!(tokens_at(declarations->skim->tokens, at)->flags & TOKEN_DIRECTIVE)) {
       declaration.scope = declarations->scopes->of[at];
       declaration.end = find_parameter_end(declarations, &declaration);
     }
@@ -187,17 +187,17 @@ const GArray *declarations_places(Declarations *declarations, const char *name) 
   return places ? places : &kNone;
 }
 
-Declarations *declarations_new(const Unit *unit) {
+Declarations *declarations_new(const Skim *skim) {
   Declarations *declarations = g_new(Declarations, 1);
   GDestroyNotify free_array = (GDestroyNotify)g_array_unref;
   *declarations =
-      (Declarations){.unit = unit,
-                     .scopes = scopes_new(unit->tokens),
+      (Declarations){.skim = skim,
+                     .scopes = scopes_new(skim->tokens),
                      .places = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_array),
                      .found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                                     (GDestroyNotify)g_ptr_array_unref)};
-  for (int at = 0; at < (int)unit->tokens->len; at++) {
-    const Token *token = tokens_at(unit->tokens, at);
+  for (int at = 0; at < (int)skim->tokens->len; at++) {
+    const Token *token = tokens_at(skim->tokens, at);
     if (token->kind != TOKEN_NAME || (token->flags & TOKEN_FOREIGN)) continue;
     GArray *places = g_hash_table_lookup(declarations->places, token->text);
     if (!places) {

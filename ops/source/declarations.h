@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ops/source/scopes.h"
-#include "ops/source/unit.h"
+#include "ops/source/skim.h"
 
 // The namespaces of TensorFlow and of the libraries that it bundles.
 #define LIBRARY_NAMESPACES "tensorflow tsl absl Eigen perftools stream_executor"
@@ -25,13 +25,13 @@ typedef struct {
 } Declaration;
 
 typedef struct {
-  const Unit *unit;
+  const Skim *skim;
   Scopes *scopes;
   GHashTable *places;  // name -> GArray of its indices in the unit's own tokens
   GHashTable *found;   // name -> GPtrArray of Declaration, filled as names are asked for
 } Declarations;
 
-Declarations *declarations_new(const Unit *unit);
+Declarations *declarations_new(const Skim *skim);
 void declarations_free(Declarations *declarations);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Declarations, declarations_free)
 

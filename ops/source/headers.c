@@ -1,7 +1,7 @@
 #include "ops/source/headers.h"
 
-#include "ops/files.h"
-#include "ops/source/bridge_table.h"
+#include "base/files.h"
+#include "ops/tensorflow/bridge_table.h"
 
 // These come from the caller's TensorFlow if it has them, since its own headers use them too.
 #define TENSORFLOW_NAMES                                                              \
@@ -59,7 +59,7 @@ static void bridge_name(Snapshot *snapshot, const char *tensorflow, Header *head
 }
 
 // Where the compiler would find the name among the project's folders, or NULL.
-static char *find_own(Snapshot *snapshot, const UnitOptions *options, const SourceFile *includer,
+static char *find_own(Snapshot *snapshot, const SkimOptions *options, const SourceFile *includer,
                       const char *name, gboolean quoted) {
   g_autofree char *beside = g_path_get_dirname(includer->path);
   char *path = quoted || name[0] == '/' ? find_in(snapshot, beside, name) : NULL;
@@ -80,37 +80,38 @@ static gboolean is_in_library_copy(Snapshot *snapshot, const char *path, const c
 }
 
 // The project's own header, which may have a name like a library's: "cuda/include/kernels.h".
-static char *find_project_header(Snapshot *snapshot, const UnitOptions *options,
+static char *find_project_header(Snapshot *snapshot, const SkimOptions *options,
                                  const SourceFile *includer, const char *name, gboolean quoted) {
   if (includer->foreign) return NULL;
   if (words_have(TENSORFLOW_NAMES, name) &&
-      (!options->tensorflow || files_exist(options->tensorflow, name)))
+      (!options->framework.include || files_exist(options->framework.include, name)))
     return NULL;
   g_autofree char *path = find_own(snapshot, options, includer, name, quoted);
   return path && !is_in_library_copy(snapshot, path, name) ? g_steal_pointer(&path) : NULL;
 }
 
-Header headers_find(Snapshot *snapshot, const UnitOptions *options, gboolean cuda,
+Header headers_find(Snapshot *snapshot, const SkimOptions *options, gboolean cuda,
                     const SourceFile *includer, const char *spelled) {
   Header header = {.name = g_strndup(spelled + 1, strlen(spelled) - 2)};
   header.path = find_project_header(snapshot, options, includer, header.name, spelled[0] == '"');
   if (header.path) return header;
-  bridge_name(snapshot, options->tensorflow, &header);
+  bridge_name(snapshot, options->framework.include, &header);
   header.tensorflow = words_have(TENSORFLOW_NAMES, header.name);
   if (!header.tensorflow || !includer->foreign) {
-    header.tensorflow_has_it = header.tensorflow && files_exist(options->tensorflow, header.name);
+    header.tensorflow_has_it =
+        header.tensorflow && files_exist(options->framework.include, header.name);
     // An op written inside TensorFlow's tree names its own headers by their place there.
-    if (header.tensorflow && !header.tensorflow_has_it && options->tensorflow &&
+    if (header.tensorflow && !header.tensorflow_has_it && options->framework.include &&
         g_str_has_prefix(header.name, "tensorflow/")) {
       header.path = find_in_any(snapshot, options->includes, header.name);
       if (!header.path) header.path = find_in_any(snapshot, options->implied, header.name);
       if (header.path) return header;
     }
   }
-  header.foreign = cuda && options->tensorflow &&
+  header.foreign = cuda && options->framework.include &&
                    g_str_has_prefix(header.name, "tensorflow/core/util/") &&
                    words_have(HELPER_HEADERS, path_name(header.name));
-  if (header.foreign) header.path = find_in(snapshot, options->tensorflow, header.name);
+  if (header.foreign) header.path = find_in(snapshot, options->framework.include, header.name);
   return header;
 }
 

@@ -1,7 +1,7 @@
 // Finds what an #include means: a file to inline, or a name for the compiler.
 #pragma once
 
-#include "ops/source/unit.h"
+#include "ops/source/skim.h"
 
 typedef struct {
   char *name;           // after any bridge
@@ -13,7 +13,7 @@ typedef struct {
 } Header;
 
 // `spelled` has its quotes or angle brackets.
-Header headers_find(Snapshot *snapshot, const UnitOptions *options, gboolean cuda,
+Header headers_find(Snapshot *snapshot, const SkimOptions *options, gboolean cuda,
                     const SourceFile *includer, const char *spelled);
 // Whether a system header's name belongs to TensorFlow or to a library that it bundles.
 gboolean headers_is_tensorflow(const char *name);

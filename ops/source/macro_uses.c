@@ -1,6 +1,6 @@
 #include "ops/source/macro_uses.h"
 
-#include "ops/bounds.h"
+#include "base/bounds.h"
 
 // Macros of system headers, whose definitions the text lacks.
 #define SYSTEM_QUOTING "__STRING __STRINGIFY BOOST_PP_STRINGIZE BOOST_STRINGIZE EIGEN_MAKESTRING"

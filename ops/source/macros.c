@@ -1,6 +1,6 @@
 #include "ops/source/macros.h"
 
-#include "ops/bounds.h"
+#include "base/bounds.h"
 #include "ops/split/lexer.h"
 
 typedef struct {

@@ -1,2 +1,13 @@
-ops_sources += files('bridge_table.c', 'bridges.c', 'condition.c', 'headers.c', 'macros.c', 'snapshot.c', 'staging.c', 'staging_text.c', 'stand_ins.c', 'streams.c', 'unit.c')
-ops_sources += files('bridge_guards.c', 'declarations.c', 'macro_uses.c', 'owner.c', 'scopes.c')
+ops_sources += files(
+  'condition.c',
+  'declarations.c',
+  'headers.c',
+  'macro_uses.c',
+  'macros.c',
+  'owner.c',
+  'scopes.c',
+  'skim.c',
+  'snapshot.c',
+  'staging.c',
+  'staging_text.c',
+)

@@ -7,7 +7,7 @@
   "functor errors error internal strings"
 #define MAX_BASE_DEPTH 4
 
-static const Tokens *skim_of(const Mention *mention) { return mention->declarations->unit->tokens; }
+static const Tokens *skim_of(const Mention *mention) { return mention->declarations->skim->tokens; }
 
 static const char *name_of(const Mention *mention) {
   return tokens_at(mention->text, mention->at)->text;
@@ -60,7 +60,7 @@ static gboolean declares(Declarations *declarations, const char *name, Declarati
 // a function that is defined outside it.
 static gboolean head_reaches(Declarations *declarations, const Scope *scope, const char *name,
                              int depth) {
-  const Tokens *skim = declarations->unit->tokens;
+  const Tokens *skim = declarations->skim->tokens;
   gboolean in_bases = FALSE;
   for (int i = scope->head; i < scope->open; i++) {
     in_bases |= scope->kind == SCOPE_CLASS && tokens_is(skim, i, ":");
@@ -126,7 +126,7 @@ static gboolean counts(const Mention *mention, const Declaration *declaration) {
 }
 
 static gboolean is_own_macro(const Mention *mention) {
-  if (!macros_has(mention->declarations->unit->macros, name_of(mention))) return FALSE;
+  if (!macros_has(mention->declarations->skim->macros, name_of(mention))) return FALSE;
   const GArray *places = declarations_places(mention->declarations, name_of(mention));
   for (guint i = 0; mention->overloads && i < places->len; i++)
     if (tokens_is(skim_of(mention), g_array_index(places, int, i) - 1, "define")) return FALSE;
@@ -215,7 +215,7 @@ gboolean owner_is_at_file_scope(const Mention *mention) {
 }
 
 static gboolean is_plain_class(Declarations *declarations, const char *name) {
-  const Tokens *skim = declarations->unit->tokens;
+  const Tokens *skim = declarations->skim->tokens;
   const GPtrArray *found = declarations_of(declarations, name);
   gboolean defined = FALSE;
   EACH (const Declaration, each, found) {

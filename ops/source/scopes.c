@@ -1,6 +1,6 @@
 #include "ops/source/scopes.h"
 
-#include "ops/bounds.h"
+#include "base/bounds.h"
 
 static void scope_free(void *data) {
   Scope *scope = data;

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "ops/files.h"
+#include "base/files.h"
 #include "ops/split/lexer.h"
 
 static void file_free(void *data) {

@@ -1,11 +1,11 @@
 #include <stdlib.h>
 
-#include "ops/bounds.h"
-#include "ops/files.h"
-#include "ops/source/bridges.h"
+#include "base/bounds.h"
+#include "base/files.h"
 #include "ops/source/headers.h"
 #include "ops/source/staging_private.h"
 #include "ops/split/lexer.h"
+#include "ops/tensorflow/bridges.h"
 
 #define COMMAND_LINE "<command line>"
 
@@ -20,7 +20,7 @@ static Member *add_member(Staging *staging, const SourceFile *source, const char
   Member *member = g_new(Member, 1);
   *member = (Member){.number = staging->members->len,
                      .source = source,
-                     .name = source ? name : g_string_chunk_insert(staging->unit->pool, name)};
+                     .name = source ? name : g_string_chunk_insert(staging->skim->pool, name)};
   g_ptr_array_add(staging->members, member);
   return member;
 }
@@ -31,7 +31,7 @@ static void G_GNUC_PRINTF(3, 4) emit(Staging *staging, const Token *like, const 
   va_start(arguments, format);
   g_autofree char *text = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-  g_autoptr(Tokens) tokens = lexer_run(text, strlen(text), like->file, staging->unit->pool);
+  g_autoptr(Tokens) tokens = lexer_run(text, strlen(text), like->file, staging->skim->pool);
   for (guint i = 0; i < tokens->len; i++) {
     Token *token = &g_array_index(tokens, Token, i);
     token->line = like->line;
@@ -71,18 +71,18 @@ static Member *find_member(Staging *staging, const SourceFile *file, gboolean *f
 }
 
 static const SourceFile *includer_file(const Staging *staging, const Member *member) {
-  return member->source ? member->source : staging->unit->file;
+  return member->source ? member->source : staging->skim->file;
 }
 
 static Header find_header(Staging *staging, const Member *includer, const char *spelled,
                           gboolean next) {
-  UnitOptions options = staging->options;
+  SkimOptions options = staging->options;
   g_autoptr(Strings) later = strings_new();
   g_autofree char *angled = g_strdup_printf("<%.*s>", (int)strlen(spelled) - 2, spelled + 1);
   for (guint i = includer->folder; next && options.includes && i < options.includes->len; i++)
     strings_add(later, options.includes->pdata[i]);
   if (next) options.includes = later;
-  return headers_find(staging->snapshot, &options, staging->unit->cuda,
+  return headers_find(staging->snapshot, &options, staging->skim->cuda,
                       includer_file(staging, includer), next ? angled : spelled);
 }
 
@@ -99,8 +99,7 @@ static Member *add_include(Staging *staging, const Member *includer, const Token
   const SourceFile *file =
       snapshot_read(staging->snapshot, header.path, header.foreign ? header.name : NULL, &error);
   if (!file) {
-    g_autofree char *cause = fault_cause(error);
-    g_autofree char *escaped = g_strescape(cause, NULL);
+    g_autofree char *escaped = g_strescape(error->message, NULL);
     emit(staging, where, "#error \"%s\"", escaped);
     return NULL;
   }
@@ -140,9 +139,9 @@ static void copy_token(Staging *staging, const Member *member, const Token *toke
   if (g_str_equal(token->text, "__INCLUDE_LEVEL__") && !is_tested(staging->raw))
     copy.text = "(__INCLUDE_LEVEL__ - 1)";
   if (g_str_equal(token->text, "__BASE_FILE__") && !is_tested(staging->raw)) {
-    g_autofree char *name = g_strescape(staging->unit->file->name, NULL);
+    g_autofree char *name = g_strescape(staging->skim->file->name, NULL);
     g_autofree char *literal = g_strdup_printf("\"%s\"", name);
-    copy.text = g_string_chunk_insert_const(staging->unit->pool, literal);
+    copy.text = g_string_chunk_insert_const(staging->skim->pool, literal);
     copy.kind = TOKEN_LITERAL;
   }
   if (member->source && member->source->foreign) copy.flags |= TOKEN_FOREIGN;
@@ -198,10 +197,10 @@ static gboolean finish(Staging *staging, GError **error) {
   if (staging->raw->len > LIMIT_UNIT_TOKENS) {
     return fault_set(error, FAULT_LIMIT, "Include less in each file.",
                      "%s: the files that it names add up to more than %d tokens",
-                     staging->unit->file->name, LIMIT_UNIT_TOKENS);
+                     staging->skim->file->name, LIMIT_UNIT_TOKENS);
   }
   g_clear_pointer(&staging->bridged, g_array_unref);
-  staging->bridged = bridges_apply(staging->unit, staging->raw, staging->features);
+  staging->bridged = bridges_apply(staging->skim, staging->raw, staging->features);
   return TRUE;
 }
 
@@ -217,10 +216,10 @@ static void add_command_line(Staging *staging) {
   g_string_append(text, "#ifdef assert\n#include <assert.h>\n#endif\n");
   EACH (const char, header, staging->options.forced)
     g_string_append_printf(text, "#include \"%s\"\n", header);
-  g_autoptr(Tokens) tokens = lexer_run(text->str, text->len, member->name, staging->unit->pool);
+  g_autoptr(Tokens) tokens = lexer_run(text->str, text->len, member->name, staging->skim->pool);
   add_text(staging, member, tokens);
   gboolean fresh;
-  Member *source = find_member(staging, staging->unit->file, &fresh);
+  Member *source = find_member(staging, staging->skim->file, &fresh);
   Token last = {.file = member->name, .line = tokens_at(tokens, (int)tokens->len - 1)->line + 1};
   emit(staging, &last, "#include %u", source->number);
   if (fresh) add_text(staging, source, source->source->tokens);
@@ -232,13 +231,12 @@ static Strings *copy_strings(const Strings *list) {
   return copy;
 }
 
-Staging *staging_new(Snapshot *snapshot, Unit *unit, const UnitOptions *options,
-                     const Strings *features, GError **error) {
+Staging *staging_new(Snapshot *snapshot, Skim *skim, const SkimOptions *options, GError **error) {
   g_autoptr(Staging) staging = g_new(Staging, 1);
   *staging = (Staging){.snapshot = snapshot,
-                       .unit = unit,
+                       .skim = skim,
                        .options = *options,
-                       .features = copy_strings(features),
+                       .features = copy_strings(options->framework.features),
                        .members = g_ptr_array_new_with_free_func(member_free),
                        .by_path = g_hash_table_new(g_str_hash, g_str_equal),
                        .raw = tokens_new(),

@@ -3,7 +3,7 @@
 // whatever #if it is under, with the bridges applied. The preprocessing is left to the compiler.
 #pragma once
 
-#include "ops/source/unit.h"
+#include "ops/source/skim.h"
 
 typedef struct Staging Staging;
 
@@ -21,9 +21,8 @@ typedef struct {
 // The folder to search with -I, where there are header names that macros make.
 #define STAGING_ANGLED "angled/_/_/_/_/_/_/_/_"
 
-// `unit` is the skim of the source, and must outlive the result. `features` are TensorFlow's.
-Staging *staging_new(Snapshot *snapshot, Unit *unit, const UnitOptions *options,
-                     const Strings *features, GError **error);
+// `unit` is the skim of the source, and must outlive the result.
+Staging *staging_new(Snapshot *snapshot, Skim *skim, const SkimOptions *options, GError **error);
 void staging_free(Staging *staging);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Staging, staging_free)
 

@@ -16,8 +16,8 @@ typedef struct {
 
 struct Staging {
   Snapshot *snapshot;
-  Unit *unit;
-  UnitOptions options;
+  Skim *skim;
+  SkimOptions options;
   Strings *features;
   GPtrArray *members;   // Member; the first holds the command line
   GHashTable *by_path;  // a source's path -> Member

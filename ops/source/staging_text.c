@@ -226,7 +226,8 @@ static void write_directive(Writer *writer, const Tokens *tokens, int hash, int 
 
 // A CPU build registers no GPU kernel.
 static gboolean is_left_out(const Writer *writer, const Tokens *tokens, int at) {
-  return !writer->staging->options.gpu && tokens_is(tokens, at, "REGISTER_KERNEL_BUILDER") &&
+  return !writer->staging->options.framework.gpu &&
+         tokens_is(tokens, at, "REGISTER_KERNEL_BUILDER") &&
          tokens_find(tokens, at, tokens_partner(tokens, at + 1), "DEVICE_GPU \"GPU\"") !=
              TOKEN_NONE;
 }

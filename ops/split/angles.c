@@ -1,6 +1,6 @@
 // Tells a `<` that opens template arguments from one that compares. A wrong answer cannot pass
 // unseen: it leaves a `>` over or missing, and the declaration is then not read.
-#include "ops/bounds.h"
+#include "base/bounds.h"
 #include "ops/split/parser.h"
 
 #define TYPE_STARTS \

@@ -1,5 +1,5 @@
 // Specifiers, names, declarators and parameter lists.
-#include "ops/bounds.h"
+#include "base/bounds.h"
 #include "ops/split/parser.h"
 
 #define ATTRIBUTES "__attribute__ __attribute alignas __declspec asm __asm__ __asm"

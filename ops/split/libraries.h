@@ -1,7 +1,7 @@
 // What the splitter is told of the libraries that a file may use.
 #pragma once
 
-#include "client/wire/text.h"
+#include "base/text.h"
 
 typedef struct {
   // The header that a view includes in place of a system header; NULL for none.

@@ -1,6 +1,6 @@
 #include "ops/split/parser.h"
 
-#include "ops/bounds.h"
+#include "base/bounds.h"
 
 static gboolean read_scope(Parser *parser, Decl *parent, int end);
 

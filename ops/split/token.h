@@ -2,7 +2,7 @@
 // brackets need no splitting; TOKEN_SPACED keeps `<<` apart from `< <`.
 #pragma once
 
-#include "client/wire/fault.h"
+#include "base/fault.h"
 
 typedef enum { TOKEN_END, TOKEN_NAME, TOKEN_NUMBER, TOKEN_LITERAL, TOKEN_PUNCT } TokenKind;
 

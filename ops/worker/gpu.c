@@ -2,7 +2,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
-#include "client/wire/wire.h"
+#include "base/wire.h"
 #include "ops/worker/worker.h"
 
 enum { STUB_LIBRARY = 34, NO_DEVICE = 100, CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76 };

@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
-#include "client/wire/wire.h"
+#include "base/wire.h"
 #include "ops/worker/worker.h"
 
 typedef struct Program *Program;

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "client/wire/endpoint.h"
+#include "base/endpoint.h"
 #include "ops/worker/worker.h"
 
 #define CANNOT_START 127

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#include "ops/source/stand_ins.h"
 #include "ops/split/device_view.h"
 #include "ops/split/host_view.h"
+#include "ops/tensorflow/stand_ins.h"
 
 #define BLOCK_LINES 10
 static const char kBlock[] =

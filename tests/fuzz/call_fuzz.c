@@ -1,8 +1,8 @@
 // The stand-in compilers' flag parser, on one argument a line; and the reader of deferred objects.
 #include <stdint.h>
 
-#include "ops/project/call.h"
-#include "ops/project/deferred.h"
+#include "ops/shim/call.h"
+#include "ops/shim/deferred.h"
 
 static void check_call(const Strings *arguments) {
   g_autoptr(Call) call = call_parse(arguments);

@@ -2,11 +2,12 @@
 // output: the parser and both views.
 #include <stdint.h>
 
+#include "ops/compile/streams.h"
 #include "ops/source/staging.h"
-#include "ops/source/stand_ins.h"
-#include "ops/source/streams.h"
 #include "ops/split/device_view.h"
 #include "ops/split/host_view.h"
+#include "ops/tensorflow/framework.h"
+#include "ops/tensorflow/stand_ins.h"
 
 static void split(const char *text) {
   g_autoptr(Program) program = program_read(text, NULL);
@@ -32,13 +33,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (char *c = at; *c && *c != '\n'; c++) *c = (char)(*c == '/' ? '_' : *c);
   g_autoptr(Snapshot) snapshot = snapshot_new("/nonexistent");
   snapshot_generate(snapshot, "/nonexistent/op.cu", text ? text : "");
-  UnitOptions options = {.gpu = size % 2};
-  g_autoptr(Unit) unit = unit_scan(snapshot, "/nonexistent/op.cu", &options, NULL);
-  g_autoptr(Staging) staging = unit ? staging_new(snapshot, unit, &options, NULL, NULL) : NULL;
+  SkimOptions options = {.framework = tensorflow_framework(NULL, NULL, size % 2)};
+  g_autoptr(Skim) skim = skim_scan(snapshot, "/nonexistent/op.cu", &options, NULL);
+  g_autoptr(Staging) staging = skim ? staging_new(snapshot, skim, &options, NULL) : NULL;
   if (!staging) return 0;
   for (StageMode mode = STAGE_PLAIN; mode <= STAGE_ASKING; mode++)
     g_ptr_array_unref(staging_render(staging, mode, "op.cu", ""));
   g_ptr_array_unref(staging_early_macros(staging));
-  g_ptr_array_unref(streams_default_places(unit));
+  g_ptr_array_unref(streams_default_places(skim));
   return 0;
 }

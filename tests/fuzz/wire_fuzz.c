@@ -2,7 +2,7 @@
 // string.
 #include <stdint.h>
 
-#include "client/wire/wire.h"
+#include "base/wire.h"
 
 static void assert_round_trip(const json_t *value) {
   g_autofree char *line = wire_dump(value);

@@ -1,8 +1,9 @@
 // The bridges as a function of text. The one argument is bridges_test.txt, which gives its form.
-#include "ops/source/bridges.h"
+#include "ops/tensorflow/bridges.h"
 
-#include "ops/source/bridge_table.h"
 #include "ops/source/headers.h"
+#include "ops/tensorflow/bridge_table.h"
+#include "ops/tensorflow/framework.h"
 
 #define TENSORFLOW_LINE "#include <tensorflow/core/framework/op.h>\n"
 
@@ -21,13 +22,13 @@ static char *without_spaces(const char *text) {
 
 typedef struct {
   Snapshot *snapshot;
-  Unit *unit;
+  Skim *skim;
   Tokens *bridged;
 } Run;
 
 static void run_clear(Run *run) {
   g_array_unref(run->bridged);
-  unit_free(run->unit);
+  skim_free(run->skim);
   snapshot_free(run->snapshot);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
@@ -35,9 +36,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 static Run run_on(const char *source, const Strings *features) {
   Run run = {.snapshot = snapshot_new("/nowhere")};
   snapshot_generate(run.snapshot, "/nowhere/op.cu", source);
-  run.unit = unit_scan(run.snapshot, "/nowhere/op.cu", &(UnitOptions){.gpu = TRUE}, NULL);
-  g_assert_nonnull(run.unit);
-  run.bridged = bridges_apply(run.unit, run.unit->file->tokens, features);
+  run.skim = skim_scan(run.snapshot, "/nowhere/op.cu",
+                       &(SkimOptions){.framework = tensorflow_framework(NULL, NULL, TRUE)}, NULL);
+  g_assert_nonnull(run.skim);
+  run.bridged = bridges_apply(run.skim, run.skim->file->tokens, features);
   return run;
 }
 
@@ -52,7 +54,7 @@ static void check_case(const char *text, Strings *reasons) {
   g_autofree char *spelled = tokens_spell(run.bridged, 0, (int)run.bridged->len);
   g_autofree char *got = without_spaces(spelled);
   g_autofree char *wanted = without_spaces(after);
-  strings_add_all(reasons, run.unit->bridges);
+  strings_add_all(reasons, run.skim->bridges);
   if (g_str_equal(got, wanted)) return;
   g_test_message("%s gave\n%s", title[0], spelled);
   g_test_fail();
@@ -74,11 +76,11 @@ static void test_only_live_lines_are_noted(void) {
       "#if 0\nint a = cudaThreadExit();\n#endif\n"
       "int b = cudaThreadSynchronize();\n",
       NULL);
-  g_autofree char *notes = strings_join(run.unit->bridges, "\n");
+  g_autofree char *notes = strings_join(run.skim->bridges, "\n");
   g_assert_cmpstr(notes, ==, "cudaThreadSynchronize at op.cu:4: CUDA 13 removed it");
   int bridged = tokens_find(run.bridged, 0, (int)run.bridged->len, "cudaDeviceReset");
   g_assert_cmpuint(tokens_at(run.bridged, bridged)->line, ==, 2);
-  g_assert_true(tokens_at(run.bridged, bridged)->file == run.unit->file->name);
+  g_assert_true(tokens_at(run.bridged, bridged)->file == run.skim->file->name);
 }
 
 static void test_own_headers(void) {
@@ -106,7 +108,8 @@ static void test_own_headers(void) {
     snapshot_generate(snapshot, path, "");
     if (kRows[i].beside) snapshot_generate(snapshot, beside, "");
     const SourceFile *includer = snapshot_read(snapshot, "/nowhere/op.cu", NULL, NULL);
-    UnitOptions options = {.tensorflow = "/nowhere/tensorflow-include"};
+    SkimOptions options = {.framework =
+                               tensorflow_framework("/nowhere/tensorflow-include", NULL, FALSE)};
     g_auto(Header) header = headers_find(snapshot, &options, TRUE, includer, spelled);
     g_assert_cmpstr(header.path, ==, kRows[i].own ? path : NULL);
   }

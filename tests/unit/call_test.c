@@ -1,6 +1,6 @@
-#include "ops/project/call.h"
+#include "ops/shim/call.h"
 
-#include "ops/project/deferred.h"
+#include "ops/shim/deferred.h"
 
 static Call *parse(const char *line) {
   g_auto(GStrv) words = NULL;

@@ -144,7 +144,7 @@ static char *refusal(Scratch *s, const char *text) {
   g_assert_null(archive_import(other, scratch_path(s, "archive"), &error));
   g_assert_false(scratch_exists(scratch_path(s, "other/v1/blobs")));
   g_assert_false(scratch_exists(scratch_path(s, "other/v1/records")));
-  return scratch_keep(s, fault_cause(error));
+  return scratch_keep(s, g_strdup(error->message));
 }
 
 SCRATCH_TEST(an_archive_carries_whole_variants) {

@@ -1,4 +1,4 @@
-#include "ops/files.h"
+#include "base/files.h"
 
 #include <glib/gstdio.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
 #include <ftw.h>
 #include <stdio.h>
 
-#include "client/wire/text.h"
+#include "base/text.h"
 
 typedef struct {
   const char *name;

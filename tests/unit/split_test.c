@@ -1,8 +1,8 @@
 // The parser and both views, as functions of preprocessed text alone.
-#include "ops/source/stand_ins.h"
 #include "ops/split/device_view.h"
 #include "ops/split/host_view.h"
 #include "ops/split/lexer.h"
+#include "ops/tensorflow/stand_ins.h"
 
 #define TOP "# 1 \"op.cu\"\n"
 
@@ -81,14 +81,14 @@ static char *render(const Case *row, gboolean device) {
   g_autoptr(Program) program = program_read(source, NULL);
   g_autoptr(GError) error = NULL;
   g_autoptr(Syntax) syntax = syntax_parse(program, &error);
-  if (!syntax) return fault_cause(error);
+  if (!syntax) return g_strdup(error->message);
   if (!device) {
     g_autofree char *text = host_view_render(syntax, &kStandIns, "unit", &error);
-    return text ? without_spaces(text) : fault_cause(error);
+    return text ? without_spaces(text) : g_strdup(error->message);
   }
   g_autoptr(GArray) layouts = g_array_new(FALSE, FALSE, 1);
   g_autoptr(DeviceView) view = device_view_new(syntax, &kStandIns, NULL, layouts, &error);
-  if (!view) return fault_cause(error);
+  if (!view) return g_strdup(error->message);
   if (row->refused) {
     device_view_note_error(view, line_with(device_view_text(view), row->refused), "undefined");
     if (!device_view_give_way(view)) return g_strdup("holds out");

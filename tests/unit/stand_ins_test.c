@@ -1,4 +1,4 @@
-#include "ops/source/stand_ins.h"
+#include "ops/tensorflow/stand_ins.h"
 
 static const struct {
   const char *before, *name, *features;

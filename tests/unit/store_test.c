@@ -107,7 +107,7 @@ SCRATCH_TEST(a_full_disk_publishes_nothing) {
   setrlimit(RLIMIT_FSIZE, &before);
   g_assert_null(blob);
   g_assert_false(published);
-  g_assert_nonnull(strstr(error->message, "opkiln cache gc"));
+  g_assert_nonnull(strstr(fault_fix(error), "opkiln cache gc"));
   g_autoptr(Survey) survey = survey_take(s->store, NULL);
   g_assert_cmpuint(survey->entries->len, ==, 0);
 }
@@ -186,6 +186,7 @@ SCRATCH_TEST(the_environment_beats_the_file) {
     g_assert_null(settings_load(env, "/", &error));
     g_assert_nonnull(strstr(error->message, file));
     g_assert_null(strstr(error->message, "hunter2"));
+    g_assert_null(strstr(fault_fix(error), "hunter2"));
   }
 }
 
@@ -198,7 +199,7 @@ SCRATCH_TEST(a_folder_that_others_can_write_is_refused) {
     g_autoptr(GError) error = NULL;
     chmod(scratch_path(s, parts[i]), 01777);
     g_assert_false(site_open(&site, &settings, &error));
-    g_assert_nonnull(strstr(error->message, "chmod"));
+    g_assert_nonnull(strstr(fault_fix(error), "chmod"));
     chmod(scratch_path(s, parts[i]), 0755);
     g_assert_true(site_open(&site, &settings, NULL));
     site_clear(&site);

@@ -1,11 +1,14 @@
 // Which places in a source are said to work on the default stream.
-#include "ops/source/streams.h"
+#include "ops/compile/streams.h"
+#include "ops/tensorflow/framework.h"
 
 static guint count_places(const char *source) {
   g_autoptr(Snapshot) snapshot = snapshot_new("/nowhere");
   snapshot_generate(snapshot, "/nowhere/op.cu", source);
-  g_autoptr(Unit) unit = unit_scan(snapshot, "/nowhere/op.cu", &(UnitOptions){.gpu = TRUE}, NULL);
-  g_autoptr(Strings) places = streams_default_places(unit);
+  g_autoptr(Skim) skim =
+      skim_scan(snapshot, "/nowhere/op.cu",
+                &(SkimOptions){.framework = tensorflow_framework(NULL, NULL, TRUE)}, NULL);
+  g_autoptr(Strings) places = streams_default_places(skim);
   return places->len;
 }
 

@@ -1,4 +1,4 @@
-// What the token bridges in ops/source/bridge_table.c rewrite to. Every view includes this first,
+// What the token bridges in ops/tensorflow/bridge_table.c rewrite to. Every view includes this first,
 // so it includes none of TensorFlow's headers: templates adapt to them where they are used.
 #pragma once
 

@@ -22,7 +22,7 @@
 #include <type_traits>
 #include <utility>
 
-// Only a CUDA compiler can read the headers of these. ops/source/stand_ins.c lists them too.
+// Only a CUDA compiler can read the headers of these. ops/tensorflow/stand_ins.c lists them too.
 namespace cooperative_groups {}
 namespace cub {}
 namespace nvcuda {

@@ -1,4 +1,4 @@
-// Eigen::NumTraits and Eigen::numext for real scalars. ops/source/stand_ins.c lists these names;
+// Eigen::NumTraits and Eigen::numext for real scalars. ops/tensorflow/stand_ins.c lists these names;
 // any other brings in the real Eigen.
 #pragma once
 

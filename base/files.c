@@ -1,0 +1,153 @@
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/bounds.h"
+
+static char *read_open_file(int fd, const char *path, size_t *size, GError **error) {
+  struct stat info;
+  if (fstat(fd, &info) < 0 || !S_ISREG(info.st_mode)) {
+    fault_set(error, FAULT_SOURCE, "Name an ordinary file.", "%s is not a regular file", path);
+    return NULL;
+  }
+  g_autoptr(GString) bytes = g_string_sized_new(MIN(info.st_size, LIMIT_SOURCE_BYTES));
+  char block[1 << 14];
+  for (ssize_t got; (got = read(fd, block, sizeof block)) != 0;) {
+    if (got < 0 && errno == EINTR) continue;
+    if (got < 0) {
+      fault_set(error, FAULT_SOURCE, "Check the file and its disk.", "cannot read %s: %s", path,
+                g_strerror(errno));
+      return NULL;
+    }
+    if (MAX((size_t)info.st_size, bytes->len + got) > LIMIT_SOURCE_BYTES) {
+      fault_set(error, FAULT_LIMIT, "Split the file, or load its data at run time.",
+                "%s is larger than the limit of %d MiB", path, LIMIT_SOURCE_BYTES >> 20);
+      return NULL;
+    }
+    g_string_append_len(bytes, block, got);
+  }
+  if (size) *size = bytes->len;
+  return g_string_free(g_steal_pointer(&bytes), FALSE);
+}
+
+char *files_read(const char *path, size_t *size, GError **error) {
+  int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+  if (fd < 0) {
+    fault_set(error, FAULT_SOURCE, "Check the path, its links and its permissions.",
+              "cannot read %s: %s", path, g_strerror(errno));
+    return NULL;
+  }
+  char *bytes = read_open_file(fd, path, size, error);
+  close(fd);
+  return bytes;
+}
+
+gboolean files_write(const char *path, const void *bytes, size_t size, GError **error) {
+  FILE *file = fopen(path, "we");
+  gboolean written = file && fwrite(bytes, 1, size, file) == size;
+  if (file && fclose(file) == 0 && written) return TRUE;
+  return fault_set(error, FAULT_CACHE,
+                   "Make room with `opkiln cache gc`, or set OPKILN_CACHE_DIR to another disk.",
+                   "cannot write %s: %s", path, g_strerror(errno));
+}
+
+gboolean files_exist(const char *folder, const char *name) {
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  return folder && access(path, F_OK) == 0;
+}
+
+gboolean files_mention(const char *folder, const char *name, const char *text) {
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  g_autofree char *bytes = files_read(path, NULL, NULL);
+  return bytes && strstr(bytes, text);
+}
+
+Strings *files_list(const char *folder) {
+  Strings *names = strings_new();
+  g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+  for (const char *name; dir && (name = g_dir_read_name(dir));) strings_add(names, name);
+  strings_sort(names);
+  return names;
+}
+
+Strings *files_glob(const char *folder, const char *pattern) {
+  g_autoptr(GString) full = g_string_new(NULL);
+  for (const char *c = folder; *c && *pattern != '/'; c++) {
+    if (strchr("*?[\\", *c)) g_string_append_c(full, '\\');
+    g_string_append_c(full, *c);
+  }
+  g_string_append_printf(full, "%s%s", *pattern == '/' ? "" : "/", pattern);
+  Strings *paths = strings_new();
+  glob_t found = {0};
+  if (glob(full->str, 0, NULL, &found) == 0)
+    for (size_t i = 0; i < found.gl_pathc; i++) strings_add(paths, found.gl_pathv[i]);
+  globfree(&found);
+  return paths;
+}
+
+// `path` is absolute, with the root as "". Above a link lies the parent of its target.
+static void climb(GString *path) {
+  if (g_file_test(path->str, G_FILE_TEST_IS_SYMLINK)) {
+    g_autofree char *real = path_real(path->str);
+    g_string_assign(path, real);
+  }
+  const char *slash = strrchr(path->str, '/');
+  g_string_truncate(path, slash ? slash - path->str : 0);
+}
+
+static void follow(GString *path, const char *way) {
+  while (*(way += strspn(way, "/"))) {
+    size_t length = strcspn(way, "/");
+    if (length == 2 && strncmp(way, "..", 2) == 0)
+      climb(path);
+    else if (length > 1 || *way != '.')
+      g_string_append_len(g_string_append_c(path, '/'), way, (gssize)length);
+    way += length;
+  }
+}
+
+char *path_absolute(const char *base, const char *path) {
+  GString *result = g_string_new(NULL);
+  if (*path != '/') follow(result, base);
+  follow(result, path);
+  if (!result->len) g_string_append_c(result, '/');
+  return g_string_free(result, FALSE);
+}
+
+char *path_real(const char *path) {
+  char *real = realpath(path, NULL);
+  return real ? real : g_strdup(path);
+}
+
+char *path_relative(const char *base, const char *path) {
+  g_autoptr(Strings) from = strings_split(base, "/");
+  g_autoptr(Strings) to = strings_split(path, "/");
+  guint shared = 0;
+  while (shared < MIN(from->len, to->len) && g_str_equal(from->pdata[shared], to->pdata[shared]))
+    shared++;
+  g_autoptr(Strings) way = strings_new();
+  for (guint i = shared; i < from->len; i++) strings_add(way, "..");
+  for (guint i = shared; i < to->len; i++) strings_add(way, to->pdata[i]);
+  return way->len ? strings_join(way, "/") : g_strdup(".");
+}
+
+gboolean path_within(const char *folder, const char *path) {
+  size_t length = strlen(folder);
+  return strncmp(folder, path, length) == 0 &&
+         (length == 1 || path[length] == '/' || !path[length]);
+}
+
+const char *path_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+char *path_stem(const char *path) {
+  return g_strndup(path_name(path), strcspn(path_name(path), "."));
+}

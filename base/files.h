@@ -1,0 +1,33 @@
+// Reading files and naming paths, without ever blocking on a FIFO or a device.
+#pragma once
+
+#include "base/fault.h"
+
+#define SOURCE_SUFFIXES ".cc .cpp .cxx .cu"
+#define CUDA_SUFFIXES ".cu .cu.cc .cu.cpp"
+
+// A regular file's bytes with a NUL after them, or NULL. `size` and `error` may be NULL.
+char *files_read(const char *path, size_t *size, GError **error);
+// Writes a new file. A full disk is reported as a cache fault.
+gboolean files_write(const char *path, const void *bytes, size_t size, GError **error);
+// Whether folder/name exists; `name` may be NULL.
+gboolean files_exist(const char *folder, const char *name);
+// Whether folder/name can be read and holds `text`.
+gboolean files_mention(const char *folder, const char *name, const char *text);
+// The sorted names in a folder; empty where it cannot be read.
+Strings *files_list(const char *folder);
+// The sorted paths in `folder` that match a glob pattern, which may have slashes.
+Strings *files_glob(const char *folder, const char *pattern);
+
+// `path` made absolute against `base`. A `..` is resolved as the kernel would, through links.
+char *path_absolute(const char *base, const char *path);
+// `path` with every link resolved, or as it is where that fails.
+char *path_real(const char *path);
+// The way from the folder `base` to `path`; both are absolute.
+char *path_relative(const char *base, const char *path);
+// Whether `path` is `folder` or lies below it.
+gboolean path_within(const char *folder, const char *path);
+// The last component, inside `path` itself.
+const char *path_name(const char *path);
+// The last component up to its first dot.
+char *path_stem(const char *path);

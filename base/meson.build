@@ -1,0 +1,13 @@
+base_needs = declare_dependency(
+  sources: build_id,
+  include_directories: include_directories('..'),
+  dependencies: [glib, jansson],
+)
+base = declare_dependency(
+  link_with: static_library(
+    'base',
+    files('endpoint.c', 'fault.c', 'files.c', 'pattern.c', 'schema.c', 'text.c', 'wire.c'),
+    dependencies: base_needs,
+  ),
+  dependencies: base_needs,
+)

@@ -1,1 +1,0 @@
-ops_sources += files('archs.c', 'blame.c', 'build.c', 'device.c', 'fences.c', 'flags.c', 'host.c', 'inputs.c', 'kit.c', 'making.c', 'link.c', 'lookup.c', 'nvcc.c', 'nvrtc_log.c', 'parallel.c', 'plan.c', 'preprocess.c', 'split.c', 'tables.c', 'task.c', 'warm.c')

@@ -1,0 +1,43 @@
+#include "ops/compile/parallel.h"
+
+typedef struct {
+  const GPtrArray *items;
+  ParallelFunction function;
+  void *shared;
+  json_t **results;
+  GError **errors;
+  int next, failed;  // atomic
+} Batch;
+
+static void *work(void *data) {
+  Batch *batch = data;
+  while (!g_atomic_int_get(&batch->failed)) {
+    int i = g_atomic_int_add(&batch->next, 1);
+    if (i >= (int)batch->items->len) break;
+    batch->results[i] = batch->function(batch->items->pdata[i], batch->shared, &batch->errors[i]);
+    if (!batch->results[i]) g_atomic_int_set(&batch->failed, TRUE);
+  }
+  return NULL;
+}
+
+json_t *parallel_map(Services *services, const GPtrArray *items, ParallelFunction function,
+                     void *shared, GError **error) {
+  g_autofree json_t **results = g_new0(json_t *, items->len + 1);
+  g_autofree GError **errors = g_new0(GError *, items->len + 1);
+  Batch batch = {items, function, shared, results, errors, 0, FALSE};
+  g_autoptr(GPtrArray) threads = g_ptr_array_new();
+  // Some threads wait for a header that another makes, so there are more of them than slots.
+  for (guint i = 1; i < MIN(items->len, 2 * (guint)services_slots(services)); i++) {
+    GThread *thread = g_thread_try_new("build", work, &batch, NULL);
+    if (thread) g_ptr_array_add(threads, thread);
+  }
+  work(&batch);
+  EACH (GThread, thread, threads) g_thread_join(thread);
+  g_autoptr(json_t) all = json_array();
+  for (guint i = 0; i < items->len; i++) {
+    if (results[i]) json_array_append_new(all, results[i]);
+    if (errors[i] && error && !*error) g_propagate_error(error, g_steal_pointer(&errors[i]));
+    g_clear_error(&errors[i]);
+  }
+  return batch.failed ? NULL : g_steal_pointer(&all);
+}

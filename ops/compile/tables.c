@@ -1,0 +1,91 @@
+#include "ops/compile/tables.h"
+
+#include <stdlib.h>
+
+#include "base/files.h"
+#include "ops/compile/action.h"
+#include "ops/toolchain/archs.h"
+
+// A fat binary, as NVIDIA's `fatbinary` writes one without compression: a header of 16 bytes
+// (magic, version, header size, size of the rest), then for each image a header and the padded
+// image.
+enum {
+  KIND_PTX = 1,
+  KIND_CUBIN = 2,
+  FLAGS_LINUX_64 = 0x11,
+  FLAG_ARCH_SPECIFIC = 0x100000,
+  FLAG_FAMILY_SPECIFIC = 0x200000
+};
+
+static void append_quoted(GString *text, const char *directive, const char *string) {
+  g_autofree char *escaped = g_strescape(string, NULL);
+  g_string_append_printf(text, "%s \"%s\"\n", directive, escaped);
+}
+
+static gboolean append_image(GString *text, Storage *storage, const json_t *image) {
+  g_autofree char *path = variant_blob(storage, image, "output");
+  const char *arch = wire_text(image, "arch");
+  int flags = FLAGS_LINUX_64 | (g_str_has_suffix(arch, "a") ? FLAG_ARCH_SPECIFIC : 0) |
+              (g_str_has_suffix(arch, "f") ? FLAG_FAMILY_SPECIFIC : 0);
+  gboolean ptx = *arch == 'c';
+  g_autofree char *source = ptx && path ? files_read(path, NULL, NULL) : NULL;
+  char *version = source ? strstr(source, "\n.version ") : NULL;
+  long major = version ? strtol(version + strlen("\n.version "), &version, 10) : 1;
+  long minor = version && *version ? strtol(version + 1, NULL, 10) : 7;
+  // Kind, version, header size; image size; compressed size, offset of the options; the image's
+  // format version; architecture, name's offset and size; flags; two fields of compression.
+  g_string_append_printf(text,
+                         ".short %d, 0x101\n.long %d\n.quad 4f - 3f\n.long 0, %d\n.short %ld, %ld\n"
+                         ".long %d, 0, 0\n.quad %d, 0, 0\n",
+                         ptx ? KIND_PTX : KIND_CUBIN, ptx ? 80 : 64, ptx ? 64 : 0, minor, major,
+                         archs_number(arch), flags);
+  // PTX has options for the driver's compiler: their offset, their size, and the empty text.
+  g_string_append(text, ptx ? ".long 72, 0\n.quad 0\n3:\n" : "3:\n");
+  append_quoted(text, ".incbin", path ? path : "");
+  g_string_append(text, ".balign 8\n4:\n");
+  return path != NULL;
+}
+
+static gboolean append_unit(GString *text, Storage *storage, const json_t *unit) {
+  const char *symbol = wire_text(unit, "unit");
+  g_string_append_printf(text,
+                         ".section .nv_fatbin, \"a\"\n.balign 8\n.L%s_code:\n"
+                         ".long 0xBA55ED50\n.short 1, 16\n.quad 2f - 1f\n1:\n",
+                         symbol);
+  size_t i;
+  json_t *item;
+  json_array_foreach (json_object_get(unit, "images"), i, item) {
+    if (!append_image(text, storage, item)) return FALSE;
+  }
+  g_string_append_printf(text,
+                         "2:\n.section .data.rel.ro, \"aw\"\n.balign 8\n.globl %1$s\n.hidden %1$s\n"
+                         "%1$s:\n.quad .L%1$s_code, 1f\n1:\n",
+                         symbol);
+  const char *tag;
+  json_object_foreach (json_object_get(unit, "names"), tag, item) {
+    g_string_append(text, ".quad 1f, 2f\n.pushsection .rodata\n");
+    append_quoted(text, "1: .asciz", tag);
+    append_quoted(text, "2: .asciz", json_string_value(item));
+    g_string_append(text, ".popsection\n");
+  }
+  g_string_append(text, ".quad 0, 0\n");
+  return TRUE;
+}
+
+char *tables_render(Storage *storage, const json_t *units, gboolean fence_compute) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  size_t i;
+  json_t *unit;
+  json_array_foreach (units, i, unit) {
+    if (wire_text(unit, "unit") && !append_unit(text, storage, unit)) return NULL;
+  }
+  // `opkiln explain` knows a fenced library by the section .opkiln.fences, and
+  // diagnose_is_unsafe_build one from the first release by the 1 that stood there.
+  g_string_append_printf(
+      text,
+      ".section .rodata\n.globl opkiln_fence_compute\n.hidden opkiln_fence_compute\n"
+      "opkiln_fence_compute: .byte %d\n.section .opkiln.fences, \"\"\n.byte 2\n"
+      ".section .note.GNU-stack, \"\", %%progbits\n",
+      fence_compute);
+  return g_string_free(g_steal_pointer(&text), FALSE);
+}

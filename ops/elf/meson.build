@@ -1,0 +1,3 @@
+ops_sources += files(
+  'elf_file.c',
+)

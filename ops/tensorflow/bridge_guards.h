@@ -1,0 +1,36 @@
+// Decides whether text that matches a bridge's pattern means what the bridge is for.
+#pragma once
+
+#include "ops/source/declarations.h"
+#include "ops/source/macro_uses.h"
+#include "ops/tensorflow/bridge_table.h"
+
+#define BRIDGE_MAX_NAMES 2
+
+// One match of a row's pattern. The positions are in `text`.
+struct BridgeSite {
+  const TokenBridge *row;
+  Declarations *declarations;
+  MacroUses *uses;
+  const Tokens *text;
+  int at;                       // where the match starts
+  int from, to;                 // what is replaced
+  int names[BRIDGE_MAX_NAMES];  // what the pattern's `@` elements matched
+  int name_count;
+};
+
+gboolean bridge_is_meant(const BridgeSite *site);
+
+// Further conditions, which rows name.
+
+// `Class::function()` is a call, and not the start of that function's declaration.
+gboolean bridge_is_static_call(const BridgeSite *site);
+// The function that starts here is global, and adds in a loop of atomicCAS as CUDA's guide does.
+gboolean bridge_is_usual_atomic_add(const BridgeSite *site);
+// The last `@` name is a member of an object.
+gboolean bridge_is_of_object(const BridgeSite *site);
+
+// The `.` or `->` before the member at `name`, or TOKEN_NONE.
+int bridge_member_access(const Tokens *tokens, int name);
+// Where the object starts that ends at `last`. TOKEN_NONE where tokens cannot tell.
+int bridge_object_start(const Tokens *tokens, int last);

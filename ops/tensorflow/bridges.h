@@ -1,0 +1,11 @@
+// Applies the token bridges of bridge_table.h to a source's text.
+#pragma once
+
+#include "ops/source/skim.h"
+
+// Returns a bridged copy of `text`, which holds the source and the headers that it may include,
+// with their directives and dead branches. A new token has the file and line of its neighbours, and
+// its text is in the unit's pool. `unit` is the skim of the same source: it tells what the project
+// declares, and gets a note for each bridge on one of its lines. `features` are the names, from
+// kFeatures, that the caller's TensorFlow has.
+Tokens *bridges_apply(Skim *skim, const Tokens *text, const Strings *features);

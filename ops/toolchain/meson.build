@@ -1,0 +1,6 @@
+ops_sources += files(
+  'archs.c',
+  'compiler.c',
+  'cuda.c',
+  'gpus.c',
+)
