@@ -22,8 +22,7 @@ static const struct {
     [FAULT_NO_NVRTC] = {"no-nvrtc", 3},
     [FAULT_NO_NVCC] = {"no-nvcc", 3},
     [FAULT_NO_ARCH] = {"no-arch", 3},
-    [FAULT_WANTS_NVCC] = {"unsupported", 1},
-    [FAULT_WANTS_GCC] = {"compile", 1},
+
 };
 
 // What a fault holds beside its kind and its cause.

@@ -25,9 +25,7 @@ typedef enum {
   FAULT_NO_NVRTC,
   FAULT_NO_NVCC,
   FAULT_NO_ARCH,
-  // These two ask for another compiler. A build acts on them and does not report them.
-  FAULT_WANTS_NVCC,
-  FAULT_WANTS_GCC,
+
 } FaultKind;
 
 GQuark fault_quark(void);

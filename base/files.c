@@ -5,6 +5,7 @@
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -55,6 +56,28 @@ gboolean files_write(const char *path, const void *bytes, size_t size, GError **
   return fault_set(error, FAULT_CACHE,
                    "Make room with `opkiln cache gc`, or set OPKILN_CACHE_DIR to another disk.",
                    "cannot write %s: %s", path, g_strerror(errno));
+}
+
+static gboolean copy_and_sync(const char *source, int to) {
+  int from = open(source, O_RDONLY | O_CLOEXEC);
+  if (from < 0) return FALSE;
+  ssize_t sent = 1;
+  while (sent > 0) sent = sendfile(to, from, NULL, 1 << 30);
+  close(from);
+  return sent == 0 && fsync(to) == 0;
+}
+
+gboolean files_install(const char *source, const char *path, GError **error) {
+  g_autofree char *temporary = g_strconcat(path, ".XXXXXX", NULL);
+  int to = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0755);
+  gboolean done = FALSE;
+  if (to >= 0 && copy_and_sync(source, to)) done = rename(temporary, path) == 0;
+  if (!done)
+    fault_set(error, FAULT_SOURCE, "Name a file in a folder that exists and can be written.",
+              "cannot write %s: %s", path, g_strerror(errno));
+  if (!done && to >= 0) unlink(temporary);
+  if (to >= 0) close(to);
+  return done;
 }
 
 gboolean files_exist(const char *folder, const char *name) {

@@ -10,6 +10,8 @@
 char *files_read(const char *path, size_t *size, GError **error);
 // Writes a new file. A full disk is reported as a cache fault.
 gboolean files_write(const char *path, const void *bytes, size_t size, GError **error);
+// Copies a program or library to `path`, through a temporary file and a rename.
+gboolean files_install(const char *source, const char *path, GError **error);
 // Whether folder/name exists; `name` may be NULL.
 gboolean files_exist(const char *folder, const char *name);
 // Whether folder/name can be read and holds `text`.

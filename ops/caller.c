@@ -26,8 +26,8 @@ static Strings *search_path(const Caller *caller) {
 }
 
 char *caller_program(const Caller *caller, const char *name) {
-  const char *stand_ins = caller_variable(caller, "OPKILN_STAND_INS");
-  if (stand_ins && path_within(stand_ins, name)) name = path_name(name);
+  const char *shims = caller_variable(caller, "OPKILN_STAND_INS");
+  if (shims && path_within(shims, name)) name = path_name(name);
   g_autoptr(Strings) folders = strchr(name, '/') ? strings_new() : search_path(caller);
   if (strchr(name, '/')) strings_add(folders, caller->cwd);
   EACH (const char, folder, folders) {
@@ -44,14 +44,35 @@ char **caller_child_env(const Caller *caller) {
   return g_environ_setenv(env, "LANGUAGE", "C", TRUE);
 }
 
-gboolean caller_ask(const Caller *caller, const Strings *argv, ProcessResult *outcome,
+gboolean caller_ask(const Caller *caller, const Strings *argv, ProcessResult *result,
                     GError **error) {
   g_auto(GStrv) env = caller_child_env(caller);
-  Process step = {.title = "probe",
-                  .argv = argv,
-                  .folder = caller->cwd,
-                  .env = env,
-                  .timeout_seconds = LIMIT_PROBE_SECONDS,
-                  .light = TRUE};
-  return services_run(caller->services, &step, outcome, error);
+  Process process = {.title = "probe",
+                     .argv = argv,
+                     .folder = caller->cwd,
+                     .env = env,
+                     .timeout_seconds = LIMIT_PROBE_SECONDS,
+                     .light = TRUE};
+  return services_run(caller->services, &process, result, error);
+}
+
+typedef struct {
+  const Schema *schema;
+  void *(*work)(void *data, GError **error);
+  void *data;
+} SharedWork;
+
+static json_t *work_and_write(void *data, GError **error) {
+  const SharedWork *shared = data;
+  void *value = shared->work(shared->data, error);
+  json_t *json = schema_write(shared->schema, value);
+  schema_free(shared->schema, value);
+  return json;
+}
+
+void *caller_share(const Caller *caller, const char *key, const Schema *schema,
+                   void *(*work)(void *data, GError **error), void *data, GError **error) {
+  SharedWork shared = {.schema = schema, .work = work, .data = data};
+  g_autoptr(json_t) json = services_join(caller->services, key, work_and_write, &shared, error);
+  return json ? schema_read(schema, json) : NULL;
 }

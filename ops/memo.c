@@ -7,75 +7,76 @@
 
 typedef struct {
   Memo memo;
-  MemoFunction function;
-  const char *name, *key;
-} Asking;
+  const MemoFunction *function;
+  const char *key;
+} Query;
 
-char *memo_key(const json_t *value) {
-  g_autofree char *text = wire_dump(value);
-  return storage_digest(text, strlen(text));
-}
-
-gboolean memo_witness(Memo *memo, const char *folder, const char *name) {
+gboolean memo_depend_on(Memo *memo, const char *folder, const char *name) {
   if (!folder || !*folder) return FALSE;
   g_autofree char *path = g_build_filename(folder, name, NULL);
   g_autofree char *stamp = storage_file_stamp(path);
   memo->forget |= !stamp;
-  if (!json_object_get(memo->witnesses, path)) wire_put(memo->witnesses, path, stamp);
+  if (!map_has(memo->stamps, path)) map_put(memo->stamps, path, stamp);
   return files_exist(path, NULL);
 }
 
-static gboolean witnesses_hold(json_t *witnesses) {
+static gboolean stamps_are_current(json_t *stamps) {
   const char *path;
   json_t *then;
-  json_object_foreach (witnesses, path, then) {
+  json_object_foreach (stamps, path, then) {
     g_autofree char *now = storage_file_stamp(path);
     if (!now || g_strcmp0(now, json_string_value(then)) != 0) return FALSE;
   }
-  return json_is_object(witnesses);
+  return json_is_object(stamps);
 }
 
-static json_t *recall(const Caller *caller, const char *key) {
-  g_autoptr(json_t) variants = storage_variants(caller->storage, key);
+static void *recall(const Query *query) {
+  g_autoptr(json_t) variants = storage_variants(query->memo.caller->storage, query->key);
   const json_t *variant = json_array_get(variants, 0);
-  if (!witnesses_hold(json_object_get(variant, "witnesses"))) return NULL;
-  return json_incref(json_object_get(variant, "answer"));
+  const json_t *answer = json_object_get(variant, "answer");
+  if (!json_is_object(answer) || !stamps_are_current(json_object_get(variant, "witnesses")))
+    return NULL;
+  return schema_read(query->function->schema, answer);
 }
 
-static json_t *find_out(void *data, GError **error) {
-  Asking *asking = data;
-  Memo *memo = &asking->memo;
-  json_t *answer = recall(memo->caller, asking->key);
+static void remember(const Query *query, const void *answer) {
+  g_autoptr(json_t) variant = json_pack("{ss s{} so so}", "id", "answer", "blobs", "witnesses",
+                                        wire_map(query->memo.stamps), "answer",
+                                        schema_write(query->function->schema, answer));
+  storage_publish(query->memo.caller->storage, query->key, "probe", query->function->name, variant,
+                  NULL);
+}
+
+static void *find_out(void *data, GError **error) {
+  Query *query = data;
+  void *answer = recall(query);
   if (answer) return answer;
-  g_autoptr(json_t) variant = json_pack("{ss s{} s{}}", "id", "answer", "blobs", "witnesses");
-  memo->witnesses = json_object_get(variant, "witnesses");
-  answer = asking->function(memo, error);
-  json_object_set(variant, "answer", answer);
-  if (answer && !memo->forget)
-    storage_publish(memo->caller->storage, asking->key, "probe", asking->name, variant, NULL);
+  answer = query->function->find(&query->memo, error);
+  if (answer && !query->memo.forget) remember(query, answer);
   return answer;
 }
 
-json_t *memo_ask(const Caller *caller, const char *name, const json_t *question,
-                 MemoFunction function, void *data, GError **error) {
-  g_autoptr(json_t) whole =
-      wire_object("probe", name, "build", OPKILN_BUILD_ID, "host", g_get_host_name(), NULL);
-  json_object_set(whole, "question", (json_t *)question);
-  g_autofree char *key = memo_key(whole);
-  json_t *answer = recall(caller, key);
+void *memo_ask(const Caller *caller, const MemoFunction *function, const TextMap *terms,
+               const void *argument, GError **error) {
+  g_autoptr(TextMap) whole =
+      terms_new("probe", function->name, "build", OPKILN_BUILD_ID, "host", g_get_host_name(), NULL);
+  terms_put_map(whole, "question", terms);
+  g_autofree char *key = key_of_terms(whole);
+  g_autoptr(TextMap) stamps = map_new();
+  Query query = {.memo = {.caller = caller, .argument = argument, .stamps = stamps},
+                 .function = function,
+                 .key = key};
+  if (function->reads_sources) return find_out(&query, error);
+  void *answer = recall(&query);
   if (answer) return answer;
-  Asking asking = {{caller, question, data}, function, name, key};
-  // A question with `data` is about the user's files. An answer that another request began to work
-  // out might predate this caller's last save.
-  return data ? find_out(&asking, error)
-              : services_join(caller->services, key, find_out, &asking, error);
+  return caller_share(caller, key, function->schema, find_out, &query, error);
 }
 
-void memo_add_variables(json_t *question, const Caller *caller, const char *names) {
+void memo_add_variables(TextMap *terms, const Caller *caller, const char *names) {
   g_autoptr(Strings) list = strings_split(names, " ");
   EACH (const char, name, list) {
     const char *value = g_environ_getenv(caller->env, name);
-    if (value) wire_put(question, name, value);
+    if (value) map_put(terms, name, value);
   }
 }
 
@@ -83,8 +84,9 @@ gboolean memo_is_wrapper(const char *path) {
   g_autofree char *real = path_real(path);
   char magic[4] = "";
   FILE *file = fopen(real, "re");
-  gboolean binary = file && fread(magic, 1, sizeof magic, file) == sizeof magic &&
-                    memcmp(magic, "\177ELF", sizeof magic) == 0;
-  if (file) (void)fclose(file);
+  if (!file) return TRUE;
+  size_t got = fread(magic, 1, sizeof magic, file);
+  (void)fclose(file);
+  gboolean binary = got == sizeof magic && memcmp(magic, "\177ELF", sizeof magic) == 0;
   return !binary || words_have("ccache sccache distcc icecc mise", path_name(real));
 }

@@ -1,27 +1,34 @@
-// Remembers an answer for as long as the files behind it, its witnesses, are unchanged.
+// Remembers an answer in the cache, for as long as the files that it depends on are unchanged.
 #pragma once
 
 #include "ops/caller.h"
+#include "ops/key.h"
 
+// One run of a MemoFunction.
 typedef struct {
   const Caller *caller;
-  const json_t *question;  // everything besides files that the answer depends on
-  void *data;
-  json_t *witnesses;
-  gboolean forget;  // set where the answer must be found afresh each time
+  const void *argument;  // as memo_ask got it
+  TextMap *stamps;       // the files that the answer depends on -> their storage_file_stamp
+  gboolean forget;       // set where the answer must be found afresh each time
 } Memo;
 
-typedef json_t *(*MemoFunction)(Memo *memo, GError **error);
+typedef struct {
+  const char *name;                           // part of the key, and the entry's label
+  const Schema *schema;                       // of the answer
+  void *(*find)(Memo *memo, GError **error);  // works the answer out
+  // It reads the user's files. An answer that another request began to work out might predate this
+  // caller's last save, so it is not shared while it runs.
+  gboolean reads_sources;
+} MemoFunction;
 
-// The remembered answer to `question`, or else what `function` returns.
-json_t *memo_ask(const Caller *caller, const char *name, const json_t *question,
-                 MemoFunction function, void *data, GError **error);
-// Makes folder/name a witness, and returns whether it exists. Call it before reading the file.
-// `name` may be NULL.
-gboolean memo_witness(Memo *memo, const char *folder, const char *name);
-// Adds the caller's variables of these names to a question.
-void memo_add_variables(json_t *question, const Caller *caller, const char *names);
+// The remembered answer, or else what `function` finds for `argument`. `terms` must hold all that
+// the answer depends on, besides files.
+void *memo_ask(const Caller *caller, const MemoFunction *function, const TextMap *terms,
+               const void *argument, GError **error);
+// Makes the answer depend on folder/name, and returns whether that exists. Call it before reading
+// the file. `name` may be NULL.
+gboolean memo_depend_on(Memo *memo, const char *folder, const char *name);
+// Adds to `terms` those of the caller's variables `names` that are set.
+void memo_add_variables(TextMap *terms, const Caller *caller, const char *names);
 // Whether a program is a script, or stands for one, and so may run something else tomorrow.
 gboolean memo_is_wrapper(const char *path);
-// The digest of a JSON value.
-char *memo_key(const json_t *value);

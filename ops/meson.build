@@ -1,4 +1,4 @@
-ops_sources = files('caller.c', 'memo.c')
+ops_sources = files('caller.c', 'key.c', 'memo.c', 'options.c')
 ops_sources += custom_target(
   'embedded',
   output: 'embedded.c',

@@ -1,4 +1,4 @@
-// What a build needs from the daemon. `ops` describes each step as data, and daemon/services.c
+// What a build needs from the daemon. `ops` describes each child process as data, and daemon/services.c
 // runs it. These functions block, so they are called from a request's threads and never from the
 // loop; several threads of one request may call them at once.
 #pragma once
@@ -23,14 +23,14 @@ typedef struct {
   char *err;
 } ProcessResult;
 
-static inline void process_result_clear(ProcessResult *outcome) {
-  g_clear_pointer(&outcome->out, g_free);
-  g_clear_pointer(&outcome->err, g_free);
+static inline void process_result_clear(ProcessResult *result) {
+  g_clear_pointer(&result->out, g_free);
+  g_clear_pointer(&result->err, g_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ProcessResult, process_result_clear)
 
 // Runs a child to its end. Fails only on a time-out or when the request is cancelled.
-gboolean services_run(Services *services, const Process *step, ProcessResult *outcome,
+gboolean services_run(Services *services, const Process *process, ProcessResult *result,
                       GError **error);
 // Shows a line on the caller's standard error.
 void services_note(Services *services, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,4 +1,4 @@
-"""Write the C table of the files that the daemon carries: ops/include, and the Python probe.
+"""Write the C table of the files that the daemon carries: headers, scripts and the trial op.
 
 usage: embed.py SOURCE_ROOT OUTPUT
 """
@@ -10,6 +10,7 @@ from pathlib import Path
 def main(root: Path, output: Path) -> None:
     include = root / "ops/include"
     files = {str(p.relative_to(include)): p for p in sorted(include.rglob("[!.]*")) if p.is_file()}
+    files.update({p.name: p for p in sorted((root / "ops/tensorflow/trial").glob("*.*"))})
     files["_facts.py"] = root / "client/python/opkiln/_facts.py"
     lines = ['#include "ops/embedded.h"', "const Embedded kEmbedded[] = {"]
     for name, path in files.items():

@@ -1,28 +1,17 @@
 #include "ops/commands/commands.h"
 
-SCHEMA_DEFINE(Options, FIELD_TEXT(Options, command), FIELD_TEXT(Options, scope),
-              FIELD_TEXT(Options, cwd), FIELD_STRINGS(Options, env), FIELD_TEXT(Options, python),
-              FIELD_OPTIONAL(Options, facts, Python), FIELD_STRINGS(Options, paths),
-              FIELD_STRINGS(Options, arch), FIELD_STRINGS(Options, include_dirs),
-              FIELD_STRINGS(Options, defines), FIELD_STRINGS(Options, libraries),
-              FIELD_STRINGS(Options, library_dirs), FIELD_FLAG(Options, cpu),
-              FIELD_FLAG(Options, fast_math), FIELD_FLAG(Options, no_build),
-              FIELD_FLAG(Options, print_commands), FIELD_FLAG(Options, verbose),
-              FIELD_TEXT(Options, cxx), FIELD_TEXT(Options, device_compiler),
-              FIELD_TEXT(Options, output), FIELD_TEXT(Options, only),
-              FIELD_STRINGS(Options, arguments), FIELD_TEXT(Options, input),
-              FIELD_TEXT(Options, family), FIELD_STRINGS(Options, header_flags));
+#include "ops/commands/handlers.h"
 
 static const struct {
   const char *name;
-  Command handler;
+  Handler *handler;
 } kCommands[] = {
     {"build", command_build},     {"warm", command_warm},     {"why", command_why},
     {"init", command_init},       {"locate", command_locate}, {"compiler", command_compiler},
     {"explain", command_explain}, {"doctor", command_doctor},
 };
 
-static Command find_command(const char *name) {
+static Handler *find_command(const char *name) {
   for (size_t i = 0; i < G_N_ELEMENTS(kCommands); i++)
     if (g_strcmp0(kCommands[i].name, name) == 0) return kCommands[i].handler;
   return NULL;
@@ -43,13 +32,20 @@ json_t *commands_run(Services *services, Storage *storage, const json_t *request
   g_ptr_array_add(env, NULL);
   Caller caller = {.services = services,
                    .storage = storage,
-                   .request = request,
+
                    .options = options,
                    .cwd = options->cwd,
                    .env = (char **)env->pdata};
-  Command command = find_command(options->command);
-  g_assert(command);
-  return command(&caller, error);
+  Handler *handler = find_command(options->command);
+  g_assert(handler);
+  g_autoptr(Environment) environment = environment_new(&caller);
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(json_t) data = json_object();
+  Reply reply = {.text = text, .data = data};
+  if (!handler(&caller, environment, &reply, error)) return NULL;
+  json_t *result = json_pack("{sO si}", "data", data, "status", reply.status);
+  wire_put(result, "text", text->str);
+  return result;
 }
 
 json_t *commands_precompile_request(const json_t *request, const char *family,

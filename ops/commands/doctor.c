@@ -1,308 +1,296 @@
 // `opkiln doctor`: every part that a build needs, and then a real build and run.
 #include "base/files.h"
-#include "ops/commands/commands.h"
+#include "ops/commands/report.h"
 #include "ops/commands/trial.h"
-
-#define LABEL_WIDTH 14
-
-// The oldest driver for each major release of CUDA.
-static const struct { int cuda, driver; } kDrivers[] = {{10, 410}, {11, 450}, {12, 525}, {13, 580}};
+#include "ops/toolchain/archs.h"
 
 typedef struct {
   const Caller *caller;
-  Target *target;
-  json_t *checks;
-  int status;
+  Environment *environment;
+  GPtrArray *report;             // Check
+  const TensorFlow *tensorflow;  // NULL where there is none
+  const Gpus *gpus;              // never NULL; empty where the driver could not be asked
 } Doctor;
 
-// `status` is "ok", "absent" (and not needed), "warning" or "error".
-G_GNUC_PRINTF(5, 6)
-static json_t *add_check(Doctor *doctor, const char *name, const char *status, const json_t *facts,
-                         const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  g_autofree char *summary = g_strdup_vprintf(format, arguments);
-  va_end(arguments);
-  json_t *check = wire_object("name", name, "status", status, "summary", summary, "where",
-                              wire_text(facts, "where"), NULL);
-  if (facts) json_object_set_new(check, "facts", json_deep_copy(facts));
-  json_array_append_new(doctor->checks, check);
-  if (g_str_equal(status, "error")) doctor->status = MAX(doctor->status, 1);
-  return check;
-}
+// What the report shows of services_status.
+typedef struct {
+  char *version;
+  int pid;
+  char *socket;
+  gboolean private;  // it serves this command alone
+} DaemonStatus;
+SCHEMA_DECLARE(DaemonStatus, daemon_status)
+SCHEMA_DEFINE(DaemonStatus, FIELD_TEXT(DaemonStatus, version), FIELD_NUMBER(DaemonStatus, pid),
+              FIELD_TEXT(DaemonStatus, socket), FIELD_FLAG(DaemonStatus, private));
 
-static json_t *add_fault(Doctor *doctor, const char *name, const char *status,
-                         const GError *error) {
-  g_autoptr(json_t) fault = fault_to_json(error);
-  json_t *check = add_check(doctor, name, status, NULL, "%s", wire_text(fault, "message"));
-  if (!g_str_equal(status, "absent")) wire_put(check, "fix", wire_text(fault, "fix"));
-  wire_put(check, "log", wire_text(fault, "log"));
-  if (g_str_equal(status, "error"))
-    doctor->status = MAX(doctor->status, fault_exit_status(wire_text(fault, "kind")));
-  return check;
-}
+// Likewise of storage_stats.
+typedef struct {
+  char *folder;
+  gint64 size, max_size;  // in bytes
+} CacheStats;
+SCHEMA_DECLARE(CacheStats, cache_stats)
+SCHEMA_DEFINE(CacheStats, FIELD_TEXT(CacheStats, folder), FIELD_SIZE(CacheStats, size),
+              FIELD_SIZE(CacheStats, max_size));
 
-static void add_passed_over(Doctor *doctor, json_t *check, const char *part) {
-  g_autoptr(Strings) lines = wire_strings(target_passed_over(doctor->target), part);
-  json_object_set_new(check, "passed_over", wire_list(lines));
-}
-
-static void check_python_on_path(Doctor *doctor, const json_t *python) {
+static void check_python_on_path(const Doctor *doctor, const Python *python) {
   g_autofree char *other = caller_program(doctor->caller, "python");
   if (!other) other = caller_program(doctor->caller, "python3");
-  if (!other || g_strcmp0(other, wire_text(python, "executable")) == 0) return;
+  if (!other || g_strcmp0(other, python->executable) == 0) return;
   g_autoptr(Strings) argv = strings_new();
   strings_push(argv, other, "-c", "import sys; print(sys.prefix)", NULL);
-  g_auto(ProcessResult) outcome = {0};
-  if (!caller_ask(doctor->caller, argv, &outcome, NULL) || outcome.status != 0) return;
-  g_autofree char *theirs = path_real(g_strchomp(outcome.out));
-  g_autofree char *ours = path_real(wire_text(python, "prefix"));
+  g_auto(ProcessResult) result = {0};
+  if (!caller_ask(doctor->caller, argv, &result, NULL) || result.status != 0) return;
+  g_autofree char *theirs = path_real(g_strchomp(result.out));
+  g_autofree char *ours = path_real(python->prefix);
   if (g_str_equal(theirs, ours)) return;
-  json_t *check = add_check(doctor, "PATH", "warning", NULL,
+  Check *check = report_add(doctor->report, "PATH", CHECK_WARNING,
                             "`%s` on PATH is %s, another environment than the one built for",
                             path_name(other), other);
-  g_autofree char *fix = g_strdup_printf("Activate %s, or build for the other one with --python %s",
-                                         wire_text(python, "prefix"), other);
-  wire_put(check, "fix", fix);
+  check->fix = g_strdup_printf("Activate %s, or build for the other one with --python %s",
+                               python->prefix, other);
 }
 
-static const json_t *check_environment(Doctor *doctor) {
+static const TensorFlow *check_tensorflow(const Doctor *doctor) {
   g_autoptr(GError) error = NULL;
-  const json_t *python = target_python(doctor->target, &error);
+  const Python *python = environment_python(doctor->environment, &error);
   if (!python) {
-    add_fault(doctor, "Python", "error", error);
+    report_add_fault(doctor->report, "Python", CHECK_ERROR, error);
     return NULL;
   }
-  add_check(doctor, "Python", "ok", python, "%s, %s", wire_text(python, "version"),
-            wire_text(python, "executable"));
+  Check *check =
+      report_add(doctor->report, "Python", CHECK_OK, "%s, %s", python->version, python->executable);
+  check->facts = schema_write(&kPython, python);
   check_python_on_path(doctor, python);
-  const json_t *tensorflow = target_tensorflow(doctor->target, &error);
+  const TensorFlow *tensorflow = environment_tensorflow(doctor->environment, &error);
   if (!tensorflow) {
-    add_fault(doctor, "TensorFlow", "error", error);
+    report_add_fault(doctor->report, "TensorFlow", CHECK_ERROR, error);
     return NULL;
   }
-  int cuda = (int)wire_number(tensorflow, "cuda_major");
-  g_autofree char *build = cuda ? g_strdup_printf("for CUDA %d", cuda) : g_strdup("CPU only");
-  add_check(doctor, "TensorFlow", "ok", tensorflow, "%s %s, %s", wire_text(tensorflow, "version"),
-            build, wire_text(tensorflow, "folder"));
-  add_check(doctor, "ABI", "ok", NULL, "_GLIBCXX_USE_CXX11_ABI=%d, C++%d, %s",
-            (int)wire_number(tensorflow, "abi"), (int)wire_number(tensorflow, "standard"),
-            wire_text(python, "libstdcxx") ? wire_text(python, "libstdcxx") : "no libstdc++ found");
+  g_autofree char *build = tensorflow->cuda_major
+                               ? g_strdup_printf("for CUDA %d", tensorflow->cuda_major)
+                               : g_strdup("CPU only");
+  check = report_add(doctor->report, "TensorFlow", CHECK_OK, "%s %s, %s", tensorflow->version,
+                     build, tensorflow->folder);
+  check->facts = schema_write(&kTensorFlow, tensorflow);
+  report_add(doctor->report, "ABI", CHECK_OK, "_GLIBCXX_USE_CXX11_ABI=%d, C++%d, %s",
+             tensorflow->abi, tensorflow->standard,
+             python->libstdcxx ? python->libstdcxx : "no libstdc++ found");
   return tensorflow;
 }
 
-static gboolean check_compilers(Doctor *doctor) {
-  g_autoptr(GError) error = NULL;
-  const json_t *compiler = target_compiler(doctor->target, NULL, &error);
-  json_t *check = compiler ? add_check(doctor, "compiler", "ok", compiler, "%s %s, %s",
-                                       wire_text(compiler, "family"),
-                                       wire_text(compiler, "version"), wire_text(compiler, "path"))
-                           : add_fault(doctor, "compiler", "error", error);
-  add_passed_over(doctor, check, "compiler");
-  gboolean clang = g_strcmp0(wire_text(compiler, "family"), "clang") == 0;
-  const json_t *gcc = clang ? target_compiler(doctor->target, "gcc", NULL) : NULL;
-  if (gcc)
-    add_check(doctor, "fallback", "ok", gcc, "gcc %s, %s", wire_text(gcc, "version"),
-              wire_text(gcc, "path"));
-  return compiler != NULL;
+static Check *add_compiler(const Doctor *doctor, const char *name, const Compiler *compiler) {
+  Check *check =
+      report_add(doctor->report, name, CHECK_OK, "%s %s, %s",
+                 kCompilerFamilyNames[compiler->family], compiler->version, compiler->path);
+  check->where = g_strdup(compiler->where);
+  check->facts = schema_write(&kCompiler, compiler);
+  return check;
 }
 
-static gboolean check_device_compiler(Doctor *doctor, const char *name, const char *part,
-                                      const json_t *(*find)(Target *, GError **),
-                                      const char *if_absent) {
+static gboolean check_compilers(const Doctor *doctor) {
   g_autoptr(GError) error = NULL;
-  const json_t *found = find(doctor->target, &error);
-  const json_t *archs = json_object_get(found, "archs");
-  json_t *check =
-      found ? add_check(doctor, name, "ok", found, "%d.%d for sm_%d to sm_%d, %s",
-                        (int)wire_number(found, "major"), (int)wire_number(found, "minor"),
-                        (int)json_integer_value(json_array_get(archs, 0)),
-                        (int)json_integer_value(json_array_get(archs, json_array_size(archs) - 1)),
-                        wire_text(found, "path"))
-            : add_fault(doctor, name, if_absent, error);
-  add_passed_over(doctor, check, part);
+  const Compiler *compiler = environment_compiler(doctor->environment, FAMILY_ANY, &error);
+  Check *check;
+  if (compiler)
+    check = add_compiler(doctor, "compiler", compiler);
+  else
+    check = report_add_fault(doctor->report, "compiler", CHECK_ERROR, error);
+  strings_add_all(check->passed_over,
+                  environment_rejections(doctor->environment)->compilers[FAMILY_ANY]);
+  if (!compiler) return FALSE;
+  if (compiler->family == FAMILY_GCC) return TRUE;
+  const Compiler *gcc = environment_compiler(doctor->environment, FAMILY_GCC, NULL);
+  if (gcc) add_compiler(doctor, "fallback", gcc);
+  return TRUE;
+}
+
+static gboolean check_device_compiler(const Doctor *doctor, const char *name, DeviceTool tool,
+                                      CheckStatus if_absent) {
+  g_autoptr(GError) error = NULL;
+  const DeviceCompiler *found = environment_device_compiler(doctor->environment, tool, &error);
+  Check *check;
+  if (found) {
+    const GArray *archs = found->archs;
+    check = report_add(doctor->report, name, CHECK_OK, "%d.%d for sm_%d to sm_%d, %s", found->major,
+                       found->minor, archs->len ? g_array_index(archs, int, 0) : 0,
+                       archs->len ? g_array_index(archs, int, archs->len - 1) : 0, found->path);
+    check->where = g_strdup(found->where);
+    check->facts = schema_write(&kDeviceCompiler, found);
+  } else {
+    check = report_add_fault(doctor->report, name, if_absent, error);
+  }
+  strings_add_all(check->passed_over,
+                  environment_rejections(doctor->environment)->device_compilers[tool]);
   return found != NULL;
 }
 
-// Whether device code can be built. What is absent is an error only where there is a GPU to use.
-static gboolean check_cuda(Doctor *doctor, gboolean gpu_build, gboolean has_gpu) {
-  const char *if_absent = has_gpu ? "error" : "warning";
-  if (!gpu_build) if_absent = "absent";
+static gboolean check_cuda_headers(const Doctor *doctor, CheckStatus if_absent) {
   g_autoptr(GError) error = NULL;
-  const json_t *headers = target_cuda_headers(doctor->target, &error);
-  int version = (int)wire_number(headers, "version");
-  g_autoptr(Strings) folders = wire_strings(headers, "includes");
-  json_t *check =
-      headers ? add_check(doctor, "CUDA headers", "ok", headers, "%d.%d, %s", version / 1000,
-                          version % 1000 / 10, folders->len ? (char *)folders->pdata[0] : "")
-              : add_fault(doctor, "CUDA headers", if_absent, error);
-  add_passed_over(doctor, check, "cuda_headers");
-  if (gpu_build && target_nvcc(doctor->target, NULL)) if_absent = "warning";
-  gboolean nvrtc = check_device_compiler(doctor, "NVRTC", "nvrtc", target_nvrtc, if_absent);
-  gboolean nvcc = check_device_compiler(doctor, "nvcc", "nvcc", target_nvcc, "absent");
+  const Cuda *cuda = environment_cuda(doctor->environment, &error);
+  Check *check;
+  if (cuda) {
+    check = report_add(doctor->report, "CUDA headers", CHECK_OK, "%d.%d, %s", cuda->version / 1000,
+                       cuda->version % 1000 / 10,
+                       cuda->includes->len ? (char *)cuda->includes->pdata[0] : "");
+    check->where = g_strdup(cuda->where);
+    check->facts = schema_write(&kCuda, cuda);
+  } else {
+    check = report_add_fault(doctor->report, "CUDA headers", if_absent, error);
+  }
+  strings_add_all(check->passed_over, environment_rejections(doctor->environment)->cuda);
+  return cuda != NULL;
+}
+
+// Whether device code can be built. What is absent is an error only where there is a GPU to use.
+static gboolean check_cuda(const Doctor *doctor) {
+  gboolean gpu_build = doctor->tensorflow && doctor->tensorflow->cuda_major;
+  CheckStatus if_absent = doctor->gpus->gpus->len ? CHECK_ERROR : CHECK_WARNING;
+  if (!gpu_build) if_absent = CHECK_ABSENT;
+  gboolean headers = check_cuda_headers(doctor, if_absent);
+  if (gpu_build && environment_device_compiler(doctor->environment, DEVICE_NVCC, NULL))
+    if_absent = CHECK_WARNING;
+  gboolean nvrtc = check_device_compiler(doctor, "NVRTC", DEVICE_NVRTC, if_absent);
+  gboolean nvcc = check_device_compiler(doctor, "nvcc", DEVICE_NVCC, CHECK_ABSENT);
   return gpu_build && headers && (nvrtc || nvcc);
 }
 
-static void check_gpus(Doctor *doctor, const json_t *gpus) {
-  int driver = (int)wire_number(gpus, "driver");
-  const char *problem = wire_text(gpus, "problem");
-  if (driver)
-    add_check(doctor, "driver", "ok", gpus, "for CUDA %d.%d, libcuda.so.1", driver / 1000,
-              driver % 1000 / 10);
+static void check_gpus(const Doctor *doctor) {
+  const Gpus *gpus = doctor->gpus;
+  Check *check;
+  if (gpus->driver)
+    check = report_add(doctor->report, "driver", CHECK_OK, "for CUDA %d.%d, " DRIVER_SONAME,
+                       gpus->driver / 1000, gpus->driver % 1000 / 10);
   else
-    add_check(doctor, "driver", "absent", gpus, "%s", problem ? problem : "none");
-  size_t i;
-  const json_t *gpu;
-  json_array_foreach (json_object_get(gpus, "gpus"), i, gpu)
-    add_check(doctor, "GPU", "ok", NULL, "%s, sm_%d", wire_text(gpu, "name"),
-              (int)wire_number(gpu, "arch"));
-  if (i == 0) add_check(doctor, "GPU", "absent", NULL, "%s", driver && problem ? problem : "none");
+    check = report_add(doctor->report, "driver", CHECK_ABSENT, "%s",
+                       gpus->problem ? gpus->problem : "none");
+  check->facts = schema_write(&kGpus, gpus);
+  EACH (const Gpu, gpu, gpus->gpus)
+    report_add(doctor->report, "GPU", CHECK_OK, "%s, sm_%d", gpu->name, gpu->arch);
+  if (!gpus->gpus->len)
+    report_add(doctor->report, "GPU", CHECK_ABSENT, "%s",
+               gpus->driver && gpus->problem ? gpus->problem : "none");
 }
 
-static void check_services(Doctor *doctor) {
-  g_autoptr(json_t) daemon = services_status(doctor->caller->services);
-  const char *socket = wire_flag(daemon, "private") ? NULL : wire_text(daemon, "socket");
-  add_check(doctor, "daemon", "ok", daemon, "opkiln %s, process %d, %s",
-            wire_text(daemon, "version"), (int)wire_number(daemon, "pid"),
-            socket ? socket : "private to this command");
-  g_autoptr(json_t) cache = storage_stats(doctor->caller->storage);
-  g_autofree char *size = g_format_size_full(wire_number(cache, "size"), G_FORMAT_SIZE_IEC_UNITS);
-  g_autofree char *most =
-      g_format_size_full(wire_number(cache, "max_size"), G_FORMAT_SIZE_IEC_UNITS);
-  const char *folder = wire_text(cache, "folder");
-  add_check(doctor, "cache", folder ? "ok" : "warning", cache, "%s of %s, %s", size, most,
-            folder ? folder : "not usable");
+static void check_daemon(const Doctor *doctor) {
+  json_t *facts = services_status(doctor->caller->services);
+  g_autoptr(DaemonStatus) daemon = schema_read(&kDaemonStatus, facts);
+  Check *check = report_add(
+      doctor->report, "daemon", CHECK_OK, "opkiln %s, process %d, %s", daemon->version, daemon->pid,
+      daemon->socket && !daemon->private ? daemon->socket : "private to this command");
+  check->facts = facts;
 }
 
-static char *why_no_gpu(const Doctor *doctor, int cuda, const json_t *gpus, const json_t *run,
-                        const char **fix) {
+static void check_cache(const Doctor *doctor) {
+  json_t *facts = storage_stats(doctor->caller->storage);
+  g_autoptr(CacheStats) cache = schema_read(&kCacheStats, facts);
+  g_autofree char *size = g_format_size_full(cache->size, G_FORMAT_SIZE_IEC_UNITS);
+  g_autofree char *most = g_format_size_full(cache->max_size, G_FORMAT_SIZE_IEC_UNITS);
+  Check *check =
+      report_add(doctor->report, "cache", cache->folder ? CHECK_OK : CHECK_WARNING, "%s of %s, %s",
+                 size, most, cache->folder ? cache->folder : "not usable");
+  check->facts = facts;
+}
+
+static char *why_no_gpu(const Doctor *doctor, const Trial *trial, const char **fix) {
   const char *visible = g_environ_getenv(doctor->caller->env, "CUDA_VISIBLE_DEVICES");
-  const char *problem = wire_text(gpus, "problem");
-  int driver = (int)wire_number(gpus, "driver");
-  gboolean has_gpu = json_array_size(json_object_get(gpus, "gpus")) > 0;
-  *fix = has_gpu ? "pip install 'tensorflow[and-cuda]'" : NULL;
+  const Gpus *gpus = doctor->gpus;
+  int cuda = doctor->tensorflow->cuda_major;
+  *fix = gpus->gpus->len ? "pip install 'tensorflow[and-cuda]'" : NULL;
   if (!cuda) return g_strdup("it is a CPU-only build");
-  if (visible && !has_gpu && (driver || !*visible || *visible == '-')) {
+  if (visible && !gpus->gpus->len && (gpus->driver || !*visible || *visible == '-')) {
     *fix = "unset CUDA_VISIBLE_DEVICES";
     return g_strdup_printf("CUDA_VISIBLE_DEVICES='%s' hides every GPU", visible);
   }
-  if (!has_gpu) {
+  if (!gpus->gpus->len) {
     *fix =
         "If the machine has one, install NVIDIA's driver, or start the container with --gpus all.";
-    return g_strdup(problem ? problem : "the driver shows none");
+    return g_strdup(gpus->problem ? gpus->problem : "the driver shows none");
   }
-  for (size_t i = 0; i < G_N_ELEMENTS(kDrivers); i++) {
-    if (kDrivers[i].cuda != cuda || driver / 1000 >= cuda) continue;
+  if (!archs_driver_runs_release(gpus->driver, cuda) && archs_oldest_driver(cuda)) {
     *fix = "Update NVIDIA's driver, or install an older TensorFlow.";
     return g_strdup_printf("the driver is too old: CUDA %d needs release %d", cuda,
-                           kDrivers[i].driver);
+                           archs_oldest_driver(cuda));
   }
-  g_autoptr(Strings) unloaded = wire_strings(run, "unloaded");
-  g_autofree char *names = strings_join(unloaded, ", ");
-  if (unloaded->len) return g_strdup_printf("it cannot load %s", names);
+  g_autofree char *names = strings_join(trial->unloaded, ", ");
+  if (trial->unloaded->len) return g_strdup_printf("it cannot load %s", names);
   *fix =
       "Read its reason: TF_CPP_MAX_VLOG_LEVEL=3 python -c 'import tensorflow as tf; "
       "tf.config.list_physical_devices()'";
-  return g_strdup("it passes over the GPU that the driver shows");
+  return g_strdup("it does not use the GPU that the driver shows");
 }
 
-static void check_visibility(Doctor *doctor, int cuda, const json_t *gpus, const json_t *run) {
-  int seen = (int)wire_number(run, "gpus");
-  if (seen) {
-    add_check(doctor, "GPU use", "ok", NULL, "TensorFlow sees %d GPU%s", seen, seen > 1 ? "s" : "");
+static void check_visibility(const Doctor *doctor, const Trial *trial) {
+  if (trial->gpus) {
+    report_add(doctor->report, "GPU use", CHECK_OK, "TensorFlow sees %d GPU%s", trial->gpus,
+               trial->gpus > 1 ? "s" : "");
     return;
   }
   const char *fix;
-  g_autofree char *reason = why_no_gpu(doctor, cuda, gpus, run, &fix);
-  const char *status = wire_number(gpus, "driver") ? "warning" : "absent";
-  wire_put(add_check(doctor, "GPU use", status, NULL, "TensorFlow sees no GPU: %s", reason), "fix",
-           fix);
+  g_autofree char *reason = why_no_gpu(doctor, trial, &fix);
+  Check *check =
+      report_add(doctor->report, "GPU use", doctor->gpus->driver ? CHECK_WARNING : CHECK_ABSENT,
+                 "TensorFlow sees no GPU: %s", reason);
+  check->fix = g_strdup(fix);
 }
 
-static json_t *check_build(Doctor *doctor, gboolean cuda) {
+static BuiltLibrary *check_build(const Doctor *doctor, gboolean cuda) {
   g_autoptr(GError) error = NULL;
-  json_t *library = trial_build(doctor->caller, doctor->target, cuda, &error);
-  const char *compiler = wire_text(library, "device_compiler");
-  if (library)
-    add_check(doctor, "build", "ok", library, "a small op, %s%s (cache: %s)",
-              compiler ? "with a GPU kernel through " : "for the CPU", compiler ? compiler : "",
-              wire_text(library, "cache"));
-  else
-    add_fault(doctor, "build", "error", error);
+  BuiltLibrary *library = trial_build(doctor->caller, doctor->environment, cuda, &error);
+  if (!library) {
+    report_add_fault(doctor->report, "build", CHECK_ERROR, error);
+    return NULL;
+  }
+  Check *check =
+      report_add(doctor->report, "build", CHECK_OK, "a small op, %s%s (cache: %s)",
+                 library->device_compiler ? "with a GPU kernel through " : "for the CPU",
+                 kDeviceToolNames[library->device_compiler], kOriginNames[library->cache]);
+  check->facts = schema_write(&kBuiltLibrary, library);
   return library;
 }
 
-static void check_run(Doctor *doctor, int cuda, const json_t *gpus, const json_t *library) {
+static void check_run(const Doctor *doctor, const BuiltLibrary *library) {
   g_autoptr(GError) error = NULL;
-  g_autoptr(json_t) run = trial_run(doctor->caller, doctor->target, library, &error);
-  if (!run) {
-    add_fault(doctor, "run", "error", error);
+  g_autoptr(Trial) trial =
+      trial_run(doctor->caller, environment_python(doctor->environment, NULL), library, &error);
+  if (!trial) {
+    report_add_fault(doctor->report, "run", CHECK_ERROR, error);
     return;
   }
-  g_autoptr(Strings) devices = wire_strings(run, "devices");
-  g_autofree char *list = strings_join(devices, ", ");
-  if (wire_text(run, "failure")) {
-    json_t *check = add_check(doctor, "run", "error", run, "%s", wire_text(run, "failure"));
-    g_autofree char *fix = g_strdup_printf("opkiln explain %s", wire_text(library, "path"));
-    wire_put(check, "fix", fix);
-    wire_put(check, "log", wire_text(run, "log"));
+  g_autofree char *devices = strings_join(trial->devices, ", ");
+  Check *check = NULL;
+  if (trial->failure) {
+    check = report_add(doctor->report, "run", CHECK_ERROR, "%s", trial->failure);
+    if (library) check->fix = g_strdup_printf("opkiln explain %s", library->path);
+    check->log = g_strdup(trial->log);
   } else if (library) {
-    add_check(doctor, "run", "ok", run, "it loads, and gives the right numbers on %s", list);
+    check = report_add(doctor->report, "run", CHECK_OK,
+                       "it loads, and gives the right numbers on %s", devices);
   }
-  check_visibility(doctor, cuda, gpus, run);
+  if (check) check->facts = schema_write(&kTrial, trial);
+  check_visibility(doctor, trial);
 }
 
-static void print_below(GString *text, const char *label, const char *value) {
-  g_autoptr(Strings) lines = strings_split(value, "\n");
-  EACH (const char, line, lines)
-    g_string_append_printf(text, "%*s%s%s\n", LABEL_WIDTH + 9, "",
-                           line == lines->pdata[0] ? label : "", line);
-}
-
-static char *print_checks(const Doctor *doctor) {
-  GString *text = g_string_new(NULL);
-  size_t i;
-  const json_t *check;
-  json_array_foreach (doctor->checks, i, check) {
-    const char *summary = wire_text(check, "summary");
-    g_string_append_printf(text, "%-9s%-*s%.*s\n", wire_text(check, "status"), LABEL_WIDTH,
-                           wire_text(check, "name"), (int)strcspn(summary, "\n"), summary);
-    print_below(text, "", strchr(summary, '\n'));
-    print_below(text, "found through: ", wire_text(check, "where"));
-    g_autoptr(Strings) passed = wire_strings(check, "passed_over");
-    EACH (const char, line, passed)
-      if (!strstr(summary, line)) print_below(text, "passed over: ", line);
-    print_below(text, "fix: ", wire_text(check, "fix"));
-    print_below(text, "log: ", wire_text(check, "log"));
-  }
-  g_string_append(text, doctor->status ? "\nSomething needs fixing: see the errors above.\n"
-                                       : "\nopkiln can build and run ops here.\n");
-  return g_string_free(text, FALSE);
-}
-
-json_t *command_doctor(const Caller *caller, GError **error) {
-  (void)error;  // a part that fails is a line of the report
-  g_autoptr(Target) target = target_new(caller);
-  g_autoptr(json_t) checks = json_array();
-  Doctor doctor = {caller, target, checks};
-  const json_t *tensorflow = check_environment(&doctor);
-  int cuda = (int)wire_number(tensorflow, "cuda_major");
-  gboolean has_compiler = check_compilers(&doctor);
+// It never fails: a part that does is a line of the report.
+gboolean command_doctor(const Caller *caller, Environment *environment, Reply *reply,
+                        G_GNUC_UNUSED GError **error) {
+  g_autoptr(GPtrArray) report = report_new();
   g_autoptr(GError) gpu_error = NULL;
-  const json_t *gpus = target_gpus(target, &gpu_error);
-  gboolean device =
-      check_cuda(&doctor, cuda > 0, json_array_size(json_object_get(gpus, "gpus")) > 0);
+  g_autoptr(Gpus) none = gpus_new();
+  const Gpus *gpus = environment_gpus(environment, &gpu_error);
+  Doctor doctor = {
+      .caller = caller, .environment = environment, .report = report, .gpus = gpus ? gpus : none};
+  doctor.tensorflow = check_tensorflow(&doctor);
+  gboolean has_compiler = check_compilers(&doctor);
+  gboolean cuda = check_cuda(&doctor);
   if (gpus)
-    check_gpus(&doctor, gpus);
+    check_gpus(&doctor);
   else
-    add_fault(&doctor, "driver", "error", gpu_error);
-  check_services(&doctor);
-  g_autoptr(json_t) library = tensorflow && has_compiler ? check_build(&doctor, device) : NULL;
-  if (tensorflow) check_run(&doctor, cuda, gpus, library);
-
-  g_autofree char *text = print_checks(&doctor);
-  json_t *result = wire_object("text", text, NULL);
-  json_object_set_new(result, "data", json_pack("{sbsO}", "ok", !doctor.status, "checks", checks));
-  json_object_set_new(result, "status", json_integer(doctor.status));
-  return result;
+    report_add_fault(report, "driver", CHECK_ERROR, gpu_error);
+  check_daemon(&doctor);
+  check_cache(&doctor);
+  g_autoptr(BuiltLibrary) library = NULL;
+  if (doctor.tensorflow && has_compiler) library = check_build(&doctor, cuda);
+  if (doctor.tensorflow) check_run(&doctor, library);
+  report_reply(report, reply);
+  return TRUE;
 }

@@ -2,24 +2,24 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
-#include "ops/commands/commands.h"
+#include "ops/commands/handlers.h"
 #include "ops/diagnose/diagnose.h"
 #include "ops/project/nearby.h"
 
-static json_t *answer(const char *action, const char *reason, const Nearby *nearby) {
-  json_t *data = wire_object("action", action, NULL);
-  if (reason) wire_put(data, "reason", reason);
-  if (nearby) {
-    g_autoptr(Strings) names = strings_new();
-    EACH (const Library, library, nearby->libraries) strings_add(names, library->spec->name);
-    g_autofree char *only = strings_join(names, "+");
-    wire_put(data, "only", only);
-    json_object_set_new(data, "paths", json_array());
-    wire_append(json_object_get(data, "paths"), nearby->folder);
-  }
-  json_t *result = wire_object("text", "", NULL);
-  json_object_set_new(result, "data", data);
-  return result;
+static void answer_load(Reply *reply) { wire_put(reply->data, "action", "load"); }
+
+// To build, where there are sources near the file; else to fail.
+static void answer_unusable(Reply *reply, const char *reason, const Nearby *nearby) {
+  wire_put(reply->data, "action", nearby->folder ? "build" : "fail");
+  wire_put(reply->data, "reason", reason);
+  if (!nearby->folder) return;
+  g_autoptr(Strings) names = strings_new();
+  EACH (const Library, library, nearby->libraries) strings_add(names, library->spec->name);
+  g_autofree char *only = strings_join(names, "+");
+  wire_put(reply->data, "only", only);
+  json_t *paths = json_array();
+  wire_append(paths, nearby->folder);
+  json_object_set_new(reply->data, "paths", paths);
 }
 
 static gint64 modified(const char *path) {
@@ -44,27 +44,21 @@ static const char *newer_input(const char *path, const Nearby *nearby) {
   return NULL;
 }
 
-static json_t *answer_missing(const char *path, const Nearby *nearby) {
-  g_autoptr(GString) reason = g_string_new(NULL);
-  g_string_printf(reason, "%s does not exist", path);
-  if (nearby->folder) return answer("build", reason->str, nearby);
+static char *describe_missing(const char *path, const Nearby *nearby) {
+  if (nearby->folder) return g_strdup_printf("%s does not exist", path);
   g_autofree char *others = strings_join(nearby->others, ", ");
-  if (*others)
-    g_string_append_printf(reason, ", and the sources near it make other libraries: %s", others);
-  else
-    g_string_append(reason, ", and no op sources are near it");
-  g_string_append(reason, "\nfix: Check the name, or list the library's sources in an opkiln.ini.");
-  return answer("fail", reason->str, NULL);
+  return g_strdup_printf(
+      "%s does not exist, and %s%s\nfix: Check the name, or list the library's sources in an "
+      "opkiln.ini.",
+      path, *others ? "the sources near it make other libraries: " : "no op sources are near it",
+      others);
 }
 
-static json_t *answer_unsound(const char *path, const GError *fault, const Nearby *nearby) {
-  g_autoptr(json_t) parts = fault_to_json(fault);
-  const char *cause = wire_text(parts, "message");
-  const char *fix = wire_text(parts, "fix");
-  g_autofree char *reason = nearby->folder ? g_strdup_printf("%s would not work here (%.*s)", path,
-                                                             (int)strcspn(cause, "\n"), cause)
-                                           : g_strconcat(cause, fix ? "\nfix: " : NULL, fix, NULL);
-  return answer(nearby->folder ? "build" : "fail", reason, nearby->folder ? nearby : NULL);
+static char *describe_fault(const char *path, const GError *fault, const Nearby *nearby) {
+  const char *cause = fault->message;
+  if (nearby->folder)
+    return g_strdup_printf("%s would not work here (%.*s)", path, (int)strcspn(cause, "\n"), cause);
+  return g_strconcat(cause, fault_fix(fault) ? "\nfix: " : NULL, fault_fix(fault), NULL);
 }
 
 // Why a library that loads may give wrong numbers, or NULL.
@@ -78,48 +72,60 @@ static char *describe_risk(const char *path) {
       evidence);
 }
 
-static json_t *answer_present(const Caller *caller, Target *target, const char *path,
-                              const Nearby *nearby, GError **error) {
+// Why a library that exists should not be loaded. NULL with no error where it should.
+static char *object_to(const Caller *caller, Environment *environment, const char *path,
+                       const Nearby *nearby, GError **error) {
   const char *newer = newer_input(path, nearby);
   if (newer) {
     g_autofree char *name = path_relative(nearby->folder, newer);
-    g_autofree char *reason = g_strdup_printf("%s is older than %s", path, name);
-    return answer("build", reason, nearby);
+    return g_strdup_printf("%s is older than %s", path, name);
   }
   g_autoptr(GError) fault = NULL;
-  if (!diagnose_library(caller, target, path, &fault)) {
-    if (fault->code != FAULT_CANCELLED) return answer_unsound(path, fault, nearby);
+  diagnose_library(caller, environment, path, &fault);
+  if (g_error_matches(fault, FAULT, FAULT_CANCELLED)) {
     g_propagate_error(error, g_steal_pointer(&fault));
     return NULL;
   }
   // Without sources, a library that lacks code for this GPU may still serve the CPU.
-  if (nearby->folder && !diagnose_device_code(target, path, &fault))
-    return answer_unsound(path, fault, nearby);
-  g_autofree char *reason = describe_risk(path);
-  if (!reason) return answer("load", NULL, NULL);
-  if (nearby->folder) return answer("build", reason, nearby);
-  services_note(caller->services, "%s; `opkiln build` on its sources makes a safe one", reason);
-  return answer("load", NULL, NULL);
+  if (!fault && nearby->folder) diagnose_device_code(environment, path, &fault);
+  if (fault) return describe_fault(path, fault, nearby);
+  g_autofree char *risk = describe_risk(path);
+  if (nearby->folder) return g_steal_pointer(&risk);
+  if (risk)
+    services_note(caller->services, "%s; `opkiln build` on its sources makes a safe one", risk);
+  return NULL;
 }
 
-json_t *command_locate(const Caller *caller, GError **error) {
-  g_autoptr(Strings) paths = wire_strings(caller->request, "paths");
-  if (paths->len != 1) {
-    fault_set(error, FAULT_USAGE, "Give one path.", "locate takes the path of one library");
-    return NULL;
-  }
+static gboolean is_tensorflows_own(const TensorFlow *tensorflow, const char *path) {
+  g_autofree char *folder = path_real(tensorflow->folder);
+  g_autofree char *real = path_real(path);
+  return path_within(folder, real);
+}
+
+gboolean command_locate(const Caller *caller, Environment *environment, Reply *reply,
+                        GError **error) {
+  const Strings *paths = caller->options->paths;
+  if (paths->len != 1)
+    return fault_set(error, FAULT_USAGE, "Give one path.", "locate takes the path of one library");
   g_autofree char *path = path_absolute(caller->cwd, paths->pdata[0]);
-  g_autoptr(Target) target = target_new(caller);
   gboolean present = files_exist(path, NULL);
-  if (present) {
-    const json_t *tensorflow = target_tensorflow(target, error);
-    if (!tensorflow) return NULL;
-    g_autofree char *folder = path_real(wire_text(tensorflow, "folder"));
-    g_autofree char *real = path_real(path);
-    if (path_within(folder, real)) return answer("load", NULL, NULL);
+  if (present && !environment_tensorflow(environment, error)) return FALSE;
+  if (present && is_tensorflows_own(environment_tensorflow(environment, NULL), path)) {
+    answer_load(reply);
+    return TRUE;
   }
   g_auto(Nearby) nearby = {0};
-  if (!nearby_find(caller, path, &nearby, error)) return NULL;
-  return present ? answer_present(caller, target, path, &nearby, error)
-                 : answer_missing(path, &nearby);
+  if (!nearby_find(caller, path, &nearby, error)) return FALSE;
+  g_autoptr(GError) failure = NULL;
+  g_autofree char *reason = present ? object_to(caller, environment, path, &nearby, &failure)
+                                    : describe_missing(path, &nearby);
+  if (failure) {
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
+  }
+  if (reason)
+    answer_unusable(reply, reason, &nearby);
+  else
+    answer_load(reply);
+  return TRUE;
 }

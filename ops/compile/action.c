@@ -2,180 +2,178 @@
 
 #include "base/bounds.h"
 #include "base/files.h"
-#include "ops/memo.h"
+#include "ops/compile/input_list.h"
 #include "ops/source/staging.h"
 
-#define UNSTEADY "the build's inputs kept changing while it ran"
+SCHEMA_DEFINE(Blobs, FIELD_TEXT(Blobs, output), FIELD_TEXT(Blobs, inputs));
+SCHEMA_DEFINE(ActionResult, FIELD_TEXT(ActionResult, id), FIELD_STRUCT(ActionResult, blobs, Blobs),
+              FIELD_STRINGS(ActionResult, lowered));
 
-// These would reach a tool behind the back of the keys.
-static const char *const kHiddenVariables[] = {"CPATH",
-                                               "CPLUS_INCLUDE_PATH",
-                                               "C_INCLUDE_PATH",
-                                               "DEPENDENCIES_OUTPUT",
-                                               "SUNPRO_DEPENDENCIES",
-                                               "LD_RUN_PATH",
-                                               "NVCC_PREPEND_FLAGS",
-                                               "NVCC_APPEND_FLAGS",
-                                               "NVCC_CCBIN"};
+typedef struct {
+  Action *action;
+  const char *key;
+} Keyed;
 
-Workshop *workshop_new(const Caller *caller, Target *target, const char *family, GError **error) {
-  g_autoptr(Workshop) workshop = g_new0(Workshop, 1);
-  workshop->caller = caller;
-  workshop->target = target;
-  if (!(workshop->tensorflow = target_tensorflow(target, error)) ||
-      !(workshop->compiler = target_compiler(target, family, error)))
-    return NULL;
-  workshop->cuda = target_cuda_headers(target, NULL);
-  workshop->gpu =
-      wire_number(workshop->tensorflow, "cuda_major") && !wire_flag(caller->request, "cpu");
-  workshop->roots = inputs_roots(target, FALSE);
-  for (Kit kit = KIT_PREFIX; kit <= KIT_DEVICE; kit++)
-    if (!(workshop->kits[kit] = kit_folder(caller, workshop->tensorflow, kit, error))) return NULL;
-  workshop->env = g_environ_setenv(caller_child_env(caller), "CCACHE_DISABLE", "1", TRUE);
-  for (size_t i = 0; i < G_N_ELEMENTS(kHiddenVariables); i++)
-    workshop->env = g_environ_unsetenv(workshop->env, kHiddenVariables[i]);
-  return g_steal_pointer(&workshop);
-}
-
-void workshop_free(Workshop *workshop) {
-  json_decref(workshop->roots);
-  for (size_t i = 0; i < G_N_ELEMENTS(workshop->kits); i++) g_free(workshop->kits[i]);
-  g_strfreev(workshop->env);
-  g_free(workshop);
-}
-
-gboolean task_fail_unsteady(GError **error) {
-  return fault_set(error, FAULT_SOURCE,
-                   "Wait until the files are no longer being written, and build again.", UNSTEADY);
-}
-
-gboolean task_is_unsteady(const GError *error) {
-  return error && g_str_has_prefix(error->message, UNSTEADY);
-}
-
-const char *variant_blob_name(const json_t *variant, const char *role) {
-  return wire_text(json_object_get(variant, "blobs"), role);
-}
-
-char *variant_blob(Storage *storage, const json_t *variant, const char *role) {
-  return storage_blob(storage, variant_blob_name(variant, role));
-}
-
-static json_t *look_up(const Task *task) {
-  Storage *storage = task->workshop->caller->storage;
-  g_autoptr(json_t) variants = storage_variants(storage, task->key);
-  size_t i;
-  json_t *variant;
-  json_array_foreach (variants, i, variant) {
-    const char *inputs = variant_blob_name(variant, "inputs");
-    if (!inputs || !storage_inputs_hold(storage, inputs, task->workshop->roots, NULL)) continue;
-    g_autofree char *output = variant_blob(storage, variant, "output");
-    g_autofree char *listing = storage_blob(storage, inputs);
-    if (output && listing) return json_incref(variant);
+static ActionResult *look_up(const Keyed *keyed) {
+  const Toolset *toolset = keyed->action->toolset;
+  Storage *storage = toolset->caller->storage;
+  g_autoptr(json_t) stored = storage_variants(storage, keyed->key);
+  for (size_t i = 0; i < json_array_size(stored); i++) {
+    g_autoptr(ActionResult) result = schema_read(&kActionResult, json_array_get(stored, i));
+    if (!input_list_is_current(storage, result->blobs.inputs, toolset->roots, NULL)) continue;
+    g_autofree char *output = storage_blob(storage, result->blobs.output);
+    g_autofree char *inputs = storage_blob(storage, result->blobs.inputs);
+    if (output && inputs) return g_steal_pointer(&result);
   }
   return NULL;
 }
 
-static json_t *make_once(void *data, GError **error) {
-  Task *task = data;
-  Storage *storage = task->workshop->caller->storage;
-  g_autoptr(json_t) variant = look_up(task);
-  if (variant) return g_steal_pointer(&variant);
-  g_autofree char *stage = storage_scratch(storage, error);
-  g_autoptr(json_t) inputs = json_object();
-  task->stage = stage;
-  task->inputs = inputs;
-  task->started = g_get_real_time();
-  if (!stage || !(variant = task->make(task, error)) ||
-      !storage_publish(storage, task->key, task->kind, task->file, variant, error))
+gboolean action_begin(Action *action, GError **error) {
+  g_assert(!action->folder);
+  action->started = g_get_real_time();
+  action->folder = storage_scratch(action->toolset->caller->storage, error);
+  if (!action->folder) return FALSE;
+  action->inputs = map_new();
+  return TRUE;
+}
+
+void action_end(Action *action) {
+  g_clear_pointer(&action->folder, g_free);
+  g_clear_pointer(&action->inputs, g_hash_table_unref);
+}
+
+static void *make_once(void *data, GError **error) {
+  const Keyed *keyed = data;
+  Action *action = keyed->action;
+  g_autoptr(ActionResult) result = look_up(keyed);
+  if (result) return g_steal_pointer(&result);
+  if (!action_begin(action, error)) return NULL;
+  result = action->make(action, error);
+  action_end(action);
+  if (!result) return NULL;
+  g_autoptr(json_t) stored = schema_write(&kActionResult, result);
+  if (!storage_publish(action->toolset->caller->storage, keyed->key, action->kind, action->file,
+                       stored, error))
     return NULL;
-  return g_steal_pointer(&variant);
+  return g_steal_pointer(&result);
 }
 
-json_t *task_perform(Task *task, const json_t *description, GError **error) {
-  Workshop *workshop = task->workshop;
-  g_autofree char *key = task->key = memo_key(description);
-  json_t *variant = look_up(task);
-  if (variant || !task->make) return variant;
+ActionResult *action_perform(Action *action, const TextMap *terms, GError **error) {
+  const Toolset *toolset = action->toolset;
+  g_autofree char *key = key_of_terms(terms);
+  Keyed keyed = {.action = action, .key = key};
+  ActionResult *result = look_up(&keyed);
+  if (result || !action->make) return result;
   // Another environment or another cache has the same key and yet needs a run of its own.
-  g_autoptr(json_t) flight = wire_object("key", key, "cache", workshop->kits[KIT_HOST], NULL);
-  json_object_set(flight, "roots", workshop->roots);
-  g_autofree char *name = memo_key(flight);
+  g_autoptr(TextMap) run = terms_new("key", key, "cache", toolset->host_headers, NULL);
+  terms_put_map(run, "roots", toolset->roots);
+  g_autofree char *run_key = key_of_terms(run);
   g_autoptr(GError) failure = NULL;
-  variant = services_join(workshop->caller->services, name, make_once, task, &failure);
-  if (failure && task->fails_alone && !task->started && failure->code != FAULT_CANCELLED)
-    return make_once(task, error);
-  if (failure) g_propagate_error(error, g_steal_pointer(&failure));
-  return variant;
+  result = caller_share(toolset->caller, run_key, &kActionResult, make_once, &keyed, &failure);
+  if (!failure) return result;
+  gboolean failed_elsewhere = !action->started && !g_error_matches(failure, FAULT, FAULT_CANCELLED);
+  if (action->fails_alone && failed_elsewhere) return make_once(&keyed, error);
+  g_propagate_error(error, g_steal_pointer(&failure));
+  return NULL;
 }
 
-gboolean task_write(const Task *task, const char *name, const char *text, GError **error) {
-  g_autofree char *path = g_build_filename(task->stage, name, NULL);
+gboolean action_write(const Action *action, const char *name, const char *text, GError **error) {
+  g_autofree char *path = g_build_filename(action->folder, name, NULL);
   return files_write(path, text, strlen(text), error);
 }
 
-gboolean task_write_all(const Task *task, const GPtrArray *files, GError **error) {
+gboolean action_write_all(const Action *action, const GPtrArray *files, GError **error) {
   EACH (const StagedFile, file, files) {
-    g_autofree char *path = g_build_filename(task->stage, file->path, NULL);
+    g_autofree char *path = g_build_filename(action->folder, file->path, NULL);
+    if (files_exist(path, NULL)) continue;
     g_autofree char *folder = g_path_get_dirname(path);
     g_mkdir_with_parents(folder, 0700);  // a failure shows in the write
-    if (!files_exist(path, NULL) && !task_write(task, file->path, file->text, error)) return FALSE;
+    if (!action_write(action, file->path, file->text, error)) return FALSE;
   }
   return TRUE;
 }
 
-gboolean task_try(const Task *task, const Strings *argv, ProcessResult *outcome, GError **error) {
-  const Workshop *workshop = task->workshop;
-  const Caller *caller = workshop->caller;
-  g_auto(GStrv) env = g_environ_setenv(g_strdupv(workshop->env), "TMPDIR", task->stage, TRUE);
-  Process step = {task->title ? task->file : NULL, task->title, argv, task->stage, env,
-                  LIMIT_COMPILE_SECONDS,           !task->title};
-  if (wire_flag(caller->request, "verbose")) {
+gboolean action_try(const Action *action, const Strings *argv, ProcessResult *result,
+                    GError **error) {
+  g_assert(action->folder);
+  const Caller *caller = action->toolset->caller;
+  g_auto(GStrv) env =
+      g_environ_setenv(g_strdupv(action->toolset->env), "TMPDIR", action->folder, TRUE);
+  Process process = {.file = action->title ? action->file : NULL,
+                     .title = action->title,
+                     .argv = argv,
+                     .folder = action->folder,
+                     .env = env,
+                     .timeout_seconds = LIMIT_COMPILE_SECONDS,
+                     .light = !action->title};
+  if (caller->options->verbose) {
     g_autofree char *command = strings_quote(argv);
     services_note(caller->services, "run: %s", command);
   }
-  return services_run(caller->services, &step, outcome, error);
+  return services_run(caller->services, &process, result, error);
 }
 
-gboolean task_diagnose(const Task *task, const Strings *argv, const ProcessResult *outcome,
-                       GError **error) {
-  const Workshop *workshop = task->workshop;
-  return diagnose_failure(workshop->caller, workshop->target, workshop->snapshot, task->tool, argv,
-                          outcome, error);
+gboolean action_diagnose(const Action *action, const Strings *argv, const ProcessResult *result,
+                         GError **error) {
+  const Toolset *toolset = action->toolset;
+  g_autoptr(Diagnosis) diagnosis = diagnose_failure(toolset->caller, toolset->environment,
+                                                    toolset->snapshot, action->tool, argv, result);
+  return fallback_from_diagnosis(error, diagnosis);
 }
 
-gboolean task_run(const Task *task, const Strings *argv, ProcessResult *outcome, GError **error) {
+gboolean action_run(const Action *action, const Strings *argv, ProcessResult *result,
+                    GError **error) {
   g_auto(ProcessResult) own = {0};
-  if (!outcome) outcome = &own;
-  return task_try(task, argv, outcome, error) &&
-         (outcome->status == 0 || task_diagnose(task, argv, outcome, error));
+  if (!result) result = &own;
+  if (!action_try(action, argv, result, error)) return FALSE;
+  if (result->status) return action_diagnose(action, argv, result, error);
+  return TRUE;
 }
 
-gboolean task_note_headers(Task *task, const Strings *search, const Strings *read, GError **error) {
-  const Workshop *workshop = task->workshop;
+gboolean action_note_headers(Action *action, const Strings *search, const Strings *read,
+                             GError **error) {
+  const Toolset *toolset = action->toolset;
   g_autoptr(Strings) own = strings_new();
-  strings_push(own, task->stage, workshop->kits[KIT_PREFIX], workshop->kits[KIT_HOST],
-               workshop->kits[KIT_DEVICE], NULL);
-  InputsContext context = {workshop->caller->storage, workshop->roots, search, own, task->started};
-  return inputs_add_headers(task->inputs, &context, read) || task_fail_unsteady(error);
+  strings_push(own, action->folder, toolset->prefix_headers, toolset->host_headers,
+               toolset->stand_ins, NULL);
+  InputContext context = {.storage = toolset->caller->storage,
+                          .roots = toolset->roots,
+                          .search = search,
+                          .own = own,
+                          .started = action->started};
+  if (!input_list_add_headers(action->inputs, &context, read)) return fallback_restart(error);
+  return TRUE;
 }
 
-gboolean task_note_depfile(Task *task, const Strings *search, GError **error) {
-  g_autofree char *path = g_build_filename(task->stage, "deps.d", NULL);
+gboolean action_note_depfile(Action *action, const Strings *search, GError **error) {
+  g_autofree char *path = g_build_filename(action->folder, "deps.d", NULL);
   g_autofree char *text = files_read(path, NULL, error);
-  g_autoptr(Strings) listed = text ? inputs_parse_depfile(text, task->stage) : NULL;
+  if (!text) return FALSE;
+  g_autoptr(Strings) listed = input_list_parse_depfile(text, action->folder);
   g_autoptr(Strings) read = strings_new();
   EACH (const char, file, listed)
     if (!words_end(".gch .pch", file)) strings_add(read, file);
-  return text && task_note_headers(task, search, read, error);
+  return action_note_headers(action, search, read, error);
 }
 
-json_t *task_finish(Task *task, const char *output, GError **error) {
-  Storage *storage = task->workshop->caller->storage;
-  g_autofree char *path = g_build_filename(task->stage, output, NULL);
-  g_autofree char *inputs = inputs_store(task->inputs, storage, error);
-  g_autofree char *blob =
-      inputs ? storage_add_file(storage, path, strrchr(output, '.'), error) : NULL;
-  if (!blob) return NULL;
-  return json_pack("{ss s{ss ss}}", "id", inputs, "blobs", "output", blob, "inputs", inputs);
+ActionResult *action_finish(Action *action, const char *output, GError **error) {
+  Storage *storage = action->toolset->caller->storage;
+  g_autoptr(ActionResult) result = action_result_new();
+  result->blobs.inputs = input_list_store(action->inputs, storage, error);
+  if (!result->blobs.inputs) return NULL;
+  g_autofree char *path = g_build_filename(action->folder, output, NULL);
+  result->blobs.output = storage_add_file(storage, path, strrchr(output, '.'), error);
+  if (!result->blobs.output) return NULL;
+  result->id = g_strdup(result->blobs.inputs);
+  return g_steal_pointer(&result);
+}
+
+char *action_output(const Toolset *toolset, const ActionResult *result, GError **error) {
+  char *path = storage_blob(toolset->caller->storage, result->blobs.output);
+  if (!path) fallback_restart(error);
+  return path;
+}
+
+Tool action_host_tool(const Toolset *toolset) {
+  return toolset_is_clang(toolset) ? TOOL_CLANG : TOOL_GCC;
 }

@@ -1,70 +1,73 @@
-// A step whose result is kept: looked up by a key over its description, else run once and
-// published.
+// One run of a tool whose result is cached: looked up by a key, or else run once and published.
 #pragma once
 
-#include "ops/compile/input_list.h"
-#include "ops/compile/own_headers.h"
-#include "ops/diagnose/diagnose.h"
+#include "ops/compile/fallback.h"
+#include "ops/compile/toolset.h"
+#include "ops/key.h"
 
-// What the steps of one build share.
+// The files of a cache entry, by their names in the store.
 typedef struct {
-  const Caller *caller;
-  Target *target;
-  const json_t *tensorflow, *compiler;
-  const json_t *cuda;  // the headers; NULL where there are none
-  gboolean gpu;
-  const Snapshot *snapshot;  // may be NULL
-  json_t *roots;
-  char *kits[3];  // by Kit
-  char **env;
-} Workshop;
+  char *output;  // what the tool made
+  char *inputs;  // the system files that it read; see input_list.h
+} Blobs;
+extern const Schema kBlobs;
 
-Workshop *workshop_new(const Caller *caller, Target *target, const char *family, GError **error);
-void workshop_free(Workshop *workshop);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workshop, workshop_free)
+// As the cache stores it.
+typedef struct {
+  char *id;  // tells it from other results under its key, which read other system files
+  Blobs blobs;
+  Strings *lowered;  // for an image: the symbol of each name that NVRTC was asked for
+} ActionResult;
+SCHEMA_DECLARE(ActionResult, action_result)
 
-typedef struct Task Task;
-struct Task {
-  Workshop *workshop;
+typedef struct Action Action;
+struct Action {
+  const Toolset *toolset;
   const char *kind;   // as storage_publish takes it
   const char *file;   // for progress, and the entry's label
-  const char *title;  // for progress
+  const char *title;  // for progress; NULL for a quick one, which is not shown and takes no slot
   Tool tool;
-  // Fills `stage`, runs the tool through task_run, and returns the variant from task_finish.
-  json_t *(*make)(Task *task, GError **error);
-  void *data;
-  gboolean fails_alone;  // a failure of the same task in another thread says nothing about this one
+  // Writes into `folder`, runs the tool through action_run, and returns action_finish's result.
+  ActionResult *(*make)(Action *action, GError **error);
+  const void *data;  // for `make`
+  gboolean
+      fails_alone;  // a failure of the same action in another thread says nothing about this one
 
-  // Set by task_perform.
-  char *key, *stage;
-  gint64 started;
-  json_t *inputs;
+  // Set by action_begin.
+  char *folder;     // an empty one, in which the tool runs
+  gint64 started;   // as g_get_real_time gives it; 0 until then
+  TextMap *inputs;  // the input list so far
 };
 
-// The variant for `description`, which must hold all that shapes the result but the system files
-// read. With `make` NULL it only looks, and returns NULL with no error on a miss.
-json_t *task_perform(Task *task, const json_t *description, GError **error);
-// Writes a file into the task's stage.
-gboolean task_write(const Task *task, const char *name, const char *text, GError **error);
-// Likewise for each StagedFile.
-gboolean task_write_all(const Task *task, const GPtrArray *files, GError **error);
-// Runs a tool in the task's stage. Its exit status is no failure.
-gboolean task_try(const Task *task, const Strings *argv, ProcessResult *outcome, GError **error);
-// Sets `error` from a tool's failure, and returns FALSE.
-gboolean task_diagnose(const Task *task, const Strings *argv, const ProcessResult *outcome,
-                       GError **error);
-// Runs a tool in the task's stage, and diagnoses its failure. `outcome` may be NULL.
-gboolean task_run(const Task *task, const Strings *argv, ProcessResult *outcome, GError **error);
-// Adds the headers in `read` to the task's inputs. Fails where one changed meanwhile.
-gboolean task_note_headers(Task *task, const Strings *search, const Strings *read, GError **error);
-// Likewise, for those in the stage's dependency file, `deps.d`.
-gboolean task_note_depfile(Task *task, const Strings *search, GError **error);
-// Stores the stage's file `output` and the inputs as the variant's blobs "output" and "inputs".
-json_t *task_finish(Task *task, const char *output, GError **error);
+// `terms` must hold all that shapes the result, but for the system files read. With `make` NULL it
+// only looks, and returns NULL with no error on a miss.
+ActionResult *action_perform(Action *action, const TextMap *terms, GError **error);
+// What action_perform does around `make`; for an action that is not cached by itself.
+gboolean action_begin(Action *action, GError **error);
+void action_end(Action *action);
 
-// The path of a variant's blob in the given role; NULL where it is gone or damaged.
-char *variant_blob(Storage *storage, const json_t *variant, const char *role);
-const char *variant_blob_name(const json_t *variant, const char *role);
-// The failure after which a build starts again: an input changed under it, or an entry vanished.
-gboolean task_fail_unsteady(GError **error);
-gboolean task_is_unsteady(const GError *error);
+// Writes a file into the action's folder.
+gboolean action_write(const Action *action, const char *name, const char *text, GError **error);
+// Likewise for each StagedFile.
+gboolean action_write_all(const Action *action, const GPtrArray *files, GError **error);
+// Runs a tool in the action's folder. Its exit status is no failure.
+gboolean action_try(const Action *action, const Strings *argv, ProcessResult *result,
+                    GError **error);
+// Sets `error` from a tool's failure, and returns FALSE.
+gboolean action_diagnose(const Action *action, const Strings *argv, const ProcessResult *result,
+                         GError **error);
+// Runs a tool in the action's folder, and diagnoses its failure. `result` may be NULL.
+gboolean action_run(const Action *action, const Strings *argv, ProcessResult *result,
+                    GError **error);
+// Adds the headers in `read` to the action's inputs. Fails where one changed meanwhile.
+gboolean action_note_headers(Action *action, const Strings *search, const Strings *read,
+                             GError **error);
+// Likewise, for those in the folder's dependency file, `deps.d`.
+gboolean action_note_depfile(Action *action, const Strings *search, GError **error);
+// Stores the folder's file `output`, and the inputs.
+ActionResult *action_finish(Action *action, const char *output, GError **error);
+
+// The path of a result's output. Where that is gone or damaged, the build must restart.
+char *action_output(const Toolset *toolset, const ActionResult *result, GError **error);
+// The tool that the toolset's host compiler is.
+Tool action_host_tool(const Toolset *toolset);

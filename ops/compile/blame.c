@@ -40,10 +40,10 @@ static gboolean is_plain_class(const Syntax *syntax, const char *name) {
 }
 
 // Whether nvcc could know a name that the view's compiler did not.
-static gboolean may_exist(const Reading *reading, const char *name) {
-  if (g_str_has_prefix(name, "__") || is_declared(reading->syntax, name)) return TRUE;
+static gboolean may_exist(const ParsedPass *pass, const char *name) {
+  if (g_str_has_prefix(name, "__") || is_declared(pass->syntax, name)) return TRUE;
   g_autofree char *text =
-      preprocess_whole(reading->workshop, reading->part, reading->archs, reading->arch, NULL);
+      preprocess_whole(pass->toolset, pass->unit, pass->archs, pass->arch, NULL);
   return !text || program_library_has(text, name);
 }
 
@@ -67,39 +67,37 @@ static gboolean has_extension(const Syntax *syntax, const char *file, guint32 li
 }
 
 // The host compiler reads plain host code just as it would under nvcc.
-static gboolean is_users(const Reading *reading, const char *file, guint32 line,
+static gboolean is_users(const ParsedPass *pass, const char *file, guint32 line,
                          const char *message) {
-  const Syntax *syntax = reading->syntax;
-  if (!snapshot_named(reading->workshop->snapshot, file) || strstr(message, "opkiln")) return FALSE;
+  const Syntax *syntax = pass->syntax;
+  if (!snapshot_named(pass->toolset->snapshot, file) || strstr(message, "opkiln")) return FALSE;
   if (syntax->unread_from != TOKEN_NONE && !is_unread(syntax, file, line)) return FALSE;
   g_auto(GStrv) unknown = pattern_match(UNKNOWN_NAME, message);
-  if (unknown) return !may_exist(reading, unknown[1]);
+  if (unknown) return !may_exist(pass, unknown[1]);
   g_auto(GStrv) member = pattern_match(UNKNOWN_MEMBER, message);
   if (member) return is_plain_class(syntax, member[1]) && !is_declared(syntax, member[2]);
-  if (reading->arch)
-    return pattern_found(NVRTC_SLIP, message) && !has_extension(syntax, file, line);
+  if (pass->arch) return pattern_found(NVRTC_SLIP, message) && !has_extension(syntax, file, line);
   if (host_view_touches(syntax, file, line)) return FALSE;
   return pattern_found(HOST_SLIP, message) || !pattern_found(HOST_DOUBT, message);
 }
 
-void blame_review(const Reading *reading, GError **error) {
-  gboolean refused = g_error_matches(*error, FAULT, FAULT_COMPILE) ||
-                     g_error_matches(*error, FAULT, FAULT_WANTS_NVCC);
-  g_autofree char *cause = refused ? g_strdup((*error)->message) : NULL;
-  g_auto(GStrv) place = cause ? pattern_match("\\A(.+?):(\\d+): (.*)", cause) : NULL;
-  if (!place) return;
-  guint32 line = (guint32)g_ascii_strtoull(place[2], NULL, 10);
-  if ((*error)->code == FAULT_COMPILE && is_users(reading, place[1], line, place[3])) return;
-  g_clear_error(error);
+void blame_review(const ParsedPass *pass, GError **error) {
+  const Diagnosis *diagnosis = fallback_diagnosis(*error);
+  if (!diagnosis || !diagnosis->file) return;
+  Fallback fallback = fallback_of(*error);
+  if (fallback == FALLBACK_GCC || (fallback == FALLBACK_NONE && diagnosis->kind != FAULT_COMPILE))
+    return;
+  if (fallback == FALLBACK_NONE &&
+      is_users(pass, diagnosis->file, diagnosis->line, diagnosis->summary))
+    return;
+  g_autoptr(GError) replaced = g_steal_pointer(error);  // it holds the diagnosis
   // clang++ before 16 reuses the padding of a few classes whose padding g++ and NVRTC leave alone.
-  Workshop *workshop = reading->workshop;
-  if (strstr(place[3], "opkiln: layout") &&
-      g_str_equal(wire_text(workshop->compiler, "family"), "clang") &&
-      target_compiler(workshop->target, "gcc", NULL)) {
-    fault_set(error, FAULT_WANTS_GCC, NULL, "to lay out a class as NVRTC does, at %s:%u", place[1],
-              line);
+  if (strstr(diagnosis->summary, "opkiln: layout") && toolset_can_change_to_gcc(pass->toolset)) {
+    fallback_to(error, FALLBACK_GCC, "to lay out a class as NVRTC does, at %s:%d", diagnosis->file,
+                diagnosis->line);
     return;
   }
-  fault_set(error, FAULT_WANTS_NVCC, NULL, "%s:%u: code that %s refuses (%s)", place[1], line,
-            reading->arch ? "NVRTC" : "the host compiler alone", place[3]);
+  fallback_to(error, FALLBACK_NVCC, "%s:%d: code that %s refuses (%s)", diagnosis->file,
+              diagnosis->line, pass->arch ? "NVRTC" : "the host compiler alone",
+              diagnosis->summary);
 }

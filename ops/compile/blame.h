@@ -6,14 +6,14 @@
 
 // One pass over a CUDA file, parsed.
 typedef struct {
-  Workshop *workshop;
-  const Part *part;
+  const Toolset *toolset;
+  const TranslationUnit *unit;
   const Strings *archs;  // all that the file is built for
   const char *arch;      // of this pass; NULL for the host's
   Program *program;
   Syntax *syntax;
-} Reading;
+} ParsedPass;
 
-// `error` is diagnose_failure's for the reading's view. Unless nvcc would surely refuse the code
-// too, a FAULT_COMPILE becomes a FAULT_WANTS_NVCC.
-void blame_review(const Reading *reading, GError **error);
+// `error` is from compiling the pass's view. Unless nvcc would surely refuse the code too, it gets
+// a fallback.
+void blame_review(const ParsedPass *pass, GError **error);

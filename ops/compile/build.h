@@ -1,49 +1,52 @@
-// One library's sources, scanned: what it is made of, and the key that follows from that alone.
+// One library's build: what it is made of, for which GPUs, and the key that follows from its
+// sources.
 #pragma once
 
 #include "ops/compile/spec.h"
 #include "ops/source/staging.h"
 #include "ops/tensorflow/environment.h"
 
+// One source, with its headers.
 typedef struct {
   const SourceSpec *source;
   Skim *skim;
   Staging *staging;
   char *arrangement;  // a digest of the staged files, as they are before any preprocessing
   Strings *defines;   // the source's, and TensorFlow's version
-} Part;
+} TranslationUnit;
+
+// What a hit needs to know of the sources. It is remembered while they are unchanged.
+typedef struct {
+  char *key;             // of the library: the digest of `ingredients`
+  char *history_key;     // of the names of the sources alone, so it survives edits
+  TextMap *ingredients;  // "file op.cc" -> its digest, "--cpu" -> "no", ...
+  Strings *ops;          // the names of those that it registers
+  Strings *bridges;      // a line for each one used
+  gboolean device;       // whether it has device code to compile
+  gboolean gpu_only;     // whether its ops have GPU kernels and no others
+} Summary;
+SCHEMA_DECLARE(Summary, summary)
 
 typedef struct {
   const Caller *caller;
-  Target *target;
+  Environment *environment;
   const LibrarySpec *spec;
-  const json_t *tensorflow;
-  gboolean gpu;        // whether GPU kernels are built
-  Snapshot *snapshot;  // NULL until plan_scan
-  guint keyed_files;   // how many of its files the recipe covers
-  GPtrArray *parts;    // Part; likewise
-  Strings
-      *link_files;     // the LibrarySpec's, and each -l that was found in its own folders; likewise
-  Strings *libraries;  // each other -l; likewise
-  // {"recipe": the key, "ingredients": {what: digest or value}, "history": a key that survives
-  //  edits, "ops", "gpu_only", "device": whether any file is CUDA, "bridges"}
-  json_t *summary;
-} Plan;
+  const TensorFlow *tensorflow;
+  gboolean gpu;            // whether GPU kernels are built
+  DeviceTool device_tool;  // as --device-compiler names it; DEVICE_NONE for "auto"
+  Strings *archs;          // the GPUs to build for; empty for portable PTX, or with no device code
+  gboolean archs_named;    // whether the user chose them
+  Summary *summary;
 
-// A plan with its summary, which is remembered while the files behind it are unchanged.
-Plan *plan_new(const Caller *caller, Target *target, const LibrarySpec *spec, GError **error);
-void plan_free(Plan *plan);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+  // Set by scan_sources, which a hit does not need.
+  Snapshot *snapshot;
+  guint keyed_files;    // how many of the snapshot's files the key covers
+  GPtrArray *units;     // TranslationUnit
+  Strings *link_files;  // the spec's, and each -l that was found in its own folders
+  Strings *libraries;   // each other -l
+} Build;
 
-// Reads the sources, unless that was done, and renews the summary from them.
-gboolean plan_scan(Plan *plan, GError **error);
-// Whether the sources on disk are still those that were scanned.
-gboolean plan_is_current(const Plan *plan);
-// A header whose name a macro makes is found only while building, so the recipe may lack it. For a
-// plan with such names, returns {relative path: digest, or null for none} of all that was looked
-// for.
-json_t *plan_found_headers(const Plan *plan);
-// Appends to `changed` a line for each path in such an object that is otherwise now.
-void plan_check_headers(const Plan *plan, const json_t *found, Strings *changed);
-// The request's "device_compiler", or "auto".
-const char *plan_device_compiler(const Plan *plan);
+Build *build_new(const Caller *caller, Environment *environment, const LibrarySpec *spec,
+                 GError **error);
+void build_free(Build *build);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)

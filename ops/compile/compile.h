@@ -1,13 +1,39 @@
-// Builds libraries, or finds them in the cache.
+// What the folders above may ask of ops/compile. Each function reads the request's flags from the
+// caller's options, and fails with a FAULT.
 #pragma once
 
 #include "ops/compile/spec.h"
 #include "ops/tensorflow/environment.h"
 
-// Takes "arch", "cpu", "cxx", "device_compiler", "no_build", "print_commands" and "verbose" from
-// the request. Returns an array with, for each LibrarySpec, {"name", "path", "cache",
-// "device_compiler", "archs", "notes", "ops"}, and sends each note to the caller.
-json_t *build_libraries(const Caller *caller, Target *target, const GPtrArray *specs,
-                        GError **error);
-// Copies a library to `path` through a temporary file and a rename.
-gboolean build_copy_out(const char *library, const char *path, GError **error);
+typedef enum { ORIGIN_CACHE, ORIGIN_REMOTE, ORIGIN_BUILT } Origin;
+extern const char *const kOriginNames[];
+
+// As `opkiln build --json` prints it.
+typedef struct {
+  char *name;
+  char *path;
+  Origin cache;
+  DeviceTool device_compiler;  // DEVICE_NONE where it has no device code
+  Strings *archs;              // its images
+  Strings *notes;
+  Strings *ops;
+  gboolean gpu_only;  // its ops have GPU kernels and no others
+} BuiltLibrary;
+SCHEMA_DECLARE(BuiltLibrary, built_library)
+
+// A BuiltLibrary for each LibrarySpec, from the cache or built now. Their notes go to the caller.
+GPtrArray *compile_libraries(const Caller *caller, Environment *environment, const GPtrArray *specs,
+                             GError **error);
+// Likewise for one.
+BuiltLibrary *compile_library(const Caller *caller, Environment *environment,
+                              const LibrarySpec *spec, GError **error);
+// Why the library is not in the local cache, a line each; empty where it is.
+Strings *compile_explain_miss(const Caller *caller, Environment *environment,
+                              const LibrarySpec *spec, GError **error);
+// The commands that building it would start with, one a line.
+char *compile_commands(const Caller *caller, Environment *environment, const LibrarySpec *spec,
+                       GError **error);
+// Makes the precompiled header for `flags`. With no flags it makes the usual headers, the runtime
+// and the guard. Returns how many headers are ready, or 0.
+int compile_warm(const Caller *caller, Environment *environment, CompilerFamily family,
+                 const Strings *flags, GError **error);

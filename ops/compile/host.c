@@ -4,74 +4,77 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "ops/compile/input_list.h"
 
 // g++ takes as long to make the header as to compile two files without it; clang as long as one.
 #define GCC_FILES_WORTH_A_HEADER 3
 
 typedef struct {
   const GPtrArray *files;  // StagedFile
-  const Flavour *flavour;
-  guint peers;
-} Compile;
+  const HostFlags *flags;
+  guint peers;  // see host_object
+} HostCompile;
 
-static gboolean is_clang(const Workshop *workshop) {
-  return g_str_equal(wire_text(workshop->compiler, "family"), "clang");
-}
-
-static Tool host_tool(const Workshop *workshop) {
-  return is_clang(workshop) ? TOOL_CLANG : TOOL_GCC;
-}
-
-static json_t *make_header(Task *task, GError **error) {
-  const Workshop *workshop = task->workshop;
+static ActionResult *make_header(Action *action, GError **error) {
+  const Toolset *toolset = action->toolset;
   g_autoptr(Strings) search = strings_new();
-  g_autoptr(Strings) argv = flags_command(workshop, task->data, FALSE, search);
-  g_autofree char *prefix = g_build_filename(workshop->kits[KIT_PREFIX], "opkiln/prefix.h", NULL);
-  const char *output = is_clang(workshop) ? "prefix.pch" : "prefix.gch";
-  if (is_clang(workshop))
+  g_autoptr(Strings) argv = host_flags_command(toolset, action->data, FALSE, search);
+  g_autofree char *prefix = g_build_filename(toolset->prefix_headers, "opkiln/prefix.h", NULL);
+  const char *output = toolset_is_clang(toolset) ? "prefix.pch" : "prefix.gch";
+  if (toolset_is_clang(toolset))
     strings_push(argv, "-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp", NULL);
   strings_push(argv, "-MD", "-MF", "deps.d", "-x", "c++-header", prefix, "-o", output, NULL);
-  if (!task_run(task, argv, NULL, error) || !task_note_depfile(task, search, error)) return NULL;
-  return task_finish(task, output, error);
+  if (!action_run(action, argv, NULL, error)) return NULL;
+  if (!action_note_depfile(action, search, error)) return NULL;
+  return action_finish(action, output, error);
 }
 
-json_t *host_header(Workshop *workshop, const Strings *flags, gboolean make, GError **error) {
-  g_autoptr(json_t) description = flags_describe(workshop, "precompiled header", flags);
-  json_object_set(description, "roots", workshop->roots);  // it holds their paths
-  wire_put(description, "kit", workshop->kits[KIT_PREFIX]);
-  const char *name = strings_has(flags, FLAG_STREAM_EXECUTOR)
-                         ? "TensorFlow's headers for GPU helpers"
-                     : strings_has(flags, FLAG_EIGEN_GPU) ? "TensorFlow's headers for GPU code"
-                                                          : "TensorFlow's headers";
-  Task task = {
-      workshop,     "header", name, "precompile", host_tool(workshop), make ? make_header : NULL,
-      (void *)flags};
-  return task_perform(&task, description, error);
+ActionResult *host_header(const Toolset *toolset, const Strings *flags, gboolean make,
+                          GError **error) {
+  g_autoptr(TextMap) terms = host_flags_terms(toolset, "precompiled header", flags);
+  terms_put_map(terms, "roots", toolset->roots);  // it holds their paths
+  map_put(terms, "own headers", toolset->prefix_headers);
+  Action action = {.toolset = toolset,
+                   .kind = "header",
+                   .file = tensorflow_prefix_title(flags),
+                   .title = "precompile",
+                   .tool = action_host_tool(toolset),
+                   .make = make ? make_header : NULL,
+                   .data = flags};
+  return action_perform(&action, terms, error);
 }
 
-// Makes the compiler take the prefix from a precompiled header, where there is or should be one.
-static gboolean add_prefix(Task *task, const Compile *compile, Strings *argv, GError **error) {
-  Workshop *workshop = task->workshop;
-  Storage *storage = workshop->caller->storage;
-  const Strings *flags = compile->flavour->flags;
-  gboolean make = is_clang(workshop) || compile->peers >= GCC_FILES_WORTH_A_HEADER;
-  g_autoptr(json_t) header = host_header(workshop, flags, make, error);
-  if (!header && make) return FALSE;
-  if (!header)
-    services_precompile_later(workshop->caller->services, wire_text(workshop->compiler, "family"),
-                              flags);
-  g_autofree char *path = variant_blob(storage, header, "output");
-  if (header &&
-      (!path || !inputs_merge(task->inputs, storage, variant_blob_name(header, "inputs"))))
-    return task_fail_unsteady(error);
-  if (path && is_clang(workshop)) {
+static gboolean add_precompiled(Action *action, const ActionResult *header, Strings *argv,
+                                GError **error) {
+  const Toolset *toolset = action->toolset;
+  g_autofree char *path = action_output(toolset, header, error);
+  if (!path) return FALSE;
+  if (!input_list_merge(action->inputs, toolset->caller->storage, header->blobs.inputs))
+    return fallback_restart(error);
+  if (toolset_is_clang(toolset)) {
     // The header's inputs were checked by content, which clang's own check by time would overrule.
     strings_push(argv, "-include-pch", path, "-Xclang", "-fno-validate-pch", NULL);
     return TRUE;
   }
-  g_autofree char *folder = g_build_filename(task->stage, "opkiln", NULL);
+  g_autofree char *folder = g_build_filename(action->folder, "opkiln", NULL);
   g_autofree char *link = g_build_filename(folder, "prefix.h.gch", NULL);
-  if (path && mkdir(folder, 0700) == 0 && symlink(path, link) == 0) strings_add(argv, "-I.");
+  (void)mkdir(folder, 0700);  // without the link, g++ reads the header itself
+  if (symlink(path, link) == 0) strings_add(argv, "-I.");
+  strings_push(argv, "-include", "opkiln/prefix.h", NULL);
+  return TRUE;
+}
+
+// Makes the compiler take the prefix from a precompiled header, where there is or should be one.
+static gboolean add_prefix(Action *action, const HostCompile *compile, Strings *argv,
+                           GError **error) {
+  const Toolset *toolset = action->toolset;
+  const Strings *flags = compile->flags->flags;
+  gboolean make = toolset_is_clang(toolset) || compile->peers >= GCC_FILES_WORTH_A_HEADER;
+  g_autoptr(ActionResult) header = host_header(toolset, flags, make, error);
+  if (header) return add_precompiled(action, header, argv, error);
+  if (make) return FALSE;
+  services_precompile_later(toolset->caller->services,
+                            kCompilerFamilyNames[toolset->compiler->family], flags);
   strings_push(argv, "-include", "opkiln/prefix.h", NULL);
   return TRUE;
 }
@@ -83,71 +86,80 @@ static void add_files(Strings *argv) {
 
 // g++ lets a function that lacks its `return` run on into whatever follows it, once it optimises.
 // Ops that were only ever built without -O have such functions, and work.
-static gboolean compile_leniently(Task *task, Strings *argv, GError **error) {
-  if (is_clang(task->workshop)) return task_run(task, argv, NULL, error);
+static gboolean compile_leniently(Action *action, Strings *argv, GError **error) {
+  if (toolset_is_clang(action->toolset)) return action_run(action, argv, NULL, error);
   g_autoptr(Strings) watchful = strings_new();
   EACH (const char, word, argv)
     strings_add(watchful, g_str_equal(word, "-w") ? "-Wno-deprecated-declarations" : word);
-  g_auto(ProcessResult) outcome = {0};
-  if (!task_run(task, watchful, &outcome, error)) return FALSE;
-  if (!strstr(outcome.err, "no return statement in function") &&
-      !strstr(outcome.err, "control reaches end of non-void"))
+  g_auto(ProcessResult) result = {0};
+  if (!action_run(action, watchful, &result, error)) return FALSE;
+  if (!strstr(result.err, "no return statement in function") &&
+      !strstr(result.err, "control reaches end of non-void"))
     return TRUE;
   strings_add(argv, "-O0");
-  if (wire_number(task->workshop->compiler, "major") >= 13)
-    strings_add(argv, "-fno-unreachable-traps");
-  return task_run(task, argv, NULL, error);
+  if (action->toolset->compiler->major >= 13) strings_add(argv, "-fno-unreachable-traps");
+  return action_run(action, argv, NULL, error);
 }
 
-static json_t *make_object(Task *task, GError **error) {
-  const Compile *compile = task->data;
+static ActionResult *make_object(Action *action, GError **error) {
+  const HostCompile *compile = action->data;
   g_autoptr(Strings) search = strings_new();
-  g_autoptr(Strings) argv = flags_command(task->workshop, compile->flavour->flags, TRUE, search);
-  if (compile->flavour->prefix && !add_prefix(task, compile, argv, error)) return NULL;
+  g_autoptr(Strings) argv =
+      host_flags_command(action->toolset, compile->flags->flags, TRUE, search);
+  if (compile->flags->prefix && !add_prefix(action, compile, argv, error)) return NULL;
   add_files(argv);
-  if (!task_write_all(task, compile->files, error) || !compile_leniently(task, argv, error) ||
-      !task_note_depfile(task, search, error))
-    return NULL;
-  return task_finish(task, "host.o", error);
+  if (!action_write_all(action, compile->files, error)) return NULL;
+  if (!compile_leniently(action, argv, error)) return NULL;
+  if (!action_note_depfile(action, search, error)) return NULL;
+  return action_finish(action, "host.o", error);
 }
 
-static json_t *find_object(Workshop *workshop, const char *file, const GPtrArray *files,
-                           const Flavour *flavour, guint peers, GError **error) {
-  g_autofree char *digest = staging_digest(files);
-  g_autoptr(json_t) description =
-      flags_describe(workshop, flavour->prefix ? "object with prefix" : "object", flavour->flags);
-  wire_put(description, "view", digest);
-  wire_put(description, "kit", path_name(workshop->kits[KIT_HOST]));
-  Compile compile = {files, flavour, peers};
-  Task task = {workshop, "object", file, "host code", host_tool(workshop), make_object, &compile};
-  return task_perform(&task, description, error);
+static ActionResult *find_object(const Toolset *toolset, const char *file,
+                                 const HostCompile *compile, GError **error) {
+  const HostFlags *flags = compile->flags;
+  g_autofree char *digest = staging_digest(compile->files);
+  g_autoptr(TextMap) terms =
+      host_flags_terms(toolset, flags->prefix ? "object with prefix" : "object", flags->flags);
+  map_put(terms, "view", digest);
+  map_put(terms, "own headers", path_name(toolset->host_headers));
+  Action action = {.toolset = toolset,
+                   .kind = "object",
+                   .file = file,
+                   .title = "host code",
+                   .tool = action_host_tool(toolset),
+                   .make = make_object,
+                   .data = compile};
+  return action_perform(&action, terms, error);
 }
 
-json_t *host_object(Workshop *workshop, const char *file, const char *view, const Flavour *flavour,
-                    guint peers, GError **error) {
+ActionResult *host_object(const Toolset *toolset, const char *file, const char *view,
+                          const HostFlags *flags, guint peers, GError **error) {
   g_autoptr(GPtrArray) files = staging_single("host.cc", view);
-  return find_object(workshop, file, files, flavour, peers, error);
+  HostCompile compile = {.files = files, .flags = flags, .peers = peers};
+  return find_object(toolset, file, &compile, error);
 }
 
-json_t *host_plain_object(Workshop *workshop, const Part *part, guint peers, GError **error) {
+ActionResult *host_plain_object(const Toolset *toolset, const TranslationUnit *unit, guint peers,
+                                GError **error) {
   g_autoptr(GPtrArray) files =
-      staging_render(part->staging, STAGE_PLAIN, "host.cc", "#include <opkiln/bridges.h>\n");
-  g_auto(Flavour) flavour = flavour_of_part(workshop, part);
-  return find_object(workshop, part->skim->file->name, files, &flavour, peers, error);
+      staging_render(unit->staging, STAGE_PLAIN, "host.cc", "#include <opkiln/bridges.h>\n");
+  g_auto(HostFlags) flags = host_flags_of(toolset, unit);
+  HostCompile compile = {.files = files, .flags = &flags, .peers = peers};
+  return find_object(toolset, unit->skim->file->name, &compile, error);
 }
 
-Strings *host_command(const Workshop *workshop, const Flavour *flavour) {
+Strings *host_command(const Toolset *toolset, const HostFlags *flags) {
   g_autoptr(Strings) search = strings_new();
-  Strings *argv = flags_command(workshop, flavour->flags, TRUE, search);
-  if (flavour->prefix) strings_push(argv, "-include", "opkiln/prefix.h", NULL);
+  Strings *argv = host_flags_command(toolset, flags->flags, TRUE, search);
+  if (flags->prefix) strings_push(argv, "-include", "opkiln/prefix.h", NULL);
   add_files(argv);
   return argv;
 }
 
-json_t *host_runtime(Workshop *workshop, GError **error) {
-  g_auto(Flavour) flavour = flavour_plain(workshop, FALSE, FALSE);
-  flavour.prefix = FALSE;
-  strings_add(flavour.flags, "-fvisibility=hidden");
-  return host_object(workshop, "opkiln's runtime", "#include <opkiln/runtime.cc>\n", &flavour, 1,
+ActionResult *host_runtime(const Toolset *toolset, GError **error) {
+  g_auto(HostFlags) flags = host_flags_usual(toolset, PREFIX_CPU);
+  flags.prefix = FALSE;
+  strings_add(flags.flags, "-fvisibility=hidden");
+  return host_object(toolset, "opkiln's runtime", "#include <opkiln/runtime.cc>\n", &flags, 1,
                      error);
 }

@@ -8,33 +8,34 @@
 #define CLOCK_LAG_US 10000
 #define MAX_LINKS 40
 
-static void add_roots(json_t *roots, const char *prefix, const json_t *part) {
-  g_autoptr(Strings) folders = wire_strings(part, "includes");
+static void add_roots(TextMap *roots, const char *prefix, const Strings *folders) {
   for (guint i = 0; i < folders->len; i++) {
     g_autofree char *name = g_strdup_printf("%s%u", prefix, i);
-    wire_put(roots, name, folders->pdata[i]);
+    map_put(roots, name, folders->pdata[i]);
   }
 }
 
-json_t *inputs_roots(Target *target, gboolean portable) {
-  json_t *roots = json_object();
-  add_roots(roots, "TF", target_tensorflow(target, NULL));
+TextMap *input_list_roots(Environment *environment, gboolean portable) {
+  TextMap *roots = map_new();
+  add_roots(roots, "TF", environment_tensorflow(environment, NULL)->includes);
   if (portable) return roots;
-  add_roots(roots, "CUDA", target_cuda_headers(target, NULL));
-  wire_put(roots, "SYS", "/");
+  const Cuda *cuda = environment_cuda(environment, NULL);
+  if (cuda) add_roots(roots, "CUDA", cuda->includes);
+  map_put(roots, "SYS", "/");
   return roots;
 }
 
-Strings *inputs_parse_depfile(const char *text, const char *folder) {
+Strings *input_list_parse_depfile(const char *text, const char *folder) {
   Strings *paths = strings_new();
   g_autoptr(GString) word = g_string_new(NULL);
   const char *colon = strchr(text, ':');
   for (const char *c = colon ? colon + 1 : ""; TRUE; c++) {
     if ((c[0] == '\\' && c[1] && strchr(" #:", c[1])) || (c[0] == '$' && c[1] == '$')) {
-      g_string_append_c(word, *++c);
+      c++;  // `my\ file.h` or `$$`
+      g_string_append_c(word, *c);
     } else if (*c && !strchr(" \t\n", *c) && !(c[0] == '\\' && c[1] == '\n')) {
       g_string_append_c(word, *c);
-    } else {
+    } else {  // white space, a continued line, or the end
       g_autofree char *path = path_absolute(folder, word->str);
       if (word->str[0] == '/' ||
           (word->len && path_within(folder, path) && files_exist(path, NULL)))
@@ -45,22 +46,24 @@ Strings *inputs_parse_depfile(const char *text, const char *folder) {
   }
 }
 
-static gboolean is_own(const InputsContext *context, const char *path) {
+static gboolean is_own(const InputContext *context, const char *path) {
   EACH (const char, folder, context->own)
     if (path_within(folder, path)) return TRUE;
   return FALSE;
 }
 
 // Named after the deepest root that holds it.
-static char *rooted_name(const InputsContext *context, const char *path) {
+static char *rooted_name(const InputContext *context, const char *path) {
   const char *best = "SYS";
   size_t best_length = 0;
-  const char *root;
-  json_t *folder;
-  json_object_foreach ((json_t *)context->roots, root, folder) {
-    size_t length = json_string_length(folder);
+  GHashTableIter roots;
+  void *root;
+  void *folder;
+  g_hash_table_iter_init(&roots, (TextMap *)context->roots);
+  while (g_hash_table_iter_next(&roots, &root, &folder)) {
+    size_t length = strlen(folder);
     gboolean better = length > best_length || (length == best_length && strcmp(root, best) < 0);
-    if (length < 2 || !better || !path_within(json_string_value(folder), path)) continue;
+    if (length < 2 || !better || !path_within(folder, path)) continue;
     best = root;
     best_length = length;
   }
@@ -94,21 +97,21 @@ static gboolean way_changed(const char *path, gint64 started, int links_left) {
   return FALSE;
 }
 
-gboolean inputs_add_path(json_t *inputs, const InputsContext *context, const char *path) {
+gboolean input_list_add_path(TextMap *inputs, const InputContext *context, const char *path) {
   if (is_own(context, path)) return TRUE;
   g_autofree char *name = rooted_name(context, path);
-  if (json_object_get(inputs, name)) return TRUE;
+  if (map_has(inputs, name)) return TRUE;
   g_autofree char *digest = storage_file_digest(context->storage, path);
-  if (digest || !files_exist(path, NULL)) wire_put(inputs, name, digest);
+  if (digest || !files_exist(path, NULL)) map_put(inputs, name, digest);
   return !digest || !way_changed(path, context->started, MAX_LINKS);
 }
 
 typedef struct {
-  json_t *inputs;
-  const InputsContext *context;
+  TextMap *inputs;
+  const InputContext *context;
   GHashTable *read;  // paths
   GHashTable *seen;  // names that were replayed, and paths that were found to exist
-  gboolean steady;
+  gboolean steady;   // no file changed after the tool began
 } Replay;
 
 // Records the first part of folder/name that is missing, which covers many names at once. Returns
@@ -121,12 +124,12 @@ static gboolean note_place(Replay *replay, const char *folder, const char *name)
     g_autofree char *part = g_strndup(path, end - path);
     if (g_hash_table_contains(replay->seen, part)) continue;
     if (!files_exist(part, NULL)) {
-      replay->steady &= inputs_add_path(replay->inputs, replay->context, part);
+      replay->steady &= input_list_add_path(replay->inputs, replay->context, part);
       return FALSE;
     }
     g_hash_table_add(replay->seen, g_steal_pointer(&part));
   }
-  replay->steady &= inputs_add_path(replay->inputs, replay->context, path);
+  replay->steady &= input_list_add_path(replay->inputs, replay->context, path);
   return TRUE;
 }
 
@@ -167,49 +170,57 @@ static void replay_file(Replay *replay, const char *path) {
   }
 }
 
-gboolean inputs_add_headers(json_t *inputs, const InputsContext *context, const Strings *read) {
+gboolean input_list_add_headers(TextMap *inputs, const InputContext *context, const Strings *read) {
   g_autoptr(GHashTable) all = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GPtrArray) fresh = g_ptr_array_new();
-  Replay replay = {inputs, context, all, seen, TRUE};
+  Replay replay = {.inputs = inputs, .context = context, .read = all, .seen = seen, .steady = TRUE};
   EACH (char, path, read) {
     g_autofree char *name = rooted_name(context, path);
-    if (g_hash_table_add(all, path) && !json_object_get(inputs, name)) g_ptr_array_add(fresh, path);
+    if (g_hash_table_add(all, path) && !map_has(inputs, name)) g_ptr_array_add(fresh, path);
   }
   // What a precompiled header brought was read too, though the compiler may not say so.
-  const char *name;
-  json_t *digest;
+  g_autoptr(Strings) names = map_keys(inputs);
   g_autoptr(Strings) earlier = strings_new();
-  json_object_foreach (inputs, name, digest) {
+  EACH (const char, name, names) {
     g_autofree char *root = g_strndup(name + 1, strcspn(name + 1, "/"));
-    const char *folder = wire_text(context->roots, root);
-    if (folder && json_is_string(digest))
+    const char *folder = map_get(context->roots, root);
+    if (folder && map_get(inputs, name))
       g_ptr_array_add(earlier, g_build_filename(folder, name + 1 + strlen(root), NULL));
   }
   EACH (char, path, earlier) g_hash_table_add(all, path);
   EACH (const char, path, fresh) {
     replay_file(&replay, path);
-    replay.steady &= inputs_add_path(inputs, context, path) && files_exist(path, NULL);
+    replay.steady &= input_list_add_path(inputs, context, path) && files_exist(path, NULL);
   }
   return replay.steady;
 }
 
-gboolean inputs_merge(json_t *inputs, Storage *storage, const char *blob) {
+gboolean input_list_merge(TextMap *inputs, Storage *storage, const char *blob) {
   g_autofree char *path = storage_blob(storage, blob);
+  if (!path) return FALSE;
   size_t size;
-  g_autofree char *text = path ? files_read(path, &size, NULL) : NULL;
-  g_autoptr(json_t) more = text ? wire_load(text, size) : NULL;
+  g_autofree char *text = files_read(path, &size, NULL);
+  g_autoptr(json_t) stored = text ? wire_load(text, size) : NULL;
   const char *name;
-  json_t *digest;
-  json_object_foreach (more, name, digest) {
-    const json_t *own = json_object_get(inputs, name);
-    if (own && !json_equal(own, digest)) return FALSE;
-    json_object_set_nocheck(inputs, name, digest);
+  json_t *value;
+  json_object_foreach (stored, name, value) {
+    const char *digest = json_string_value(value);
+    if (!map_has(inputs, name)) map_put(inputs, name, digest);
+    if (g_strcmp0(map_get(inputs, name), digest) != 0) return FALSE;
   }
-  return more != NULL;
+  return stored != NULL;
 }
 
-char *inputs_store(const json_t *inputs, Storage *storage, GError **error) {
-  g_autofree char *text = wire_dump(inputs);
+char *input_list_store(const TextMap *inputs, Storage *storage, GError **error) {
+  g_autoptr(json_t) json = wire_map(inputs);
+  g_autofree char *text = wire_dump(json);
   return storage_add_bytes(storage, text, strlen(text), ".json", error);
+}
+
+gboolean input_list_is_current(Storage *storage, const char *blob, const TextMap *roots,
+                               Strings *changed) {
+  if (!blob) return FALSE;
+  g_autoptr(json_t) folders = wire_map(roots);
+  return storage_inputs_hold(storage, blob, folders, changed);
 }

@@ -4,12 +4,16 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
+#include "ops/compile/compiled_unit.h"
 #include "ops/compile/fences.h"
 #include "ops/compile/host.h"
 #include "ops/compile/host_flags.h"
+#include "ops/compile/input_list.h"
+#include "ops/compile/scan.h"
 #include "ops/compile/tables.h"
-#include "ops/diagnose/symbols.h"
+#include "ops/diagnose/diagnose.h"
 #include "ops/elf/elf_file.h"
+#include "ops/tensorflow/symbols.h"
 
 // NVIDIA's libraries, by the names of their functions. All but NCCL work on the default stream
 // unless told otherwise, where no wrapper sees it.
@@ -30,16 +34,28 @@ static const struct {
   "_ZSt* _ZNSt* _ZNKSt* _ZNSs* _ZNKSs* _ZTVSt* _ZTVNSt* _ZTISt* _ZTINSt* _ZTTSt* _ZTTNSt* __cxa_*"
 
 typedef struct {
-  Task task;
-  const Plan *plan;
-  Strings *needed;  // symbols
+  Action action;
+  const Build *build;
+  Variant *variant;  // the result
+  Strings *objects;  // their paths
+  Strings *needed;   // the symbols that they do not define
   Strings *argv;
-  Strings *rpath;
-  Strings *archives;       // the paths of the user's static libraries, in the link's order
-  Strings *shared;         // and of the shared ones
-  Strings *wrapped;        // the symbols that go through the runtime or the guard
-  gboolean fence_compute;  // whether each op is fenced as a whole
+  Strings *archives;  // the paths of the user's static libraries, in the link's order
+  Strings *shared;    // and of the shared ones
+  Strings *wrapped;   // the symbols that go through the runtime or the guard
 } Link;
+
+static void link_clear(Link *link) {
+  action_end(&link->action);
+  variant_free(link->variant);
+  g_ptr_array_unref(link->objects);
+  g_ptr_array_unref(link->needed);
+  g_ptr_array_unref(link->argv);
+  g_ptr_array_unref(link->archives);
+  g_ptr_array_unref(link->shared);
+  g_ptr_array_unref(link->wrapped);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Link, link_clear)
 
 // The row of kCudaLibraries for a symbol, or -1.
 static int cuda_library_of(const char *symbol) {
@@ -50,14 +66,14 @@ static int cuda_library_of(const char *symbol) {
 
 static gboolean works_unseen(const char *symbol) {
   int row = cuda_library_of(symbol);
-  return symbols_is_driver(symbol) || words_have(DRIVER_GETTERS, symbol) ||
+  return gpus_is_driver_symbol(symbol) || words_have(DRIVER_GETTERS, symbol) ||
          (row >= 0 && kCudaLibraries[row].fence_compute);
 }
 
-static gboolean list_needed(Link *link, const Strings *objects, GError **error) {
+static gboolean list_needed(Link *link, GError **error) {
   g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(Strings) undefined = strings_new();
-  EACH (const char, path, objects) {
+  EACH (const char, path, link->objects) {
     g_autoptr(ElfFile) object = elf_file_open(path, error);
     if (!object) return FALSE;
     g_autoptr(Strings) has = elf_file_defined(object);
@@ -71,14 +87,14 @@ static gboolean list_needed(Link *link, const Strings *objects, GError **error) 
 }
 
 // Adds what the archives' members need. The linker says which members those are, by a partial link.
-static gboolean list_needed_by_archives(Link *link, const Strings *objects, GError **error) {
+static gboolean list_needed_by_archives(Link *link, GError **error) {
   if (!link->archives->len) return TRUE;
-  g_autoptr(Strings) argv = wire_strings(link->task.workshop->compiler, "command");
+  g_autoptr(Strings) argv = strings_copy(link->action.toolset->compiler->command);
   strings_push(argv, "-r", "-nostdlib", "-o", "partial.o", NULL);
-  strings_add_all(argv, objects);
+  strings_add_all(argv, link->objects);
   strings_add_all(argv, link->archives);
-  if (!task_run(&link->task, argv, NULL, error)) return FALSE;
-  g_autofree char *path = g_build_filename(link->task.stage, "partial.o", NULL);
+  if (!action_run(&link->action, argv, NULL, error)) return FALSE;
+  g_autofree char *path = g_build_filename(link->action.folder, "partial.o", NULL);
   g_autoptr(ElfFile) partial = elf_file_open(path, error);
   if (!partial) return FALSE;
   ElfSymbol symbol;
@@ -86,7 +102,7 @@ static gboolean list_needed_by_archives(Link *link, const Strings *objects, GErr
     if (!symbol.defined && !symbol.weak) strings_add_once(link->needed, symbol.name);
     // One of NVIDIA's libraries may be among the archives.
     int row = symbol.defined && !symbol.local ? cuda_library_of(symbol.name) : -1;
-    if (row >= 0) link->fence_compute |= kCudaLibraries[row].fence_compute;
+    if (row >= 0) link->variant->fences.whole |= kCudaLibraries[row].fence_compute;
   }
   return TRUE;
 }
@@ -97,27 +113,32 @@ static gboolean needs_any(const Link *link, const char *words) {
   return FALSE;
 }
 
-static json_t *make_placeholder(Task *task, GError **error) {
-  g_autoptr(Strings) argv = wire_strings(task->workshop->compiler, "command");
+static ActionResult *make_placeholder(Action *action, GError **error) {
+  g_autoptr(Strings) argv = strings_copy(action->toolset->compiler->command);
   strings_push(argv, "-shared", "-nostdlib", "empty.s", "-o", "empty.so", "-Xlinker", "-soname",
-               "-Xlinker", task->file, NULL);
-  if (!task_write(task, "empty.s", ".section .note.GNU-stack, \"\", %progbits\n", error) ||
-      !task_run(task, argv, NULL, error))
+               "-Xlinker", action->file, NULL);
+  if (!action_write(action, "empty.s", ".section .note.GNU-stack, \"\", %progbits\n", error) ||
+      !action_run(action, argv, NULL, error))
     return NULL;
-  return task_finish(task, "empty.so", error);
+  return action_finish(action, "empty.so", error);
 }
 
 // Makes the library depend on `soname` through an empty library of that name. The linker would take
 // seconds to read TensorFlow's real ones, and verification looks the symbols up anyway.
 static gboolean depend_on(Link *link, const char *soname, GError **error) {
-  Workshop *workshop = link->task.workshop;
-  g_autoptr(json_t) description = wire_object("placeholder", soname, "compiler",
-                                              wire_text(workshop->compiler, "identity"), NULL);
-  Task task = {workshop, "object", soname, NULL, TOOL_LINKER, make_placeholder};
-  g_autoptr(json_t) variant = task_perform(&task, description, error);
-  g_autofree char *path = variant_blob(workshop->caller->storage, variant, "output");
+  const Toolset *toolset = link->action.toolset;
+  g_autoptr(TextMap) terms =
+      terms_new("placeholder", soname, "compiler", toolset->compiler->identity, NULL);
+  Action action = {.toolset = toolset,
+                   .kind = "object",
+                   .file = soname,
+                   .tool = TOOL_LINKER,
+                   .make = make_placeholder};
+  g_autoptr(ActionResult) placeholder = action_perform(&action, terms, error);
+  if (!placeholder) return FALSE;
+  g_autofree char *path = action_output(toolset, placeholder, error);
   if (path) strings_push(link->argv, "-Wl,--no-as-needed", path, "-Wl,--as-needed", NULL);
-  return variant && (path || task_fail_unsteady(error));
+  return path != NULL;
 }
 
 static void add_shared(Link *link, const char *path) {
@@ -128,19 +149,20 @@ static void add_shared(Link *link, const char *path) {
     strings_push(link->argv, "-Xlinker", "-rpath", "-Xlinker", folder, NULL);
 }
 
-Strings *link_cuda_folders(const Plan *plan) {
-  Strings *folders = wire_strings(target_cuda_headers(plan->target, NULL), "library_dirs");
-  strings_add_all(folders, plan->spec->library_dirs);
-  g_autoptr(Strings) loaded = strings_split(caller_variable(plan->caller, "LD_LIBRARY_PATH"), ":");
+Strings *link_cuda_folders(const Build *build) {
+  const Cuda *cuda = environment_cuda(build->environment, NULL);
+  Strings *folders = strings_copy(cuda ? cuda->library_dirs : NULL);
+  strings_add_all(folders, build->spec->library_dirs);
+  g_autoptr(Strings) loaded = strings_split(caller_variable(build->caller, "LD_LIBRARY_PATH"), ":");
   EACH (const char, folder, loaded)
-    g_ptr_array_add(folders, path_absolute(plan->caller->cwd, folder));
+    g_ptr_array_add(folders, path_absolute(build->caller->cwd, folder));
   return folders;
 }
 
 static gboolean add_cuda_library(Link *link, const char *name, const char *symbol, GError **error) {
-  const Workshop *workshop = link->task.workshop;
-  int major = (int)wire_number(workshop->cuda, "version") / 1000;
-  g_autoptr(Strings) folders = link_cuda_folders(link->plan);
+  const Toolset *toolset = link->action.toolset;
+  int major = toolset->cuda ? toolset->cuda->version / 1000 : 0;
+  g_autoptr(Strings) folders = link_cuda_folders(link->build);
   // Only these are numbered after CUDA's own release, and the runtime must be TensorFlow's.
   g_autofree char *pattern = words_have("cudart cublas cublasLt", name)
                                  ? g_strdup_printf("lib%s.so.%d*", name, major)
@@ -149,12 +171,12 @@ static gboolean add_cuda_library(Link *link, const char *name, const char *symbo
     g_autoptr(Strings) found = files_glob(folder, pattern);
     if (!found->len) continue;
     add_shared(link, found->pdata[0]);
-    strings_add_once(link->rpath, folder);
+    strings_add_once(link->variant->rpath, folder);
     return TRUE;
   }
   g_autofree char *fix =
       g_strdup_printf("%s -m pip install nvidia-%s-cu%d, or name its folder with -L",
-                      wire_text(target_python(workshop->target, NULL), "executable"),
+                      environment_python(toolset->environment, NULL)->executable,
                       g_str_equal(name, "cudart") ? "cuda-runtime" : name, major);
   return fault_set(error, FAULT_NO_CUDA_HEADERS, fix,
                    "the op calls %s, and lib%s for CUDA %d is not installed", symbol, name, major);
@@ -165,8 +187,8 @@ static gboolean add_cuda_libraries(Link *link, ElfFile *framework, GError **erro
   EACH (const char, symbol, link->needed) {
     int row = cuda_library_of(symbol);
     const char *name = row >= 0 ? kCudaLibraries[row].library : NULL;
-    gboolean driver = symbols_is_driver(symbol);
-    link->fence_compute |= works_unseen(symbol);
+    gboolean driver = gpus_is_driver_symbol(symbol);
+    link->variant->fences.whole |= works_unseen(symbol);
     if (driver) name = "cuda";
     // Where TensorFlow lacks one of the runtime's functions, libcudart comes first and gives all.
     if (words_have("cuda* __cuda*", symbol) && !words_have(OWN_RUNTIME_SYMBOLS, symbol) &&
@@ -174,26 +196,21 @@ static gboolean add_cuda_libraries(Link *link, ElfFile *framework, GError **erro
       name = "cudart";
     if (!name || strings_has(added, name)) continue;
     strings_add(added, name);
-    if (!(driver ? depend_on(link, DRIVER_SONAME, error)
-                 : add_cuda_library(link, name, symbol, error)))
-      return FALSE;
+    if (driver && !depend_on(link, DRIVER_SONAME, error)) return FALSE;
+    if (!driver && !add_cuda_library(link, name, symbol, error)) return FALSE;
   }
   return TRUE;
 }
 
 static gboolean add_tensorflow(Link *link, GError **error) {
-  const Workshop *workshop = link->task.workshop;
-  g_autoptr(Strings) libraries = wire_strings(workshop->tensorflow, "libraries");
+  const Toolset *toolset = link->action.toolset;
+  const Strings *libraries = toolset->tensorflow->libraries;
   g_autoptr(Strings) open = strings_new();
-  EACH (const char, symbol, link->needed) {
-    if (strstr(symbol, "tensorflow") || strstr(symbol, "3tsl") || strstr(symbol, "4absl") ||
-        strstr(symbol, "stream_executor") || strstr(symbol, "6google") ||
-        g_str_has_prefix(symbol, "TF_"))
-      strings_add(open, symbol);
-  }
+  EACH (const char, symbol, link->needed)
+    if (tensorflow_may_define(symbol)) strings_add(open, symbol);
   for (guint i = 0; i < libraries->len && (i == 0 || open->len); i++) {
     g_autoptr(ElfFile) library = elf_file_open(libraries->pdata[i], error);
-    if (!library || (i == 0 && workshop->gpu && !add_cuda_libraries(link, library, error)))
+    if (!library || (i == 0 && toolset->gpu && !add_cuda_libraries(link, library, error)))
       return FALSE;
     guint before = open->len;
     for (guint at = open->len; at-- > 0;)
@@ -207,12 +224,12 @@ static gboolean add_tensorflow(Link *link, GError **error) {
 }
 
 // Adds an object of opkiln's own, and sends it each call for which it has a wrapper.
-static gboolean add_wrappers(Link *link, const json_t *variant, GError **error) {
-  Storage *storage = link->task.workshop->caller->storage;
-  g_autofree char *path = variant_blob(storage, variant, "output");
+static gboolean add_wrappers(Link *link, const ActionResult *own, GError **error) {
+  Storage *storage = link->action.toolset->caller->storage;
+  g_autofree char *path = storage_blob(storage, own->blobs.output);
   g_autoptr(ElfFile) object = path ? elf_file_open(path, NULL) : NULL;
-  if (!object || !inputs_merge(link->task.inputs, storage, variant_blob_name(variant, "inputs")))
-    return task_fail_unsteady(error);
+  if (!object || !input_list_merge(link->action.inputs, storage, own->blobs.inputs))
+    return fallback_restart(error);
   g_autoptr(Strings) defined = elf_file_defined(object);
   EACH (const char, symbol, defined) {
     if (!g_str_has_prefix(symbol, "__wrap_") || strchr(symbol, '.')) continue;
@@ -224,12 +241,12 @@ static gboolean add_wrappers(Link *link, const json_t *variant, GError **error) 
 }
 
 static gboolean add_runtime(Link *link, GError **error) {
-  Workshop *workshop = link->task.workshop;
-  if (needs_any(link, FENCES_REGISTRARS)) {
-    g_autoptr(json_t) guard = fences_guard(workshop, error);
+  const Toolset *toolset = link->action.toolset;
+  if (needs_any(link, TENSORFLOW_REGISTRARS)) {
+    g_autoptr(ActionResult) guard = fences_guard(toolset, error);
     if (!guard || !add_wrappers(link, guard, error)) return FALSE;
   }
-  g_autoptr(json_t) runtime = host_runtime(workshop, error);
+  g_autoptr(ActionResult) runtime = host_runtime(toolset, error);
   if (!runtime || !add_wrappers(link, runtime, error)) return FALSE;
   strings_add(link->argv, "tables.s");
   strings_push(link->needed, "__cudaRegisterFatBinary", "cudaLaunchKernel", "cudaStreamWaitEvent",
@@ -249,22 +266,18 @@ static void note_library(Link *link, const char *path) {
 // Finds the user's archives and shared libraries. A system library is an input too: a static one
 // becomes part of the result.
 static gboolean find_user_libraries(Link *link, GError **error) {
-  const Workshop *workshop = link->task.workshop;
-  g_autoptr(Strings) folders = wire_strings(workshop->compiler, "library_dirs");
-  InputsContext context = {workshop->caller->storage, workshop->roots, NULL, NULL,
-                           link->task.started};
-  EACH (const char, path, link->plan->link_files) {
+  const Toolset *toolset = link->action.toolset;
+  const Strings *folders = toolset->compiler->library_dirs;
+  InputContext context = {.storage = toolset->caller->storage,
+                          .roots = toolset->roots,
+                          .started = link->action.started};
+  EACH (const char, path, link->build->link_files) {
     if (!words_end(".o", path)) note_library(link, path);
   }
-  EACH (const char, name, link->plan->libraries) {
-    g_autoptr(Strings) paths = strings_new();
-    EACH (const char, folder, folders) {
-      if (*name == ':') strings_printf(paths, "%s/%s", folder, name + 1);
-      strings_printf(paths, "%s/lib%s.so", folder, name);
-      strings_printf(paths, "%s/lib%s.a", folder, name);
-    }
+  EACH (const char, name, link->build->libraries) {
+    g_autoptr(Strings) paths = scan_library_paths(folders, name);
     EACH (const char, path, paths) {
-      if (!inputs_add_path(link->task.inputs, &context, path)) return task_fail_unsteady(error);
+      if (!input_list_add_path(link->action.inputs, &context, path)) return fallback_restart(error);
       if (!files_exist(path, NULL)) continue;
       note_library(link, path);
       break;
@@ -274,36 +287,35 @@ static gboolean find_user_libraries(Link *link, GError **error) {
 }
 
 static void add_user_libraries(Link *link) {
-  EACH (const char, path, link->plan->link_files) {
+  EACH (const char, path, link->build->link_files) {
     if (!words_end(".a .o", path)) add_shared(link, path);
   }
-  EACH (const char, name, link->plan->libraries) strings_printf(link->argv, "-l%s", name);
+  EACH (const char, name, link->build->libraries) strings_printf(link->argv, "-l%s", name);
   if (needs_any(link, "omp_* GOMP_* __kmpc_*")) strings_add(link->argv, "-fopenmp");
 }
 
-Strings *link_command(const Workshop *workshop) {
-  Strings *argv = wire_strings(workshop->compiler, "command");
+Strings *link_command(const Toolset *toolset) {
+  Strings *argv = strings_copy(toolset->compiler->command);
   strings_push(argv, "-shared", "-o", "library.so",
                "-Wl,--gc-sections,-Bsymbolic-functions,-z,noexecstack,--as-needed", NULL);
   // Starting clang a second time, for the tables, takes ten times as long as `as` does.
-  if (g_str_equal(wire_text(workshop->compiler, "family"), "clang"))
-    strings_add(argv, "-fno-integrated-as");
+  if (toolset_is_clang(toolset)) strings_add(argv, "-fno-integrated-as");
   // With nothing exported, a CPU build loses the GPU kernels' classes and what they would need.
-  if (!workshop->gpu) strings_add(argv, "-Wl,--version-script=exports.map");
+  if (!toolset->gpu) strings_add(argv, "-Wl,--version-script=exports.map");
   return argv;
 }
 
 static gboolean run_and_verify(Link *link, Strings *missing, GError **error) {
-  const Workshop *workshop = link->task.workshop;
-  g_autofree char *path = g_build_filename(link->task.stage, "library.so", NULL);
-  return task_run(&link->task, link->argv, NULL, error) &&
-         diagnose_build(workshop->caller, workshop->target, path, missing, error);
+  const Toolset *toolset = link->action.toolset;
+  g_autofree char *path = g_build_filename(link->action.folder, "library.so", NULL);
+  if (!action_run(&link->action, link->argv, NULL, error)) return FALSE;
+  return diagnose_build(toolset->caller, toolset->environment, path, missing, error);
 }
 
 // The libstdc++ that the caller has loaded may be older than the compiler's. The link is made
 // against it, and what it lacks then comes from the compiler's static one.
 static gboolean link_against_callers_runtime(Link *link, GError **error) {
-  const char *libstdcxx = wire_text(target_python(link->task.workshop->target, NULL), "libstdcxx");
+  const char *libstdcxx = environment_python(link->action.toolset->environment, NULL)->libstdcxx;
   if (files_exist(libstdcxx, NULL)) strings_add(link->argv, libstdcxx);
   g_autoptr(Strings) missing = strings_new();
   g_autoptr(GError) first = NULL;
@@ -317,50 +329,72 @@ static gboolean link_against_callers_runtime(Link *link, GError **error) {
   return FALSE;
 }
 
-json_t *link_library(Workshop *workshop, const Plan *plan, const Strings *objects,
-                     const json_t *units, json_t *inputs, GError **error) {
-  Storage *storage = workshop->caller->storage;
-  g_autofree char *stage = storage_scratch(storage, error);
-  g_autoptr(Strings) needed = strings_new();
-  g_autoptr(Strings) argv = link_command(workshop);
-  g_autoptr(Strings) rpath = strings_new();
-  g_autoptr(Strings) archives = strings_new();
-  g_autoptr(Strings) shared = strings_new();
-  g_autoptr(Strings) wrapped = strings_new();
-  Link link = {.task = {workshop, "library", plan->spec->name, "link", TOOL_LINKER, .stage = stage,
-                        .started = g_get_real_time(), .inputs = inputs},
-               .plan = plan,
-               .needed = needed,
-               .argv = argv,
-               .rpath = rpath,
-               .archives = archives,
-               .shared = shared,
-               .wrapped = wrapped};
-  g_autoptr(Strings) all = strings_new();
-  strings_add_all(all, objects);
-  EACH (const char, path, plan->link_files)
-    if (words_end(".o", path)) strings_add(all, path);
-  if (!stage || !list_needed(&link, all, error) || !find_user_libraries(&link, error)) return NULL;
-  if (workshop->gpu && !list_needed_by_archives(&link, all, error)) return NULL;
-  strings_add_all(argv, all);
-  EACH (const char, path, plan->link_files)
-    if (words_end(".a", path)) strings_add(argv, path);
+// The library rests on all that its objects and images rest on.
+static gboolean gather_objects(Link *link, const GPtrArray *units, GError **error) {
+  const Toolset *toolset = link->action.toolset;
+  g_autoptr(Strings) input_lists = strings_new();
+  EACH (const CompiledUnit, unit, units) {
+    char *path = action_output(toolset, unit->object, error);
+    if (!path) return FALSE;
+    g_ptr_array_add(link->objects, path);
+    strings_add_once(input_lists, unit->object->blobs.inputs);
+    EACH (const char, blob, unit->input_lists) strings_add_once(input_lists, blob);
+  }
+  EACH (const char, blob, input_lists)
+    if (!input_list_merge(link->action.inputs, toolset->caller->storage, blob))
+      return fallback_restart(error);
+  EACH (const char, path, link->build->link_files)
+    if (words_end(".o", path)) strings_add(link->objects, path);
+  return TRUE;
+}
+
+static gboolean complete_command(Link *link, GError **error) {
+  const Toolset *toolset = link->action.toolset;
+  if (!list_needed(link, error)) return FALSE;
+  if (!find_user_libraries(link, error)) return FALSE;
+  if (toolset->gpu && !list_needed_by_archives(link, error)) return FALSE;
+  strings_add_all(link->argv, link->objects);
+  EACH (const char, path, link->build->link_files)
+    if (words_end(".a", path)) strings_add(link->argv, path);
   gboolean cuda =
-      needs_any(&link, "cu* __cuda* npp* opkiln_unit_* _ZN6opkiln*") || link.fence_compute;
-  if (workshop->gpu && workshop->cuda && cuda && !add_runtime(&link, error)) return NULL;
-  add_user_libraries(&link);
-  if (!add_tensorflow(&link, error)) return NULL;
-  g_autofree char *tables = tables_render(storage, units, link.fence_compute);
-  if (!tables) task_fail_unsteady(error);
-  if (!tables || !task_write(&link.task, "tables.s", tables, error) ||
-      !task_write(&link.task, "exports.map", "{ local: *; };\n", error) ||
-      !link_against_callers_runtime(&link, error))
-    return NULL;
-  g_autofree char *path = g_build_filename(stage, "library.so", NULL);
-  g_autoptr(json_t) fences = fences_inspect(path, wrapped, shared, link.fence_compute, error);
-  if (!fences) return NULL;
-  json_t *variant = task_finish(&link.task, "library.so", error);
-  json_object_set_new(variant, "rpath", wire_list(rpath));
-  json_object_set(variant, "fences", fences);
-  return variant;
+      needs_any(link, "cu* __cuda* npp* opkiln_unit_* _ZN6opkiln*") || link->variant->fences.whole;
+  if (toolset->gpu && toolset->cuda && cuda && !add_runtime(link, error)) return FALSE;
+  add_user_libraries(link);
+  return add_tensorflow(link, error);
+}
+
+static gboolean write_files(const Link *link, const GPtrArray *units, GError **error) {
+  g_autofree char *tables =
+      tables_render(link->build->caller->storage, units, link->variant->fences.whole);
+  if (!tables) return fallback_restart(error);
+  if (!action_write(&link->action, "tables.s", tables, error)) return FALSE;
+  return action_write(&link->action, "exports.map", "{ local: *; };\n", error);
+}
+
+Variant *link_library(const Toolset *toolset, const Build *build, const GPtrArray *units,
+                      GError **error) {
+  g_auto(Link) link = {.action = {.toolset = toolset,
+                                  .file = build->spec->name,
+                                  .title = "link",
+                                  .tool = TOOL_LINKER},
+                       .build = build,
+                       .variant = variant_new(),
+                       .objects = strings_new(),
+                       .needed = strings_new(),
+                       .argv = link_command(toolset),
+                       .archives = strings_new(),
+                       .shared = strings_new(),
+                       .wrapped = strings_new()};
+  if (!action_begin(&link.action, error)) return NULL;
+  if (!gather_objects(&link, units, error)) return NULL;
+  if (!complete_command(&link, error)) return NULL;
+  if (!write_files(&link, units, error)) return NULL;
+  if (!link_against_callers_runtime(&link, error)) return NULL;
+  g_autofree char *path = g_build_filename(link.action.folder, "library.so", NULL);
+  if (!fences_inspect(path, link.wrapped, link.shared, &link.variant->fences, error)) return NULL;
+  g_autoptr(ActionResult) stored = action_finish(&link.action, "library.so", error);
+  if (!stored) return NULL;
+  link.variant->blobs.output = g_strdup(stored->blobs.output);
+  link.variant->blobs.inputs = g_strdup(stored->blobs.inputs);
+  return g_steal_pointer(&link.variant);
 }

@@ -11,25 +11,24 @@
   "cudaMemAdvise* cudaMemPrefetchAsync* cudaGraph* cudaStreamGetCaptureInfo* cudaChooseDevice " \
   "cudaMemcpyBatchAsync cudaMemcpy3DBatchAsync cudaSignalExternalSemaphoresAsync* "             \
   "cudaWaitExternalSemaphoresAsync*"
-#define EIGEN_MATRICES "Matrix* Array* Vector* RowVector* Quaternion* AngleAxis*"
 
 typedef struct {
-  const json_t *nvcc;
-  char *host;  // a host compiler that this nvcc accepts
-  const json_t *host_facts;
+  const DeviceCompiler *nvcc;
+  char *host;                // a host compiler that this nvcc accepts
+  const Compiler *compiler;  // the detected one, whose include folders and identity stand for it
   Strings *flags;
   GPtrArray *files;  // StagedFile
-} Compile;
+} NvccCompile;
 
-static void compile_clear(Compile *compile) {
+static void compile_clear(NvccCompile *compile) {
   g_free(compile->host);
   g_clear_pointer(&compile->flags, g_ptr_array_unref);
   g_clear_pointer(&compile->files, g_ptr_array_unref);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Compile, compile_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NvccCompile, compile_clear)
 
-static char *read_header(const json_t *part, const char *name) {
-  g_autoptr(Strings) folders = wire_strings(part, "includes");
+static char *read_header(const Strings *includes, const char *name) {
+  g_autoptr(Strings) folders = strings_copy(includes);
   strings_add(folders, "/usr/include");
   char *text = NULL;
   EACH (const char, folder, folders) {
@@ -41,32 +40,31 @@ static char *read_header(const json_t *part, const char *name) {
 
 // nvcc's own header says which g++ is its last. Past that, an older one on PATH is taken if there
 // is one.
-static gboolean choose_host(const Workshop *workshop, Compile *compile) {
-  compile->host_facts = target_compiler(workshop->target, "gcc", NULL);
-  if (!compile->host_facts) compile->host_facts = workshop->compiler;
-  g_autofree char *config = read_header(compile->nvcc, "crt/host_config.h");
+static gboolean choose_host(const Toolset *toolset, NvccCompile *compile) {
+  compile->compiler = environment_compiler(toolset->environment, FAMILY_GCC, NULL);
+  if (!compile->compiler) compile->compiler = toolset->compiler;
+  g_autofree char *config = read_header(compile->nvcc->includes, "crt/host_config.h");
   const char *limit = config ? strstr(config, "#if __GNUC__ > ") : NULL;
   long last = limit ? strtol(limit + strlen("#if __GNUC__ > "), NULL, 10) : 0;
-  gboolean accepted = g_str_equal(wire_text(compile->host_facts, "family"), "gcc") &&
-                      wire_number(compile->host_facts, "major") <= last;
+  gboolean accepted = compile->compiler->family == FAMILY_GCC && compile->compiler->major <= last;
   for (long major = last; !accepted && !compile->host && major >= 7; major--) {
     g_autofree char *name = g_strdup_printf("g++-%ld", major);
-    compile->host = caller_program(workshop->caller, name);
+    compile->host = caller_program(toolset->caller, name);
   }
   if (compile->host) return TRUE;
-  compile->host = g_strdup(wire_text(compile->host_facts, "path"));
+  compile->host = g_strdup(compile->compiler->path);
   return accepted;
 }
 
-static gboolean is_foreign(const Workshop *workshop, const json_t *nvcc) {
-  return wire_number(nvcc, "major") != wire_number(workshop->tensorflow, "cuda_major");
+static gboolean is_foreign(const Toolset *toolset, const DeviceCompiler *nvcc) {
+  return nvcc->major != toolset->tensorflow->cuda_major;
 }
 
 // TensorFlow hands its own cudaDeviceProp to ops, and each major version lays it out anew. So a
 // file compiled by another major version's nvcc gets the structure, and its getter, from
 // TensorFlow's.
-static char *borrow_device_properties(const Workshop *workshop) {
-  g_autofree char *types = read_header(workshop->cuda, "driver_types.h");
+static char *borrow_device_properties(const Toolset *toolset) {
+  g_autofree char *types = read_header(toolset->cuda->includes, "driver_types.h");
   const char *name = types ? strstr(types, "struct __device_builtin__ cudaDeviceProp") : NULL;
   const char *open = name ? strchr(name, '{') : NULL;
   const char *close = open ? strstr(open, "\n};") : NULL;
@@ -77,56 +75,50 @@ static char *borrow_device_properties(const Workshop *workshop) {
       "#undef cudaGetDeviceProperties\n#define cudaGetDeviceProperties opkiln_device_properties\n"
       "extern \"C\" cudaError_t opkiln_device_properties(cudaDeviceProp *, int) "
       "__asm__(\"cudaGetDeviceProperties%s\");\n",
-      (int)(close - open), open,
-      wire_number(workshop->tensorflow, "cuda_major") == 12 ? "_v2" : "");
+      (int)(close - open), open, toolset->tensorflow->cuda_major == 12 ? "_v2" : "");
 }
 
-static const char *eigen_prelude(const Workshop *workshop, const Part *part) {
-  gboolean needed =
-      wire_contains(json_object_get(workshop->tensorflow, "features"), "trivial Eigen storage") &&
-      skim_find(part->skim, "Eigen") != TOKEN_NONE &&
-      skim_find(part->skim, EIGEN_MATRICES) != TOKEN_NONE;
-  return needed ? "#include <opkiln/nvcc_eigen.h>\n" : "";
-}
-
-static gboolean prepare(const Workshop *workshop, const Part *part, const Strings *archs,
-                        Compile *compile, GError **error) {
-  if (!(compile->nvcc = target_nvcc(workshop->target, error))) return FALSE;
-  Strings *flags = compile->flags = strings_new();
-  if (!choose_host(workshop, compile)) strings_add(flags, "--allow-unsupported-compiler");
-  strings_printf(flags, "-std=c++%d", (int)wire_number(workshop->tensorflow, "standard"));
+static gboolean prepare(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
+                        NvccCompile *compile, GError **error) {
+  g_assert(toolset->cuda);
+  compile->nvcc = environment_device_compiler(toolset->environment, DEVICE_NVCC, error);
+  if (!compile->nvcc) return FALSE;
+  compile->flags = strings_new();
+  Strings *flags = compile->flags;
+  if (!choose_host(toolset, compile)) strings_add(flags, "--allow-unsupported-compiler");
+  strings_printf(flags, "-std=c++%d", toolset->tensorflow->standard);
   strings_push(flags, "-O2", "-w", "--expt-relaxed-constexpr", "--extended-lambda",
                "-Xfatbin=-compress=false", "-Xcompiler=-fPIC,-fno-strict-aliasing,-fpermissive",
                NULL);
-  if (g_str_equal(wire_text(compile->host_facts, "family"), "gcc"))
+  if (compile->compiler->family == FAMILY_GCC)
     strings_add(flags, "-Xcompiler=-fno-gnu-unique,-fno-canonical-system-headers");
-  flags_add_tensorflow(workshop, flags);
+  tensorflow_add_flags(toolset->tensorflow, toolset->gpu, flags);
   EACH (const char, arch, archs)
     strings_printf(flags, "-gencode=arch=compute_%s,code=%s", strchr(arch, '_') + 1, arch);
-  strings_add_all(flags, part->source->device_flags);
-  EACH (const char, flag, part->source->host_flags) strings_printf(flags, "-Xcompiler=%s", flag);
-  if (flags_need_openmp(part)) strings_add(flags, "-Xcompiler=-fopenmp");
+  strings_add_all(flags, unit->source->device_flags);
+  EACH (const char, flag, unit->source->host_flags) strings_printf(flags, "-Xcompiler=%s", flag);
+  if (host_flags_need_openmp(unit)) strings_add(flags, "-Xcompiler=-fopenmp");
   g_autofree char *borrowed =
-      is_foreign(workshop, compile->nvcc) ? borrow_device_properties(workshop) : g_strdup("");
-  g_autofree char *top =
-      g_strconcat("#include <cstdint>\n#include <limits>\n", borrowed,
-                  eigen_prelude(workshop, part), "#include <opkiln/bridges.h>\n", NULL);
-  compile->files = staging_render(part->staging, STAGE_PLAIN, "whole.cu", top);
+      is_foreign(toolset, compile->nvcc) ? borrow_device_properties(toolset) : g_strdup("");
+  g_autofree char *top = g_strconcat("#include <cstdint>\n#include <limits>\n", borrowed,
+                                     tensorflow_nvcc_prelude(toolset->tensorflow, unit->skim),
+                                     "#include <opkiln/bridges.h>\n", NULL);
+  compile->files = staging_render(unit->staging, STAGE_PLAIN, "whole.cu", top);
   return TRUE;
 }
 
-static Strings *command(const Workshop *workshop, const Compile *compile, Strings *search) {
+static Strings *command(const Toolset *toolset, const NvccCompile *compile, Strings *search) {
   Strings *argv = strings_new();
-  strings_push(argv, wire_text(compile->nvcc, "path"), "-ccbin", compile->host, NULL);
+  strings_push(argv, compile->nvcc->path, "-ccbin", compile->host, NULL);
   strings_add_all(argv, compile->flags);
-  g_autoptr(Strings) own = wire_strings(compile->nvcc, "includes");
-  g_autoptr(Strings) tensorflow = wire_strings(workshop->tensorflow, "includes");
-  g_autoptr(Strings) cuda = wire_strings(workshop->cuda, "includes");
-  g_autoptr(Strings) system = wire_strings(compile->host_facts, "includes");
+  const Strings *own = compile->nvcc->includes;
+  const Strings *tensorflow = toolset->tensorflow->includes;
+  const Strings *cuda = toolset->cuda->includes;
+  const Strings *system = compile->compiler->includes;
   strings_add_all(search, own);
-  strings_push(search, workshop->kits[KIT_PREFIX], workshop->kits[KIT_HOST], NULL);
+  strings_push(search, toolset->prefix_headers, toolset->host_headers, NULL);
   strings_add_all(search, tensorflow);
-  if (!is_foreign(workshop, compile->nvcc)) strings_add_all(search, cuda);
+  if (!is_foreign(toolset, compile->nvcc)) strings_add_all(search, cuda);
   EACH (const char, folder, search) {
     strings_push(argv, "-isystem", folder, NULL);
     if (!strpbrk(folder, "=, '\""))
@@ -138,53 +130,60 @@ static Strings *command(const Workshop *workshop, const Compile *compile, String
   return argv;
 }
 
-static gboolean check_runtime_calls(const Task *task, const Compile *compile, GError **error) {
-  g_autofree char *path = g_build_filename(task->stage, "whole.o", NULL);
+static gboolean check_runtime_calls(const Action *action, const NvccCompile *compile,
+                                    GError **error) {
+  g_autofree char *path = g_build_filename(action->folder, "whole.o", NULL);
   g_autoptr(ElfFile) object = elf_file_open(path, error);
   g_autoptr(Strings) undefined = object ? elf_file_undefined(object) : NULL;
-  int major = (int)wire_number(task->workshop->tensorflow, "cuda_major");
+  int major = action->toolset->tensorflow->cuda_major;
   EACH (const char, symbol, undefined) {
-    if (!is_foreign(task->workshop, compile->nvcc) || !words_have(CHANGED_FUNCTIONS, symbol))
+    if (!is_foreign(action->toolset, compile->nvcc) || !words_have(CHANGED_FUNCTIONS, symbol))
       continue;
     g_autofree char *fix = g_strdup_printf(
         "conda install -c conda-forge cuda-nvcc=%d, or set CUDA_HOME to such a toolkit", major);
     return fault_set(error, FAULT_NO_NVCC, fix,
                      "%s calls %s, which differs between nvcc's CUDA %d and TensorFlow's CUDA %d",
-                     task->file, symbol, (int)wire_number(compile->nvcc, "major"), major);
+                     action->file, symbol, compile->nvcc->major, major);
   }
   return object != NULL;
 }
 
-static json_t *make_object(Task *task, GError **error) {
-  const Compile *compile = task->data;
+static ActionResult *make_object(Action *action, GError **error) {
+  const NvccCompile *compile = action->data;
   g_autoptr(Strings) search = strings_new();
-  g_autoptr(Strings) argv = command(task->workshop, compile, search);
-  if (!task_write_all(task, compile->files, error) || !task_run(task, argv, NULL, error) ||
-      !check_runtime_calls(task, compile, error) || !task_note_depfile(task, search, error))
+  g_autoptr(Strings) argv = command(action->toolset, compile, search);
+  if (!action_write_all(action, compile->files, error) || !action_run(action, argv, NULL, error) ||
+      !check_runtime_calls(action, compile, error) || !action_note_depfile(action, search, error))
     return NULL;
-  return task_finish(task, "whole.o", error);
+  return action_finish(action, "whole.o", error);
 }
 
-json_t *nvcc_object(Workshop *workshop, const Part *part, const Strings *archs, GError **error) {
-  g_auto(Compile) compile = {0};
-  if (!prepare(workshop, part, archs, &compile, error)) return NULL;
+ActionResult *nvcc_object(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
+                          GError **error) {
+  g_auto(NvccCompile) compile = {0};
+  if (!prepare(toolset, unit, archs, &compile, error)) return NULL;
   g_autofree char *view = staging_digest(compile.files);
-  g_autofree char *host = storage_file_digest(workshop->caller->storage, compile.host);
-  g_autoptr(json_t) description = flags_describe(workshop, "nvcc object", compile.flags);
-  wire_put(description, "view", view);
-  wire_put(description, "nvcc", wire_text(compile.nvcc, "identity"));
-  wire_put(description, "compiler", wire_text(compile.host_facts, "identity"));
-  wire_put(description, "host", host);
-  wire_put(description, "kit", path_name(workshop->kits[KIT_HOST]));
-  Task task = {workshop,    "object", part->skim->file->name, "nvcc", TOOL_NVCC,
-               make_object, &compile};
-  return task_perform(&task, description, error);
+  g_autofree char *host = storage_file_digest(toolset->caller->storage, compile.host);
+  g_autoptr(TextMap) terms = host_flags_terms(toolset, "nvcc object", compile.flags);
+  map_put(terms, "view", view);
+  map_put(terms, "nvcc", compile.nvcc->identity);
+  map_put(terms, "compiler", compile.compiler->identity);
+  map_put(terms, "host", host);
+  map_put(terms, "own headers", path_name(toolset->host_headers));
+  Action action = {.toolset = toolset,
+                   .kind = "object",
+                   .file = unit->skim->file->name,
+                   .title = "nvcc",
+                   .tool = TOOL_NVCC,
+                   .make = make_object,
+                   .data = &compile};
+  return action_perform(&action, terms, error);
 }
 
-Strings *nvcc_command(const Workshop *workshop, const Part *part, const Strings *archs,
+Strings *nvcc_command(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
                       GError **error) {
-  g_auto(Compile) compile = {0};
+  g_auto(NvccCompile) compile = {0};
   g_autoptr(Strings) search = strings_new();
-  return prepare(workshop, part, archs, &compile, error) ? command(workshop, &compile, search)
-                                                         : NULL;
+  if (!prepare(toolset, unit, archs, &compile, error)) return NULL;
+  return command(toolset, &compile, search);
 }

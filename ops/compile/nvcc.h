@@ -4,7 +4,8 @@
 #include "ops/compile/host_flags.h"
 
 // The object, with its device code for `archs` inside.
-json_t *nvcc_object(Workshop *workshop, const Part *part, const Strings *archs, GError **error);
+ActionResult *nvcc_object(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
+                          GError **error);
 // The command that it would run, or NULL.
-Strings *nvcc_command(const Workshop *workshop, const Part *part, const Strings *archs,
+Strings *nvcc_command(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
                       GError **error);

@@ -4,9 +4,10 @@ typedef struct {
   const GPtrArray *items;
   ParallelFunction function;
   void *shared;
-  json_t **results;
-  GError **errors;
-  int next, failed;  // atomic
+  void **results;   // by item; NULL where it failed or was not begun
+  GError **errors;  // by item
+  int next;         // the first item that no thread has taken; atomic
+  int failed;       // atomic
 } Batch;
 
 static void *work(void *data) {
@@ -20,11 +21,12 @@ static void *work(void *data) {
   return NULL;
 }
 
-json_t *parallel_map(Services *services, const GPtrArray *items, ParallelFunction function,
-                     void *shared, GError **error) {
-  g_autofree json_t **results = g_new0(json_t *, items->len + 1);
+GPtrArray *parallel_map(Services *services, const GPtrArray *items, ParallelFunction function,
+                        void *shared, GDestroyNotify free_result, GError **error) {
+  g_autofree void **results = g_new0(void *, items->len + 1);
   g_autofree GError **errors = g_new0(GError *, items->len + 1);
-  Batch batch = {items, function, shared, results, errors, 0, FALSE};
+  Batch batch = {
+      .items = items, .function = function, .shared = shared, .results = results, .errors = errors};
   g_autoptr(GPtrArray) threads = g_ptr_array_new();
   // Some threads wait for a header that another makes, so there are more of them than slots.
   for (guint i = 1; i < MIN(items->len, 2 * (guint)services_slots(services)); i++) {
@@ -33,9 +35,9 @@ json_t *parallel_map(Services *services, const GPtrArray *items, ParallelFunctio
   }
   work(&batch);
   EACH (GThread, thread, threads) g_thread_join(thread);
-  g_autoptr(json_t) all = json_array();
+  g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(free_result);
   for (guint i = 0; i < items->len; i++) {
-    if (results[i]) json_array_append_new(all, results[i]);
+    if (results[i]) g_ptr_array_add(all, results[i]);
     if (errors[i] && error && !*error) g_propagate_error(error, g_steal_pointer(&errors[i]));
     g_clear_error(&errors[i]);
   }

@@ -3,8 +3,10 @@
 
 #include "ops/services.h"
 
-typedef json_t *(*ParallelFunction)(void *item, void *shared, GError **error);
+// Returns its result, or NULL with an error.
+typedef void *(*ParallelFunction)(void *item, void *shared, GError **error);
 
-// The results in the items' order, or the earliest item's error. After a failure no more are begun.
-json_t *parallel_map(Services *services, const GPtrArray *items, ParallelFunction function,
-                     void *shared, GError **error);
+// The results in the items' order, in an array that frees them with `free_result`; or the earliest
+// item's error. After a failure no more are begun.
+GPtrArray *parallel_map(Services *services, const GPtrArray *items, ParallelFunction function,
+                        void *shared, GDestroyNotify free_result, GError **error);

@@ -12,32 +12,34 @@
 
 // What the passes over one file share.
 typedef struct {
-  Workshop workshop;  // the build's, with the compiler that preprocesses
-  const Part *part;
+  Toolset toolset;  // the build's, with the compiler that preprocesses
+  const TranslationUnit *unit;
   const Strings *archs;
   const GPtrArray *files;  // StagedFile
-} Job;
+} Passes;
 
 typedef struct {
-  const Job *job;
+  const Passes *passes;
   const char *arch;  // NULL for the host
   Strings *flags;
-  gboolean prefix;  // whether the dump has TensorFlow's macros
-  json_t *dump;     // its variant; NULL for none
+  gboolean prefix;     // whether the dump has TensorFlow's macros
+  ActionResult *dump;  // NULL for none
 } Pass;
 
 static void pass_clear(Pass *pass) {
   g_ptr_array_unref(pass->flags);
-  json_decref(pass->dump);
+  action_result_free(pass->dump);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pass, pass_clear)
 
 // nvcc's host compiler is g++, so a CUDA file sees its macros even where clang++ compiles the view.
-static Job job_new(const Workshop *workshop, const Part *part, const Strings *archs) {
-  Job job = {.workshop = *workshop, .part = part, .archs = archs};
-  const json_t *gcc = part->skim->cuda ? target_compiler(workshop->target, "gcc", NULL) : NULL;
-  if (gcc) job.workshop.compiler = gcc;
-  return job;
+static Passes passes_new(const Toolset *toolset, const TranslationUnit *unit,
+                         const Strings *archs) {
+  Passes passes = {.toolset = *toolset, .unit = unit, .archs = archs};
+  const Compiler *gcc =
+      unit->skim->cuda ? environment_compiler(toolset->environment, FAMILY_GCC, NULL) : NULL;
+  if (gcc) passes.toolset.compiler = gcc;
+  return passes;
 }
 
 // sm_90a has more than sm_90, and sm_100f what its family shares.
@@ -72,12 +74,15 @@ static void add_arch_list(Strings *flags, const Strings *archs) {
 }
 
 // As an nvcc of NVRTC's release sets them, with the options that ops/compile/nvcc.c gives it.
-static void add_nvcc_macros(const Job *job, const char *arch, Strings *flags) {
-  const Workshop *workshop = &job->workshop;
-  const json_t *nvrtc = job->archs->len ? target_nvrtc(workshop->target, NULL) : NULL;
-  int headers = (int)wire_number(workshop->cuda, "version");
-  int major = nvrtc ? (int)wire_number(nvrtc, "major") : headers / 1000;
-  int minor = nvrtc ? (int)wire_number(nvrtc, "minor") : headers % 1000 / 10;
+static void add_nvcc_macros(const Passes *passes, const char *arch, Strings *flags) {
+  const Toolset *toolset = &passes->toolset;
+  const DeviceCompiler *nvrtc =
+      passes->archs->len ? environment_device_compiler(toolset->environment, DEVICE_NVRTC, NULL)
+                         : NULL;
+  g_assert(toolset->cuda);
+  int headers = toolset->cuda->version;
+  int major = nvrtc ? nvrtc->major : headers / 1000;
+  int minor = nvrtc ? nvrtc->minor : headers % 1000 / 10;
   strings_push(flags, "-D__CUDACC__", "-D__NVCC__", "-D__CUDACC_RELAXED_CONSTEXPR__",
                "-D__CUDACC_EXTENDED_LAMBDA__", "-D__NVCC_DIAG_PRAGMA_SUPPORT__=1",
                "-D__NV_NO_HOST_COMPILER_CHECK=1", "-D__CUDACC_VER_BUILD__=0", NULL);
@@ -86,70 +91,67 @@ static void add_nvcc_macros(const Job *job, const char *arch, Strings *flags) {
   strings_printf(flags, "-D__CUDA_API_VER_MAJOR__=%d", major);
   strings_printf(flags, "-D__CUDA_API_VER_MINOR__=%d", minor);
   if (major * 100 + minor >= 1208) strings_add(flags, "-D__CUDACC_DEVICE_ATOMIC_BUILTINS__=1");
-  add_arch_list(flags, job->archs);
+  add_arch_list(flags, passes->archs);
   if (arch) add_arch_macros(flags, arch, major * 100 + minor);
 }
 
-static Pass pass_new(const Job *job, const char *arch) {
-  g_auto(Flavour) flavour = flavour_of_part(&job->workshop, job->part);
-  Pass pass = {
-      .job = job, .arch = arch, .flags = g_ptr_array_ref(flavour.flags), .prefix = flavour.prefix};
-  if (job->part->skim->cuda) add_nvcc_macros(job, arch, pass.flags);
+static Pass pass_new(const Passes *passes, const char *arch) {
+  g_auto(HostFlags) flags = host_flags_of(&passes->toolset, passes->unit);
+  Pass pass = {.passes = passes,
+               .arch = arch,
+               .flags = g_ptr_array_ref(flags.flags),
+               .prefix = flags.prefix};
+  if (passes->unit->skim->cuda) add_nvcc_macros(passes, arch, pass.flags);
   return pass;
 }
 
-static Tool pass_tool(const Pass *pass) {
-  return g_str_equal(wire_text(pass->job->workshop.compiler, "family"), "gcc") ? TOOL_GCC
-                                                                               : TOOL_CLANG;
-}
-
 static void add_implicit_headers(const Pass *pass, Strings *argv) {
-  if (pass->job->part->skim->cuda) strings_push(argv, "-include", "cuda_runtime.h", NULL);
+  if (pass->passes->unit->skim->cuda) strings_push(argv, "-include", "cuda_runtime.h", NULL);
   if (pass->prefix) strings_push(argv, "-include", "opkiln/prefix.h", NULL);
 }
 
-static json_t *make_dump(Task *task, GError **error) {
-  const Pass *pass = task->data;
+static ActionResult *make_dump(Action *action, GError **error) {
+  const Pass *pass = action->data;
   g_autoptr(Strings) search = strings_new();
-  g_autoptr(Strings) argv = flags_command(task->workshop, pass->flags, FALSE, search);
+  g_autoptr(Strings) argv = host_flags_command(action->toolset, pass->flags, FALSE, search);
   // Only a header that a file names is looked for again, to see whether another now hides it.
   g_autofree char *text =
-      g_strconcat(pass->job->part->skim->cuda ? "#include <cuda_runtime.h>\n" : "",
+      g_strconcat(pass->passes->unit->skim->cuda ? "#include <cuda_runtime.h>\n" : "",
                   pass->prefix ? "#include <opkiln/prefix.h>\n" : "", NULL);
   strings_push(argv, "-E", "-dM", "-MD", "-MF", "deps.d", SOURCE, "-o", "macros.h", NULL);
-  if (!task_write(task, SOURCE, text, error) || !task_run(task, argv, NULL, error) ||
-      !task_note_depfile(task, search, error))
+  if (!action_write(action, SOURCE, text, error) || !action_run(action, argv, NULL, error) ||
+      !action_note_depfile(action, search, error))
     return NULL;
-  return task_finish(task, "macros.h", error);
+  return action_finish(action, "macros.h", error);
 }
 
 static gboolean find_dump(Pass *pass, GError **error) {
-  Workshop *workshop = (Workshop *)&pass->job->workshop;
-  g_autoptr(json_t) description =
-      flags_describe(workshop, pass->prefix ? "macros with prefix" : "macros", pass->flags);
-  Task task = {.workshop = workshop,
-               .kind = "header",
-               .file = pass->prefix ? "TensorFlow's headers" : "CUDA's headers",
-               .title = pass->prefix ? "macros" : NULL,
-               .tool = pass_tool(pass),
-               .make = make_dump,
-               .data = pass};
-  json_decref(pass->dump);
-  pass->dump = task_perform(&task, description, error);
+  const Toolset *toolset = &pass->passes->toolset;
+  g_autoptr(TextMap) terms =
+      host_flags_terms(toolset, pass->prefix ? "macros with prefix" : "macros", pass->flags);
+  Action action = {.toolset = toolset,
+                   .kind = "header",
+                   .file = pass->prefix ? "TensorFlow's headers" : "CUDA's headers",
+                   .title = pass->prefix ? "macros" : NULL,
+                   .tool = action_host_tool(toolset),
+                   .make = make_dump,
+                   .data = pass};
+  action_result_free(pass->dump);
+  pass->dump = action_perform(&action, terms, error);
   return pass->dump != NULL;
 }
 
 // Those of `names` that the pass's dump defines.
 static Strings *dumped_names(const Pass *pass, const Strings *names) {
   Strings *found = strings_new();
-  g_autofree char *path = variant_blob(pass->job->workshop.caller->storage, pass->dump, "output");
+  g_autofree char *path = action_output(&pass->passes->toolset, pass->dump, NULL);
   g_autofree char *text = path && names->len ? files_read(path, NULL, NULL) : NULL;
   g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
   EACH (char, name, names) g_hash_table_add(wanted, name);
   for (char *at = text; at && g_str_has_prefix(at, "#define ");) {
     char *name = at + strlen("#define ");
-    at = strchr(name, '\n');
-    at += at != NULL;
+    at = strchr(name, '\n');  // #define CHECK(condition) ...
+    if (at) at++;
     name[strcspn(name, " (\n")] = '\0';
     if (g_hash_table_contains(wanted, name)) strings_add(found, name);
   }
@@ -161,18 +163,19 @@ static Strings *dumped_names(const Pass *pass, const Strings *names) {
 static gboolean choose_dump(Pass *pass, GError **error) {
   if (!find_dump(pass, error)) return FALSE;
   if (!pass->prefix) return TRUE;
-  g_autoptr(Strings) early = staging_early_macros(pass->job->part->staging);
+  g_autoptr(Strings) early = staging_early_macros(pass->passes->unit->staging);
   g_autoptr(Strings) noticed = dumped_names(pass, early);
   if (!noticed->len) return TRUE;
   pass->prefix = FALSE;
   if (!find_dump(pass, error)) return FALSE;
   g_autoptr(Strings) anyway = dumped_names(pass, noticed);
   pass->prefix = anyway->len == noticed->len;
-  return !pass->prefix || find_dump(pass, error);
+  if (!pass->prefix) return TRUE;
+  return find_dump(pass, error);
 }
 
 static Strings *pass_command(const Pass *pass, Strings *search) {
-  Strings *argv = flags_command(&pass->job->workshop, pass->flags, TRUE, search);
+  Strings *argv = host_flags_command(&pass->passes->toolset, pass->flags, TRUE, search);
   if (pass->dump)
     strings_push(argv, "-include", "macros.h", NULL);
   else
@@ -182,108 +185,123 @@ static Strings *pass_command(const Pass *pass, Strings *search) {
   return argv;
 }
 
-static json_t *make_text(Task *task, GError **error) {
-  const Pass *pass = task->data;
-  g_autoptr(Strings) search = strings_new();
-  g_autoptr(Strings) argv = pass_command(pass, search);
-  g_autofree char *dump = variant_blob(task->workshop->caller->storage, pass->dump, "output");
-  g_autofree char *link = g_build_filename(task->stage, "macros.h", NULL);
-  if (pass->dump && (!dump || symlink(dump, link) < 0)) {
-    task_fail_unsteady(error);
-    return NULL;
-  }
-  if (!task_write_all(task, pass->job->files, error) || !task_run(task, argv, NULL, error) ||
-      !task_note_depfile(task, search, error))
-    return NULL;
-  return task_finish(task, "source.ii", error);
+static gboolean link_dump(const Action *action, const ActionResult *dump, GError **error) {
+  g_autofree char *path = action_output(action->toolset, dump, error);
+  if (!path) return FALSE;
+  g_autofree char *link = g_build_filename(action->folder, "macros.h", NULL);
+  if (symlink(path, link) < 0) return fallback_restart(error);
+  return TRUE;
 }
 
-static json_t *run_pass(Pass *pass, GError **error) {
-  Workshop *workshop = (Workshop *)&pass->job->workshop;
-  g_autofree char *digest = staging_digest(pass->job->files);
-  g_autoptr(json_t) description = flags_describe(workshop, "preprocessed text", pass->flags);
-  wire_put(description, "files", digest);
-  wire_put(description, "macros", variant_blob_name(pass->dump, "output"));
-  wire_put(description, "kit", path_name(workshop->kits[KIT_HOST]));
-  json_object_set(description, "roots", workshop->roots);  // it holds their paths
-  Task task = {.workshop = workshop,
-               .kind = "object",
-               .file = pass->job->part->skim->file->name,
-               .tool = pass_tool(pass),
-               .make = make_text,
-               .data = pass};
-  return task_perform(&task, description, error);
+static ActionResult *make_text(Action *action, GError **error) {
+  const Pass *pass = action->data;
+  g_autoptr(Strings) search = strings_new();
+  g_autoptr(Strings) argv = pass_command(pass, search);
+  if (pass->dump && !link_dump(action, pass->dump, error)) return NULL;
+  if (!action_write_all(action, pass->passes->files, error)) return NULL;
+  if (!action_run(action, argv, NULL, error)) return NULL;
+  if (!action_note_depfile(action, search, error)) return NULL;
+  return action_finish(action, "source.ii", error);
+}
+
+static ActionResult *run_pass(Pass *pass, GError **error) {
+  const Toolset *toolset = &pass->passes->toolset;
+  g_autofree char *digest = staging_digest(pass->passes->files);
+  g_autoptr(TextMap) terms = host_flags_terms(toolset, "preprocessed text", pass->flags);
+  map_put(terms, "files", digest);
+  map_put(terms, "macros", pass->dump ? pass->dump->blobs.output : NULL);
+  map_put(terms, "own headers", path_name(toolset->host_headers));
+  terms_put_map(terms, "roots", toolset->roots);  // it holds their paths
+  Action action = {.toolset = toolset,
+                   .kind = "object",
+                   .file = pass->passes->unit->skim->file->name,
+                   .tool = action_host_tool(toolset),
+                   .make = make_text,
+                   .data = pass};
+  return action_perform(&action, terms, error);
 }
 
 // The item that stands for the host among the architectures.
 static const char kHost[] = "host";
 
-static json_t *run_quick_pass(void *item, void *job, GError **error) {
-  g_auto(Pass) pass = pass_new(job, item == kHost ? NULL : item);
-  g_autoptr(json_t) shared = choose_dump(&pass, error) ? run_pass(&pass, error) : NULL;
-  json_t *variant = json_copy(shared);
-  if (variant) wire_put(variant, "macros", variant_blob_name(pass.dump, "inputs"));
-  return variant;
+static void preprocessed_free(void *data) {
+  Preprocessed *preprocessed = data;
+  action_result_free(preprocessed->text);
+  action_result_free(preprocessed->macros);
+  g_free(preprocessed);
 }
 
-static json_t *run_all(const Workshop *workshop, const Part *part, const Strings *archs,
-                       StageMode mode, GError **error) {
-  Job job = job_new(workshop, part, archs);
-  g_autoptr(GPtrArray) files = staging_render(part->staging, mode, SOURCE, BRIDGE_MACROS);
-  job.files = files;
+static void *run_quick_pass(void *item, void *passes, GError **error) {
+  g_auto(Pass) pass = pass_new(passes, item == kHost ? NULL : item);
+  if (!choose_dump(&pass, error)) return NULL;
+  ActionResult *text = run_pass(&pass, error);
+  if (!text) return NULL;
+  Preprocessed *preprocessed = g_new(Preprocessed, 1);
+  *preprocessed = (Preprocessed){.text = text, .macros = g_steal_pointer(&pass.dump)};
+  return preprocessed;
+}
+
+static GPtrArray *run_all(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
+                          StageMode mode, GError **error) {
+  Passes passes = passes_new(toolset, unit, archs);
+  g_autoptr(GPtrArray) files = staging_render(unit->staging, mode, SOURCE, BRIDGE_MACROS);
+  passes.files = files;
   g_autoptr(GPtrArray) items = g_ptr_array_new();
   g_ptr_array_add(items, (void *)kHost);
   EACH (char, arch, archs) g_ptr_array_add(items, arch);
-  return parallel_map(workshop->caller->services, items, run_quick_pass, &job, error);
+  return parallel_map(toolset->caller->services, items, run_quick_pass, &passes, preprocessed_free,
+                      error);
 }
 
-json_t *preprocess_passes(Workshop *workshop, const Part *part, const Strings *archs,
-                          GError **error) {
-  return run_all(workshop, part, archs, STAGE_MARKED, error);
+GPtrArray *preprocess_passes(const Toolset *toolset, const TranslationUnit *unit,
+                             const Strings *archs, GError **error) {
+  return run_all(toolset, unit, archs, STAGE_MARKED, error);
 }
 
-char *preprocess_text(const Workshop *workshop, const json_t *pass, GError **error) {
-  g_autofree char *path = variant_blob(workshop->caller->storage, pass, "output");
-  char *text = NULL;
-  if (!path || !g_file_get_contents(path, &text, NULL, NULL)) task_fail_unsteady(error);
-  return text;
+char *preprocess_text(const Toolset *toolset, const ActionResult *text, GError **error) {
+  g_autofree char *path = action_output(toolset, text, error);
+  if (!path) return NULL;
+  char *bytes = NULL;
+  if (!g_file_get_contents(path, &bytes, NULL, NULL)) fallback_restart(error);
+  return bytes;
 }
 
-char *preprocess_whole(Workshop *workshop, const Part *part, const Strings *archs, const char *arch,
-                       GError **error) {
-  Job job = job_new(workshop, part, archs);
-  g_autoptr(GPtrArray) files = staging_render(part->staging, STAGE_PLAIN, SOURCE, BRIDGE_MACROS);
-  job.files = files;
-  g_auto(Pass) pass = pass_new(&job, arch);
+char *preprocess_whole(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
+                       const char *arch, GError **error) {
+  Passes passes = passes_new(toolset, unit, archs);
+  g_autoptr(GPtrArray) files = staging_render(unit->staging, STAGE_PLAIN, SOURCE, BRIDGE_MACROS);
+  passes.files = files;
+  g_auto(Pass) pass = pass_new(&passes, arch);
   pass.prefix = FALSE;
-  g_autoptr(json_t) variant = run_pass(&pass, error);
-  return variant ? preprocess_text(workshop, variant, error) : NULL;
+  g_autoptr(ActionResult) text = run_pass(&pass, error);
+  if (!text) return NULL;
+  return preprocess_text(toolset, text, error);
 }
 
-gboolean preprocess_find_headers(Workshop *workshop, const Part *part, const Strings *archs,
-                                 GError **error) {
-  gboolean grew = staging_has_questions(part->staging);
+gboolean preprocess_find_headers(const Toolset *toolset, const TranslationUnit *unit,
+                                 const Strings *archs, GError **error) {
+  gboolean grew = staging_has_questions(unit->staging);
   for (int round = 0; grew; round++) {
     if (round > LIMIT_NESTING) {
       return fault_set(error, FAULT_LIMIT, "Name more of the headers directly.",
                        "%s: header names that macros make lead on more than %d times",
-                       part->skim->file->name, LIMIT_NESTING);
+                       unit->skim->file->name, LIMIT_NESTING);
     }
     grew = FALSE;
-    g_autoptr(json_t) passes = run_all(workshop, part, archs, STAGE_ASKING, error);
+    g_autoptr(GPtrArray) passes = run_all(toolset, unit, archs, STAGE_ASKING, error);
     if (!passes) return FALSE;
-    for (size_t i = 0; i < json_array_size(passes); i++) {
-      g_autofree char *text = preprocess_text(workshop, json_array_get(passes, i), error);
-      if (!text || !staging_answer(part->staging, text, &grew, error)) return FALSE;
+    EACH (const Preprocessed, pass, passes) {
+      g_autofree char *text = preprocess_text(toolset, pass->text, error);
+      if (!text || !staging_answer(unit->staging, text, &grew, error)) return FALSE;
     }
   }
   return TRUE;
 }
 
-Strings *preprocess_command(const Workshop *workshop, const Part *part, const Strings *archs,
-                            const char *arch) {
-  Job job = job_new(workshop, part, archs);
-  g_auto(Pass) pass = pass_new(&job, arch);
+Strings *preprocess_command(const Toolset *toolset, const TranslationUnit *unit,
+                            const Strings *archs, const char *arch) {
+  Passes passes = passes_new(toolset, unit, archs);
+  g_auto(Pass) pass = pass_new(&passes, arch);
   g_autoptr(Strings) search = strings_new();
   return pass_command(&pass, search);
 }

@@ -5,20 +5,26 @@
 
 #include "ops/compile/host_flags.h"
 
-// `archs` are all that the file is built for. Returns an array with the host's pass and then each
-// architecture's: variants whose "output" is the text, and whose "macros" name the dump's inputs.
-json_t *preprocess_passes(Workshop *workshop, const Part *part, const Strings *archs,
-                          GError **error);
+// What one pass gave.
+typedef struct {
+  ActionResult *text;
+  ActionResult *macros;  // the dump that it started from
+} Preprocessed;
+
+// `archs` are all that the file is built for. Returns a Preprocessed for the host, and then one for
+// each architecture.
+GPtrArray *preprocess_passes(const Toolset *toolset, const TranslationUnit *unit,
+                             const Strings *archs, GError **error);
 // The text of one of those.
-char *preprocess_text(const Workshop *workshop, const json_t *pass, GError **error);
+char *preprocess_text(const Toolset *toolset, const ActionResult *text, GError **error);
 // The text of the pass for `arch`, which is NULL for the host, with all of the system headers in
 // it.
-char *preprocess_whole(Workshop *workshop, const Part *part, const Strings *archs, const char *arch,
-                       GError **error);
-// Stages the headers whose names macros make. It adds to the plan's snapshot, so only one thread of
-// a build may be running.
-gboolean preprocess_find_headers(Workshop *workshop, const Part *part, const Strings *archs,
-                                 GError **error);
+char *preprocess_whole(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
+                       const char *arch, GError **error);
+// Stages the headers whose names macros make. It adds to the build's snapshot, so only one thread
+// of a build may be running.
+gboolean preprocess_find_headers(const Toolset *toolset, const TranslationUnit *unit,
+                                 const Strings *archs, GError **error);
 // The command of one pass, were there no dump.
-Strings *preprocess_command(const Workshop *workshop, const Part *part, const Strings *archs,
-                            const char *arch);
+Strings *preprocess_command(const Toolset *toolset, const TranslationUnit *unit,
+                            const Strings *archs, const char *arch);

@@ -8,53 +8,52 @@
 #include "ops/split/host_view.h"
 #include "ops/split/layout.h"
 #include "ops/tensorflow/stand_ins.h"
+#include "ops/tensorflow/symbols.h"
 
-static void reading_clear(Reading *reading) {
-  g_clear_pointer(&reading->syntax, syntax_free);
-  g_clear_pointer(&reading->program, program_free);
+static void parsed_pass_clear(ParsedPass *pass) {
+  g_clear_pointer(&pass->syntax, syntax_free);
+  g_clear_pointer(&pass->program, program_free);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ParsedPass, parsed_pass_clear)
 
-static gboolean read_pass(Reading *reading, const json_t *pass, GError **error) {
-  g_autofree char *text = preprocess_text(reading->workshop, pass, error);
+static gboolean read_pass(ParsedPass *pass, const Preprocessed *preprocessed, GError **error) {
+  g_autofree char *text = preprocess_text(pass->toolset, preprocessed->text, error);
   if (!text) return FALSE;
-  g_autoptr(Strings) foreign = staging_foreign_names(reading->part->staging);
-  reading->program = program_read(text, foreign);
-  reading->syntax = syntax_parse(reading->program, error);
-  return reading->syntax != NULL;
+  g_autoptr(Strings) foreign = staging_foreign_names(pass->unit->staging);
+  pass->program = program_read(text, foreign);
+  pass->syntax = syntax_parse(pass->program, error);
+  return pass->syntax != NULL;
 }
 
 // The symbol of the file's table of kernels.
-static char *name_unit(const Part *part) {
+static char *name_table(const TranslationUnit *unit) {
   g_autofree char *id =
-      g_compute_checksum_for_string(G_CHECKSUM_SHA256, part->skim->file->name, -1);
+      g_compute_checksum_for_string(G_CHECKSUM_SHA256, unit->skim->file->name, -1);
   return g_strdup_printf("opkiln_unit_%.16s", id);
 }
 
-static gboolean check_dialect(const Reading *host, GError **error) {
-  const Workshop *workshop = host->workshop;
-  if (!g_str_equal(wire_text(workshop->compiler, "family"), "clang") ||
-      wire_number(workshop->compiler, "major") >= 19)
-    return TRUE;
+static gboolean check_dialect(const ParsedPass *host, GError **error) {
+  const Toolset *toolset = host->toolset;
+  if (!toolset_is_clang(toolset) || toolset->compiler->major >= 19) return TRUE;
   int at = host_view_find_template_match(host->syntax);
-  if (at == TOKEN_NONE || !target_compiler(workshop->target, "gcc", NULL)) return TRUE;
+  if (at == TOKEN_NONE || !toolset_can_change_to_gcc(toolset)) return TRUE;
   const Token *token = tokens_at(host->syntax->tokens, at);
-  return fault_set(error, FAULT_WANTS_GCC, NULL, "to match templates as NVRTC does, at %s:%u",
-                   token->file, token->line);
+  return fallback_to(error, FALLBACK_GCC, "to match templates as NVRTC does, at %s:%u", token->file,
+                     token->line);
 }
 
 // A declaration that the parser cannot read is most often a mistake, which the compiler then names.
-static json_t *compile_host(const Reading *host, guint peers, GError **error) {
-  g_autofree char *unit = name_unit(host->part);
-  g_autofree char *view = host_view_render(host->syntax, &kStandIns, unit, error);
+static ActionResult *compile_host(const ParsedPass *host, guint peers, GError **error) {
+  g_autofree char *table = name_table(host->unit);
+  g_autofree char *view = host_view_render(host->syntax, &kStandIns, table, error);
   if (!view || !check_dialect(host, error)) return NULL;
-  g_auto(Flavour) flavour = flavour_of_part(host->workshop, host->part);
+  g_auto(HostFlags) flags = host_flags_of(host->toolset, host->unit);
   g_autoptr(GError) failure = NULL;
-  g_autoptr(json_t) object =
-      host_object(host->workshop, host->part->skim->file->name, view, &flavour, peers, &failure);
+  g_autoptr(ActionResult) object =
+      host_object(host->toolset, host->unit->skim->file->name, view, &flags, peers, &failure);
   if (!object) blame_review(host, &failure);
   if (host->syntax->unread_from != TOKEN_NONE &&
-      (object || g_error_matches(failure, FAULT, FAULT_WANTS_NVCC))) {
+      (object || fallback_of(failure) == FALLBACK_NVCC)) {
     program_refuse(host->program, host->syntax->unread_at, "a declaration that opkiln cannot read",
                    error);
     return NULL;
@@ -64,10 +63,10 @@ static json_t *compile_host(const Reading *host, guint peers, GError **error) {
 }
 
 // Eigen declares its GPU executors everywhere, and defines them only for nvcc.
-static gboolean check_undefined(const Reading *host, ElfFile *object, GError **error) {
+static gboolean check_undefined(const ParsedPass *host, ElfFile *object, GError **error) {
   g_autoptr(Strings) undefined = elf_file_undefined(object);
   EACH (const char, symbol, undefined) {
-    if (!g_str_has_prefix(symbol, "_ZN5Eigen8internal") || !strstr(symbol, "9GpuDevice")) continue;
+    if (!tensorflow_is_gpu_expression(symbol)) continue;
     const Tokens *tokens = host->program->tokens;
     int at = 0;
     while (at < (int)tokens->len &&
@@ -81,7 +80,7 @@ static gboolean check_undefined(const Reading *host, ElfFile *object, GError **e
 }
 
 // Two stubs that enrol one kernel: one of them took an overload of its template for itself.
-static gboolean check_distinct(const Reading *host, const GPtrArray *enrolled, GError **error) {
+static gboolean check_distinct(const ParsedPass *host, const GPtrArray *enrolled, GError **error) {
   g_autoptr(GHashTable) expressions = g_hash_table_new(g_str_hash, g_str_equal);
   EACH (const Enrolment, enrolment, enrolled) {
     if (g_hash_table_add(expressions, enrolment->expression) || enrolment->definition < 0) continue;
@@ -92,7 +91,7 @@ static gboolean check_distinct(const Reading *host, const GPtrArray *enrolled, G
   return TRUE;
 }
 
-static GPtrArray *read_enrolments(const Reading *host, ElfFile *object, GError **error) {
+static GPtrArray *read_enrolments(const ParsedPass *host, ElfFile *object, GError **error) {
   g_autoptr(GPtrArray) enrolled = g_ptr_array_new_with_free_func(enrolment_free);
   g_autoptr(Strings) defined = elf_file_defined(object);
   strings_sort(defined);
@@ -103,7 +102,8 @@ static GPtrArray *read_enrolments(const Reading *host, ElfFile *object, GError *
     if (!enrolment) return NULL;
     g_ptr_array_add(enrolled, enrolment);
   }
-  return check_distinct(host, enrolled, error) ? g_steal_pointer(&enrolled) : NULL;
+  if (!check_distinct(host, enrolled, error)) return NULL;
+  return g_steal_pointer(&enrolled);
 }
 
 static GArray *read_layouts(ElfFile *object) {
@@ -114,74 +114,67 @@ static GArray *read_layouts(ElfFile *object) {
   return reports;
 }
 
-static gboolean add_image(json_t *device, json_t *image, const Reading *reading,
+static gboolean add_image(CompiledUnit *compiled, const ActionResult *image, const ParsedPass *pass,
                           const GPtrArray *enrolled, GError **error) {
-  json_t *images = json_object_get(device, "images");
-  wire_put(image, "arch", reading->arch);
-  json_array_append(images, image);
-  const json_t *lowered = json_object_get(image, "lowered");
-  if (json_array_size(lowered) != enrolled->len ||
-      !json_equal(lowered, json_object_get(json_array_get(images, 0), "lowered"))) {
-    return fault_set(error, FAULT_WANTS_NVCC, NULL,
-                     "%s: kernels whose names differ between architectures",
-                     reading->part->skim->file->name);
+  gboolean agrees = image->lowered->len == enrolled->len;
+  for (guint i = 0; agrees && i < enrolled->len; i++) {
+    const char *tag = ((const Enrolment *)enrolled->pdata[i])->tag;
+    if (!compiled->images->len) map_put(compiled->symbols, tag, image->lowered->pdata[i]);
+    agrees = g_str_equal(map_get(compiled->symbols, tag), image->lowered->pdata[i]);
   }
-  for (guint i = 0; i < enrolled->len; i++) {
-    json_object_set_nocheck(json_object_get(device, "names"),
-                            ((Enrolment *)enrolled->pdata[i])->tag, json_array_get(lowered, i));
+  if (!agrees) {
+    return fallback_to(error, FALLBACK_NVCC, "%s: kernels whose names differ between architectures",
+                       pass->unit->skim->file->name);
+  }
+  strings_add(compiled->images, image->blobs.output);
+  strings_add(compiled->input_lists, image->blobs.inputs);
+  return TRUE;
+}
+
+static gboolean compile_device(const ParsedPass *host, const GPtrArray *passes,
+                               CompiledUnit *compiled, GError **error) {
+  g_autofree char *path = action_output(host->toolset, compiled->object, error);
+  if (!path) return FALSE;
+  g_autoptr(ElfFile) object = elf_file_open(path, error);
+  if (!object || !check_undefined(host, object, error)) return FALSE;
+  g_autoptr(GPtrArray) enrolled = read_enrolments(host, object, error);
+  if (!enrolled) return FALSE;
+  g_autoptr(GArray) layouts = read_layouts(object);
+  compiled->tool = DEVICE_NVRTC;
+  compiled->table = name_table(host->unit);
+  strings_add_all(compiled->archs, host->archs);
+  for (guint i = 0; enrolled->len && i < host->archs->len; i++) {
+    g_auto(ParsedPass) pass = {.toolset = host->toolset,
+                               .unit = host->unit,
+                               .archs = host->archs,
+                               .arch = host->archs->pdata[i]};
+    if (!read_pass(&pass, passes->pdata[i + 1], error)) return FALSE;
+    g_autoptr(ActionResult) image = device_image(&pass, enrolled, layouts, error);
+    if (!image || !add_image(compiled, image, &pass, enrolled, error)) return FALSE;
   }
   return TRUE;
 }
 
-static json_t *compile_device(const Reading *host, const json_t *variant, const json_t *passes,
-                              GError **error) {
-  g_autofree char *path = variant_blob(host->workshop->caller->storage, variant, "output");
-  g_autoptr(ElfFile) object = path || task_fail_unsteady(error) ? elf_file_open(path, error) : NULL;
-  if (!object || !check_undefined(host, object, error)) return NULL;
-  g_autoptr(GPtrArray) enrolled = read_enrolments(host, object, error);
-  if (!enrolled) return NULL;
-  g_autoptr(GArray) layouts = read_layouts(object);
-  g_autofree char *unit = name_unit(host->part);
-  g_autoptr(json_t) device = json_pack("{ss s[] s{}}", "unit", unit, "images", "names");
-  for (guint i = 0; enrolled->len && i < host->archs->len; i++) {
-    g_auto(Reading) reading = {.workshop = host->workshop,
-                               .part = host->part,
-                               .archs = host->archs,
-                               .arch = host->archs->pdata[i]};
-    if (!read_pass(&reading, json_array_get(passes, i + 1), error)) return NULL;
-    g_autoptr(json_t) image = device_image(&reading, enrolled, layouts, error);
-    if (!image || !add_image(device, image, &reading, enrolled, error)) return NULL;
-  }
-  return g_steal_pointer(&device);
+CompiledUnit *split_compile(const Toolset *toolset, const TranslationUnit *unit,
+                            const Strings *archs, guint peers, GError **error) {
+  g_autoptr(GPtrArray) passes = preprocess_passes(toolset, unit, archs, error);
+  g_auto(ParsedPass) host = {.toolset = toolset, .unit = unit, .archs = archs};
+  if (!passes || !read_pass(&host, passes->pdata[0], error)) return NULL;
+  g_autoptr(CompiledUnit) compiled = compiled_unit_new();
+  compiled->object = compile_host(&host, peers, error);
+  if (!compiled->object) return NULL;
+  if (archs->len && !compile_device(&host, passes, compiled, error)) return NULL;
+  EACH (const Preprocessed, pass, passes)
+    strings_push(compiled->input_lists, pass->text->blobs.inputs, pass->macros->blobs.inputs, NULL);
+  return g_steal_pointer(&compiled);
 }
 
-json_t *split_compile(Workshop *workshop, const Part *part, const Strings *archs, guint peers,
-                      GError **error) {
-  g_autoptr(json_t) passes = preprocess_passes(workshop, part, archs, error);
-  g_auto(Reading) host = {.workshop = workshop, .part = part, .archs = archs};
-  if (!passes || !read_pass(&host, json_array_get(passes, 0), error)) return NULL;
-  g_autoptr(json_t) object = compile_host(&host, peers, error);
-  if (!object) return NULL;
-  g_autoptr(json_t) device =
-      archs->len ? compile_device(&host, object, passes, error) : json_object();
-  if (!device) return NULL;
-  json_t *listings = json_array();
-  size_t i;
-  json_t *step;
-  json_array_foreach (passes, i, step) {
-    wire_append(listings, variant_blob_name(step, "inputs"));
-    wire_append(listings, wire_text(step, "macros"));
-  }
-  json_array_foreach (json_object_get(device, "images"), i, step)
-    wire_append(listings, variant_blob_name(step, "inputs"));
-  return json_pack("{sO sO so}", "object", object, "device", device, "listings", listings);
-}
-
-gboolean split_is_possible(Workshop *workshop, const Part *part, const Strings *archs) {
-  g_autoptr(json_t) passes = preprocess_passes(workshop, part, archs, NULL);
-  g_auto(Reading) host = {.workshop = workshop, .part = part, .archs = archs};
-  if (!passes || !read_pass(&host, json_array_get(passes, 0), NULL)) return TRUE;
+gboolean split_is_possible(const Toolset *toolset, const TranslationUnit *unit,
+                           const Strings *archs) {
+  g_autoptr(GPtrArray) passes = preprocess_passes(toolset, unit, archs, NULL);
+  g_auto(ParsedPass) host = {.toolset = toolset, .unit = unit, .archs = archs};
+  if (!passes || !read_pass(&host, passes->pdata[0], NULL)) return TRUE;
   g_autoptr(GError) error = NULL;
   g_autofree char *view = host_view_render(host.syntax, &kStandIns, "", &error);
-  return !g_error_matches(error, FAULT, FAULT_WANTS_NVCC);
+  return fallback_of(error) != FALLBACK_NVCC;
 }

@@ -2,12 +2,12 @@
 // NVRTC.
 #pragma once
 
+#include "ops/compile/compiled_unit.h"
 #include "ops/compile/host_flags.h"
 
-// `archs` is empty for a CPU build. Returns {"object": variant, "device": as tables_render takes
-// it, "listings": [the blobs that name the system files read]}. Fails with FAULT_WANTS_NVCC where
-// the split cannot be trusted.
-json_t *split_compile(Workshop *workshop, const Part *part, const Strings *archs, guint peers,
-                      GError **error);
+// `archs` is empty for a CPU build. Where the split cannot be trusted, the fallback is nvcc.
+CompiledUnit *split_compile(const Toolset *toolset, const TranslationUnit *unit,
+                            const Strings *archs, guint peers, GError **error);
 // Whether a host view can be made, as far as that shows without compiling it.
-gboolean split_is_possible(Workshop *workshop, const Part *part, const Strings *archs);
+gboolean split_is_possible(const Toolset *toolset, const TranslationUnit *unit,
+                           const Strings *archs);

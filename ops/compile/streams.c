@@ -6,13 +6,13 @@
 typedef struct {
   const char *name;
   int stream;  // its position among the arguments; NO_STREAM where it is always the default one
-} Call;
+} StreamCall;
 
 // The rows for each major version of CUDA, since some calls changed their parameters.
 #define ON_STREAM(name, form, stream) {#name, stream},
 #define ON_DEFAULT(name, form) {#name, NO_STREAM},
 #define NO_WORK(name)
-static const Call kCalls[] = {
+static const StreamCall kCalls[] = {
 #define STREAM_CALLS_MAJOR 12
 #include "ops/include/opkiln/stream_calls.h"
 #undef STREAM_CALLS_MAJOR

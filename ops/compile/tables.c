@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/files.h"
-#include "ops/compile/action.h"
+#include "ops/compile/compiled_unit.h"
 #include "ops/toolchain/archs.h"
 
 // A fat binary, as NVIDIA's `fatbinary` writes one without compression: a header of 16 bytes
@@ -22,13 +22,13 @@ static void append_quoted(GString *text, const char *directive, const char *stri
   g_string_append_printf(text, "%s \"%s\"\n", directive, escaped);
 }
 
-static gboolean append_image(GString *text, Storage *storage, const json_t *image) {
-  g_autofree char *path = variant_blob(storage, image, "output");
-  const char *arch = wire_text(image, "arch");
+static gboolean append_image(GString *text, Storage *storage, const char *arch, const char *blob) {
+  g_autofree char *path = storage_blob(storage, blob);
+  if (!path) return FALSE;
   int flags = FLAGS_LINUX_64 | (g_str_has_suffix(arch, "a") ? FLAG_ARCH_SPECIFIC : 0) |
               (g_str_has_suffix(arch, "f") ? FLAG_FAMILY_SPECIFIC : 0);
-  gboolean ptx = *arch == 'c';
-  g_autofree char *source = ptx && path ? files_read(path, NULL, NULL) : NULL;
+  gboolean ptx = archs_is_ptx(arch);
+  g_autofree char *source = ptx ? files_read(path, NULL, NULL) : NULL;
   char *version = source ? strstr(source, "\n.version ") : NULL;
   long major = version ? strtol(version + strlen("\n.version "), &version, 10) : 1;
   long minor = version && *version ? strtol(version + 1, NULL, 10) : 7;
@@ -41,43 +41,39 @@ static gboolean append_image(GString *text, Storage *storage, const json_t *imag
                          archs_number(arch), flags);
   // PTX has options for the driver's compiler: their offset, their size, and the empty text.
   g_string_append(text, ptx ? ".long 72, 0\n.quad 0\n3:\n" : "3:\n");
-  append_quoted(text, ".incbin", path ? path : "");
+  append_quoted(text, ".incbin", path);
   g_string_append(text, ".balign 8\n4:\n");
-  return path != NULL;
+  return TRUE;
 }
 
-static gboolean append_unit(GString *text, Storage *storage, const json_t *unit) {
-  const char *symbol = wire_text(unit, "unit");
+static gboolean append_unit(GString *text, Storage *storage, const CompiledUnit *unit) {
+  const char *symbol = unit->table;
   g_string_append_printf(text,
                          ".section .nv_fatbin, \"a\"\n.balign 8\n.L%s_code:\n"
                          ".long 0xBA55ED50\n.short 1, 16\n.quad 2f - 1f\n1:\n",
                          symbol);
-  size_t i;
-  json_t *item;
-  json_array_foreach (json_object_get(unit, "images"), i, item) {
-    if (!append_image(text, storage, item)) return FALSE;
-  }
+  g_assert(!unit->images->len || unit->images->len == unit->archs->len);
+  for (guint i = 0; i < unit->images->len; i++)
+    if (!append_image(text, storage, unit->archs->pdata[i], unit->images->pdata[i])) return FALSE;
   g_string_append_printf(text,
                          "2:\n.section .data.rel.ro, \"aw\"\n.balign 8\n.globl %1$s\n.hidden %1$s\n"
                          "%1$s:\n.quad .L%1$s_code, 1f\n1:\n",
                          symbol);
-  const char *tag;
-  json_object_foreach (json_object_get(unit, "names"), tag, item) {
+  g_autoptr(Strings) tags = map_keys(unit->symbols);
+  EACH (const char, tag, tags) {
     g_string_append(text, ".quad 1f, 2f\n.pushsection .rodata\n");
     append_quoted(text, "1: .asciz", tag);
-    append_quoted(text, "2: .asciz", json_string_value(item));
+    append_quoted(text, "2: .asciz", map_get(unit->symbols, tag));
     g_string_append(text, ".popsection\n");
   }
   g_string_append(text, ".quad 0, 0\n");
   return TRUE;
 }
 
-char *tables_render(Storage *storage, const json_t *units, gboolean fence_compute) {
+char *tables_render(Storage *storage, const GPtrArray *units, gboolean fence_compute) {
   g_autoptr(GString) text = g_string_new(NULL);
-  size_t i;
-  json_t *unit;
-  json_array_foreach (units, i, unit) {
-    if (wire_text(unit, "unit") && !append_unit(text, storage, unit)) return NULL;
+  EACH (const CompiledUnit, unit, units) {
+    if (unit->table && !append_unit(text, storage, unit)) return NULL;
   }
   // `opkiln explain` knows a fenced library by the section .opkiln.fences, and
   // diagnose_is_unsafe_build one from the first release by the 1 that stood there.

@@ -4,5 +4,5 @@
 
 #include "ops/storage.h"
 
-// `units` is an array of what device_images returns. Returns NULL where an image is gone.
-char *tables_render(Storage *storage, const json_t *units, gboolean fence_compute);
+// `units` are CompiledUnits. Returns NULL where an image is gone.
+char *tables_render(Storage *storage, const GPtrArray *units, gboolean fence_compute);

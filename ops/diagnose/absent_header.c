@@ -4,14 +4,7 @@
 #include "base/pattern.h"
 #include "ops/diagnose/finding.h"
 #include "ops/tensorflow/bridge_table.h"
-
-#define TENSORFLOW_HEADERS \
-  "tensorflow/* tsl/* xla/* third_party/* absl/* google/protobuf/* Eigen/* unsupported/Eigen/*"
-// Every release has these.
-#define ESSENTIAL_HEADERS                                                 \
-  "tensorflow/core/framework/op.h tensorflow/core/framework/op_kernel.h " \
-  "tensorflow/core/framework/tensor.h tensorflow/core/framework/types.h " \
-  "tensorflow/core/framework/shape_inference.h tensorflow/core/framework/register_types.h"
+#include "ops/tensorflow/header_names.h"
 
 // `wheel` is NVIDIA's name for the package; `command` installs one that is not NVIDIA's.
 static const struct {
@@ -68,32 +61,20 @@ char *absent_header_name(const char *message) {
   return groups ? g_strdup(groups[1]) : NULL;
 }
 
-static char *pip_command(Target *target) {
-  const char *python = wire_text(target_python(target, NULL), "executable");
+static char *pip_command(Environment *environment) {
+  const Python *python = environment_python(environment, NULL);
   g_autoptr(Strings) words = strings_new();
-  strings_push(words, python ? python : "python", "-m", "pip", "install", NULL);
+  strings_push(words, python ? python->executable : "python", "-m", "pip", "install", NULL);
   return strings_quote(words);
 }
 
-// The name of the package that installed TensorFlow, or NULL where pip did not.
-static char *distribution(const json_t *tensorflow) {
-  if (!tensorflow) return NULL;
-  g_autoptr(Strings) records = files_glob(wire_text(tensorflow, "folder"), "../*.dist-info");
-  EACH (const char, record, records) {
-    g_auto(GStrv) name = pattern_match("^((?:tensorflow|tf_nightly)(?:_[cg]pu)?)-(.*)\\.dist-info$",
-                                       path_name(record));
-    if (name && !files_mention(record, "INSTALLER", "conda"))
-      return g_strdup_printf("%s==%s", name[1], name[2]);
-  }
-  return NULL;
-}
-
-void absent_header_blame_tensorflow(Target *target, const char *header, const char *state,
-                                    json_t *findings) {
-  const json_t *tensorflow = target_tensorflow(target, NULL);
-  g_autofree char *pip = pip_command(target);
-  g_autofree char *package = distribution(tensorflow);
-  gboolean conda = files_exist(wire_text(target_python(target, NULL), "prefix"), "conda-meta");
+void absent_header_blame_tensorflow(Environment *environment, const char *header, const char *state,
+                                    Findings *findings) {
+  const TensorFlow *tensorflow = environment_tensorflow(environment, NULL);
+  g_autofree char *pip = pip_command(environment);
+  g_autofree char *package = tensorflow ? tensorflow_requirement(tensorflow) : NULL;
+  const Python *python = environment_python(environment, NULL);
+  gboolean conda = python && files_exist(python->prefix, "conda-meta");
   g_autofree char *fix = conda && !package
                              ? g_strdup("conda install --force-reinstall tensorflow-base")
                              : g_strdup_printf("%s --force-reinstall --no-deps %s", pip,
@@ -103,18 +84,12 @@ void absent_header_blame_tensorflow(Target *target, const char *header, const ch
               state);
 }
 
-static gboolean tensorflow_has(const json_t *tensorflow, const char *header) {
-  g_autoptr(Strings) folders = wire_strings(tensorflow, "includes");
-  EACH (const char, folder, folders)
-    if (files_exist(folder, header)) return TRUE;
-  return FALSE;
-}
-
-static gboolean explain_bridged(const json_t *tensorflow, const char *header, json_t *findings) {
+static gboolean explain_bridged(const TensorFlow *tensorflow, const char *header,
+                                Findings *findings) {
   for (const HeaderBridge *row = kHeaderBridges; row->old; row++) {
     if (!g_str_has_prefix(header, row->old)) continue;
     g_autofree char *now = g_strconcat(row->now, header + strlen(row->old), NULL);
-    if (tensorflow && !row->outside_tensorflow && !tensorflow_has(tensorflow, now)) continue;
+    if (tensorflow && !row->outside_tensorflow && !tensorflow_has_header(tensorflow, now)) continue;
     g_autofree char *fix = g_strdup_printf(
         "Build the sources unchanged with: opkiln build SOURCES\nOr include \"%s\" in its place.",
         now);
@@ -125,25 +100,12 @@ static gboolean explain_bridged(const json_t *tensorflow, const char *header, js
   return FALSE;
 }
 
-// A header of TensorFlow's with the same last component, or NULL.
-static char *find_namesake(const char *include, const char *header) {
-  g_autoptr(GString) pattern = g_string_new(path_name(header));
-  for (int depth = 0; include && depth < 5 && !strpbrk(header, "*?[\\"); depth++) {
-    g_autoptr(Strings) found = files_glob(include, g_string_prepend(pattern, "*/")->str);
-    EACH (const char, path, found) {
-      g_autofree char *name = path_relative(include, path);
-      if (words_have("tensorflow/* tsl/* xla/*", name)) return g_steal_pointer(&name);
-    }
-  }
-  return NULL;
-}
-
-static FaultKind explain_tensorflow_header(Target *target, const char *header, gboolean own_build,
-                                           json_t *findings) {
-  const json_t *tensorflow = target_tensorflow(target, NULL);
-  gboolean essential = words_have(ESSENTIAL_HEADERS, header);
-  if (!own_build && (tensorflow ? tensorflow_has(tensorflow, header) : essential)) {
-    const char *include = wire_text(tensorflow, "include");
+static FaultKind explain_tensorflow_header(Environment *environment, const char *header,
+                                           gboolean own_build, Findings *findings) {
+  const TensorFlow *tensorflow = environment_tensorflow(environment, NULL);
+  gboolean essential = tensorflow_is_essential_header(header);
+  if (!own_build && (tensorflow ? tensorflow_has_header(tensorflow, header) : essential)) {
+    const char *include = tensorflow ? tensorflow->include : NULL;
     g_autofree char *fix = g_strdup_printf(
         "Let opkiln find the flags: opkiln build SOURCES\nOr add -I%s to your own build.",
         include ? include
@@ -154,35 +116,35 @@ static FaultKind explain_tensorflow_header(Target *target, const char *header, g
     return FAULT_COMPILE;
   }
   if (essential) {
-    absent_header_blame_tensorflow(target, header, "missing", findings);
+    absent_header_blame_tensorflow(environment, header, "missing", findings);
     return FAULT_NO_TENSORFLOW;
   }
   if (!own_build && explain_bridged(tensorflow, header, findings)) return FAULT_COMPILE;
-  g_autofree char *namesake = find_namesake(wire_text(tensorflow, "include"), header);
+  g_autofree char *namesake = tensorflow ? tensorflow_find_namesake(tensorflow, header) : NULL;
   g_autofree char *fix =
       namesake ? g_strdup_printf("Try #include \"%s\" in its place.", namesake)
                : g_strdup(
                      "Check the name. If the header is the op's own, name the folder that its "
                      "path starts from: opkiln build SOURCES -I FOLDER");
   finding_add(findings, "missing-header", fix, "TensorFlow %s has no header %s",
-              tensorflow ? wire_text(tensorflow, "version") : "here", header);
+              tensorflow ? tensorflow->version : "here", header);
   return FAULT_COMPILE;
 }
 
-FaultKind absent_header_explain(Target *target, const char *header, gboolean own_build,
-                                json_t *findings) {
-  if (words_have(TENSORFLOW_HEADERS, header) ||
-      (!own_build && words_have("cuda/include/*", header)))
-    return explain_tensorflow_header(target, header, own_build, findings);
+FaultKind absent_header_explain(Environment *environment, const char *header, gboolean own_build,
+                                Findings *findings) {
+  if (tensorflow_claims_header(header) || (!own_build && words_have("cuda/include/*", header)))
+    return explain_tensorflow_header(environment, header, own_build, findings);
   for (size_t i = 0; i < G_N_ELEMENTS(kPackages); i++) {
     const char *wheel = kPackages[i].wheel;
     if (!words_have(kPackages[i].headers, header)) continue;
-    int major = wheel ? (int)wire_number(target_tensorflow(target, NULL), "cuda_major") : 0;
+    const TensorFlow *tensorflow = wheel ? environment_tensorflow(environment, NULL) : NULL;
+    int major = tensorflow ? tensorflow->cuda_major : 0;
     // From CUDA 13 on, most of the wheels have no suffix.
     g_autofree char *suffix = major < 13 || words_have("cudnn nccl", wheel)
                                   ? g_strdup_printf("-cu%d", major ? major : 12)
                                   : g_strdup("");
-    g_autofree char *pip = pip_command(target);
+    g_autofree char *pip = pip_command(environment);
     g_autofree char *fix = wheel ? g_strdup_printf("%s nvidia-%s%s", pip, wheel, suffix)
                                  : g_strdup(kPackages[i].command);
     finding_add(findings, "missing-header", fix, "the header %s is not found; it belongs to %s",

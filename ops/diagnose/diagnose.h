@@ -1,31 +1,23 @@
-// Turns what a compiler, a linker or the loader would say into one cause and one fix.
+// Checks a library without loading it.
 #pragma once
 
-#include "ops/source/snapshot.h"
 #include "ops/tensorflow/environment.h"
 
 // Checks that a library would load in the caller's TensorFlow: each needed library is found, each
 // undefined symbol and symbol version resolves, and all cuda* symbols bind to one runtime. Fails
 // with FAULT_LINK.
-gboolean diagnose_library(const Caller *caller, Target *target, const char *path, GError **error);
+gboolean diagnose_library(const Caller *caller, Environment *environment, const char *path,
+                          GError **error);
 // The same, but the GPU driver may be absent, as on a cluster's login node. `missing` may be NULL,
 // or collects the symbols that do not resolve.
-gboolean diagnose_build(const Caller *caller, Target *target, const char *path, Strings *missing,
-                        GError **error);
+gboolean diagnose_build(const Caller *caller, Environment *environment, const char *path,
+                        Strings *missing, GError **error);
 
 // Checks that a library has code that each visible GPU and the driver can run. Fails with
 // FAULT_LINK. Passes where it has no device code, or there is no GPU.
-gboolean diagnose_device_code(Target *target, const char *path, GError **error);
+gboolean diagnose_device_code(Environment *environment, const char *path, GError **error);
 // The evidence that a library works on the default stream without fences, as "it calls
 // cudaMemset"; NULL where there is none.
 char *diagnose_default_stream(const char *path);
 // Whether a library is a copy of one from the release of opkiln that could miscompile CUDA.
 gboolean diagnose_is_unsafe_build(const char *path);
-
-typedef enum { TOOL_GCC, TOOL_CLANG, TOOL_NVRTC, TOOL_NVCC, TOOL_LINKER } Tool;
-
-// Sets `error` from a failed tool's output, in which the user's files have their snapshot names,
-// and keeps that output as the log. The kind is FAULT_WANTS_NVCC where NVRTC met a limit of its own
-// and not a mistake, and FAULT_WANTS_GCC where clang refused what g++ accepts. Returns FALSE.
-gboolean diagnose_failure(const Caller *caller, Target *target, const Snapshot *snapshot, Tool tool,
-                          const Strings *argv, const ProcessResult *outcome, GError **error);

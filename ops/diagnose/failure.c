@@ -1,32 +1,50 @@
-// Turns a failed compiler's or linker's output into one error.
+#include "ops/diagnose/failure.h"
+
 #include <signal.h>
 
 #include "base/files.h"
 #include "base/pattern.h"
 #include "ops/diagnose/absent_header.h"
-#include "ops/diagnose/complaint.h"
-#include "ops/diagnose/diagnose.h"
-#include "ops/diagnose/finding.h"
+#include "ops/diagnose/compiler_error.h"
 #include "ops/diagnose/spelling.h"
 #include "ops/diagnose/symptom.h"
 
 #define SIGNALLED 128
 #define NOT_STARTED 127
+// Headers that TensorFlow's own include, but that come from CUDA or the standard library.
+#define OUTSIDE_HEADERS "^(cu|crt/|nv/|thrust/)|/cuda/|^[^.]*$"
 
 static const char *const kToolNames[] = {
     [TOOL_GCC] = "g++",   [TOOL_CLANG] = "clang++",     [TOOL_NVRTC] = "NVRTC",
     [TOOL_NVCC] = "nvcc", [TOOL_LINKER] = "the linker",
 };
 
+// An error with a place, on its way to a Diagnosis.
 typedef struct {
-  Target *target;
+  Environment *environment;
   const Snapshot *snapshot;
-  Tool tool;
-  const Complaint *complaint;
-  const Place *own;    // where the compiler saw the error
-  const Place *place;  // the nearest one in the user's files, or NULL
-  const char *name;    // that file's name
-} Failure;
+  const CompilerError *error;
+  const Place *own;        // where the compiler saw it
+  char *own_name;          // that file, relative to TensorFlow's include folder if it is in there
+  gboolean in_tensorflow;  // whether that file is TensorFlow's
+  const Place *users;      // the nearest place in the user's files, or NULL
+  Diagnosis *diagnosis;
+} Located;
+
+static void diagnosis_clear(void *data) {
+  Diagnosis *diagnosis = data;
+  g_free(diagnosis->cause);
+  g_free(diagnosis->fix);
+  g_free(diagnosis->log);
+  g_free(diagnosis->file);
+  g_free(diagnosis->summary);
+}
+
+Diagnosis *diagnosis_ref(Diagnosis *diagnosis) { return g_atomic_rc_box_acquire(diagnosis); }
+
+void diagnosis_unref(Diagnosis *diagnosis) {
+  g_atomic_rc_box_release_full(diagnosis, diagnosis_clear);
+}
 
 static const SourceFile *source_at(const Snapshot *snapshot, const Place *place) {
   const char *name = place->file + (g_str_has_prefix(place->file, "./") ? 2 : 0);
@@ -35,173 +53,192 @@ static const SourceFile *source_at(const Snapshot *snapshot, const Place *place)
   return NULL;
 }
 
-static void find_users_place(Failure *failure) {
-  EACH (const Place, place, failure->complaint->places) {
-    const SourceFile *file = source_at(failure->snapshot, place);
+static void locate(Located *located) {
+  const TensorFlow *tensorflow = environment_tensorflow(located->environment, NULL);
+  const Place *own = located->own;
+  gboolean within = tensorflow && path_within(tensorflow->include, own->file);
+  const SourceFile *own_file = source_at(located->snapshot, own);
+  located->in_tensorflow = own_file ? own_file->foreign : within;
+  located->own_name = within ? path_relative(tensorflow->include, own->file) : g_strdup(own->file);
+  Diagnosis *diagnosis = located->diagnosis;
+  EACH (const Place, place, located->error->places) {
+    const SourceFile *file = source_at(located->snapshot, place);
     if (!file || file->foreign) continue;
-    failure->place = place;
-    failure->name = file->name;
+    located->users = place;
+    diagnosis->file = g_strdup(file->name);
+    diagnosis->line = place->line;
+    diagnosis->site = place->include ? SITE_INCLUDED : SITE_USED;
+    if (place == own) diagnosis->site = SITE_USER;
     return;
   }
+  diagnosis->file = g_strdup(located->own_name);
+  diagnosis->line = own->line;
+  diagnosis->site = SITE_INCLUDED;
 }
 
-static gboolean is_in_tensorflow(const Failure *failure) {
-  const SourceFile *file = source_at(failure->snapshot, failure->own);
-  const char *include = wire_text(target_tensorflow(failure->target, NULL), "include");
-  return file ? file->foreign : include && path_within(include, failure->own->file);
-}
-
-static char *own_file_name(const Failure *failure) {
-  const char *include = wire_text(target_tensorflow(failure->target, NULL), "include");
-  const char *file = failure->own->file;
-  return include && path_within(include, file) ? path_relative(include, file) : g_strdup(file);
-}
-
-// The place and `what`, then the user's line, then `more` and where the compiler saw it.
-static gboolean report(const Failure *failure, FaultKind kind, const char *what, const char *more,
-                       const char *fix, GError **error) {
-  g_autofree char *own_name = own_file_name(failure);
-  const Place *place = failure->place;
-  g_autoptr(GString) cause = g_string_new(NULL);
-  g_string_printf(cause, "%s:%d: %s", place ? failure->name : own_name,
-                  (place ? place : failure->own)->line, what);
-  if (kind == FAULT_WANTS_NVCC) return fault_set(error, kind, fix, "%s", cause->str);
+// The cause is the place and `summary`, then the user's line, then `more` and where the compiler
+// saw the error.
+static void conclude(const Located *located, const char *summary, const char *more,
+                     const char *fix) {
+  Diagnosis *diagnosis = located->diagnosis;
+  GString *cause = g_string_new(NULL);
+  g_string_printf(cause, "%s:%d: %s", diagnosis->file, diagnosis->line, summary);
   g_autofree char *line =
-      place ? snapshot_line(failure->snapshot, failure->name, place->line) : NULL;
+      located->users ? snapshot_line(located->snapshot, diagnosis->file, diagnosis->line) : NULL;
   if (line && *line) g_string_append_printf(cause, "\n    %s", line);
   if (more) g_string_append_printf(cause, "\n  %s", more);
-  if (place && place != failure->own && *own_name != '<')
-    g_string_append_printf(cause, "\n  (reported in %s:%d)", own_name, failure->own->line);
-  return fault_set(error, kind, fix, "%s", cause->str);
+  if (located->users && located->users != located->own && *located->own_name != '<')
+    g_string_append_printf(cause, "\n  (reported in %s:%d)", located->own_name, located->own->line);
+  diagnosis->cause = g_string_free(cause, FALSE);
+  diagnosis->summary = g_strdup(summary);
+  diagnosis->fix = g_strdup(fix);
 }
 
-static gboolean report_finding(const Failure *failure, FaultKind kind, const json_t *findings,
-                               const char *more, GError **error) {
-  const json_t *finding = json_array_get(findings, 0);
-  return report(failure, kind, wire_text(finding, "message"), more, wire_text(finding, "fix"),
-                error);
-}
-
-static gboolean is_clang_only(const Complaint *complaint) {
-  EACH (const char, note, complaint->notes)
+static gboolean is_clang_only(const CompilerError *error) {
+  EACH (const char, note, error->notes)
     if (g_str_has_prefix(note, "candidate") && symptom_is_clang_only(note)) return TRUE;
-  return symptom_is_clang_only(complaint->message);
+  return symptom_is_clang_only(error->message);
 }
 
-static gboolean report_complaint(const Failure *failure, GError **error) {
-  g_assert(failure->own);
-  const char *message = failure->complaint->message;
-  g_autofree char *brief = spelling_shorten(message);
-  g_autoptr(json_t) findings = json_array();
-  const Symptom *symptom = symptom_find(kSourceSymptoms, message, findings);
+static const Symptom *find_symptom(const CompilerError *error, Findings *findings) {
+  const Symptom *symptom = symptom_find(kSourceSymptoms, error->message, findings);
   // Of a wrong `override`, clang names the base class only in its note.
-  const char *note = strings_item(failure->complaint->notes, 0);
-  if (!symptom && note && strstr(message, "'override'"))
-    symptom = symptom_find(kSourceSymptoms, note, findings);
-  if (symptom) return report_finding(failure, symptom->kind, findings, brief, error);
+  const char *note = strings_item(error->notes, 0);
+  if (symptom || !note || !strstr(error->message, "'override'")) return symptom;
+  return symptom_find(kSourceSymptoms, note, findings);
+}
 
-  gboolean elsewhere = !failure->place || failure->place != failure->own;
-  if (failure->tool == TOOL_NVRTC && elsewhere)
-    return report(failure, FAULT_WANTS_NVCC, brief, NULL,
-                  "opkiln build SOURCES --device-compiler nvcc", error);
-
-  // No line of the user's is at fault where they only include the header that fails.
-  gboolean blameless = elsewhere && (!failure->place || failure->place->include);
-  g_autofree char *header = absent_header_name(message);
-  gboolean for_gcc =
-      failure->tool == TOOL_CLANG && (is_clang_only(failure->complaint) || (blameless && !header));
-  FaultKind kind = FAULT_COMPILE;
-  if (header && is_in_tensorflow(failure) &&
-      !pattern_found("^(cu|crt/|nv/|thrust/)|/cuda/|^[^.]*$", header)) {
-    absent_header_blame_tensorflow(failure->target, header, "missing", findings);
-    kind = FAULT_NO_TENSORFLOW;
-  } else if (header) {
-    kind = absent_header_explain(failure->target, header, TRUE, findings);
-  } else if (blameless && is_in_tensorflow(failure)) {
-    g_autofree char *name = own_file_name(failure);
-    absent_header_blame_tensorflow(failure->target, name, "broken, or does not suit this compiler",
-                                   findings);
-    g_autofree char *fix = g_strdup_printf(
-        "%s\nIf it stays, try another compiler (--cxx), and check for a macro or an unfinished "
-        "declaration above the #include.",
-        wire_text(json_array_get(findings, 0), "fix"));
-    wire_put(json_array_get(findings, 0), "fix", fix);
+static void explain_missing_header(const Located *located, const char *header) {
+  g_autoptr(Findings) findings = findings_new();
+  if (located->in_tensorflow && !pattern_found(OUTSIDE_HEADERS, header)) {
+    absent_header_blame_tensorflow(located->environment, header, "missing", findings);
+    located->diagnosis->kind = FAULT_NO_TENSORFLOW;
+  } else {
+    located->diagnosis->kind = absent_header_explain(located->environment, header, TRUE, findings);
   }
-  if (for_gcc) kind = FAULT_WANTS_GCC;
-  if (json_array_size(findings))
-    return report_finding(failure, kind, findings, header ? NULL : brief, error);
+  located->diagnosis->missing_header = TRUE;
+  const Finding *finding = findings->pdata[0];
+  conclude(located, finding->message, NULL, finding->fix);
+}
 
-  g_autofree char *fix = NULL;
-  if (blameless)
-    fix = g_strdup(
-        "Check what stands above the #include, or try another compiler: opkiln build "
-        "SOURCES --cxx g++");
-  else
-    fix = g_strdup_printf("Correct line %d of %s, and build again.%s", failure->place->line,
-                          failure->name,
-                          failure->tool == TOOL_NVRTC
-                              ? " If nvcc accepts it: opkiln build SOURCES --device-compiler nvcc"
-                              : "");
-  return report(failure, kind, brief, NULL, fix, error);
+static void explain_broken_header(const Located *located, const char *brief) {
+  g_autoptr(Findings) findings = findings_new();
+  absent_header_blame_tensorflow(located->environment, located->own_name,
+                                 "broken, or does not suit this compiler", findings);
+  const Finding *finding = findings->pdata[0];
+  g_autofree char *fix = g_strdup_printf(
+      "%s\nIf it stays, try another compiler (--cxx), and check for a macro or an unfinished "
+      "declaration above the #include.",
+      finding->fix);
+  conclude(located, finding->message, brief, fix);
+}
+
+static void explain_located(const Located *located) {
+  Diagnosis *diagnosis = located->diagnosis;
+  const CompilerError *error = located->error;
+  g_autofree char *brief = spelling_shorten(error->message);
+  g_autofree char *header = absent_header_name(error->message);
+  g_autoptr(Findings) findings = findings_new();
+  const Symptom *symptom = find_symptom(error, findings);
+  diagnosis->clang_only = diagnosis->tool == TOOL_CLANG && is_clang_only(error);
+  if (symptom) {  // op.cu:3: error: no template named 'texture'
+    const Finding *finding = findings->pdata[0];
+    diagnosis->known = TRUE;
+    diagnosis->kind = symptom->kind;
+    conclude(located, finding->message, brief, finding->fix);
+  } else if (diagnosis->tool == TOOL_NVRTC && diagnosis->site != SITE_USER) {  // in a stand-in
+    conclude(located, brief, NULL, "opkiln build SOURCES --device-compiler nvcc");
+  } else if (header) {  // op.cc:1: fatal error: 'cudnn.h' file not found
+    explain_missing_header(located, header);
+  } else if (diagnosis->site == SITE_INCLUDED && located->in_tensorflow) {
+    explain_broken_header(located, brief);
+  } else if (diagnosis->site == SITE_INCLUDED) {
+    conclude(located, brief, NULL,
+             "Check what stands above the #include, or try another compiler: opkiln build SOURCES "
+             "--cxx g++");
+  } else {  // op.cc:9: error: use of undeclared identifier 'valeu'
+    g_autofree char *fix = g_strdup_printf(
+        "Correct line %d of %s, and build again.%s", diagnosis->line, diagnosis->file,
+        diagnosis->tool == TOOL_NVRTC
+            ? " If nvcc accepts it: opkiln build SOURCES --device-compiler nvcc"
+            : "");
+    conclude(located, brief, NULL, fix);
+  }
 }
 
 // The first line that speaks of an error, else the last one.
 static char *telling_line(const char *output) {
   g_auto(GStrv) groups = pattern_match("(?i)^.*\\b(error|fatal)\\b.*$", output);
-  g_autoptr(Strings) lines = strings_split(output, "\r\n");
   if (groups) return spelling_shorten(groups[0]);
+  g_autoptr(Strings) lines = strings_split(output, "\r\n");
   return spelling_shorten(lines->len ? lines->pdata[lines->len - 1] : "it gave no message");
 }
 
-static gboolean report_tool(const Snapshot *snapshot, Tool tool, int status, const char *output,
-                            GError **error) {
-  g_autoptr(json_t) findings = json_array();
+static gboolean explain_machine(Diagnosis *diagnosis, int status, const char *output) {
+  g_autoptr(Findings) findings = findings_new();
   const Symptom *symptom = symptom_find(
       kMachineSymptoms, status == SIGNALLED + SIGKILL ? "error: Killed" : output, findings);
   if (!symptom && status == SIGNALLED + SIGXFSZ)
     symptom = symptom_find(kMachineSymptoms, "File too large", findings);
-  const json_t *finding = json_array_get(findings, 0);
-  if (symptom)
-    return fault_set(error, symptom->kind, wire_text(finding, "fix"), "%s",
-                     wire_text(finding, "message"));
-
-  g_autofree char *line = telling_line(output);
-  const char *name = kToolNames[tool];
-  if (status == NOT_STARTED)
-    return fault_set(error, FAULT_NO_COMPILER, "See what is installed with: opkiln doctor",
-                     "%s could not be started: %s", name, line);
-  g_autofree char *what =
-      status > SIGNALLED && status < SIGNALLED + NSIG
-          ? g_strdup_printf("%s crashed (%s)", name, g_strsignal(status - SIGNALLED))
-          : g_strdup_printf("%s failed: %s", name, line);
-  const SourceFile *first = snapshot ? strings_item(snapshot->files, 0) : NULL;
-  if (tool == TOOL_NVRTC)
-    return fault_set(error, FAULT_WANTS_NVCC, "opkiln build SOURCES --device-compiler nvcc",
-                     "%s:1: %s", first ? first->name : "<device code>", what);
-  if (tool == TOOL_LINKER)
-    return fault_set(error, FAULT_LINK, "Check the -l and -L flags; the log has the command.", "%s",
-                     what);
-  return fault_set(error, tool == TOOL_CLANG ? FAULT_WANTS_GCC : FAULT_COMPILE,
-                   "Try another compiler with --cxx; the log has the command.", "%s", what);
+  if (!symptom) return FALSE;
+  const Finding *finding = findings->pdata[0];
+  diagnosis->known = TRUE;
+  diagnosis->kind = symptom->kind;
+  diagnosis->cause = g_strdup(finding->message);
+  diagnosis->fix = g_strdup(finding->fix);
+  return TRUE;
 }
 
-gboolean diagnose_failure(const Caller *caller, Target *target, const Snapshot *snapshot, Tool tool,
-                          const Strings *argv, const ProcessResult *outcome, GError **error) {
-  g_autofree char *output =
-      g_strconcat(outcome->err ? outcome->err : "", outcome->out ? outcome->out : "", NULL);
-  g_autoptr(Complaint) complaint = tool == TOOL_LINKER ? NULL : complaint_parse(output);
-  g_autoptr(json_t) findings = json_array();
-  if (complaint && !symptom_find(kMachineSymptoms, complaint->message, findings)) {
-    Failure failure = {target, snapshot, tool, complaint, complaint->places->pdata[0]};
-    find_users_place(&failure);
-    report_complaint(&failure, error);
-  } else {
-    report_tool(snapshot, tool, outcome->status, output, error);
+static void explain_tool(Diagnosis *diagnosis, int status, const char *output) {
+  g_autofree char *line = telling_line(output);
+  const char *name = kToolNames[diagnosis->tool];
+  if (status == NOT_STARTED) {
+    diagnosis->known = TRUE;
+    diagnosis->kind = FAULT_NO_COMPILER;
+    diagnosis->cause = g_strdup_printf("%s could not be started: %s", name, line);
+    diagnosis->fix = g_strdup("See what is installed with: opkiln doctor");
+    return;
   }
-  g_autofree char *command = argv ? strings_quote(argv) : g_strdup(kToolNames[tool]);
+  gboolean linker = diagnosis->tool == TOOL_LINKER;
+  if (linker) diagnosis->kind = FAULT_LINK;
+  diagnosis->fix = g_strdup(linker ? "Check the -l and -L flags; the log has the command."
+                                   : "Try another compiler with --cxx; the log has the command.");
+  if (status > SIGNALLED && status < SIGNALLED + NSIG) {
+    diagnosis->cause = g_strdup_printf("%s crashed (%s)", name, g_strsignal(status - SIGNALLED));
+    return;
+  }
+  diagnosis->cause = g_strdup_printf("%s failed: %s", name, line);
+  g_auto(GStrv) place =
+      pattern_match("^(.+?):(\\d+): (.*)", line);  // op.cu:9: Error: no such instruction
+  if (!place) return;
+  diagnosis->file = g_strdup(place[1]);
+  diagnosis->line = (int)MIN(g_ascii_strtoull(place[2], NULL, 10), G_MAXINT);
+  diagnosis->summary = g_strdup(place[3]);
+}
+
+Diagnosis *diagnose_failure(const Caller *caller, Environment *environment,
+                            const Snapshot *snapshot, Tool tool, const Strings *argv,
+                            const ProcessResult *result) {
+  Diagnosis *diagnosis = g_atomic_rc_box_new0(Diagnosis);
+  *diagnosis = (Diagnosis){.tool = tool, .kind = FAULT_COMPILE};
+  g_autofree char *output = g_strconcat(result->err, result->out, NULL);
+  g_autoptr(CompilerError) error = tool == TOOL_LINKER ? NULL : compiler_error_parse(output);
+  g_autoptr(Findings) findings = findings_new();
+  if (error && !symptom_find(kMachineSymptoms, error->message, findings)) {
+    Located located = {.environment = environment,
+                       .snapshot = snapshot,
+                       .error = error,
+                       .own = error->places->pdata[0],
+                       .diagnosis = diagnosis};
+    locate(&located);
+    explain_located(&located);
+    g_free(located.own_name);
+  } else if (!explain_machine(diagnosis, result->status, output)) {
+    explain_tool(diagnosis, result->status, output);
+  }
+  g_autofree char *command = strings_quote(argv);
   g_autofree char *log =
-      g_strdup_printf("$ %s\n%s(exit status %d)\n", command, output, outcome->status);
-  g_autofree char *path = storage_log(caller->storage, log);
-  fault_set_log(error, path);
-  return FALSE;
+      g_strdup_printf("$ %s\n%s(exit status %d)\n", command, output, result->status);
+  diagnosis->log = storage_log(caller->storage, log);
+  return diagnosis;
 }

@@ -2,63 +2,65 @@
 
 #define MAX_DETAILS 6
 
-json_t *finding_get(const json_t *findings, const char *cause) {
-  size_t i;
-  json_t *finding;
-  json_array_foreach (findings, i, finding)
-    if (g_str_equal(wire_text(finding, "cause"), cause)) return finding;
+static const char *const kSeverityNames[] = {"error", "warning", NULL};
+
+SCHEMA_DEFINE(Finding, FIELD_TEXT(Finding, cause), FIELD_CHOICE(Finding, severity, Severity),
+              FIELD_TEXT(Finding, message), FIELD_TEXT(Finding, fix),
+              FIELD_STRINGS(Finding, details));
+
+Findings *findings_new(void) {
+  return g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
+}
+
+Finding *findings_get(const Findings *findings, const char *cause) {
+  EACH (Finding, finding, findings)
+    if (g_str_equal(finding->cause, cause)) return finding;
   return NULL;
 }
 
-void finding_remove(json_t *findings, const char *cause) {
-  for (size_t i = json_array_size(findings); i-- > 0;)
-    if (g_str_equal(wire_text(json_array_get(findings, i), "cause"), cause))
-      json_array_remove(findings, i);
+void findings_remove(Findings *findings, const char *cause) {
+  Finding *finding = findings_get(findings, cause);
+  if (finding) g_ptr_array_remove(findings, finding);
 }
 
-json_t *finding_add(json_t *findings, const char *cause, const char *fix, const char *format, ...) {
-  json_t *finding = finding_get(findings, cause);
+void findings_print(const Findings *findings, GString *out) {
+  EACH (const Finding, finding, findings) {
+    g_autofree char *text = finding_describe(finding);
+    if (finding != findings->pdata[0]) g_string_append_c(out, '\n');
+    g_string_append_printf(out, "%s [%s]: %s\n", kSeverityNames[finding->severity], finding->cause,
+                           text);
+    if (finding->fix) g_string_append_printf(out, "fix: %s\n", finding->fix);
+  }
+}
+
+Finding *finding_add(Findings *findings, const char *cause, const char *fix, const char *format,
+                     ...) {
+  Finding *finding = findings_get(findings, cause);
   if (finding) return finding;
+  finding = finding_new();
+  finding->cause = g_strdup(cause);
+  finding->fix = g_strdup(fix);
   va_list arguments;
   va_start(arguments, format);
-  g_autofree char *message = g_strdup_vprintf(format, arguments);
+  finding->message = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-  finding = wire_object("cause", cause, "severity", "error", "message", message, "fix", fix, NULL);
-  json_object_set_new(finding, "details", json_array());
-  json_array_append_new(findings, finding);
+  g_ptr_array_add(findings, finding);
   return finding;
 }
 
-void finding_soften(json_t *finding) { wire_put(finding, "severity", "warning"); }
-
-void finding_detail(json_t *finding, const char *format, ...) {
-  json_t *details = json_object_get(finding, "details");
+void finding_detail(Finding *finding, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   g_autofree char *line = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-  if (json_array_size(details) < MAX_DETAILS && !wire_contains(details, line))
-    wire_append(details, line);
+  if (finding->details->len < MAX_DETAILS) strings_add_once(finding->details, line);
 }
 
-char *finding_describe(const json_t *finding) {
-  GString *text = g_string_new(wire_text(finding, "message"));
-  g_autoptr(Strings) details = wire_strings(finding, "details");
-  EACH (const char, detail, details) {
+char *finding_describe(const Finding *finding) {
+  GString *text = g_string_new(finding->message);
+  EACH (const char, detail, finding->details) {
     g_autoptr(Strings) lines = strings_split(detail, "\n");
     EACH (const char, line, lines) g_string_append_printf(text, "\n    %s", line);
   }
   return g_string_free(text, FALSE);
-}
-
-void finding_print(const json_t *findings, GString *out) {
-  size_t i;
-  const json_t *finding;
-  json_array_foreach (findings, i, finding) {
-    g_autofree char *text = finding_describe(finding);
-    g_string_append_printf(out, "%s%s [%s]: %s\n", i ? "\n" : "", wire_text(finding, "severity"),
-                           wire_text(finding, "cause"), text);
-    if (wire_text(finding, "fix"))
-      g_string_append_printf(out, "fix: %s\n", wire_text(finding, "fix"));
-  }
 }

@@ -1,22 +1,41 @@
-// What a check found. Findings are a JSON array with one entry for each cause:
-// {"cause", "severity": "error" or "warning", "message", "fix", "details": [lines]}.
+// What a check found.
 #pragma once
 
 #include "base/fault.h"
+#include "base/schema.h"
 
 #define REBUILD "Rebuild it for this TensorFlow and GPU: opkiln build SOURCES -o LIBRARY.so"
 
-// Adds an error and returns its entry. A cause that is there already keeps its message and fix.
-json_t *finding_add(json_t *findings, const char *cause, const char *fix, const char *format, ...)
-    G_GNUC_PRINTF(4, 5);
-// Makes an entry a warning.
-void finding_soften(json_t *finding);
+// How an op names TensorFlow's stream.
+#define OP_STREAM "context->eigen_device<Eigen::GpuDevice>().stream()"
+
+typedef enum { SEVERITY_ERROR, SEVERITY_WARNING } Severity;
+
+// As `opkiln explain --json` prints it.
+typedef struct {
+  char *cause;  // its name in docs/troubleshooting.md, as "cxx-abi"
+  Severity severity;
+  char *message;
+  char *fix;         // lines after the first are for builds that do not go through opkiln
+  Strings *details;  // the evidence
+} Finding;
+SCHEMA_DECLARE(Finding, finding)
+
+// One Finding for each cause, in the order in which they were found.
+typedef GPtrArray Findings;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Findings, g_ptr_array_unref)
+
+Findings *findings_new(void);
+// The finding for a cause, or NULL.
+Finding *findings_get(const Findings *findings, const char *cause);
+void findings_remove(Findings *findings, const char *cause);
+// Every finding, as a terminal shows it.
+void findings_print(const Findings *findings, GString *out);
+
+// Adds an error and returns it. A cause that is there already keeps its message and fix.
+Finding *finding_add(Findings *findings, const char *cause, const char *fix, const char *format,
+                     ...) G_GNUC_PRINTF(4, 5);
 // Adds a line of evidence, while there are only a few.
-void finding_detail(json_t *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
-// The entry for a cause, or NULL.
-json_t *finding_get(const json_t *findings, const char *cause);
-void finding_remove(json_t *findings, const char *cause);
-// An entry's message, with its evidence on the lines below.
-char *finding_describe(const json_t *finding);
-// Every entry, as a terminal shows it.
-void finding_print(const json_t *findings, GString *out);
+void finding_detail(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// Its message, with its evidence on the lines below.
+char *finding_describe(const Finding *finding);

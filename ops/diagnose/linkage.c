@@ -2,13 +2,14 @@
 
 #include "base/files.h"
 #include "ops/diagnose/finding.h"
-#include "ops/diagnose/symbols.h"
+#include "ops/diagnose/unresolved.h"
+#include "ops/tensorflow/symbols.h"
 
 // A folder of the environment's, or a usual one, that holds the library `name`.
 static char *find_elsewhere(const Loader *loader, const char *name) {
   static const char *const kPlaces[] = {"nvidia/*/lib", "../..", "/usr/local/cuda*/lib64",
                                         "/usr/local/lib"};
-  g_autoptr(Strings) roots = loader ? wire_strings(loader->python, "sites") : NULL;
+  const Strings *roots = loader ? loader->python->sites : NULL;
   g_autofree char *beside =
       loader && loader->library ? g_path_get_dirname(elf_file_path(loader->library->elf)) : NULL;
   if (files_exist(beside, name)) return g_steal_pointer(&beside);
@@ -21,15 +22,14 @@ static char *find_elsewhere(const Loader *loader, const char *name) {
   return NULL;
 }
 
-void linkage_report_absent(const Loader *loader, const char *name, json_t *findings) {
-  const char *needer = loader ? wire_text(loader->absent, name) : NULL;
+void linkage_report_absent(const Loader *loader, const char *name, Findings *findings) {
+  const char *needer = loader ? map_get(loader->needers, name) : NULL;
   g_autofree char *folder = find_elsewhere(loader, name);
   g_autofree char *quoted = folder ? g_shell_quote(folder) : NULL;
   g_autofree char *fix =
       folder ? g_strdup_printf("export LD_LIBRARY_PATH=%s:$LD_LIBRARY_PATH", quoted) : NULL;
-  json_t *finding;
-  if (g_str_has_prefix(name, "libtensorflow_") || g_str_has_prefix(name, "libabsl_") ||
-      strstr(name, "_pywrap_tensorflow"))
+  Finding *finding;
+  if (tensorflow_is_soname(name))
     finding = finding_add(findings, "other-tensorflow", REBUILD,
                           "the library was built for another TensorFlow: this one has no %s", name);
   else if (g_str_has_prefix(name, "libcudart."))
@@ -49,7 +49,7 @@ void linkage_report_absent(const Loader *loader, const char *name, json_t *findi
   if (needer) finding_detail(finding, "%s is needed by %s", name, path_name(needer));
 }
 
-json_t *linkage_report_version(const char *version, const char *path, json_t *findings) {
+Finding *linkage_report_version(const char *version, const char *path, Findings *findings) {
   if (words_have("GLIBCXX_* CXXABI_*", version))
     return finding_add(findings, "glibcxx",
                        "In a conda environment: conda install -c conda-forge libstdcxx-ng\n"
@@ -84,7 +84,7 @@ static gboolean defines_version(ElfFile *file, const char *name) {
 }
 
 // `lacking` collects the versions whose absence is accounted for.
-static void check_versions(Loader *loader, LoadedFile *file, Strings *lacking, json_t *findings) {
+static void check_versions(Loader *loader, LoadedFile *file, Strings *lacking, Findings *findings) {
   const GArray *versions = elf_file_versions(file->elf);
   for (guint i = 0; i < versions->len; i++) {
     const ElfVersion *version = &g_array_index(versions, ElfVersion, i);
@@ -93,25 +93,27 @@ static void check_versions(Loader *loader, LoadedFile *file, Strings *lacking, j
     if (provider && defines_version(provider->elf, version->name)) continue;
     strings_add_once(lacking, version->name);
     if (!provider) continue;
-    json_t *finding = linkage_report_version(version->name, elf_file_path(provider->elf), findings);
+    Finding *finding =
+        linkage_report_version(version->name, elf_file_path(provider->elf), findings);
     finding_detail(finding, "%s needs %s", path_name(elf_file_path(file->elf)), version->name);
   }
 }
 
 // Kernels that are registered with one runtime are unknown to another.
-static void check_one_runtime(Loader *loader, json_t *findings) {
+static void check_one_runtime(Loader *loader, Findings *findings) {
   const LoadedFile *first = NULL;
   const char *first_name = NULL;
   ElfSymbol symbol;
   for (size_t at = 0; elf_file_next_symbol(loader->library->elf, &at, &symbol);) {
-    if (symbol.defined || !symbols_is_cuda(symbol.name)) continue;
+    if (symbol.defined || !gpus_is_runtime_symbol(symbol.name)) continue;
     const LoadedFile *provider = loader_provider(loader->scope, symbol.name, symbol.version);
     if (!provider || provider == first || !elf_file_exports(provider->elf, "cudaMalloc")) continue;
     if (!first) {
-      first = provider, first_name = symbol.name;
+      first = provider;
+      first_name = symbol.name;
       continue;
     }
-    json_t *finding = finding_add(
+    Finding *finding = finding_add(
         findings, "two-runtimes",
         "Name libcudart before TensorFlow's library when linking, and take it from the CUDA "
         "release that TensorFlow was built with.",
@@ -122,26 +124,24 @@ static void check_one_runtime(Loader *loader, json_t *findings) {
   }
 }
 
-void linkage_check(Loader *loader, Strings *missing, json_t *findings) {
-  const char *name;
-  json_t *needer;
-  json_object_foreach (loader->absent, name, needer) linkage_report_absent(loader, name, findings);
+void linkage_check(Loader *loader, Strings *missing, Findings *findings) {
+  EACH (const char, name, loader->absent) linkage_report_absent(loader, name, findings);
   g_autoptr(Strings) lacking = strings_new();
   EACH (LoadedFile, file, loader->scope)
     if (!file->present) check_versions(loader, file, lacking, findings);
 
   g_autoptr(Strings) unexplained = strings_new();
-  gboolean lost_tensorflow = finding_get(findings, "other-tensorflow") != NULL;
+  gboolean lost_tensorflow = findings_get(findings, "other-tensorflow") != NULL;
   ElfSymbol symbol;
   for (size_t at = 0; elf_file_next_symbol(loader->library->elf, &at, &symbol);) {
     if (symbol.defined || symbol.weak ||
-        (loader->driver_elsewhere && symbols_is_driver(symbol.name)) ||
+        (loader->driver_elsewhere && gpus_is_driver_symbol(symbol.name)) ||
         loader_provider(loader->scope, symbol.name, symbol.version))
       continue;
     strings_add(missing, symbol.name);
     if (!lost_tensorflow && !strings_has(lacking, symbol.version))
       strings_add(unexplained, symbol.name);
   }
-  symbols_explain(loader, unexplained, findings);
-  if (!json_array_size(findings)) check_one_runtime(loader, findings);
+  unresolved_explain(loader, unexplained, findings);
+  if (!findings->len) check_one_runtime(loader, findings);
 }

@@ -21,7 +21,8 @@ void loader_free(Loader *loader) {
   g_ptr_array_unref(loader->scope);
   g_ptr_array_unref(loader->user_folders);
   g_ptr_array_unref(loader->system_folders);
-  json_decref(loader->absent);
+  g_ptr_array_unref(loader->absent);
+  g_hash_table_unref(loader->needers);
   g_free(loader);
 }
 
@@ -41,7 +42,8 @@ static void read_system_folders(Strings *folders, const char *conf, int depth) {
 static LoadedFile *add_file(Loader *loader, ElfFile *elf, const LoadedFile *parent) {
   if (!elf) return NULL;
   LoadedFile *file = g_new0(LoadedFile, 1);
-  *file = (LoadedFile){elf, strings_new(), parent, !parent || parent->present};
+  *file = (LoadedFile){
+      .elf = elf, .names = strings_new(), .parent = parent, .present = !parent || parent->present};
   if (elf_file_soname(elf)) strings_add(file->names, elf_file_soname(elf));
   g_ptr_array_add(loader->files, file);
   return file;
@@ -124,9 +126,13 @@ static void close_over_needs(Loader *loader, GPtrArray *files) {
     g_autoptr(Strings) needs = elf_file_dynamic(needer->elf, DT_NEEDED);
     EACH (const char, name, needs) {
       LoadedFile *file = loader_named(loader, name);
-      if (!file && (file = add_file(loader, search(loader, needer, name), needer)))
+      if (!file) file = add_file(loader, search(loader, needer, name), needer);
+      if (file) {
         strings_add_once(file->names, name);
-      if (!file && !needer->present) wire_put(loader->absent, name, elf_file_path(needer->elf));
+      } else if (!needer->present) {
+        strings_add_once(loader->absent, name);
+        map_put(loader->needers, name, elf_file_path(needer->elf));
+      }
       add_once(files, file);
     }
   }
@@ -142,7 +148,7 @@ GPtrArray *loader_tensorflow_closure(Loader *loader) {
 // The interpreter, what is preloaded and what they need are seen by every library. TensorFlow's
 // libraries are not: a library must name them.
 static void load_interpreter(Loader *loader) {
-  const char *executable = wire_text(loader->python, "executable");
+  const char *executable = loader->python->executable;
   g_autofree char *real = executable ? path_real(executable) : NULL;
   LoadedFile *interpreter = add_present(loader, real);
   add_once(loader->scope, interpreter);
@@ -178,20 +184,22 @@ static gboolean load_library(Loader *loader, const char *path, GError **error) {
   g_autoptr(GPtrArray) local = g_ptr_array_new();
   add_once(local, loader->library);
   close_over_needs(loader, local);
-  if (json_object_size(loader->absent)) {
+  if (loader->absent->len) {
     // The rest of what TensorFlow loads can be hundreds of files, so they are opened only now.
     g_ptr_array_unref(loader_tensorflow_closure(loader));
-    json_object_clear(loader->absent);
+    g_ptr_array_set_size(loader->absent, 0);
+    g_hash_table_remove_all(loader->needers);
     close_over_needs(loader, local);
   }
   EACH (LoadedFile, file, local) add_once(loader->scope, file);
   return TRUE;
 }
 
-Loader *loader_new(const Caller *caller, Target *target, const char *path, GError **error) {
-  const json_t *python = target_python(target, error);
-  const json_t *tensorflow = python ? target_tensorflow(target, error) : NULL;
+Loader *loader_new(const Caller *caller, Environment *environment, const char *path,
+                   GError **error) {
+  const TensorFlow *tensorflow = environment_tensorflow(environment, error);
   if (!tensorflow) return NULL;
+  const Python *python = environment_python(environment, NULL);
   g_autoptr(Loader) loader = g_new0(Loader, 1);
   *loader = (Loader){.caller = caller,
                      .python = python,
@@ -199,7 +207,8 @@ Loader *loader_new(const Caller *caller, Target *target, const char *path, GErro
                      .files = g_ptr_array_new_with_free_func(loaded_file_free),
                      .own = g_ptr_array_new(),
                      .scope = g_ptr_array_new(),
-                     .absent = json_object(),
+                     .absent = strings_new(),
+                     .needers = map_new(),
                      .user_folders = strings_new(),
                      .system_folders = strings_new()};
   g_autoptr(Strings) folders = strings_split(caller_variable(caller, "LD_LIBRARY_PATH"), ":;");
@@ -208,21 +217,20 @@ Loader *loader_new(const Caller *caller, Target *target, const char *path, GErro
   read_system_folders(loader->system_folders, "/etc/ld.so.conf", 0);
   strings_push(loader->system_folders, "/lib64", "/usr/lib64", "/lib", "/usr/lib", NULL);
 
-  g_autoptr(Strings) libraries = wire_strings(tensorflow, "libraries");
-  EACH (const char, library, libraries) {
+  EACH (const char, library, tensorflow->libraries) {
     LoadedFile *file = add_present(loader, library);
     if (!file && !loader->own->len) break;
     add_once(loader->own, file);
   }
   if (!loader->own->len) {
     fault_set(error, FAULT_NO_TENSORFLOW, "Install TensorFlow again.",
-              "TensorFlow's framework library in %s cannot be read",
-              wire_text(tensorflow, "folder"));
+              "TensorFlow's framework library in %s cannot be read", tensorflow->folder);
     return NULL;
   }
-  add_present(loader, wire_text(python, "libstdcxx"));
+  add_present(loader, python->libstdcxx);
   load_interpreter(loader);
-  return !path || load_library(loader, path, error) ? g_steal_pointer(&loader) : NULL;
+  if (path && !load_library(loader, path, error)) return NULL;
+  return g_steal_pointer(&loader);
 }
 
 LoadedFile *loader_provider(const GPtrArray *files, const char *name, const char *version) {

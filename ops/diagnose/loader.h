@@ -1,6 +1,7 @@
 // What the dynamic loader would do with one library, inside a Python that has imported TensorFlow.
 #pragma once
 
+#include "ops/diagnose/finding.h"
 #include "ops/elf/elf_file.h"
 #include "ops/tensorflow/environment.h"
 
@@ -14,20 +15,22 @@ typedef struct LoadedFile {
 
 typedef struct {
   const Caller *caller;
-  const json_t *python, *tensorflow;
+  const Python *python;
+  const TensorFlow *tensorflow;
   LoadedFile *library;    // NULL where there is only TensorFlow
   GPtrArray *files;       // every LoadedFile
   GPtrArray *own;         // TensorFlow's libraries, the framework first
   GPtrArray *scope;       // where the library's symbols are looked for, in order
-  json_t *absent;         // {needed name: the path of the file that needs it}
+  Strings *absent;        // the needed names that were not found
+  TextMap *needers;       // each of those -> the path of a file that needs it
   Strings *user_folders;  // LD_LIBRARY_PATH
   Strings *system_folders;
-  gboolean
-      driver_elsewhere;  // the library needs the GPU driver, and is meant for a machine with one
+  gboolean driver_elsewhere;  // it needs the GPU driver, and is meant for another machine
 } Loader;
 
 // `path` may be NULL. Fails where it is no library for this machine, or TensorFlow is not found.
-Loader *loader_new(const Caller *caller, Target *target, const char *path, GError **error);
+Loader *loader_new(const Caller *caller, Environment *environment, const char *path,
+                   GError **error);
 void loader_free(Loader *loader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Loader, loader_free)
 

@@ -1,15 +1,15 @@
 ops_sources += files(
   'absent_header.c',
-  'complaint.c',
+  'compiler_error.c',
   'default_stream.c',
+  'device_code.c',
   'failure.c',
-  'fatbin.c',
   'finding.c',
   'linkage.c',
   'loader.c',
   'pasted.c',
   'spelling.c',
-  'symbols.c',
   'symptom.c',
+  'unresolved.c',
   'verify.c',
 )

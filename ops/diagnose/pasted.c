@@ -2,20 +2,18 @@
 
 #include "base/pattern.h"
 #include "ops/diagnose/absent_header.h"
-#include "ops/diagnose/complaint.h"
+#include "ops/diagnose/compiler_error.h"
 #include "ops/diagnose/finding.h"
 #include "ops/diagnose/linkage.h"
 #include "ops/diagnose/spelling.h"
-#include "ops/diagnose/symbols.h"
 #include "ops/diagnose/symptom.h"
+#include "ops/diagnose/unresolved.h"
+#include "ops/tensorflow/symbols.h"
 
 #define MAX_SYMBOLS 20
 #define MAX_LINE 8192
-#define NEW_ABI "St7__cxx11|B5cxx11"
-// The old std::string is `Ss`. The others return a string, so the new ABI would have tagged them.
-#define OLD_ABI "E(R?K?|P)Ss|^_ZNK?(10tensorflow|3tsl).*(9NewString|11type_string|11DebugString)Ev$"
 
-// What a symbol's spelling suggests where there is no TensorFlow to hold it against.
+// What a symbol's spelling suggests where there is no TensorFlow to compare it with.
 static const Symptom kSpellings[] = {
     {"cuda-runtime", "^(__)?cuda[A-Z]",
      "the library is not linked to the CUDA runtime, or to one that is older than the nvcc that "
@@ -35,22 +33,15 @@ static const Symptom kSpellings[] = {
     {NULL},
 };
 
-static int abi_of(const char *symbol) {
-  if (!pattern_found("^_ZNK?(10tensorflow|3tsl|4absl|6google)", symbol)) return -1;
-  if (pattern_found(NEW_ABI, symbol)) return 1;
-  return pattern_found(OLD_ABI, symbol) ? 0 : -1;
-}
-
 // The text may come from another machine, so a symbol's own ABI counts for more than what the
 // TensorFlow here exports.
-static gboolean explain_abi(Loader *loader, const char *symbol, json_t *findings) {
-  int abi = abi_of(symbol);
+static gboolean explain_abi(Loader *loader, const char *symbol, Findings *findings) {
+  int abi = tensorflow_symbol_abi(symbol);
   gboolean exported = loader && loader_provider(loader->own, symbol, NULL);
-  if (abi < 0 || (loader && !exported && wire_number(loader->tensorflow, "abi") == abi))
-    return FALSE;
+  if (abi < 0 || (loader && !exported && loader->tensorflow->abi == abi)) return FALSE;
   g_autofree char *fix = g_strdup_printf(
       REBUILD "\nOr compile every file of your own build with -D_GLIBCXX_USE_CXX11_ABI=%d", !abi);
-  json_t *finding = finding_add(
+  Finding *finding = finding_add(
       findings, "cxx-abi", fix,
       "the library has the %s C++ ABI (_GLIBCXX_USE_CXX11_ABI=%d), and TensorFlow has the %s one",
       abi ? "new" : "old", abi, abi ? "old" : "new");
@@ -60,11 +51,11 @@ static gboolean explain_abi(Loader *loader, const char *symbol, json_t *findings
     finding_detail(finding,
                    "TensorFlow %s here has that symbol: the error is from another environment, or "
                    "else the library is not linked to libtensorflow_framework",
-                   wire_text(loader->tensorflow, "version"));
+                   loader->tensorflow->version);
   return TRUE;
 }
 
-static void explain_symbols(Loader *loader, const Strings *symbols, json_t *findings) {
+static void explain_symbols(Loader *loader, const Strings *symbols, Findings *findings) {
   g_autoptr(Strings) rest = strings_new();
   EACH (const char, symbol, symbols) {
     if (explain_abi(loader, symbol, findings)) continue;
@@ -73,11 +64,11 @@ static void explain_symbols(Loader *loader, const Strings *symbols, json_t *find
     else
       symptom_find(kSpellings, symbol, findings);
   }
-  if (loader) symbols_explain(loader, rest, findings);
+  if (loader) unresolved_explain(loader, rest, findings);
 }
 
-static void explain_line(Target *target, Loader *loader, const char *line, Strings *symbols,
-                         json_t *findings) {
+static void explain_line(Environment *environment, Loader *loader, const char *line,
+                         Strings *symbols, Findings *findings) {
   g_auto(GStrv) symbol = pattern_match(
       "(?i)(?:undefined symbol|symbol not found): *_?(_Z\\w+)|"
       "undefined symbol: *(\\w+)",
@@ -103,9 +94,9 @@ static void explain_line(Target *target, Loader *loader, const char *line, Strin
   } else if (library) {
     linkage_report_absent(loader, library[1], findings);
   } else if (header) {
-    if (!json_array_size(findings)) absent_header_explain(target, header, FALSE, findings);
-    if (strstr(line, "Cannot open include file") && json_array_size(findings))
-      finding_detail(json_array_get(findings, 0),
+    if (!findings->len) absent_header_explain(environment, header, FALSE, findings);
+    if (strstr(line, "Cannot open include file") && findings->len)
+      finding_detail(strings_item(findings, 0),
                      "this is Visual C++'s message; on Windows, opkiln runs inside WSL2");
   } else if (!symptom_find(kRunSymptoms, line, findings) &&
              !symptom_find(kMachineSymptoms, line, findings)) {
@@ -113,9 +104,10 @@ static void explain_line(Target *target, Loader *loader, const char *line, Strin
   }
 }
 
-void pasted_explain(const Caller *caller, Target *target, const char *text, json_t *findings) {
+void pasted_explain(const Caller *caller, Environment *environment, const char *text,
+                    Findings *findings) {
   g_autoptr(Loader) loader = pattern_found("(?i)symbol|shared object", text)
-                                 ? loader_new(caller, target, NULL, NULL)
+                                 ? loader_new(caller, environment, NULL, NULL)
                                  : NULL;
   g_autofree char *plain = pattern_replace("\xe2\x80[\x98\x99]", text, "'");
   g_autofree char *uncoloured = pattern_replace("\x1b\\[[0-9;]*[mK]", plain, "");
@@ -123,13 +115,13 @@ void pasted_explain(const Caller *caller, Target *target, const char *text, json
   g_autoptr(Strings) symbols = strings_new();
   EACH (char, line, lines) {
     line[strnlen(line, MAX_LINE)] = '\0';
-    explain_line(target, loader, line, symbols, findings);
+    explain_line(environment, loader, line, symbols, findings);
   }
   explain_symbols(loader, symbols, findings);
-  g_autoptr(Complaint) complaint = json_array_size(findings) ? NULL : complaint_parse(uncoloured);
-  if (!complaint) return;
-  const Place *place = complaint->places->pdata[0];
-  g_autofree char *brief = spelling_shorten(complaint->message);
+  g_autoptr(CompilerError) error = findings->len ? NULL : compiler_error_parse(uncoloured);
+  if (!error) return;
+  const Place *place = error->places->pdata[0];
+  g_autofree char *brief = spelling_shorten(error->message);
   finding_add(findings, "compile-error",
               "Correct that line. If the op was written for another TensorFlow, opkiln may bridge "
               "the difference: opkiln build SOURCES",

@@ -4,7 +4,6 @@
 #include "ops/diagnose/finding.h"
 #include "ops/diagnose/spelling.h"
 
-#define STREAM "context->eigen_device<Eigen::GpuDevice>().stream()"
 #define NO_MEMBER "(?:no member(?: named)? [\"']|is not a member|has not been declared)"
 
 const Symptom kMachineSymptoms[] = {
@@ -54,14 +53,14 @@ const Symptom kMachineSymptoms[] = {
 const Symptom kSourceSymptoms[] = {
     {"stream-executor", "no member(?: named)? [\"'](Then[A-Z]\\w*)",
      "StreamExecutor's Stream::\\1 was removed from TensorFlow, and opkiln has no bridge for it",
-     "Call CUDA, cuBLAS or cuDNN directly, on " STREAM ".", FAULT_UNSUPPORTED},
+     "Call CUDA, cuBLAS or cuDNN directly, on " OP_STREAM ".", FAULT_UNSUPPORTED},
     {"stream-executor",
      "^(?=.*\\b(?:stream_executor|perftools|gputools)\\b).*(?:" NO_MEMBER
      "|incomplete type|does not name a type|no type named|hidden overloaded "
      "virtual)|GetMemoryLimitInBytes.*override",
      "the op uses a part of StreamExecutor that this TensorFlow lacks, and opkiln has no bridge "
      "for it",
-     "Call CUDA, cuBLAS or cuDNN directly, on " STREAM ".", FAULT_UNSUPPORTED},
+     "Call CUDA, cuBLAS or cuDNN directly, on " OP_STREAM ".", FAULT_UNSUPPORTED},
     {"texture-reference",
      "[\"']texture[\"'] (?:does not name|was not declared|is undefined)|no template named "
      "'texture'|texture is not a template|[\"']cuda(?:Bind|Unbind)(?:Texture|Surface)\\w*[\"']",
@@ -156,7 +155,7 @@ static char *fill_in(const char *text, const char *group) {
   return g_strjoinv(brief, parts);
 }
 
-const Symptom *symptom_find(const Symptom *table, const char *text, json_t *findings) {
+const Symptom *symptom_find(const Symptom *table, const char *text, Findings *findings) {
   for (const Symptom *row = table; row->cause; row++) {
     g_auto(GStrv) groups = pattern_match(row->pattern, text);
     if (!groups) continue;

@@ -1,13 +1,13 @@
 // The messages of compilers, linkers and CUDA that opkiln knows, each with its cause and fix.
 #pragma once
 
-#include "base/fault.h"
+#include "ops/diagnose/finding.h"
 
 typedef struct {
-  const char *cause;
-  const char *pattern;
+  const char *cause;          // the Finding's; docs/troubleshooting.md lists them
+  const char *pattern;        // a regular expression
   const char *meaning, *fix;  // \1 stands for the pattern's first group
-  FaultKind kind;
+  FaultKind kind;             // of a build that fails so; it sets the exit status
 } Symptom;
 
 // Each table ends with a row of zeros.
@@ -16,7 +16,7 @@ extern const Symptom kSourceSymptoms[];   // in the text of a compiler's error
 extern const Symptom kRunSymptoms[];      // in a traceback
 
 // Adds the finding for the first row that matches `text`, and returns the row; or NULL.
-const Symptom *symptom_find(const Symptom *table, const char *text, json_t *findings);
+const Symptom *symptom_find(const Symptom *table, const char *text, Findings *findings);
 
 // Whether an error or a note of Clang's is about something that g++ -fpermissive lets pass.
 gboolean symptom_is_clang_only(const char *message);

@@ -1,3 +1,4 @@
 ops_sources += files(
   'elf_file.c',
+  'fatbin.c',
 )

@@ -227,7 +227,7 @@ static gboolean read_header(const Config *config, const IniEntry *section, const
   g_autofree char *header = path_absolute(config->folder, slashed);
   g_autofree char *folder = g_path_get_dirname(header);
   EACH (Library, library, libraries) {
-    wire_put(library->spec->generated, header, rendered);
+    map_put(library->spec->generated, header, rendered);
     strings_add_once(library->spec->implied, folder);
     strings_add(library->templates, paths->pdata[0]);
   }

@@ -13,41 +13,41 @@ typedef struct {
   Tree *tree;
   GPtrArray *members;
   GPtrArray *groups;
-} Finding;
+} Discovery;
 
-static void finding_clear(Finding *finding) {
-  g_clear_pointer(&finding->groups, g_ptr_array_unref);
-  g_clear_pointer(&finding->members, g_ptr_array_unref);
-  g_clear_pointer(&finding->tree, tree_free);
+static void discovery_clear(Discovery *discovery) {
+  g_clear_pointer(&discovery->groups, g_ptr_array_unref);
+  g_clear_pointer(&discovery->members, g_ptr_array_unref);
+  g_clear_pointer(&discovery->tree, tree_free);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Finding, finding_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Discovery, discovery_clear)
 
 // Takes over `tree`.
-static Finding find_groups(const Caller *caller, Tree *tree, const char *folder) {
-  g_autoptr(Strings) given = wire_strings(caller->request, "include_dirs");
-  g_autoptr(Strings) defines = wire_strings(caller->request, "defines");
+static Discovery find_groups(const Caller *caller, Tree *tree, const char *folder) {
+  const Strings *given = caller->options->include_dirs;
+  const Strings *defines = caller->options->defines;
   g_autoptr(Strings) includes = strings_new();
   EACH (const char, path, given) g_ptr_array_add(includes, path_absolute(caller->cwd, path));
   GPtrArray *members = survey_tree(tree, includes, defines);
-  return (Finding){tree, members, grouping_run(members, folder)};
+  return (Discovery){.tree = tree, .members = members, .groups = grouping_run(members, folder)};
 }
 
 // An op's folder often leans on the rest of its project, for headers or for a lib/ of kernels.
-static void widen(const Caller *caller, Finding *finding, const char *folder) {
+static void widen(const Caller *caller, Discovery *discovery, const char *folder) {
   gboolean incomplete = FALSE;
-  EACH (const Group, group, finding->groups) incomplete |= group->incomplete;
+  EACH (const Group, group, discovery->groups) incomplete |= group->incomplete;
   const char *home = caller_variable(caller, "HOME");
   g_autofree char *root = incomplete ? tree_project_root(folder, home) : g_strdup(folder);
   if (g_str_equal(root, folder)) return;
   Tree *tree = tree_walk(root, TRUE, home);
-  EACH (const char, path, finding->tree->sources) strings_add_once(tree->sources, path);
-  EACH (const char, path, finding->tree->templates) strings_add_once(tree->templates, path);
-  EACH (const char, path, finding->tree->headers)
+  EACH (const char, path, discovery->tree->sources) strings_add_once(tree->sources, path);
+  EACH (const char, path, discovery->tree->templates) strings_add_once(tree->templates, path);
+  EACH (const char, path, discovery->tree->headers)
     if (files_exist(path, NULL)) strings_add_once(tree->headers, path);
   g_ptr_array_set_size(tree->configs, 0);
-  strings_add_all(tree->configs, finding->tree->configs);
-  finding_clear(finding);
-  *finding = find_groups(caller, tree, folder);
+  strings_add_all(tree->configs, discovery->tree->configs);
+  discovery_clear(discovery);
+  *discovery = find_groups(caller, tree, folder);
 }
 
 static char *list_paths(const char *folder, const Strings *paths) {
@@ -68,7 +68,7 @@ static void generate_header(Library *library, const char *template, const char *
   g_autoptr(Strings) automatic = strings_new();
   g_autoptr(Strings) unset = strings_new();
   g_autofree char *rendered = template_render(text ? text : "", NULL, automatic, unset);
-  wire_put(library->spec->generated, header, rendered);
+  map_put(library->spec->generated, header, rendered);
   g_autofree char *name = path_relative(folder, template);
   g_autofree char *on = strings_join(automatic, ", ");
   g_autofree char *off = strings_join(unset, ", ");
@@ -125,12 +125,12 @@ static Library *library_of_group(const Group *group, const char *folder) {
   return library;
 }
 
-static const char *why_left_out(const Finding *finding, const Member *member) {
-  EACH (const Group, group, finding->groups)
+static const char *why_left_out(const Discovery *discovery, const Member *member) {
+  EACH (const Group, group, discovery->groups)
     if (g_ptr_array_find(group->members, member, NULL)) return NULL;
   if (member->left_out) return member->left_out;
   if (!survey_registers(member)) return "not needed by any op";
-  EACH (const Member, other, finding->members) {
+  EACH (const Member, other, discovery->members) {
     EACH (const char, op, other->left_out ? NULL : other->outline->ops)
       if (strings_has(member->outline->kernels, op))
         return "another version of an op's kernels, which " CONFIG_NAME " can choose";
@@ -138,18 +138,19 @@ static const char *why_left_out(const Finding *finding, const Member *member) {
   return "kernels for ops that are not here";
 }
 
-static void list_left_out(const Finding *finding, const char *folder, Strings *lines) {
-  g_autoptr(json_t) reasons = json_object();
-  EACH (const Member, member, finding->members) {
-    const char *reason = path_within(folder, member->path) ? why_left_out(finding, member) : NULL;
-    if (!reason) continue;
-    if (!json_object_get(reasons, reason)) json_object_set_new(reasons, reason, json_array());
-    wire_append(json_object_get(reasons, reason), member->path);
+static void list_left_out(const Discovery *discovery, const char *folder, Strings *lines) {
+  g_autoptr(Strings) reasons = strings_new();
+  g_autoptr(TextMap) reason_of = map_new();  // by path
+  EACH (const Member, member, discovery->members) {
+    const char *reason = path_within(folder, member->path) ? why_left_out(discovery, member) : NULL;
+    if (reason) strings_add_once(reasons, reason);
+    map_put(reason_of, member->path, reason);
   }
-  const char *reason;
-  json_t *value;
-  json_object_foreach (reasons, reason, value) {
-    g_autoptr(Strings) paths = wire_strings(reasons, reason);
+  EACH (const char, reason, reasons) {
+    g_autoptr(Strings) paths = strings_new();
+    EACH (const Member, member, discovery->members)
+      if (g_strcmp0(map_get(reason_of, member->path), reason) == 0)
+        strings_add(paths, member->path);
     g_autofree char *names = list_paths(folder, paths);
     strings_printf(lines, "left out (%s): %s", reason, names);
   }
@@ -189,16 +190,16 @@ GPtrArray *folder_libraries(const Caller *caller, const char *folder, gboolean q
               "%s holds more than %d files and folders", folder, LIMIT_FOLDER_ENTRIES);
     return NULL;
   }
-  g_auto(Finding) finding = find_groups(caller, g_steal_pointer(&tree), folder);
-  widen(caller, &finding, folder);
-  scripts_name_groups(finding.tree->scripts, finding.groups);
-  EACH (const Group, group, finding.groups)
+  g_auto(Discovery) discovery = find_groups(caller, g_steal_pointer(&tree), folder);
+  widen(caller, &discovery, folder);
+  scripts_name_groups(discovery.tree->scripts, discovery.groups);
+  EACH (const Group, group, discovery.groups)
     g_ptr_array_add(libraries, library_of_group(group, folder));
   // A fault in a folder that the user did not name must not stop the others.
-  EACH (const char, path, finding.tree->configs)
+  EACH (const char, path, discovery.tree->configs)
     if (!config_read(path, libraries, quick ? NULL : error) && !quick) return NULL;
   settle_names(libraries);
-  if (left_out) list_left_out(&finding, folder, left_out);
+  if (left_out) list_left_out(&discovery, folder, left_out);
   return g_steal_pointer(&libraries);
 }
 

@@ -6,7 +6,7 @@
 
 Library *library_new(const char *name) {
   Library *library = g_new0(Library, 1);
-  *library = (Library){.spec = spec_new(name),
+  *library = (Library){.spec = spec_named(name),
                        .ops = strings_new(),
                        .aliases = strings_new(),
                        .inputs = strings_new(),
@@ -79,7 +79,7 @@ static void merge_spec(LibrarySpec *into, const LibrarySpec *from) {
   add_each_once(into->library_dirs, from->library_dirs);
   add_each_once(into->link_files, from->link_files);
   add_each_once(into->notes, from->notes);
-  json_object_update(into->generated, from->generated);
+  map_put_all(into->generated, from->generated);
 }
 
 static const Library *find_named(const GPtrArray *libraries, const char *name, const char *folder) {

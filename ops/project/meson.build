@@ -1,5 +1,6 @@
 ops_sources += files(
   'config.c',
+  'config_text.c',
   'folder.c',
   'grouping.c',
   'ini.c',

@@ -27,15 +27,15 @@ static gboolean check_path(const char *path, gboolean *is_folder, GError **error
                      "cannot read %s: %s", path, g_strerror(cause));
   }
   *is_folder = S_ISDIR(info.st_mode);
-  return *is_folder || S_ISREG(info.st_mode) ||
-         fault_set(error, FAULT_SOURCE, "Name an ordinary file or a folder.",
+  if (*is_folder || S_ISREG(info.st_mode)) return TRUE;
+  return fault_set(error, FAULT_SOURCE, "Name an ordinary file or a folder.",
                    "%s is not a regular file", path);
 }
 
 static LibrarySpec *spec_of_files(Strings *files, GError **error) {
   strings_sort(files);
   g_autoptr(Strings) sources = strings_new();
-  g_autoptr(LibrarySpec) spec = spec_new(NULL);
+  g_autoptr(LibrarySpec) spec = spec_named(NULL);
   EACH (const char, path, files) {
     if (words_end(SOURCE_SUFFIXES, path)) {
       strings_add(sources, path);
@@ -58,8 +58,7 @@ static LibrarySpec *spec_of_files(Strings *files, GError **error) {
   return g_steal_pointer(&spec);
 }
 
-static void add_folders(const Caller *caller, const char *member, Strings *list) {
-  g_autoptr(Strings) given = wire_strings(caller->request, member);
+static void add_folders(const Caller *caller, const Strings *given, Strings *list) {
   EACH (const char, folder, given) {
     g_autofree char *path = path_absolute(caller->cwd, folder);
     strings_add_once(list, path);
@@ -67,22 +66,21 @@ static void add_folders(const Caller *caller, const char *member, Strings *list)
 }
 
 static void add_request_flags(const Caller *caller, LibrarySpec *spec) {
-  g_autoptr(Strings) defines = wire_strings(caller->request, "defines");
-  g_autoptr(Strings) libraries = wire_strings(caller->request, "libraries");
+  const Strings *defines = caller->options->defines;
+  const Strings *libraries = caller->options->libraries;
   EACH (SourceSpec, source, spec->sources) {
-    add_folders(caller, "include_dirs", source->includes);
+    add_folders(caller, caller->options->include_dirs, source->includes);
     strings_add_all(source->defines, defines);
-    if (wire_flag(caller->request, "fast_math"))
-      strings_add_once(source->device_flags, "--use_fast_math");
+    if (caller->options->fast_math) strings_add_once(source->device_flags, "--use_fast_math");
   }
-  add_folders(caller, "library_dirs", spec->library_dirs);
+  add_folders(caller, caller->options->library_dirs, spec->library_dirs);
   EACH (const char, library, libraries) strings_add_once(spec->libraries, library);
 }
 
 // `path` is a folder, or a file such as opkiln.ini.
 static gboolean add_project(const Caller *caller, const char *path, gboolean is_folder,
                             GPtrArray *specs, GError **error) {
-  const char *only = wire_text(caller->request, "only");
+  const char *only = caller->options->only;
   g_autoptr(Strings) left_out = strings_new();
   g_autoptr(GPtrArray) libraries =
       is_folder ? folder_libraries(caller, path, only != NULL, left_out, error)
@@ -96,7 +94,7 @@ static gboolean add_project(const Caller *caller, const char *path, gboolean is_
 }
 
 GPtrArray *project_specs(const Caller *caller, GError **error) {
-  g_autoptr(Strings) given = wire_strings(caller->request, "paths");
+  g_autoptr(Strings) given = strings_copy(caller->options->paths);
   if (!given->len) strings_add(given, ".");
   g_autoptr(GPtrArray) specs = g_ptr_array_new_with_free_func((GDestroyNotify)spec_free);
   g_autoptr(Strings) seen = strings_new();

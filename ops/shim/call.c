@@ -1,14 +1,18 @@
 #include "ops/shim/call.h"
 
 #include "base/files.h"
+#include "ops/tensorflow/flags.h"
+#include "ops/tensorflow/header_names.h"
+#include "ops/tensorflow/symbols.h"
 
-// The target sets these, or they worked around compilers that are long gone.
+// opkiln sets the first, and the others worked around compilers that are long gone.
 #define STALE_DEFINES \
-  "_GLIBCXX_USE_CXX11_ABI _MWAITXINTRIN_H_INCLUDED _FORCE_INLINES __STRICT_ANSI__"
-#define SUPPLIED_DEFINES "GOOGLE_CUDA EIGEN_MAX_ALIGN_BYTES __CUDACC__ __NVCC__"
-#define SUPPLIED_LIBRARIES                                                                      \
-  "tensorflow_framework :libtensorflow_framework* cudart cudart_static cudadevrt cublas cufft " \
-  "curand cudnn cublasLt cusolver cusparse nvrtc cuda gomp stdc++ m dl rt pthread"
+  TENSORFLOW_ABI_MACRO " _MWAITXINTRIN_H_INCLUDED _FORCE_INLINES __STRICT_ANSI__"
+#define SUPPLIED_DEFINES TENSORFLOW_OWN_MACROS " __CUDACC__ __NVCC__"
+#define SUPPLIED_LIBRARIES                            \
+  TENSORFLOW_FRAMEWORK_LIBRARY                        \
+      " cudart cudart_static cudadevrt cublas cufft " \
+      "curand cudnn cublasLt cusolver cusparse nvrtc cuda gomp stdc++ m dl rt pthread"
 
 enum { GCC = 1, NVCC = 2, LINKER = 4, BOTH = GCC | NVCC };
 
@@ -39,13 +43,13 @@ typedef enum {
   DEPENDS,
   DEPEND_FILE,
   DEPEND_TARGET,
-} Action;
+} Meaning;
 
 typedef struct {
   const char *spellings;  // for a BARE flag, as words_have reads them
   int tools;
   Shape shape;
-  Action action;
+  Meaning meaning;
   const char *text;
   CallMode mode;
 } Flag;
@@ -175,23 +179,22 @@ static void take_define(Call *call, const char *definition, gboolean defines) {
       g_ptr_array_remove_index(call->defines, i);
   }
   if (!defines) return;
-  call->names_tensorflow |= g_str_equal(name, "GOOGLE_CUDA");
+  call->names_tensorflow |= g_str_equal(name, TENSORFLOW_GPU_MACRO);
   if (words_have(STALE_DEFINES, name))
     strings_printf(call->stale, "-D%s", definition);
   else if (!words_have(SUPPLIED_DEFINES, name))
     strings_add(call->defines, definition);
 }
 
-static void take_item(Call *call, Action action, const char *item) {
-  if (action == DEFINE || action == UNDEFINE) take_define(call, item, action == DEFINE);
-  if (action == FORCE) strings_add(call->forced, item);
-  if (action == LIBRARY_DIR) strings_add_once(call->library_dirs, item);
-  if (action == LIBRARY && !words_have(SUPPLIED_LIBRARIES, item))
+static void take_item(Call *call, Meaning meaning, const char *item) {
+  if (meaning == DEFINE || meaning == UNDEFINE) take_define(call, item, meaning == DEFINE);
+  if (meaning == FORCE) strings_add(call->forced, item);
+  if (meaning == LIBRARY_DIR) strings_add_once(call->library_dirs, item);
+  if (meaning == LIBRARY && !words_have(SUPPLIED_LIBRARIES, item))
     strings_add_once(call->libraries, item);
-  if (action != INCLUDE) return;
+  if (meaning != INCLUDE) return;
   strings_add_once(call->includes, item);
-  call->names_tensorflow |=
-      strstr(item, "tensorflow/include") || strstr(item, "tensorflow_core/include");
+  call->names_tensorflow |= tensorflow_names_include_folder(item);
 }
 
 static void replace(char **text, const char *value) {
@@ -202,11 +205,11 @@ static void replace(char **text, const char *value) {
 static void take_flag(Parser *parser, const Flag *flag, int tool, const char *spelled,
                       const char *value) {
   Call *call = parser->call;
-  const char *separators = flag->action == FOR_HOST || flag->action == FOR_LINKER ? ", \t\n'"
-                           : tool == NVCC                                         ? ","
-                                                                                  : "";
+  const char *separators = flag->meaning == FOR_HOST || flag->meaning == FOR_LINKER ? ", \t\n'"
+                           : tool == NVCC                                           ? ","
+                                                                                    : "";
   g_autoptr(Strings) items = split_values(value ? value : "", separators);
-  switch (flag->action) {
+  switch (flag->meaning) {
     case IGNORE: break;
     case MODE: call->mode = MAX(call->mode, flag->mode); break;
     case OUTPUT: replace(&call->output, value); break;
@@ -223,7 +226,7 @@ static void take_flag(Parser *parser, const Flag *flag, int tool, const char *sp
     case DEPENDS: call->writes_depends = TRUE; break;
     case DEPEND_FILE: replace(&call->depend_file, value); break;
     case DEPEND_TARGET: replace(&call->depend_target, value); break;
-    default: EACH (const char, item, items) take_item(call, flag->action, item);
+    default: EACH (const char, item, items) take_item(call, flag->meaning, item);
   }
 }
 
@@ -256,7 +259,7 @@ static void parse_words(Parser *parser, const Strings *words, guint from, int to
     }
     gboolean apart = flag->shape != BARE && !value;
     // A script whose lookup of a folder failed has nothing between -I and the next flag.
-    if (apart && (flag->action == INCLUDE || flag->action == LIBRARY_DIR) && i + 1 < words->len &&
+    if (apart && (flag->meaning == INCLUDE || flag->meaning == LIBRARY_DIR) && i + 1 < words->len &&
         *(const char *)words->pdata[i + 1] == '-')
       continue;
     if (apart && ++i == words->len) {

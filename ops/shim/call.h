@@ -25,7 +25,7 @@ typedef struct {
   Strings *inputs;        // all other files
   Strings *includes, *forced, *defines, *libraries, *library_dirs;
   Strings *host_flags, *device_flags;  // as in Source
-  Strings *stale;                      // flags that the target overrules
+  Strings *stale;                      // flags that opkiln overrules
   Strings *unknown;                    // flags that are not in the table
   Strings *unsupported;  // flags that change the code in a way that no LibrarySpec holds
   gboolean position_independent;

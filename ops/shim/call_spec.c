@@ -3,24 +3,17 @@
 #include "base/files.h"
 #include "ops/shim/deferred.h"
 #include "ops/tensorflow/framework.h"
+#include "ops/tensorflow/header_names.h"
+#include "ops/tensorflow/symbols.h"
 
 #define SYSTEM_INCLUDES "/usr /usr/include /usr/local /usr/local/include"
-#define SUPPLIED_FILES \
-  "libtensorflow_framework* libtensorflow_cc* _pywrap_tensorflow* libcudart* libcudadevrt*"
+#define SUPPLIED_FILES TENSORFLOW_LIBRARY_FILES " libcudart* libcudadevrt*"
 #define MAX_ANCESTORS 8
 
 // A script's TensorFlow or CUDA may be another than the caller's.
-static const char *const kSuppliedMarks[] = {
-    "tensorflow/core/framework/types.pb.h", "cuda_runtime.h",
-    "cuda/include/cuda_runtime.h",          "libcudart.so",
-    "libtensorflow_framework.so",           "libtensorflow_framework.so.1",
-    "libtensorflow_framework.so.2",
-};
-
 static gboolean is_supplied(const char *folder) {
-  for (size_t i = 0; i < G_N_ELEMENTS(kSuppliedMarks); i++)
-    if (files_exist(folder, kSuppliedMarks[i])) return TRUE;
-  return strstr(folder, "/tensorflow/include/") || strstr(folder, "/tensorflow_core/include/");
+  return tensorflow_supplies_folder(folder) || files_exist(folder, "cuda_runtime.h") ||
+         files_exist(folder, "cuda/include/cuda_runtime.h") || files_exist(folder, "libcudart.so");
 }
 
 static void add_folders(Strings *list, const Strings *given, const char *cwd, const char *flag,
@@ -62,19 +55,19 @@ static char *find_archive(const Strings *folders, const char *name) {
   return NULL;
 }
 
-void call_spec_add_links(LibrarySpec *spec, const Call *call, const char *cwd, json_t *records,
+void call_spec_add_links(LibrarySpec *spec, const Call *call, const char *cwd, GPtrArray *objects,
                          Strings *corrected) {
   add_folders(spec->library_dirs, call->library_dirs, cwd, "-L", corrected);
   EACH (const char, name, call->inputs) {
     g_autofree char *path = path_absolute(cwd, name);
     if (words_have(SUPPLIED_FILES, path_name(path)))
       strings_add_once(corrected, path_name(path));
-    else if (!words_end(".h .hpp .cuh", path) && deferred_gather(path, records))
+    else if (!words_end(".h .hpp .cuh", path) && deferred_gather(path, objects))
       strings_add_once(spec->link_files, path);
   }
   EACH (const char, name, call->libraries) {
     g_autofree char *archive = find_archive(spec->library_dirs, name);
-    if (!archive || deferred_gather(archive, records)) strings_add_once(spec->libraries, name);
+    if (!archive || deferred_gather(archive, objects)) strings_add_once(spec->libraries, name);
   }
 }
 

@@ -10,8 +10,8 @@
 SourceSpec *call_spec_add_source(LibrarySpec *spec, const Call *call, const char *cwd,
                                  const char *name, Strings *corrected);
 // Adds the call's libraries and its inputs other than sources. Deferred objects among them, also
-// in archives, go to `records` instead.
-void call_spec_add_links(LibrarySpec *spec, const Call *call, const char *cwd, json_t *records,
+// in archives, go to `objects` instead.
+void call_spec_add_links(LibrarySpec *spec, const Call *call, const char *cwd, GPtrArray *objects,
                          Strings *corrected);
 // Scans a source as a build would, but for TensorFlow's own headers.
 Skim *call_spec_scan(Snapshot *snapshot, const SourceSpec *source, GError **error);

@@ -10,57 +10,75 @@
   "nvcc "                                                                                      \
   "by its bare name, or delete it and compile again\")\n"
 
-char *deferred_text(const json_t *record) {
-  g_autofree char *line = wire_dump(record);
+SCHEMA_DEFINE(DeferredObject, FIELD_OPTIONAL(DeferredObject, spec, LibrarySpec),
+              FIELD_FLAG(DeferredObject, tensorflow), FIELD_STRINGS(DeferredObject, corrected),
+              FIELD_TEXT(DeferredObject, cwd), FIELD_STRINGS(DeferredObject, argv),
+              FIELD_TEXT(DeferredObject, file), FIELD_TEXT(DeferredObject, member));
+
+char *deferred_text(const DeferredObject *object) {
+  g_autoptr(json_t) json = schema_write(&kDeferredObject, object);
+  g_autofree char *line = wire_dump(json);
   g_auto(GStrv) parts = g_strsplit(line, "*/", -1);
   g_autofree char *safe = g_strjoinv("*\\/", parts);
   return g_strconcat(OPENING, safe, CLOSING, NULL);
 }
 
-json_t *deferred_parse(const char *bytes, size_t size) {
-  size_t opening = strlen(OPENING);
-  if (!bytes || size < opening || memcmp(bytes, OPENING, opening) != 0) return NULL;
-  const char *end = memchr(bytes + opening, '\n', size - opening);
-  g_autoptr(json_t) record = end ? wire_load(bytes + opening, end - bytes - opening) : NULL;
-  gboolean whole = wire_text(record, "cwd") && json_is_object(json_object_get(record, "spec")) &&
-                   json_is_string(json_array_get(json_object_get(record, "argv"), 0));
-  return whole ? g_steal_pointer(&record) : NULL;
-}
-
-static gboolean take_record(Elf *elf, const char *path, const char *member, json_t *records) {
-  size_t size = 0;
-  const char *bytes = elf_rawfile(elf, &size);
-  json_t *record = deferred_parse(bytes, size);
-  if (!record) return FALSE;
-  wire_put(record, "file", path);
-  wire_put(record, "member", member);
-  json_array_append_new(records, record);
+static gboolean is_complete(const DeferredObject *object) {
+  if (!object || !object->cwd || !object->spec || !object->argv->len) return FALSE;
+  EACH (const SourceSpec, source, object->spec->sources)
+    if (!source->path) return FALSE;
   return TRUE;
 }
 
-static gboolean gather_archive(int fd, Elf *archive, const char *path, json_t *records) {
+DeferredObject *deferred_parse(const char *bytes, size_t size) {
+  size_t opening = strlen(OPENING);
+  if (!bytes || size < opening || memcmp(bytes, OPENING, opening) != 0) return NULL;
+  const char *end = memchr(bytes + opening, '\n', size - opening);
+  if (!end) return NULL;
+  g_autoptr(DeferredObject) object =
+      schema_parse(&kDeferredObject, bytes + opening, end - bytes - opening);
+  return is_complete(object) ? g_steal_pointer(&object) : NULL;
+}
+
+static gboolean take_object(Elf *elf, const char *path, const char *member, GPtrArray *objects) {
+  size_t size = 0;
+  const char *bytes = elf_rawfile(elf, &size);
+  DeferredObject *object = deferred_parse(bytes, size);
+  if (!object) return FALSE;
+  g_free(object->file);
+  g_free(object->member);
+  object->file = g_strdup(path);
+  object->member = g_strdup(member);
+  g_ptr_array_add(objects, object);
+  return TRUE;
+}
+
+static gboolean gather_archive(int fd, Elf *archive, const char *path, GPtrArray *objects) {
   gboolean more = FALSE;
   Elf_Cmd next = ELF_C_READ_MMAP;
   for (Elf *member; (member = elf_begin(fd, next, archive));) {
     const Elf_Arhdr *header = elf_getarhdr(member);
     if (header && header->ar_name[0] != '/')
-      more |= !take_record(member, path, header->ar_name, records);
+      more |= !take_object(member, path, header->ar_name, objects);
     next = elf_next(member);
     elf_end(member);
   }
   return more;
 }
 
-gboolean deferred_gather(const char *path, json_t *records) {
+gboolean deferred_gather(const char *path, GPtrArray *objects) {
   if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) return TRUE;
   int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
   if (fd < 0) return TRUE;
   elf_version(EV_CURRENT);
-  size_t before = json_array_size(records);
+  size_t before = objects->len;
   Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-  gboolean more = !elf || (elf_kind(elf) == ELF_K_AR ? gather_archive(fd, elf, path, records)
-                                                     : !take_record(elf, path, NULL, records));
+  gboolean more = TRUE;
+  if (elf && elf_kind(elf) == ELF_K_AR)
+    more = gather_archive(fd, elf, path, objects);
+  else if (elf)
+    more = !take_object(elf, path, NULL, objects);
   elf_end(elf);
   close(fd);
-  return more || json_array_size(records) == before;
+  return more || objects->len == before;
 }

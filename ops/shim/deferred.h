@@ -1,17 +1,24 @@
 // A deferred object: what `-c` leaves in place of an object, so that the link builds the whole
 // library at once. It is a linker script that stops any other linker with advice, and its comment
-// holds one record:
-//
-//   {"spec", "tensorflow": whether the source reaches TensorFlow's headers,
-//    "corrected": [stale flags], "cwd", "argv": the real compiler's call, without its -o}
+// holds the JSON of a DeferredObject.
 #pragma once
 
-#include "base/wire.h"
+#include "ops/compile/spec.h"
 
-// The text of a deferred object.
-char *deferred_text(const json_t *record);
-// The record in a deferred object's bytes, or NULL.
-json_t *deferred_parse(const char *bytes, size_t size);
-// Appends to `records` those in an object or an archive, each with its "file" and, in an archive,
-// its "member". Returns whether the file also holds something else, which the linker must see.
-gboolean deferred_gather(const char *path, json_t *records);
+typedef struct {
+  LibrarySpec *spec;    // with the one source, or with none after a device link
+  gboolean tensorflow;  // whether the source includes TensorFlow's op headers
+  Strings *corrected;   // the stale flags that were dropped
+  char *cwd;            // of the call
+  Strings *argv;        // the real compiler's call, without its -o
+  char *file;           // set by deferred_gather: the object or archive that it was found in
+  char *member;         // likewise: its name in that archive, or NULL
+} DeferredObject;
+SCHEMA_DECLARE(DeferredObject, deferred)
+
+char *deferred_text(const DeferredObject *object);
+// NULL where the bytes are no deferred object.
+DeferredObject *deferred_parse(const char *bytes, size_t size);
+// Appends to `objects` those in an object file or an archive. Returns whether the file also holds
+// something else, which the linker must see.
+gboolean deferred_gather(const char *path, GPtrArray *objects);

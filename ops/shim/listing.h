@@ -1,4 +1,4 @@
-// What the stand-in compilers print for -M and -E.
+// What the compiler shims print for -M and -E.
 #pragma once
 
 #include "ops/source/skim.h"

@@ -15,26 +15,32 @@ static gboolean run(const Caller *caller, Strings *argv, const char *folder, con
                      file, name);
   }
   g_auto(GStrv) env = caller_child_env(caller);
-  Process step = {file, name, argv, folder, env, LIMIT_COMPILE_SECONDS};
-  g_auto(ProcessResult) outcome = {0};
-  if (!services_run(caller->services, &step, &outcome, error)) return FALSE;
-  return outcome.status == 0 ||
-         fault_set(error, FAULT_COMPILE, "Correct the source or the flags.",
+  Process process = {.file = file,
+                     .title = name,
+                     .argv = argv,
+                     .folder = folder,
+                     .env = env,
+                     .timeout_seconds = LIMIT_COMPILE_SECONDS};
+  g_auto(ProcessResult) result = {0};
+  if (!services_run(caller->services, &process, &result, error)) return FALSE;
+  if (result.status == 0) return TRUE;
+  return fault_set(error, FAULT_COMPILE, "Correct the source or the flags.",
                    "%s, which is not for a TensorFlow op library, failed in the real %s:\n%.4000s",
-                   file, name, g_strchomp(outcome.err));
+                   file, name, g_strchomp(result.err));
 }
 
-gboolean replay_record(const Caller *caller, const json_t *record, GError **error) {
-  const char *file = wire_text(record, "file");
-  const char *member = wire_text(record, "member");
-  g_autofree char *stage = member ? storage_scratch(caller->storage, error) : NULL;
-  if (member && !stage) return FALSE;
+gboolean replay_object(const Caller *caller, const DeferredObject *deferred, GError **error) {
+  const char *file = deferred->file;
+  const char *member = deferred->member;
+  g_autofree char *scratch = member ? storage_scratch(caller->storage, error) : NULL;
+  if (member && !scratch) return FALSE;
   g_autofree char *object =
-      member ? g_build_filename(stage, path_name(member), NULL) : g_strdup(file);
-  g_autoptr(Strings) compile = wire_strings(record, "argv");
+      member ? g_build_filename(scratch, path_name(member), NULL) : g_strdup(file);
+  g_autoptr(Strings) compile = strings_copy(deferred->argv);
   strings_push(compile, "-o", object, NULL);
-  if (!run(caller, compile, wire_text(record, "cwd"), path_name(object), error)) return FALSE;
+  if (!run(caller, compile, deferred->cwd, path_name(object), error)) return FALSE;
+  if (!member) return TRUE;
   g_autoptr(Strings) archive = strings_new();
   strings_push(archive, "ar", "rs", file, object, NULL);
-  return !member || run(caller, archive, caller->cwd, path_name(file), error);
+  return run(caller, archive, caller->cwd, path_name(file), error);
 }

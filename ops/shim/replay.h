@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/caller.h"
+#include "ops/shim/deferred.h"
 
-// Has the real compiler make the object that a gathered record stands for, in its place.
-gboolean replay_record(const Caller *caller, const json_t *record, GError **error);
+// Has the real compiler make the object that a gathered one stands for, in its place.
+gboolean replay_object(const Caller *caller, const DeferredObject *deferred, GError **error);

@@ -1,7 +1,6 @@
-// The `compiler` request: serves a script's nvcc or g++ call if it is for a TensorFlow op library.
+#include "ops/shim/shim.h"
 
 #include "base/files.h"
-#include "ops/commands/commands.h"
 #include "ops/compile/compile.h"
 #include "ops/elf/elf_file.h"
 #include "ops/project/naming.h"
@@ -9,30 +8,28 @@
 #include "ops/shim/deferred.h"
 #include "ops/shim/listing.h"
 #include "ops/shim/replay.h"
+#include "ops/tensorflow/ops.h"
+#include "ops/tensorflow/symbols.h"
 
-#define OP_HEADERS "tensorflow/core/* tensorflow/c/kernels.h tensorflow/c/ops.h"
 #define OTHER_FRAMEWORKS "torch/* ATen/* c10/* TH/* THC/* caffe/* mxnet/*"
 #define MAX_OPTION_FILES 16
 
 typedef struct {
   const Caller *caller;
+  Environment *environment;
   const Strings *arguments;
   const Call *call;
-  LibrarySpec *spec;   // the call's own sources
-  GPtrArray *units;    // their scans
-  Strings *corrected;  // the stale flags
-  gboolean tensorflow, other_framework;
-} Job;
-
-static json_t *answer(gboolean pass, const char *text) {
-  json_t *result = wire_object("text", text, NULL);
-  json_object_set_new(result, "data", json_pack("{sb}", "pass", pass));
-  return result;
-}
+  LibrarySpec *spec;         // the call's own sources
+  GPtrArray *skims;          // one for each of them
+  Strings *corrected;        // the stale flags
+  gboolean tensorflow;       // whether a source includes its op headers
+  gboolean other_framework;  // likewise for another framework's
+  GString *out;              // what the compiler would print
+} Shim;
 
 // The request's arguments, with the words of @FILE and of nvcc's --options-file in their place.
-static Strings *read_arguments(const Caller *caller) {
-  Strings *words = wire_strings(caller->request, "arguments");
+static Strings *read_arguments(const Caller *caller, const Strings *given) {
+  Strings *words = strings_copy(given);
   for (guint i = 1, files = 0; i < words->len && files < MAX_OPTION_FILES;) {
     const char *word = words->pdata[i];
     gboolean apart = words_have("-optf --options-file", word) && i + 1 < words->len;
@@ -52,30 +49,30 @@ static Strings *read_arguments(const Caller *caller) {
   return words;
 }
 
-static gboolean has_real_compiler(const Job *job) {
-  g_autofree char *real = caller_program(job->caller, job->arguments->pdata[0]);
+static gboolean has_real_compiler(const Shim *shim) {
+  g_autofree char *real = caller_program(shim->caller, shim->arguments->pdata[0]);
   return real != NULL;
 }
 
-static gboolean scan_sources(Job *job, Snapshot *snapshot, GError **error) {
-  EACH (const char, name, job->call->sources) {
+static gboolean scan_sources(Shim *shim, Snapshot *snapshot, GError **error) {
+  EACH (const char, name, shim->call->sources) {
     SourceSpec *source =
-        call_spec_add_source(job->spec, job->call, job->caller->cwd, name, job->corrected);
+        call_spec_add_source(shim->spec, shim->call, shim->caller->cwd, name, shim->corrected);
     Skim *skim = call_spec_scan(snapshot, source, error);
     if (!skim) return FALSE;
-    g_ptr_array_add(job->units, skim);
-    job->tensorflow |= skim_includes(skim, OP_HEADERS);
-    job->other_framework |= skim_includes(skim, OTHER_FRAMEWORKS);
+    g_ptr_array_add(shim->skims, skim);
+    shim->tensorflow |= ops_includes_api(skim);
+    shim->other_framework |= skim_includes(skim, OTHER_FRAMEWORKS);
   }
   return TRUE;
 }
 
 // An op's CUDA file may have no #include at all, so only its link can tell what it is for.
-static gboolean may_be_for_op(const Job *job) {
-  const Call *call = job->call;
-  if (!call->sources->len || job->other_framework) return job->tensorflow;
-  return job->tensorflow || call->names_tensorflow ||
-         (call->nvcc && (call->position_independent || !has_real_compiler(job)));
+static gboolean may_be_for_op(const Shim *shim) {
+  const Call *call = shim->call;
+  if (!call->sources->len || shim->other_framework) return shim->tensorflow;
+  return shim->tensorflow || call->names_tensorflow ||
+         (call->nvcc && (call->position_independent || !has_real_compiler(shim)));
 }
 
 static gboolean check_call(const Call *call, GError **error) {
@@ -85,21 +82,21 @@ static gboolean check_call(const Call *call, GError **error) {
   }
   if (call->unsupported->len) {
     return fault_set(error, FAULT_UNSUPPORTED, "Write an #include in the source instead.",
-                     "the stand-in compilers do not take %s", (char *)call->unsupported->pdata[0]);
+                     "the compiler shims do not take %s", (char *)call->unsupported->pdata[0]);
   }
-  return call->mode != CALL_COMPILE || !call->output || call->sources->len == 1 ||
-         fault_set(error, FAULT_USAGE, "Compile them one by one, or leave out -o.",
+  if (call->mode != CALL_COMPILE || !call->output || call->sources->len == 1) return TRUE;
+  return fault_set(error, FAULT_USAGE, "Compile them one by one, or leave out -o.",
                    "-c and -o name one object, but there are %u sources", call->sources->len);
 }
 
 // As with the real compilers, the output may be a device such as /dev/null.
-static gboolean write_output(const Job *job, const char *name, const char *text, GError **error) {
-  g_autofree char *path = path_absolute(job->caller->cwd, name);
+static gboolean write_output(const Shim *shim, const char *name, const char *text, GError **error) {
+  g_autofree char *path = path_absolute(shim->caller->cwd, name);
   if (g_str_equal(path, "/dev/null")) return TRUE;
   g_autoptr(GError) fault = NULL;
   gboolean special = files_exist(path, NULL) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
-  return (!special && g_file_set_contents(path, text, -1, &fault)) ||
-         fault_set(error, FAULT_USAGE, "Check that its folder exists and can be written.",
+  if (!special && g_file_set_contents(path, text, -1, &fault)) return TRUE;
+  return fault_set(error, FAULT_USAGE, "Check that its folder exists and can be written.",
                    "cannot write %s: %s", path,
                    fault ? fault->message : "it is not a regular file");
 }
@@ -109,115 +106,108 @@ static char *with_suffix(const char *name, const char *suffix) {
   return g_strdup_printf("%.*s%s", (int)(dot ? dot - name : (int)strlen(name)), name, suffix);
 }
 
-static json_t *serve_text(const Job *job, GError **error) {
-  const Call *call = job->call;
+static gboolean serve_text(const Shim *shim, GError **error) {
+  const Call *call = shim->call;
   g_autoptr(GString) text = g_string_new(NULL);
-  EACH (const Skim, skim, job->units) {
+  EACH (const Skim, skim, shim->skims) {
     g_autofree char *object = with_suffix(path_name(skim->file->path), ".o");
     if (call->mode == CALL_DEPEND)
-      listing_depends(text, skim, job->caller->cwd,
+      listing_depends(text, skim, shim->caller->cwd,
                       call->depend_target ? call->depend_target : object);
     else
       listing_tokens(text, skim, call->defines);
   }
   const char *output =
       call->mode == CALL_DEPEND && call->depend_file ? call->depend_file : call->output;
-  if (!output || words_have("- /dev/stdout", output)) return answer(FALSE, text->str);
-  return write_output(job, output, text->str, error) ? answer(FALSE, "") : NULL;
+  if (!output || words_have("- /dev/stdout", output)) {
+    g_string_append(shim->out, text->str);
+    return TRUE;
+  }
+  return write_output(shim, output, text->str, error);
 }
 
 // The call without its -o and without the sources other than `source`, which may be NULL.
-static json_t *replay_arguments(const Job *job, const char *source) {
-  json_t *argv = json_array();
-  for (guint i = 0; i < job->arguments->len; i++) {
-    const char *word = job->arguments->pdata[i];
-    const char *output = job->call->output;
+static void add_replay_arguments(const Shim *shim, const char *source, Strings *argv) {
+  for (guint i = 0; i < shim->arguments->len; i++) {
+    const char *word = shim->arguments->pdata[i];
+    const char *output = shim->call->output;
     if (words_have("-o --output-file --output", word))
       i++;
     else if (output && words_have("-o* --output*", word) && g_str_has_suffix(word, output))
       continue;
-    else if (!strings_has(job->call->sources, word) || g_strcmp0(word, source) == 0)
-      wire_append(argv, word);
+    else if (!strings_has(shim->call->sources, word) || g_strcmp0(word, source) == 0)
+      strings_add(argv, word);
   }
-  return argv;
 }
 
-static gboolean write_deferred(const Job *job, const char *object, const char *source,
+static gboolean write_deferred(const Shim *shim, const char *object, const char *source,
                                const Skim *skim, GError **error) {
-  g_autoptr(LibrarySpec) spec = spec_new("");
-  if (source) call_spec_add_source(spec, job->call, job->caller->cwd, source, job->corrected);
-  g_autoptr(json_t) record = wire_object("cwd", job->caller->cwd, NULL);
-  json_object_set_new(record, "spec", spec_to_json(spec));
-  json_object_set_new(record, "tensorflow", json_boolean(skim && skim_includes(skim, OP_HEADERS)));
-  json_object_set_new(record, "corrected", wire_list(job->corrected));
-  json_object_set_new(record, "argv", replay_arguments(job, source));
-  g_autofree char *text = deferred_text(record);
-  return write_output(job, object, text, error);
+  g_autoptr(DeferredObject) deferred = deferred_new();
+  deferred->spec = spec_named("");
+  if (source)
+    call_spec_add_source(deferred->spec, shim->call, shim->caller->cwd, source, shim->corrected);
+  deferred->tensorflow = skim && ops_includes_api(skim);
+  strings_add_all(deferred->corrected, shim->corrected);
+  deferred->cwd = g_strdup(shim->caller->cwd);
+  add_replay_arguments(shim, source, deferred->argv);
+  g_autofree char *text = deferred_text(deferred);
+  return write_output(shim, object, text, error);
 }
 
-static json_t *serve_compile(const Job *job, GError **error) {
-  const Call *call = job->call;
+static gboolean serve_compile(const Shim *shim, GError **error) {
+  const Call *call = shim->call;
   for (guint i = 0; i < call->sources->len; i++) {
     const char *source = call->sources->pdata[i];
     g_autofree char *object =
         call->output ? g_strdup(call->output) : with_suffix(path_name(source), ".o");
-    if (!write_deferred(job, object, source, job->units->pdata[i], error)) return NULL;
+    if (!write_deferred(shim, object, source, shim->skims->pdata[i], error)) return FALSE;
     if (!call->writes_depends) continue;
     g_autoptr(GString) rule = g_string_new(NULL);
-    listing_depends(rule, job->units->pdata[i], job->caller->cwd,
+    listing_depends(rule, shim->skims->pdata[i], shim->caller->cwd,
                     call->depend_target ? call->depend_target : object);
     g_autofree char *beside = with_suffix(object, ".d");
-    if (!write_output(job, call->depend_file ? call->depend_file : beside, rule->str, error))
-      return NULL;
+    if (!write_output(shim, call->depend_file ? call->depend_file : beside, rule->str, error))
+      return FALSE;
   }
-  return answer(FALSE, "");
+  return TRUE;
 }
 
-static void adopt_record(Job *job, const json_t *record) {
-  g_autoptr(LibrarySpec) part = spec_from_json(json_object_get(record, "spec"));
-  while (part->sources->len) {
-    const SourceSpec *source = part->sources->pdata[0];
-    if (spec_has_source(job->spec, source->path))
-      g_ptr_array_remove_index(part->sources, 0);
-    else
-      g_ptr_array_add(job->spec->sources, g_ptr_array_steal_index(part->sources, 0));
+static void adopt(Shim *shim, const DeferredObject *deferred) {
+  EACH (const SourceSpec, source, deferred->spec->sources) {
+    if (!spec_has_source(shim->spec, source->path))
+      g_ptr_array_add(shim->spec->sources, schema_copy(&kSourceSpec, source));
   }
-  g_autoptr(Strings) corrected = wire_strings(record, "corrected");
-  EACH (const char, flag, corrected) strings_add_once(job->corrected, flag);
-  job->tensorflow |= wire_flag(record, "tensorflow");
+  EACH (const char, flag, deferred->corrected) strings_add_once(shim->corrected, flag);
+  shim->tensorflow |= deferred->tensorflow;
 }
 
 static int by_path(const void *a, const void *b) {
   return strcmp((*(SourceSpec *const *)a)->path, (*(SourceSpec *const *)b)->path);
 }
 
-static json_t *build(const Job *job, GError **error) {
-  const Caller *caller = job->caller;
-  LibrarySpec *spec = job->spec;
+static gboolean build(const Shim *shim, GError **error) {
+  const Caller *caller = shim->caller;
+  LibrarySpec *spec = shim->spec;
   EACH (const char, path, spec->link_files) {
     if (files_exist(path, NULL) && !words_end(".c", path)) continue;
-    fault_set(error, FAULT_SOURCE, "Check the script's earlier steps; compile C files with gcc -c.",
-              "%s is not an object or a library that exists", path);
-    return NULL;
+    return fault_set(error, FAULT_SOURCE,
+                     "Check the script's earlier steps; compile C files with gcc -c.",
+                     "%s is not an object or a library that exists", path);
   }
   g_ptr_array_sort(spec->sources, by_path);
   g_autoptr(Strings) paths = strings_new();
   EACH (const SourceSpec, source, spec->sources) strings_add(paths, source->path);
   g_free(spec->name);
   spec->name = naming_library(paths);
-  g_autofree char *flags = strings_join(job->corrected, " ");
+  g_autofree char *flags = strings_join(shim->corrected, " ");
   if (*flags)
     services_note(caller->services, "%s: building for this TensorFlow and GPU, without %s",
                   spec->name, flags);
-  g_autoptr(GPtrArray) specs = g_ptr_array_new();
-  g_ptr_array_add(specs, spec);
-  g_autoptr(Target) target = target_new(caller);
-  g_autoptr(json_t) built = build_libraries(caller, target, specs, error);
+  g_autoptr(BuiltLibrary) library = compile_library(caller, shim->environment, spec, error);
+  if (!library) return FALSE;
   g_autofree char *output =
-      path_absolute(caller->cwd, job->call->output ? job->call->output : "a.out");
-  if (!built || !build_copy_out(wire_text(json_array_get(built, 0), "path"), output, error))
-    return NULL;
-  return answer(FALSE, "");
+      path_absolute(caller->cwd, shim->call->output ? shim->call->output : "a.out");
+  return files_install(library->path, output, error);
 }
 
 // Whether an object that a real compiler made calls into TensorFlow.
@@ -226,78 +216,83 @@ static gboolean links_op_object(const LibrarySpec *spec) {
     g_autoptr(ElfFile) object = words_end(".o", path) ? elf_file_open(path, NULL) : NULL;
     g_autoptr(Strings) symbols = object ? elf_file_undefined(object) : NULL;
     EACH (const char, symbol, symbols)
-      if (g_str_has_prefix(symbol, "_ZN10tensorflow")) return TRUE;
+      if (tensorflow_is_in_namespace(symbol)) return TRUE;
   }
   return FALSE;
 }
 
-static json_t *serve_link(Job *job, GError **error) {
-  const Call *call = job->call;
-  g_autoptr(json_t) records = json_array();
-  call_spec_add_links(job->spec, call, job->caller->cwd, records, job->corrected);
-  size_t i;
-  json_t *record;
-  json_array_foreach (records, i, record) adopt_record(job, record);
+static ShimOutcome outcome_of(gboolean done) { return done ? SHIM_DONE : SHIM_FAILED; }
+
+static ShimOutcome serve_link(Shim *shim, GError **error) {
+  const Call *call = shim->call;
+  g_autoptr(GPtrArray) objects = g_ptr_array_new_with_free_func((GDestroyNotify)deferred_free);
+  call_spec_add_links(shim->spec, call, shim->caller->cwd, objects, shim->corrected);
+  EACH (const DeferredObject, deferred, objects) adopt(shim, deferred);
   // One link takes all the sources, so the step between has nothing to do.
-  if (call->mode == CALL_DEVICE_LINK && json_array_size(records)) {
-    const char *object = call->output ? call->output : "a_dlink.o";
-    return write_deferred(job, object, NULL, NULL, error) ? answer(FALSE, "") : NULL;
+  if (call->mode == CALL_DEVICE_LINK && objects->len)
+    return outcome_of(
+        write_deferred(shim, call->output ? call->output : "a_dlink.o", NULL, NULL, error));
+  if (call->mode == CALL_SHARED && shim->spec->sources->len &&
+      (shim->tensorflow || links_op_object(shim->spec))) {
+    if (!check_call(call, error)) return SHIM_FAILED;
+    return outcome_of(build(shim, error));
   }
-  if (call->mode == CALL_SHARED && job->spec->sources->len &&
-      (job->tensorflow || links_op_object(job->spec)))
-    return check_call(call, error) ? build(job, error) : NULL;
-  json_array_foreach (records, i, record) {
-    if (!replay_record(job->caller, record, error)) return NULL;
-  }
-  return answer(TRUE, "");
+  EACH (const DeferredObject, deferred, objects)
+    if (!replay_object(shim->caller, deferred, error)) return SHIM_FAILED;
+  return SHIM_PASS;
 }
 
 // Scripts read the release from this text, so it has nvcc's form.
-static json_t *serve_version(const Caller *caller, GError **error) {
-  g_autoptr(Target) target = target_new(caller);
-  const json_t *nvrtc = target_nvrtc(target, error);
-  if (!nvrtc) return NULL;
-  int major = (int)wire_number(nvrtc, "major");
-  int minor = (int)wire_number(nvrtc, "minor");
-  g_autofree char *text = g_strdup_printf(
-      "nvcc: opkiln's stand-in, which compiles TensorFlow ops with NVRTC\n"
-      "Cuda compilation tools, release %d.%d, V%d.%d.0\n",
-      major, minor, major, minor);
-  return answer(FALSE, text);
+static gboolean serve_version(const Shim *shim, GError **error) {
+  const DeviceCompiler *nvrtc = environment_device_compiler(shim->environment, DEVICE_NVRTC, error);
+  if (!nvrtc) return FALSE;
+  g_string_append_printf(shim->out,
+                         "nvcc: opkiln's shim, which compiles TensorFlow ops with NVRTC\n"
+                         "Cuda compilation tools, release %d.%d, V%d.%d.0\n",
+                         nvrtc->major, nvrtc->minor, nvrtc->major, nvrtc->minor);
+  return TRUE;
 }
 
-static json_t *serve(Job *job, Snapshot *snapshot, GError **error) {
-  const Call *call = job->call;
-  if (call->mode == CALL_VERSION && !has_real_compiler(job))
-    return serve_version(job->caller, error);
-  if (call->mode >= CALL_OTHER) return answer(TRUE, "");
+static ShimOutcome serve(Shim *shim, Snapshot *snapshot, GError **error) {
+  const Call *call = shim->call;
+  if (call->mode == CALL_VERSION && !has_real_compiler(shim))
+    return outcome_of(serve_version(shim, error));
+  if (call->mode >= CALL_OTHER) return SHIM_PASS;
   g_autoptr(GError) fault = NULL;
-  if (!scan_sources(job, snapshot, &fault)) {
-    if (!call->names_tensorflow && has_real_compiler(job)) return answer(TRUE, "");
+  if (!scan_sources(shim, snapshot, &fault)) {
+    if (!call->names_tensorflow && has_real_compiler(shim)) return SHIM_PASS;
     g_propagate_error(error, g_steal_pointer(&fault));
-    return NULL;
+    return SHIM_FAILED;
   }
-  if (call->mode < CALL_COMPILE) return serve_link(job, error);
+  if (call->mode < CALL_COMPILE) return serve_link(shim, error);
   // g++ can preprocess for itself all that does not need TensorFlow's headers.
-  if (!may_be_for_op(job) || (call->mode != CALL_COMPILE && !call->nvcc && !job->tensorflow))
-    return answer(TRUE, "");
-  if (!check_call(call, error)) return NULL;
-  return call->mode == CALL_COMPILE ? serve_compile(job, error) : serve_text(job, error);
+  if (!may_be_for_op(shim) || (call->mode != CALL_COMPILE && !call->nvcc && !shim->tensorflow))
+    return SHIM_PASS;
+  if (!check_call(call, error)) return SHIM_FAILED;
+  if (call->mode == CALL_COMPILE) return outcome_of(serve_compile(shim, error));
+  return outcome_of(serve_text(shim, error));
 }
 
-json_t *command_compiler(const Caller *caller, GError **error) {
-  g_autoptr(Strings) arguments = read_arguments(caller);
-  if (!arguments->len) {
+ShimOutcome shim_handle(const Caller *caller, Environment *environment, const Strings *arguments,
+                        GString *out, GError **error) {
+  g_autoptr(Strings) words = read_arguments(caller, arguments);
+  if (!words->len) {
     fault_set(error, FAULT_USAGE, "Give the compiler's name first.", "the call has no arguments");
-    return NULL;
+    return SHIM_FAILED;
   }
-  g_autoptr(Call) call = call_parse(arguments);
+  g_autoptr(Call) call = call_parse(words);
   g_autoptr(Snapshot) snapshot = snapshot_new(caller->cwd);
-  g_autoptr(LibrarySpec) spec = spec_new("");
-  g_autoptr(GPtrArray) units = g_ptr_array_new_with_free_func((GDestroyNotify)skim_free);
-  g_autoptr(Strings) corrected = strings_new();
-  strings_add_all(corrected, call->stale);
+  g_autoptr(LibrarySpec) spec = spec_named("");
+  g_autoptr(GPtrArray) skims = g_ptr_array_new_with_free_func((GDestroyNotify)skim_free);
+  g_autoptr(Strings) corrected = strings_copy(call->stale);
   strings_add_all(corrected, call->unknown);
-  Job job = {caller, arguments, call, spec, units, corrected};
-  return serve(&job, snapshot, error);
+  Shim shim = {.caller = caller,
+               .environment = environment,
+               .arguments = words,
+               .call = call,
+               .spec = spec,
+               .skims = skims,
+               .corrected = corrected,
+               .out = out};
+  return serve(&shim, snapshot, error);
 }

@@ -1,21 +1,23 @@
 #include "ops/split/likeness.h"
 
+#define UNLIKE_IN_LIBCUDACXX "max_align_t underlying_type underlying_type_t"
+
 // The device view has nothing of a system header that it does not know.
 static gboolean check_header(const Syntax *syntax, const Libraries *libraries, const Reach *reach,
                              const Directive *include, GError **error) {
   const Decl *decl = syntax_decl_at(syntax, include->before);
   if (include->has_code && decl && !decl_is_scope(decl) && decl->from < include->before &&
       reach_keeps_token(reach, decl, include->before)) {
-    return fault_set(error, FAULT_WANTS_NVCC, NULL,
-                     "%s:%u: a system header that is included inside a declaration", include->file,
-                     include->line);
+    return split_refuse(include->file, include->line,
+                        "a system header that is included inside a declaration", error);
   }
   EACH (const char, function,
         libraries->is_known_header(include->name) ? NULL : include->functions) {
     if (!g_hash_table_contains(reach->mentions, function) || g_str_has_prefix(function, "__"))
       continue;
-    return fault_set(error, FAULT_WANTS_NVCC, NULL, "%s:%u: the device function %s of <%s>",
-                     include->file, include->line, function, include->name);
+    g_autofree char *what =
+        g_strdup_printf("the device function %s of <%s>", function, include->name);
+    return split_refuse(include->file, include->line, what, error);
   }
   return TRUE;
 }
@@ -73,13 +75,21 @@ static gboolean may_be_libcudacxx(const Tokens *tokens, int at) {
   return FALSE;
 }
 
+// Whether a check below may apply. Finding a token's declaration takes far longer.
+static gboolean is_watched(const Tokens *tokens, int at) {
+  if (tokens_at(tokens, at)->text[0] == '_' || tokens_in(tokens, at, UNLIKE_IN_LIBCUDACXX))
+    return TRUE;
+  for (size_t row = 0; row < G_N_ELEMENTS(kUnlike); row++)
+    if (tokens_in(tokens, at, kUnlike[row].names)) return TRUE;
+  return FALSE;
+}
+
 static gboolean check_tokens(const Syntax *syntax, const Libraries *libraries, const Reach *reach,
                              GError **error) {
   const Tokens *tokens = syntax->tokens;
   for (int i = 0; i < (int)tokens->len; i++) {
-    char first = syntax_text(syntax, i)[0];
     gboolean literal = tokens_at(tokens, i)->kind == TOKEN_LITERAL;
-    const Decl *decl = literal || strchr("_mu", first) ? syntax_decl_at(syntax, i) : NULL;
+    const Decl *decl = literal || is_watched(tokens, i) ? syntax_decl_at(syntax, i) : NULL;
     if (!decl || decl_is_scope(decl) || !reach_keeps_token(reach, decl, i)) continue;
     if (tokens_is(tokens, i, "__assert_fail") && tokens_is(tokens, i + 1, "("))
       i = syntax->partners[i + 1];  // only the text of its message differs
@@ -89,8 +99,7 @@ static gboolean check_tokens(const Syntax *syntax, const Libraries *libraries, c
       return program_refuse(syntax->program, i, "a literal with \\u or \\e", error);
     if (is_unlike_function_name(syntax, libraries, decl, i))
       return program_refuse(syntax->program, i, "__func__ in such a function", error);
-    if (tokens_in(tokens, i, "max_align_t underlying_type underlying_type_t") &&
-        may_be_libcudacxx(tokens, i))
+    if (tokens_in(tokens, i, UNLIKE_IN_LIBCUDACXX) && may_be_libcudacxx(tokens, i))
       return program_refuse(syntax->program, i, "this part of cuda::std", error);
     for (size_t row = 0; row < G_N_ELEMENTS(kUnlike); row++) {
       if (tokens_in(tokens, i, kUnlike[row].names))

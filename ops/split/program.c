@@ -264,7 +264,14 @@ gboolean program_library_has(const char *text, const char *name) {
   return found;
 }
 
+G_DEFINE_QUARK(opkiln_split_refusal, split_refusal)
+
+gboolean split_refuse(const char *file, guint32 line, const char *what, GError **error) {
+  g_set_error(error, SPLIT_REFUSAL, 0, "%s:%u: %s", file, line, what);
+  return FALSE;
+}
+
 gboolean program_refuse(const Program *program, int index, const char *what, GError **error) {
   const Token *where = tokens_at(program->tokens, MIN(index, (int)program->tokens->len - 1));
-  return fault_set(error, FAULT_WANTS_NVCC, NULL, "%s:%u: %s", where->file, where->line, what);
+  return split_refuse(where->file, where->line, what, error);
 }

@@ -38,5 +38,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 
 // Whether a system header in such output has `name` at namespace scope, and so may declare it.
 gboolean program_library_has(const char *text, const char *name);
-// Fails with FAULT_WANTS_NVCC: `what`, at the place of the token at `index`.
+// The domain of errors which say that a program, right or wrong, cannot be split with certainty.
+// The message is "file:line: the construct".
+#define SPLIT_REFUSAL split_refusal_quark()
+GQuark split_refusal_quark(void);
+
+// Sets such an error and returns FALSE.
+gboolean split_refuse(const char *file, guint32 line, const char *what, GError **error);
+// Likewise, at the place of the token at `index`.
 gboolean program_refuse(const Program *program, int index, const char *what, GError **error);

@@ -1,90 +1,120 @@
 #include "ops/tensorflow/environment.h"
 
-#include "ops/tensorflow/parts.h"
+#include "ops/tensorflow/python.h"
 
-struct Target {
+// A part is NULL until it is found.
+struct Environment {
   const Caller *caller;
-  GRecMutex lock;  // a library's files are compiled by several threads
-  json_t *parts;
-  json_t *passed_over;
+  GRecMutex lock;  // guards all below
+  Python *python;
+  TensorFlow *tensorflow;
+  Gpus *gpus;
+  Compiler *compilers[FAMILY_CLANG + 1];
+  CudaSearch *cuda_search;
+  Cuda *cuda;
+  DeviceCompiler *device_compilers[DEVICE_NVCC + 1];
+  Rejections rejections;
 };
 
-Target *target_new(const Caller *caller) {
-  Target *target = g_new(Target, 1);
-  *target = (Target){.caller = caller, .parts = json_object(), .passed_over = json_object()};
-  g_rec_mutex_init(&target->lock);
-  return target;
+#define HOLD_LOCK(environment) \
+  g_autoptr(GRecMutexLocker) held = g_rec_mutex_locker_new(&(environment)->lock)
+
+Environment *environment_new(const Caller *caller) {
+  Environment *environment = g_new0(Environment, 1);
+  environment->caller = caller;
+  g_rec_mutex_init(&environment->lock);
+  return environment;
 }
 
-void target_free(Target *target) {
-  g_rec_mutex_clear(&target->lock);
-  json_decref(target->parts);
-  json_decref(target->passed_over);
-  g_free(target);
-}
-
-static json_t *start_list(Target *target, const char *part) {
-  json_t *list = json_array();
-  json_object_set_new(target->passed_over, part, list);
-  return list;
-}
-
-static json_t *find_part(Target *target, const char *part, GError **error) {
-  const Caller *caller = target->caller;
-  if (g_str_equal(part, "python")) return python_find(caller, error);
-  if (g_str_equal(part, "gpus")) return gpus_find(caller, error);
-  if (g_str_equal(part, "cuda_places")) return cuda_find_places(caller, target, error);
-  if (g_str_equal(part, "tensorflow")) {
-    const json_t *python = target_python(target, error);
-    return python ? tensorflow_find(caller, python, error) : NULL;
+void environment_free(Environment *environment) {
+  g_rec_mutex_clear(&environment->lock);
+  python_free(environment->python);
+  tensorflow_free(environment->tensorflow);
+  gpus_free(environment->gpus);
+  cuda_search_free(environment->cuda_search);
+  cuda_free(environment->cuda);
+  g_clear_pointer(&environment->rejections.cuda, g_ptr_array_unref);
+  for (CompilerFamily family = FAMILY_ANY; family <= FAMILY_CLANG; family++) {
+    compiler_free(environment->compilers[family]);
+    g_clear_pointer(&environment->rejections.compilers[family], g_ptr_array_unref);
   }
-  json_t *passed_over = start_list(target, part);
-  if (g_str_equal(part, "cuda_headers"))
-    return cuda_find_headers(caller, target, passed_over, error);
-  if (g_str_equal(part, "nvrtc")) return cuda_find_nvrtc(caller, target, passed_over, error);
-  if (g_str_equal(part, "nvcc")) return cuda_find_nvcc(caller, target, passed_over, error);
-  return compiler_find(caller, g_str_equal(part, "compiler") ? NULL : part, passed_over, error);
+  for (DeviceTool tool = DEVICE_NVRTC; tool <= DEVICE_NVCC; tool++) {
+    device_compiler_free(environment->device_compilers[tool]);
+    g_clear_pointer(&environment->rejections.device_compilers[tool], g_ptr_array_unref);
+  }
+  g_free(environment);
 }
 
-static const json_t *get_part(Target *target, const char *part, GError **error) {
-  g_rec_mutex_lock(&target->lock);
-  json_t *found = json_object_get(target->parts, part);
-  if (!found && (found = find_part(target, part, error)))
-    json_object_set_new(target->parts, part, found);
-  g_rec_mutex_unlock(&target->lock);
-  return found;
+static Strings *start_afresh(Strings **list) {
+  g_clear_pointer(list, g_ptr_array_unref);
+  *list = strings_new();
+  return *list;
 }
 
-const json_t *target_python(Target *target, GError **error) {
-  return get_part(target, "python", error);
+const Python *environment_python(Environment *environment, GError **error) {
+  HOLD_LOCK(environment);
+  if (!environment->python) environment->python = python_find(environment->caller, error);
+  return environment->python;
 }
 
-const json_t *target_tensorflow(Target *target, GError **error) {
-  return get_part(target, "tensorflow", error);
+const TensorFlow *environment_tensorflow(Environment *environment, GError **error) {
+  HOLD_LOCK(environment);
+  const Python *python = environment_python(environment, error);
+  if (python && !environment->tensorflow)
+    environment->tensorflow = tensorflow_find(environment->caller, python, error);
+  return environment->tensorflow;
 }
 
-const json_t *target_compiler(Target *target, const char *family, GError **error) {
-  return get_part(target, family ? family : "compiler", error);
+const Gpus *environment_gpus(Environment *environment, GError **error) {
+  HOLD_LOCK(environment);
+  if (!environment->gpus) environment->gpus = gpus_find(environment->caller, error);
+  return environment->gpus;
 }
 
-const json_t *target_cuda_places(Target *target, GError **error) {
-  return get_part(target, "cuda_places", error);
+const Compiler *environment_compiler(Environment *environment, CompilerFamily family,
+                                     GError **error) {
+  HOLD_LOCK(environment);
+  if (!environment->compilers[family]) {
+    Strings *rejected = start_afresh(&environment->rejections.compilers[family]);
+    environment->compilers[family] = compiler_find(environment->caller, family, rejected, error);
+  }
+  return environment->compilers[family];
 }
 
-const json_t *target_cuda_headers(Target *target, GError **error) {
-  return get_part(target, "cuda_headers", error);
+static const CudaSearch *cuda_search(Environment *environment, GError **error) {
+  const TensorFlow *tensorflow = environment_tensorflow(environment, error);
+  if (tensorflow && !environment->cuda_search) {
+    g_autofree char *bundled = g_build_filename(tensorflow->include, TENSORFLOW_CUDA_HEADERS, NULL);
+    environment->cuda_search =
+        cuda_search_for(environment->caller, environment->python, bundled, tensorflow->cuda_major);
+  }
+  return environment->cuda_search;
 }
 
-const json_t *target_nvrtc(Target *target, GError **error) {
-  return get_part(target, "nvrtc", error);
+const Cuda *environment_cuda(Environment *environment, GError **error) {
+  HOLD_LOCK(environment);
+  const CudaSearch *search = cuda_search(environment, error);
+  if (search && !environment->cuda) {
+    Strings *rejected = start_afresh(&environment->rejections.cuda);
+    environment->cuda = cuda_find(environment->caller, search, rejected, error);
+  }
+  return environment->cuda;
 }
 
-const json_t *target_nvcc(Target *target, GError **error) {
-  return get_part(target, "nvcc", error);
+const DeviceCompiler *environment_device_compiler(Environment *environment, DeviceTool tool,
+                                                  GError **error) {
+  HOLD_LOCK(environment);
+  const CudaSearch *search = cuda_search(environment, error);
+  if (!search) return NULL;
+  const Gpus *gpus = environment_gpus(environment, error);
+  if (gpus && !environment->device_compilers[tool]) {
+    Strings *rejected = start_afresh(&environment->rejections.device_compilers[tool]);
+    environment->device_compilers[tool] =
+        device_compiler_find(environment->caller, tool, search, gpus->driver, rejected, error);
+  }
+  return environment->device_compilers[tool];
 }
 
-const json_t *target_gpus(Target *target, GError **error) {
-  return get_part(target, "gpus", error);
+const Rejections *environment_rejections(const Environment *environment) {
+  return &environment->rejections;
 }
-
-const json_t *target_passed_over(Target *target) { return target->passed_over; }

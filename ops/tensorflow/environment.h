@@ -1,43 +1,34 @@
-// What a library is built for and with, all of it from the caller's environment. Each part is a
-// JSON object that is found on first use and belongs to the Target. A probe runs in a child once,
-// and its answer is remembered while the files behind it are unchanged.
+// The caller's TensorFlow, and the toolchain that suits it. Each part is found on first use, and
+// belongs to the Environment. A function returns NULL where its part is absent; `error` may be
+// NULL. Several threads may ask at once.
 #pragma once
 
-#include "ops/caller.h"
+#include "ops/tensorflow/installation.h"
+#include "ops/toolchain/compiler.h"
+#include "ops/toolchain/cuda.h"
+#include "ops/toolchain/device_compiler.h"
+#include "ops/toolchain/gpus.h"
 
-typedef struct Target Target;
+typedef struct Environment Environment;
 
-Target *target_new(const Caller *caller);
-void target_free(Target *target);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_free)
+Environment *environment_new(const Caller *caller);
+void environment_free(Environment *environment);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Environment, environment_free)
 
-// {"executable", "version", "prefix", "sites": [folders], "tensorflow": folder or null,
-//  "libstdcxx": the path of the one that it loads}
-const json_t *target_python(Target *target, GError **error);
+const Python *environment_python(Environment *environment, GError **error);
+const TensorFlow *environment_tensorflow(Environment *environment, GError **error);
+const Gpus *environment_gpus(Environment *environment, GError **error);
+const Compiler *environment_compiler(Environment *environment, CompilerFamily family,
+                                     GError **error);
+const Cuda *environment_cuda(Environment *environment, GError **error);
+const DeviceCompiler *environment_device_compiler(Environment *environment, DeviceTool tool,
+                                                  GError **error);
 
-// {"version", "folder", "include", "includes": [all folders that its headers need],
-//  "framework": path, "libraries": [framework, then others that ops may bind to], "identity",
-//  "abi": 0 or 1, "standard": 11, 14, 17..., "cuda_major": 0 for a CPU-only build,
-//  "features": [see ops/tensorflow/bridge_table.h]}
-const json_t *target_tensorflow(Target *target, GError **error);
+// The candidates that the latest searches rejected, each as "candidate: why".
+typedef struct {
+  Strings *compilers[FAMILY_CLANG + 1];  // by CompilerFamily
+  Strings *cuda;
+  Strings *device_compilers[DEVICE_NVCC + 1];  // by DeviceTool
+} Rejections;
 
-// {"path", "family": "gcc" or "clang", "version", "major", "identity", "includes": [folders],
-//  "library_dirs": [folders], "where"}. With `family` NULL it is the request's "cxx", else CXX,
-// else the fastest one installed. With a family it fails where the user named another.
-const json_t *target_compiler(Target *target, const char *family, GError **error);
-
-// {"includes": [folders], "library_dirs": [folders], "version": as CUDART_VERSION, "where"}
-const json_t *target_cuda_headers(Target *target, GError **error);
-
-// {"path", "major", "minor", "archs": [50, ...], "identity", "includes": [folders], "where"}
-const json_t *target_nvrtc(Target *target, GError **error);
-
-// {"path", "major", "minor", "archs": [75, ...], "identity", "where"}
-const json_t *target_nvcc(Target *target, GError **error);
-
-// {"driver": as cuDriverGetVersion or 0, "gpus": [{"name", "arch": 90}], "problem": text or null}
-const json_t *target_gpus(Target *target, GError **error);
-
-// {part: ["candidate: why it was passed over", ...]} for the parts asked for so far, where a part
-// is "compiler", "cuda_headers", "nvrtc" or "nvcc".
-const json_t *target_passed_over(Target *target);
+const Rejections *environment_rejections(const Environment *environment);

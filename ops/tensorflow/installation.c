@@ -1,9 +1,19 @@
+#include "ops/tensorflow/installation.h"
+
 #include <stdlib.h>
 
 #include "base/files.h"
+#include "base/pattern.h"
 #include "ops/elf/elf_file.h"
+#include "ops/memo.h"
 #include "ops/tensorflow/bridge_table.h"
-#include "ops/tensorflow/parts.h"
+
+SCHEMA_DEFINE(TensorFlow, FIELD_TEXT(TensorFlow, version), FIELD_TEXT(TensorFlow, folder),
+              FIELD_TEXT(TensorFlow, include), FIELD_STRINGS(TensorFlow, includes),
+              FIELD_TEXT(TensorFlow, framework), FIELD_STRINGS(TensorFlow, libraries),
+              FIELD_TEXT(TensorFlow, identity), FIELD_NUMBER(TensorFlow, abi),
+              FIELD_NUMBER(TensorFlow, standard), FIELD_NUMBER(TensorFlow, cuda_major),
+              FIELD_STRINGS(TensorFlow, features));
 
 // Libraries beside the framework that hold part of the API in some releases.
 static const char *const kOtherLibraries[] = {"libtensorflow_cc.so.[0-9]",
@@ -22,7 +32,7 @@ static const struct {
 };
 
 static gboolean mentions(Memo *memo, const char *folder, const char *name, const char *text) {
-  return memo_witness(memo, folder, name) && files_mention(folder, name, text);
+  return memo_depend_on(memo, folder, name) && files_mention(folder, name, text);
 }
 
 static int find_cuda_major(Memo *memo, const char *folder) {
@@ -40,114 +50,126 @@ static int find_cuda_major(Memo *memo, const char *folder) {
   return 10;  // releases older than CUDA 11 did not all record it
 }
 
-static json_t *find_features(Memo *memo, const char *include) {
-  g_autoptr(Strings) features = strings_new();
+static void find_features(Memo *memo, TensorFlow *tensorflow) {
   for (const Feature *feature = kFeatures; feature->name; feature++) {
     g_autoptr(Strings) headers = strings_split(feature->headers, " ");
     EACH (const char, header, headers) {
-      if (mentions(memo, include, header, feature->text)) strings_add_once(features, feature->name);
+      if (mentions(memo, tensorflow->include, header, feature->text))
+        strings_add_once(tensorflow->features, feature->name);
     }
   }
-  return wire_list(features);
 }
 
-static json_t *find_includes(Memo *memo, const char *include) {
-  json_t *includes = json_array();
-  wire_append(includes, include);
+static gboolean is_only_shared(Memo *memo, const char *include, const char *shared,
+                               const char *name) {
+  if (memo_depend_on(memo, include, name)) return FALSE;
+  return memo_depend_on(memo, shared, name);
+}
+
+static void find_includes(Memo *memo, const Python *python, TensorFlow *tensorflow) {
+  const char *include = tensorflow->include;
+  strings_add(tensorflow->includes, include);
   for (size_t i = 0; i < G_N_ELEMENTS(kOtherIncludes); i++) {
     g_autofree char *path = g_build_filename(include, kOtherIncludes[i], NULL);
-    if (memo_witness(memo, path, NULL)) wire_append(includes, path);
+    if (memo_depend_on(memo, path, NULL)) strings_add(tensorflow->includes, path);
   }
   // conda-forge's builds use the environment's Abseil and Protocol Buffers.
-  g_autofree char *shared = g_build_filename(wire_text(memo->question, "prefix"), "include", NULL);
-  if ((!memo_witness(memo, include, "absl") && memo_witness(memo, shared, "absl")) ||
-      (!memo_witness(memo, include, "google") && memo_witness(memo, shared, "google")))
-    wire_append(includes, shared);
-  return includes;
+  g_autofree char *shared = g_build_filename(python->prefix, "include", NULL);
+  if (is_only_shared(memo, include, shared, "absl") ||
+      is_only_shared(memo, include, shared, "google"))
+    strings_add(tensorflow->includes, shared);
 }
 
 // The ABI and the standard are read from the signatures that the library really exports.
-static void read_conventions(const json_t *question, ElfFile *framework, json_t *found) {
-  int standard =
+static void read_conventions(const Python *python, ElfFile *framework, TensorFlow *tensorflow) {
+  tensorflow->standard =
       elf_file_exports_like(framework, "OpKernelContext5inputESt17basic_string_view") ? 17 : 14;
-  g_autoptr(Strings) flags = wire_strings(question, "flags");
-  EACH (const char, flag, flags) {
+  EACH (const char, flag, python->tensorflow_flags) {
     if (g_str_has_prefix(flag, "--std=c++"))
-      standard = (int)strtol(strrchr(flag, '+') + 1, NULL, 10);
+      tensorflow->standard = (int)strtol(strrchr(flag, '+') + 1, NULL, 10);
   }
-  gboolean old_abi = elf_file_exports_like(framework, "12OpDefBuilder4AttrESs") ||
-                     !elf_file_exports_like(framework, "NSt7__cxx11");
-  json_object_set_new(found, "standard", json_integer(standard));
-  json_object_set_new(found, "abi", json_integer(!old_abi));
+  tensorflow->abi = !elf_file_exports_like(framework, "12OpDefBuilder4AttrESs") &&
+                    elf_file_exports_like(framework, "NSt7__cxx11");
 }
 
 // The identity also covers the headers that a build reads only through patched copies.
-static char *make_identity(Memo *memo, const char *framework, const json_t *found) {
-  g_autoptr(Strings) parts = wire_strings(found, "features");
-  g_autoptr(Strings) includes = wire_strings(found, "includes");
+static char *make_identity(Memo *memo, const TensorFlow *tensorflow) {
+  g_autoptr(Strings) parts = strings_copy(tensorflow->features);
   g_autoptr(Strings) paths = strings_new();
-  strings_add(paths, framework);
+  strings_add(paths, tensorflow->framework);
   for (const HeaderPatch *patch = kHeaderPatches; patch->header; patch++)
-    EACH (const char, include, includes) strings_printf(paths, "%s/%s", include, patch->header);
+    EACH (const char, include, tensorflow->includes)
+      strings_printf(paths, "%s/%s", include, patch->header);
   EACH (const char, path, paths) {
-    memo_witness(memo, path, NULL);
+    memo_depend_on(memo, path, NULL);
     g_autofree char *digest = storage_file_digest(memo->caller->storage, path);
     strings_add(parts, digest ? digest : "absent");
   }
-  strings_add(parts, wire_text(found, "version"));
+  strings_add(parts, tensorflow->version);
   g_autofree char *text = strings_join(parts, "\n");
   return storage_digest(text, strlen(text));
 }
 
-static json_t *inspect(Memo *memo, GError **error) {
-  const char *folder = wire_text(memo->question, "folder");
-  g_autofree char *include = g_build_filename(folder, "include", NULL);
-  memo_witness(memo, folder, NULL);
-  g_autoptr(Strings) libraries = files_glob(folder, "libtensorflow_framework.so*");
-  if (!libraries->len || !memo_witness(memo, include, "tensorflow/core/framework")) {
+static void *inspect(Memo *memo, GError **error) {
+  const Python *python = memo->argument;
+  const char *folder = python->tensorflow;
+  g_autoptr(TensorFlow) tensorflow = tensorflow_new();
+  tensorflow->version = g_strdup(python->tensorflow_version ? python->tensorflow_version : "0.0.0");
+  tensorflow->folder = g_strdup(folder);
+  tensorflow->include = g_build_filename(folder, "include", NULL);
+  memo_depend_on(memo, folder, NULL);
+  g_autoptr(Strings) frameworks = files_glob(folder, "libtensorflow_framework.so*");
+  if (!frameworks->len || !memo_depend_on(memo, tensorflow->include, "tensorflow/core/framework")) {
     g_autofree char *fix = g_strdup_printf(
         "This is not your code. Reinstall TensorFlow: %s -m pip install --force-reinstall "
         "tensorflow",
-        wire_text(memo->question, "executable"));
+        python->executable);
     fault_set(error, FAULT_NO_TENSORFLOW, fix, "the TensorFlow in %s has no %s", folder,
-              libraries->len ? "C++ headers" : "libtensorflow_framework");
+              frameworks->len ? "C++ headers" : "libtensorflow_framework");
     return NULL;
   }
-  g_ptr_array_set_size(libraries, 1);
-  const char *path = libraries->pdata[0];
-  memo_witness(memo, path, NULL);
-  g_autoptr(ElfFile) framework = elf_file_open(path, error);
+  tensorflow->framework = g_strdup(frameworks->pdata[0]);
+  memo_depend_on(memo, tensorflow->framework, NULL);
+  g_autoptr(ElfFile) framework = elf_file_open(tensorflow->framework, error);
   if (!framework) return NULL;
+  strings_add(tensorflow->libraries, tensorflow->framework);
   for (size_t i = 0; i < G_N_ELEMENTS(kOtherLibraries); i++) {
     g_autoptr(Strings) others = files_glob(folder, kOtherLibraries[i]);
-    strings_add_all(libraries, others);
+    strings_add_all(tensorflow->libraries, others);
   }
-  const char *version = wire_text(memo->question, "version");
-  json_t *found = wire_object("version", version ? version : "0.0.0", "folder", folder, "include",
-                              include, "framework", path, NULL);
-  json_object_set_new(found, "libraries", wire_list(libraries));
-  json_object_set_new(found, "includes", find_includes(memo, include));
-  json_object_set_new(found, "features", find_features(memo, include));
-  json_object_set_new(found, "cuda_major", json_integer(find_cuda_major(memo, folder)));
-  read_conventions(memo->question, framework, found);
-  g_autofree char *identity = make_identity(memo, path, found);
-  wire_put(found, "identity", identity);
-  return found;
+  find_includes(memo, python, tensorflow);
+  find_features(memo, tensorflow);
+  tensorflow->cuda_major = find_cuda_major(memo, folder);
+  read_conventions(python, framework, tensorflow);
+  tensorflow->identity = make_identity(memo, tensorflow);
+  return g_steal_pointer(&tensorflow);
 }
 
-json_t *tensorflow_find(const Caller *caller, const json_t *python, GError **error) {
-  const char *executable = wire_text(python, "executable");
-  if (!wire_text(python, "tensorflow")) {
+TensorFlow *tensorflow_find(const Caller *caller, const Python *python, GError **error) {
+  static const MemoFunction kFunction = {
+      .name = "tensorflow", .schema = &kTensorFlow, .find = inspect};
+  if (!python->tensorflow) {
     g_autofree char *fix = g_strdup_printf(
         "Name the Python that has it with --python, or install it: %s -m pip install "
         "'tensorflow[and-cuda]'",
-        executable);
-    fault_set(error, FAULT_NO_TENSORFLOW, fix, "%s has no TensorFlow", executable);
+        python->executable);
+    fault_set(error, FAULT_NO_TENSORFLOW, fix, "%s has no TensorFlow", python->executable);
     return NULL;
   }
-  g_autoptr(json_t) question = wire_object(
-      "folder", wire_text(python, "tensorflow"), "version", wire_text(python, "tensorflow_version"),
-      "prefix", wire_text(python, "prefix"), "executable", executable, NULL);
-  json_object_set(question, "flags", json_object_get(python, "tensorflow_flags"));
-  return memo_ask(caller, "tensorflow", question, inspect, NULL, error);
+  g_autoptr(TextMap) terms =
+      terms_new("folder", python->tensorflow, "version", python->tensorflow_version, "prefix",
+                python->prefix, "executable", python->executable, NULL);
+  terms_put_list(terms, "flags", python->tensorflow_flags);
+  return memo_ask(caller, &kFunction, terms, python, error);
+}
+
+char *tensorflow_requirement(const TensorFlow *tensorflow) {
+  g_autoptr(Strings) records = files_glob(tensorflow->folder, "../*.dist-info");
+  EACH (const char, record, records) {
+    g_auto(GStrv) name = pattern_match("^((?:tensorflow|tf_nightly)(?:_[cg]pu)?)-(.*)\\.dist-info$",
+                                       path_name(record));
+    if (name && !files_mention(record, "INSTALLER", "conda"))
+      return g_strdup_printf("%s==%s", name[1], name[2]);
+  }
+  return NULL;
 }

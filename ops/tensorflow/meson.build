@@ -3,8 +3,12 @@ ops_sources += files(
   'bridge_table.c',
   'bridges.c',
   'environment.c',
+  'flags.c',
   'framework.c',
+  'header_names.c',
   'installation.c',
+  'ops.c',
   'python.c',
   'stand_ins.c',
+  'symbols.c',
 )

@@ -5,33 +5,26 @@
 // PTX for anything older lacks half precision and atomicAdd on double.
 #define OLDEST_PORTABLE 60
 
+static const struct {
+  int cuda, driver;
+} kOldestDrivers[] = {{10, 410}, {11, 450}, {12, 525}, {13, 580}};
+
 int archs_number(const char *name) {
   return (int)strtol(name + strcspn(name, G_CSET_DIGITS), NULL, 10);
 }
 
-static gboolean add_detected(Target *target, Strings *archs, GError **error) {
-  const json_t *gpus = target_gpus(target, error);
-  size_t i;
-  json_t *gpu;
-  json_array_foreach (json_object_get(gpus, "gpus"), i, gpu) {
-    g_autofree char *name = g_strdup_printf("sm_%d", (int)wire_number(gpu, "arch"));
-    strings_add_once(archs, name);
-  }
-  return gpus != NULL;
-}
+gboolean archs_is_ptx(const char *name) { return g_str_has_prefix(name, "compute_"); }
 
-static gboolean add_named(const char *word, Strings *archs, GError **error) {
+char *archs_parse(const char *word, GError **error) {
   if (!g_regex_match_simple("^(sm_?|compute_)?[1-9][0-9]?\\.?[0-9][af]?$", word,
                             G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0)) {
-    return fault_set(error, FAULT_USAGE,
-                     "Write it as --arch sm_80,sm_90, or leave it out to have the GPU detected.",
-                     "\"%s\" is not a GPU architecture", word);
+    fault_set(error, FAULT_USAGE,
+              "Write it as --arch sm_80,sm_90, or leave it out to have the GPU detected.",
+              "\"%s\" is not a GPU architecture", word);
+    return NULL;
   }
   g_auto(GStrv) digits = g_strsplit(word + strcspn(word, G_CSET_DIGITS), ".", 2);
-  g_autofree char *name =
-      g_strconcat(*word == 'c' ? "compute_" : "sm_", digits[0], digits[1], NULL);
-  strings_add_once(archs, name);
-  return TRUE;
+  return g_strconcat(archs_is_ptx(word) ? "compute_" : "sm_", digits[0], digits[1], NULL);
 }
 
 static int compare(const void *a, const void *b) {
@@ -39,64 +32,87 @@ static int compare(const void *a, const void *b) {
   return order ? order : strcmp(*(char **)b, *(char **)a);
 }
 
-Strings *archs_wanted(const Caller *caller, Target *target, gboolean *named, GError **error) {
-  g_autoptr(Strings) flags = wire_strings(caller->request, "arch");
-  g_autofree char *joined = strings_join(flags, ",");
-  g_autoptr(Strings) words =
-      strings_split(*joined ? joined : caller_variable(caller, "OPKILN_ARCH"), ",; ");
-  g_autoptr(Strings) archs = strings_new();
-  *named = words->len > 0;
-  if (!words->len) strings_add(words, "native");
-  EACH (const char, word, words) {
-    if (!(g_str_equal(word, "native") ? add_detected(target, archs, error)
-                                      : add_named(word, archs, error)))
-      return NULL;
-  }
-  g_ptr_array_sort(archs, compare);
-  return g_steal_pointer(&archs);
+void archs_sort(Strings *names) { g_ptr_array_sort(names, compare); }
+
+static gboolean has_suffix(const char *name) { return words_end("a f", name); }
+
+gboolean archs_runs_on(const char *image, int gpu) {
+  int number = archs_number(image);
+  if (g_str_has_suffix(image, "a")) return number == gpu;
+  gboolean any_family = archs_is_ptx(image) && !has_suffix(image);
+  return number <= gpu && (any_family || number / 10 == gpu / 10);
 }
 
-gboolean archs_image_runs(const char *image, const char *wanted) {
-  int have = archs_number(image);
-  int want = archs_number(wanted);
+gboolean archs_covers(const char *image, const char *wanted) {
   if (g_str_equal(image, wanted)) return TRUE;
-  if (!g_ascii_isdigit(wanted[strlen(wanted) - 1])) return FALSE;
-  if (g_str_has_suffix(image, "a")) return *wanted == 's' && have == want;
-  return have <= want && (*image == 'c' || (*wanted == 's' && have / 10 == want / 10));
+  if (has_suffix(wanted)) return FALSE;  // only that code has the instructions that were asked for
+  if (archs_is_ptx(wanted) && (!archs_is_ptx(image) || has_suffix(image))) return FALSE;
+  return archs_runs_on(image, archs_number(wanted));
 }
 
-Strings *archs_images(const Strings *wanted, gboolean named, const json_t *tool, GError **error) {
-  const json_t *known = json_object_get(tool, "archs");
-  g_autoptr(Strings) images = strings_new();
-  g_autoptr(Strings) listed = strings_new();
+// PTX 7.x is CUDA 11.x, 8.x is 12.x and so on; CUDA 12.6 brought no new PTX.
+int archs_driver_for_ptx(int major, int minor) {
+  if (major < 7) return 10000;
+  return (major + 4) * 1000 + (minor + (major == 8 && minor > 5)) * 10;
+}
+
+gboolean archs_driver_runs_release(int driver, int major) { return driver / 1000 >= major; }
+
+int archs_oldest_driver(int major) {
+  for (size_t i = 0; i < G_N_ELEMENTS(kOldestDrivers); i++)
+    if (kOldestDrivers[i].cuda == major) return kOldestDrivers[i].driver;
+  return 0;
+}
+
+static int portable_arch(const GArray *known) {
   int portable = 0;
-  size_t i;
-  json_t *number;
-  json_array_foreach (known, i, number) {
-    int arch = (int)json_integer_value(number);
-    strings_printf(listed, "sm_%d", arch);
+  for (guint i = 0; i < known->len; i++) {
+    int arch = g_array_index(known, int, i);
     if (arch >= OLDEST_PORTABLE && (!portable || arch < portable)) portable = arch;
   }
-  if (!wanted->len) strings_printf(images, "compute_%d", portable);
+  return portable;
+}
+
+// The newest one up to `gpu`, or 0.
+static int nearest_arch(const GArray *known, int gpu) {
+  int nearest = 0;
+  for (guint i = 0; i < known->len; i++)
+    if (g_array_index(known, int, i) <= gpu) nearest = MAX(nearest, g_array_index(known, int, i));
+  return nearest;
+}
+
+static void fail_unknown(const DeviceCompiler *compiler, const char *name, gboolean too_new,
+                         GError **error) {
+  g_autoptr(Strings) known = strings_new();
+  for (guint i = 0; i < compiler->archs->len; i++)
+    strings_printf(known, "sm_%d", g_array_index(compiler->archs, int, i));
+  g_autofree char *all = strings_join(known, ", ");
+  g_autofree char *fix =
+      g_strdup_printf("Choose among %s; or install %s CUDA, such as: pip install 'opkiln[cu%d]'",
+                      all, too_new ? "a newer" : "an older", too_new ? 13 : 11);
+  fault_set(error, FAULT_NO_ARCH, fix, "%s (CUDA %d.%d) cannot compile for %s", compiler->path,
+            compiler->major, compiler->minor, name);
+}
+
+// Machine code where that runs on the GPU, else PTX.
+static char *image_near(int nearest, int gpu) {
+  g_autofree char *code = g_strdup_printf("sm_%d", nearest);
+  if (archs_runs_on(code, gpu)) return g_steal_pointer(&code);
+  return g_strdup_printf("compute_%d", nearest);
+}
+
+Strings *archs_images(const Strings *wanted, gboolean named, const DeviceCompiler *compiler,
+                      GError **error) {
+  g_autoptr(Strings) images = strings_new();
+  if (!wanted->len) strings_printf(images, "compute_%d", portable_arch(compiler->archs));
   EACH (const char, name, wanted) {
-    int want = archs_number(name);
-    int nearest = 0;
-    EACH (const char, arch, listed)
-      if (archs_number(arch) <= want) nearest = MAX(nearest, archs_number(arch));
-    if (nearest != want && (named || !nearest)) {
-      g_autofree char *all = strings_join(listed, ", ");
-      g_autofree char *fix = g_strdup_printf(
-          "Choose among %s; or install %s CUDA, such as: pip install 'opkiln[cu%d]'", all,
-          nearest ? "a newer" : "an older", nearest ? 13 : 11);
-      fault_set(error, FAULT_NO_ARCH, fix, "%s (CUDA %d.%d) cannot compile for %s",
-                wire_text(tool, "path"), (int)wire_number(tool, "major"),
-                (int)wire_number(tool, "minor"), name);
+    int gpu = archs_number(name);
+    int nearest = nearest_arch(compiler->archs, gpu);
+    if (nearest != gpu && (named || !nearest)) {
+      fail_unknown(compiler, name, nearest != 0, error);
       return NULL;
     }
-    g_autofree char *image =
-        nearest == want
-            ? g_strdup(name)
-            : g_strdup_printf("%s_%d", nearest / 10 == want / 10 ? "sm" : "compute", nearest);
+    g_autofree char *image = nearest == gpu ? g_strdup(name) : image_near(nearest, gpu);
     strings_add_once(images, image);
   }
   return g_steal_pointer(&images);

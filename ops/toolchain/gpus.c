@@ -1,36 +1,39 @@
-#include "base/endpoint.h"
+#include "ops/toolchain/gpus.h"
+
 #include "base/files.h"
-#include "ops/tensorflow/parts.h"
+#include "ops/memo.h"
+#include "ops/toolchain/worker.h"
 
-json_t *worker_ask(const Caller *caller, const char *verb, const char *argument, GError **error) {
-  g_autofree char *worker = endpoint_sibling("opkiln-worker");
-  g_autoptr(Strings) argv = strings_new();
-  strings_push(argv, worker, verb, argument, NULL);
-  g_auto(ProcessResult) outcome = {0};
-  if (!caller_ask(caller, argv, &outcome, error)) return NULL;
-  json_t *answer = wire_load(outcome.out, strlen(outcome.out));
-  if (answer) return answer;
-  g_autofree char *problem =
-      g_strdup_printf("the probe ended with status %d %s", outcome.status, g_strstrip(outcome.err));
-  return wire_object("problem", problem, NULL);
+SCHEMA_DEFINE(Gpu, FIELD_TEXT(Gpu, name), FIELD_NUMBER(Gpu, arch));
+SCHEMA_DEFINE(Gpus, FIELD_NUMBER(Gpus, driver), FIELD_LIST(Gpus, gpus, Gpu),
+              FIELD_TEXT(Gpus, problem), FIELD_FLAG(Gpus, settled));
+
+static void *ask_driver(Memo *memo, GError **error) {
+  memo_depend_on(memo, "/etc/ld.so.cache", NULL);
+  memo_depend_on(memo, "/dev/nvidiactl", NULL);
+  g_autoptr(Strings) folders = strings_split(caller_variable(memo->caller, "LD_LIBRARY_PATH"), ":");
+  EACH (const char, folder, folders) memo_depend_on(memo, folder, DRIVER_SONAME);
+  Gpus *gpus = worker_ask(memo->caller, "gpu", NULL, &kGpus, error);
+  if (gpus && !gpus->settled) memo->forget = TRUE;
+  return gpus;
 }
 
-static json_t *ask_driver(Memo *memo, GError **error) {
-  memo_witness(memo, "/etc/ld.so.cache", NULL);
-  memo_witness(memo, "/dev/nvidiactl", NULL);
-  g_autoptr(Strings) folders = strings_split(wire_text(memo->question, "LD_LIBRARY_PATH"), ":");
-  EACH (const char, folder, folders) memo_witness(memo, folder, "libcuda.so.1");
-  json_t *answer = worker_ask(memo->caller, "gpu", NULL, error);
-  memo->forget |= !wire_flag(answer, "settled");
-  return answer;
-}
-
-json_t *gpus_find(const Caller *caller, GError **error) {
+Gpus *gpus_find(const Caller *caller, GError **error) {
+  static const MemoFunction kFunction = {.name = "gpus", .schema = &kGpus, .find = ask_driver};
   // GPUs change with a restart, and a batch system shows each job its own through the cgroup.
   g_autofree char *boot = files_read("/proc/sys/kernel/random/boot_id", NULL, NULL);
   g_autofree char *cgroup = files_read("/proc/self/cgroup", NULL, NULL);
-  g_autoptr(json_t) question = wire_object("boot", boot, "cgroup", cgroup, NULL);
-  memo_add_variables(question, caller,
+  g_autoptr(TextMap) terms = terms_new("boot", boot, "cgroup", cgroup, NULL);
+  memo_add_variables(terms, caller,
                      "CUDA_VISIBLE_DEVICES CUDA_DEVICE_ORDER LD_LIBRARY_PATH LD_PRELOAD");
-  return memo_ask(caller, "gpus", question, ask_driver, NULL, error);
+  return memo_ask(caller, &kFunction, terms, NULL, error);
+}
+
+gboolean gpus_is_driver_symbol(const char *symbol) {
+  return g_str_has_prefix(symbol, "cu") && g_ascii_isupper(symbol[2]);
+}
+
+gboolean gpus_is_runtime_symbol(const char *symbol) {
+  const char *name = symbol + (g_str_has_prefix(symbol, "__") ? 2 : 0);
+  return g_str_has_prefix(name, "cuda") && g_ascii_isupper(name[4]);
 }

@@ -2,5 +2,8 @@ ops_sources += files(
   'archs.c',
   'compiler.c',
   'cuda.c',
+  'cuda_search.c',
+  'device_compiler.c',
   'gpus.c',
+  'worker.c',
 )

@@ -1,4 +1,4 @@
-// The stand-in compilers' flag parser, on one argument a line; and the reader of deferred objects.
+// The compiler shims' flag parser, on one argument a line; and the reader of deferred objects.
 #include <stdint.h>
 
 #include "ops/shim/call.h"
@@ -15,17 +15,19 @@ static void check_call(const Strings *arguments) {
 }
 
 static void check_round_trip(const Strings *arguments, const char *text) {
-  g_autoptr(json_t) record = wire_object("cwd", text, NULL);
-  json_object_set_new(record, "spec", json_object());
-  json_object_set_new(record, "argv", wire_list(arguments));
-  g_autofree char *object = deferred_text(record);
+  g_autoptr(DeferredObject) written = deferred_new();
+  written->spec = spec_named("");
+  strings_add_all(written->argv, arguments);
+  written->cwd = g_strdup(text);
+  g_autofree char *object = deferred_text(written);
   g_assert_true(g_str_has_prefix(strstr(object, "*/"), "*/\nASSERT("));
-  g_autoptr(json_t) read = deferred_parse(object, strlen(object));
-  g_assert_true(json_equal(record, read));
+  g_autoptr(DeferredObject) read = deferred_parse(object, strlen(object));
+  g_assert_cmpstr(read->cwd, ==, text);
+  g_assert_true(strings_equal(read->argv, arguments));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  json_decref(deferred_parse((const char *)data, size));
+  deferred_free(deferred_parse((const char *)data, size));
   g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
   g_autoptr(Strings) arguments = strings_split(text, "\n");
   check_call(arguments);

@@ -6,8 +6,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "ops/diagnose/device_code.h"
 #include "ops/diagnose/diagnose.h"
-#include "ops/diagnose/fatbin.h"
+#include "ops/elf/fatbin.h"
 
 static GBytes *small_library(void) {
   static GBytes *library;
@@ -32,11 +33,14 @@ static void read_everything(const char *path) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  g_autoptr(json_t) gpus =
-      json_pack("{si s[{ss si}]}", "driver", 12000, "gpus", "name", "", "arch", 90);
-  g_autoptr(json_t) findings = json_array();
-  g_autoptr(Strings) archs = strings_new();
-  fatbin_check((const char *)data, size, gpus, archs, findings);
+  g_autoptr(Gpus) gpus = gpus_new();
+  Gpu *one = gpu_new();
+  *one = (Gpu){.name = g_strdup(""), .arch = 90};
+  g_ptr_array_add(gpus->gpus, one);
+  gpus->driver = 12000;
+  g_autoptr(Findings) findings = findings_new();
+  g_autoptr(GPtrArray) code = fatbin_parse((const char *)data, size);
+  device_code_check(code, gpus, findings);
 
   size_t length;
   const void *bytes = g_bytes_get_data(small_library(), &length);

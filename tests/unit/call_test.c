@@ -104,12 +104,15 @@ static void test_empty_folder_variable(void) {
 }
 
 static void test_deferred_round_trip(void) {
-  g_autoptr(json_t) record = json_pack("{s{}s[s]}", "spec", "argv", "nvcc");
-  wire_put(record, "cwd", "/a*/caf\xe9\n");
-  g_autofree char *text = deferred_text(record);
+  g_autoptr(DeferredObject) object = deferred_new();
+  object->spec = spec_named("");
+  strings_add(object->argv, "nvcc");
+  object->cwd = g_strdup("/a*/caf\xe9\n");
+  g_autofree char *text = deferred_text(object);
   g_assert_true(g_str_has_prefix(strstr(text, "*/"), "*/\nASSERT("));
-  g_autoptr(json_t) read = deferred_parse(text, strlen(text));
-  g_assert_true(json_equal(record, read));
+  g_autoptr(DeferredObject) read = deferred_parse(text, strlen(text));
+  g_assert_cmpstr(read->cwd, ==, object->cwd);
+  g_assert_true(strings_equal(read->argv, object->argv));
   g_assert_null(deferred_parse(text, 50));
 }
 

@@ -1,9 +1,10 @@
 #include <dlfcn.h>
 
-#include "ops/diagnose/complaint.h"
-#include "ops/diagnose/fatbin.h"
+#include "ops/diagnose/compiler_error.h"
+#include "ops/diagnose/device_code.h"
 #include "ops/diagnose/spelling.h"
 #include "ops/diagnose/symptom.h"
+#include "ops/elf/fatbin.h"
 
 static void test_hash_lookup_agrees_with_the_symbol_table(void) {
   Dl_info info;
@@ -66,12 +67,12 @@ static void test_traces(void) {
        "<names>:4 op.cu:9"},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(kOutputs); i++) {
-    g_autoptr(Complaint) complaint = complaint_parse(kOutputs[i][0]);
+    g_autoptr(CompilerError) error = compiler_error_parse(kOutputs[i][0]);
     g_autoptr(Strings) places = strings_new();
-    EACH (const Place, place, complaint->places)
+    EACH (const Place, place, error->places)
       strings_printf(places, "%s%s:%d", place->include ? "#" : "", place->file, place->line);
     g_autofree char *trace = strings_join(places, " ");
-    g_assert_cmpstr(complaint->message, ==, "bad");
+    g_assert_cmpstr(error->message, ==, "bad");
     g_assert_cmpstr(trace, ==, kOutputs[i][1]);
   }
 }
@@ -87,15 +88,20 @@ static char *cause_for(int kind, int arch, guint32 flags, const char *payload, i
                        int driver) {
   guint32 words[32] = {0xba55ed50, 16 << 16, 112, 0, kind, 64, 48, [11] = arch, [14] = flags};
   g_strlcpy((char *)&words[20], payload, 48);
-  g_autoptr(json_t) gpus =
-      json_pack("{si s[{ss si}]}", "driver", driver, "gpus", "name", "", "arch", gpu);
-  g_autoptr(json_t) findings = json_array();
-  g_autoptr(Strings) archs = strings_new();
-  for (size_t size = 0; size <= sizeof words; size++) {
-    g_assert_cmpuint(archs->len, ==, 0);
-    fatbin_check((const char *)words, size, gpus, archs, findings);
+  g_autoptr(Gpus) gpus = gpus_new();
+  Gpu *one = gpu_new();
+  *one = (Gpu){.name = g_strdup(""), .arch = gpu};
+  g_ptr_array_add(gpus->gpus, one);
+  gpus->driver = driver;
+  g_autoptr(Findings) findings = findings_new();
+  for (size_t size = 0; size < sizeof words; size++) {
+    g_autoptr(GPtrArray) cut_short = fatbin_parse((const char *)words, size);
+    g_assert_cmpuint(cut_short->len, ==, 0);
   }
-  return g_strdup(json_array_size(findings) ? wire_text(json_array_get(findings, 0), "cause") : "");
+  g_autoptr(GPtrArray) code = fatbin_parse((const char *)words, sizeof words);
+  device_code_check(code, gpus, findings);
+  const Finding *finding = strings_item(findings, 0);
+  return g_strdup(finding ? finding->cause : "");
 }
 
 static void test_gpu_code(void) {

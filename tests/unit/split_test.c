@@ -251,7 +251,7 @@ static void test_enrolment(void) {
   enrolment_free(kernel);
   g_autoptr(GError) error = NULL;
   g_assert_null(enrolment_parse("_ZTStag", NULL, syntax, &error));
-  g_assert_error(error, FAULT, FAULT_WANTS_NVCC);
+  g_assert_error(error, SPLIT_REFUSAL, 0);
 }
 
 int main(int argc, char **argv) {

@@ -1,16 +1,13 @@
-#include "ops/diagnose/symbols.h"
+#include "ops/diagnose/unresolved.h"
 
 #include "base/files.h"
 #include "base/pattern.h"
 #include "ops/diagnose/finding.h"
 #include "ops/diagnose/spelling.h"
+#include "ops/tensorflow/symbols.h"
 
-#define MAX_COMPARED 400  // exports that are held against one symbol
+#define MAX_COMPARED 400  // exports that are compared with one symbol
 #define MAX_EXPLAINED 200
-// Parts of the namespace `tensorflow` to which ops add nothing of their own.
-#define TENSORFLOWS_OWN                                                                      \
-  "^tensorflow::(internal::(Log|Check|MakeCheck)|Status::|(errors|strings|port|register_op|" \
-  "kernel_factory|shape_inference)::)"
 
 // Functions that are known by their names, and the library that has them.
 static const struct {
@@ -48,7 +45,7 @@ static const struct {
 
 typedef struct {
   Loader *loader;
-  json_t *findings;
+  Findings *findings;
   const char *version;
   GPtrArray *tensorflow;  // LoadedFile
   GHashTable *exports;    // key -> TensorFlow's exports with that key
@@ -57,16 +54,7 @@ typedef struct {
   gboolean other_release;
 } Search;
 
-gboolean symbols_is_driver(const char *symbol) {
-  return g_str_has_prefix(symbol, "cu") && g_ascii_isupper(symbol[2]);
-}
-
-gboolean symbols_is_cuda(const char *symbol) {
-  const char *name = symbol + (g_str_has_prefix(symbol, "__") ? 2 : 0);
-  return g_str_has_prefix(name, "cuda") && g_ascii_isupper(name[4]);
-}
-
-static char *key_of(const char *symbol) {
+static char *symbol_key(const char *symbol) {
   GString *key = g_string_new(NULL);
   spelling_key(symbol, key);
   return g_string_free(key, FALSE);
@@ -84,7 +72,8 @@ static gboolean cut_to_class(char *key) {
 static GHashTable *lists_for(const Strings *symbols) {
   GHashTable *lists =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-  EACH (const char, symbol, symbols) g_hash_table_insert(lists, key_of(symbol), g_ptr_array_new());
+  EACH (const char, symbol, symbols)
+    g_hash_table_insert(lists, symbol_key(symbol), g_ptr_array_new());
   return lists;
 }
 
@@ -117,15 +106,17 @@ static const char *find_nearest(GPtrArray *exports, const char *symbol, int *dif
   *difference = DIFFERS_IN_SIGNATURE;
   for (guint i = 0; i < MIN(exports->len, MAX_COMPARED) && *difference > DIFFERS_IN_ABI; i++) {
     int found = spelling_compare(symbol, exports->pdata[i]);
-    if (found < *difference) *difference = found, nearest = exports->pdata[i];
+    if (found >= *difference) continue;
+    *difference = found;
+    nearest = exports->pdata[i];
   }
   return nearest;
 }
 
-static void add_evidence(json_t *finding, const char *symbol, const char *nearest) {
+static void add_evidence(Finding *finding, const char *symbol, const char *nearest) {
   g_autofree char *wanted = spelling_of(symbol);
   g_autofree char *offered = nearest ? spelling_of(nearest) : NULL;
-  if (json_array_size(json_object_get(finding, "details")) >= 3) return;
+  if (finding->details->len >= 3) return;
   if (!nearest)
     finding_detail(finding, "needs %s", wanted);
   else if (g_str_equal(wanted, offered) || g_str_has_prefix(offered, "_Z"))
@@ -134,7 +125,7 @@ static void add_evidence(json_t *finding, const char *symbol, const char *neares
     finding_detail(finding, "needs %s\nfound %s", wanted, offered);
 }
 
-static json_t *report_unlinked(Search *search, const LoadedFile *provider) {
+static Finding *report_unlinked(Search *search, const LoadedFile *provider) {
   const char *path = elf_file_path(provider->elf);
   g_autofree char *folder = g_path_get_dirname(path);
   g_autofree char *fix =
@@ -146,7 +137,7 @@ static json_t *report_unlinked(Search *search, const LoadedFile *provider) {
                      path_name(path));
 }
 
-static json_t *report_runtime(Search *search) {
+static Finding *report_runtime(Search *search) {
   const Loader *loader = search->loader;
   const LoadedFile *runtime = loader_provider(loader->scope, "cudaMalloc", NULL);
   const char *fix = REBUILD
@@ -163,19 +154,19 @@ static json_t *report_runtime(Search *search) {
                                        "that is older than the nvcc that compiled it");
 }
 
-static json_t *report_other_release(Search *search) {
+static Finding *report_other_release(Search *search) {
   return finding_add(search->findings, "other-tensorflow", REBUILD,
                      "the library was built for another TensorFlow than this %s", search->version);
 }
 
-static json_t *report_difference(Search *search, int difference) {
-  int abi = (int)wire_number(search->loader->tensorflow, "abi");
-  int standard = (int)wire_number(search->loader->tensorflow, "standard");
+static Finding *report_difference(Search *search, int difference) {
+  int abi = search->loader->tensorflow->abi;
+  int standard = search->loader->tensorflow->standard;
   g_autofree char *abi_fix = g_strdup_printf(
       REBUILD "\nOr compile every file of your own build with -D_GLIBCXX_USE_CXX11_ABI=%d", abi);
   g_autofree char *standard_fix = g_strdup_printf(
       REBUILD "\nOr compile every file of your own build with -std=c++%d", standard);
-  json_t *finding = NULL;
+  Finding *finding = NULL;
   if (difference & DIFFERS_IN_RELEASE) {
     search->other_release = TRUE;
     return report_other_release(search);
@@ -199,7 +190,7 @@ static json_t *report_difference(Search *search, int difference) {
                      "mangle some templates differently");
 }
 
-static json_t *report_known_library(Search *search, const char *symbol) {
+static Finding *report_known_library(Search *search, const char *symbol) {
   for (size_t i = 0; i < G_N_ELEMENTS(kLibraries); i++) {
     if (!pattern_found(kLibraries[i].pattern, symbol)) continue;
     g_autofree char *fix =
@@ -210,7 +201,7 @@ static json_t *report_known_library(Search *search, const char *symbol) {
   return NULL;
 }
 
-static json_t *report_own(Search *search, const char *symbol, const char *namesake) {
+static Finding *report_own(Search *search, const char *symbol, const char *namesake) {
   g_autofree char *spelling = spelling_of(symbol);
   const char *fix = "Name every source of the op, the CUDA files too: opkiln build FILE FILE...";
   if (namesake)
@@ -231,20 +222,20 @@ static json_t *report_own(Search *search, const char *symbol, const char *namesa
 }
 
 static gboolean has_foreign_abseil(Search *search, const char *symbol) {
-  g_auto(GStrv) tag = pattern_match("4absl\\d+(lts_[0-9_]{8})", symbol);
+  g_autofree char *tag = tensorflow_abseil_release(symbol);
   if (!tag) return FALSE;
   EACH (LoadedFile, file, search->tensorflow)
-    if (elf_file_exports_like(file->elf, tag[1])) return FALSE;
+    if (elf_file_exports_like(file->elf, tag)) return FALSE;
   return TRUE;
 }
 
 // For a symbol that none of TensorFlow's equals, however it is spelled.
-static json_t *report_unmatched(Search *search, const char *symbol, const char **nearest) {
-  g_autofree char *key = key_of(symbol);
+static Finding *report_unmatched(Search *search, const char *symbol, const char **nearest) {
+  g_autofree char *key = symbol_key(symbol);
   const char *namesake = strings_item(g_hash_table_lookup(search->own, key), 0);
   g_autofree char *spelling = elf_demangle(symbol);
   gboolean is_template = spelling && pattern_found("^[^(]*<", spelling);
-  gboolean removed = !*nearest && !namesake && pattern_found(TENSORFLOWS_OWN, key) &&
+  gboolean removed = !*nearest && !namesake && tensorflow_is_reserved_name(key) &&
                      !pattern_found("(?i)gpu|cuda|launch|functor", symbol);
   if (search->other_release || removed || has_foreign_abseil(search, symbol))
     return report_difference(search, DIFFERS_IN_RELEASE);
@@ -257,40 +248,42 @@ static json_t *report_unmatched(Search *search, const char *symbol, const char *
                        "for the GPU. If such a file exists, name it too: opkiln build FILE FILE...",
                        "TensorFlow %s has this template, but not for these arguments",
                        search->version);
-  if ((*nearest && !namesake && strchr(key, ':')) ||
-      pattern_found("^_Z(T[VIS])?NK?(4absl|3tsl|3xla|15stream_executor|6google8protobuf)|^TF_",
-                    symbol) ||
+  if ((*nearest && !namesake && strchr(key, ':')) || tensorflow_is_bundled_symbol(symbol) ||
       (cut_to_class(key) && g_hash_table_lookup(search->classes, key)))
     return report_other_release(search);
   *nearest = namesake;
   // It may well be in the library that was not found.
-  if (json_object_size(search->loader->absent)) return NULL;
+  if (search->loader->absent->len) return NULL;
   return report_own(search, symbol, namesake);
 }
 
 static void explain_symbol(Search *search, const char *symbol) {
   const LoadedFile *provider = loader_provider(search->tensorflow, symbol, NULL);
   const char *nearest = NULL;
-  json_t *finding = NULL;
-  if (symbols_is_cuda(symbol)) {
+  Finding *finding = report_known_library(search, symbol);
+  if (gpus_is_runtime_symbol(symbol)) {
     // Linking the framework library brings the runtime with it.
-    finding = provider ? finding_get(search->findings, "framework-not-linked") : NULL;
+    finding = provider ? findings_get(search->findings, "framework-not-linked") : NULL;
     if (!finding) finding = report_runtime(search);
-  } else if (!(finding = report_known_library(search, symbol)) && provider) {
+  } else if (!finding && provider) {
     gboolean linked = g_ptr_array_find(search->loader->scope, provider, NULL);
-    finding = linked && search->loader->library ? report_other_release(search)
-                                                : report_unlinked(search, provider);
+    if (linked && search->loader->library)
+      finding = report_other_release(search);
+    else
+      finding = report_unlinked(search, provider);
   } else if (!finding) {
-    g_autofree char *key = key_of(symbol);
+    g_autofree char *key = symbol_key(symbol);
     int difference;
     nearest = find_nearest(g_hash_table_lookup(search->exports, key), symbol, &difference);
-    finding = difference == DIFFERS_IN_SIGNATURE ? report_unmatched(search, symbol, &nearest)
-                                                 : report_difference(search, difference);
+    if (difference == DIFFERS_IN_SIGNATURE)
+      finding = report_unmatched(search, symbol, &nearest);
+    else
+      finding = report_difference(search, difference);
   }
   if (finding) add_evidence(finding, symbol, nearest);
 }
 
-void symbols_explain(Loader *loader, const Strings *missing, json_t *findings) {
+void unresolved_explain(Loader *loader, const Strings *missing, Findings *findings) {
   if (!missing->len) return;
   g_autoptr(GPtrArray) tensorflow = loader_tensorflow_closure(loader);
   g_autoptr(GHashTable) exports = lists_for(missing);
@@ -298,7 +291,7 @@ void symbols_explain(Loader *loader, const Strings *missing, json_t *findings) {
   g_autoptr(GHashTable) classes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   gboolean compare = FALSE;
   EACH (const char, symbol, missing) {
-    g_autofree char *key = key_of(symbol);
+    g_autofree char *key = symbol_key(symbol);
     if (cut_to_class(key)) g_hash_table_insert(classes, g_steal_pointer(&key), NULL);
     compare |= g_str_has_prefix(symbol, "_Z") && !loader_provider(tensorflow, symbol, NULL);
   }
@@ -306,19 +299,30 @@ void symbols_explain(Loader *loader, const Strings *missing, json_t *findings) {
     EACH (LoadedFile, file, tensorflow) collect_exports(file->elf, exports, classes);
   if (loader->library) collect_exports(loader->library->elf, own, NULL);
 
-  Search search = {
-      loader,  findings, wire_text(loader->tensorflow, "version"),         tensorflow, exports,
-      classes, own,      finding_get(findings, "other-tensorflow") != NULL};
-  for (int cuda = 0, left = MAX_EXPLAINED; cuda < 2; cuda++, left = MAX_EXPLAINED)
-    EACH (const char, symbol, missing)
-      if (symbols_is_cuda(symbol) == cuda && left-- > 0) explain_symbol(&search, symbol);
+  Search search = {.loader = loader,
+                   .findings = findings,
+                   .version = loader->tensorflow->version,
+                   .tensorflow = tensorflow,
+                   .exports = exports,
+                   .classes = classes,
+                   .own = own,
+                   .other_release = findings_get(findings, "other-tensorflow") != NULL};
+  // The runtime's symbols come last, since another finding may account for them.
+  for (gboolean runtime = FALSE; runtime <= TRUE; runtime++) {
+    int left = MAX_EXPLAINED;
+    EACH (const char, symbol, missing) {
+      if (gpus_is_runtime_symbol(symbol) != runtime || !left) continue;
+      explain_symbol(&search, symbol);
+      left--;
+    }
+  }
 
   // Another release accounts for every other difference. A changed signature alone does not prove
   // one, where the ABI or the standard is known to differ.
   static const char *const kLesser[] = {"cxx-abi", "cxx-standard", "mangling", "missing-source",
                                         "not-exported"};
   for (size_t i = 0; search.other_release && i < G_N_ELEMENTS(kLesser); i++)
-    finding_remove(findings, kLesser[i]);
-  if (finding_get(findings, "cxx-abi") || finding_get(findings, "cxx-standard"))
-    finding_remove(findings, "other-tensorflow");
+    findings_remove(findings, kLesser[i]);
+  if (findings_get(findings, "cxx-abi") || findings_get(findings, "cxx-standard"))
+    findings_remove(findings, "other-tensorflow");
 }

@@ -13,9 +13,9 @@ typedef struct {
   char *message;
   Strings *notes;     // such as why each overload does not fit
   GPtrArray *places;  // Place: the error's own, then the others from the nearest outwards
-} Complaint;
+} CompilerError;
 
 // NULL where the output holds no error with a file and a line.
-Complaint *complaint_parse(const char *output);
-void complaint_free(Complaint *complaint);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Complaint, complaint_free)
+CompilerError *compiler_error_parse(const char *output);
+void compiler_error_free(CompilerError *error);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CompilerError, compiler_error_free)

@@ -1,0 +1,184 @@
+#include "ops/compile/scan.h"
+
+#include "base/files.h"
+#include "ops/compile/summary.h"
+#include "ops/tensorflow/flags.h"
+#include "ops/tensorflow/framework.h"
+#include "ops/tensorflow/ops.h"
+#include "ops/tensorflow/symbols.h"
+
+#define SYSTEM_INCLUDES \
+  "/usr/include /usr/local/include /usr/include/x86_64-linux-gnu /usr/include/aarch64-linux-gnu"
+// The link step finds these in the caller's environment by itself.
+#define OWN_LIBRARIES \
+  TENSORFLOW_LIBRARIES " cuda cudart* cublas* cufft curand cudnn cusolver cusparse gomp stdc++"
+// A script's own opinion of these would break the library.
+#define OWN_DEFINES                              \
+  TENSORFLOW_ABI_MACRO "* " TENSORFLOW_GPU_MACRO \
+                       "* CUDA_API_PER_THREAD_DEFAULT_STREAM* __CUDACC__* __STRICT_ANSI__*"
+#define MAX_IMPLIED_ANCESTORS 8
+
+void scan_free_unit(void *data) {
+  TranslationUnit *unit = data;
+  g_clear_pointer(&unit->staging, staging_free);
+  g_clear_pointer(&unit->skim, skim_free);
+  g_ptr_array_unref(unit->defines);
+  g_free(unit->arrangement);
+  g_free(unit);
+}
+
+static void add_folders(Strings *folders, const Caller *caller, const char *variable) {
+  const char *value = caller_variable(caller, variable);
+  g_auto(GStrv) entries = g_strsplit(value ? value : "", ":", -1);
+  for (char **entry = entries; *entry; entry++)
+    g_ptr_array_add(folders, path_absolute(caller->cwd, *entry));
+}
+
+// The folders whose headers are the user's. TensorFlow's and CUDA's are detected instead.
+static Strings *own_includes(const Build *build, const SourceSpec *source) {
+  g_autoptr(Strings) named = strings_new();
+  strings_add_all(named, source->includes);
+  add_folders(named, build->caller, "CPATH");
+  add_folders(named, build->caller, "CPLUS_INCLUDE_PATH");
+  Strings *own = strings_new();
+  EACH (const char, folder, named) {
+    if (!words_have(SYSTEM_INCLUDES, folder) && !files_exist(folder, "cuda_runtime_api.h") &&
+        !path_within(build->tensorflow->folder, folder))
+      strings_add_once(own, folder);
+  }
+  return own;
+}
+
+// Sources name headers from their own folders, and from the top of their repository.
+static Strings *implied_includes(const Build *build) {
+  Strings *folders = strings_new();
+  EACH (const SourceSpec, source, build->spec->sources) {
+    g_autofree char *folder = g_path_get_dirname(source->path);
+    strings_add_once(folders, folder);
+  }
+  strings_add_all(folders, build->spec->implied);
+  char *folder = g_strdup(build->snapshot->root);
+  for (int i = 0; i < MAX_IMPLIED_ANCESTORS && strrchr(folder, '/') != folder; i++) {
+    strings_add_once(folders, folder);
+    if (files_exist(folder, ".git") || files_exist(folder, "opkiln.ini")) break;
+    *strrchr(folder, '/') = '\0';
+  }
+  g_free(folder);
+  return folders;
+}
+
+static Strings *unit_defines(const Build *build, const SourceSpec *source) {
+  Strings *defines = strings_new();
+  tensorflow_add_version_macros(build->tensorflow, defines);
+  EACH (const char, define, source->defines)
+    if (!words_have(OWN_DEFINES, define)) strings_add(defines, define);
+  return defines;
+}
+
+static gboolean check_defines(const Strings *defines, GError **error) {
+  EACH (const char, define, defines) {
+    size_t name = strspn(define, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
+    if (name && !g_ascii_isdigit(*define) && strchr("=(", define[name]) &&
+        !strpbrk(define, "\r\n") && !g_str_has_suffix(define, "\\"))
+      continue;
+    g_autofree char *shown = g_strescape(define, NULL);
+    return fault_set(error, FAULT_USAGE, "Write it as -D NAME or -D NAME=value, on one line.",
+                     "\"%s\" is not a macro definition", shown);
+  }
+  return TRUE;
+}
+
+// Which file each #include leads to: the same files could be reached in another arrangement.
+static char *arrangement_digest(const Build *build, const TranslationUnit *unit) {
+  g_autoptr(GString) top = g_string_new(unit->skim->cuda ? "cuda" : "c++");
+  g_autoptr(Strings) folders =
+      staging_has_questions(unit->staging) ? own_includes(build, unit->source) : NULL;
+  EACH (const char, folder, folders) {
+    g_autofree char *relative = path_relative(build->snapshot->root, folder);
+    g_string_append_printf(top, "\n%s", relative);
+  }
+  g_autoptr(GPtrArray) files = staging_render(unit->staging, STAGE_PLAIN, "", top->str);
+  return staging_digest(files);
+}
+
+static TranslationUnit *scan_unit(const Build *build, const SourceSpec *source,
+                                  const Strings *implied, GError **error) {
+  TranslationUnit *unit = g_new0(TranslationUnit, 1);
+  g_ptr_array_add(build->units, unit);
+  unit->source = source;
+  unit->defines = unit_defines(build, source);
+  if (!check_defines(unit->defines, error)) return NULL;
+  g_autoptr(Strings) includes = own_includes(build, source);
+  const TensorFlow *tensorflow = build->tensorflow;
+  SkimOptions options = {
+      .includes = includes,
+      .implied = implied,
+      .defines = unit->defines,
+      .framework = tensorflow_framework(tensorflow->include, tensorflow->features, build->gpu),
+      .cuda = source->cuda,
+      .forced = source->forced};
+  unit->skim = skim_scan(build->snapshot, source->path, &options, error);
+  if (!unit->skim) return NULL;
+  unit->staging = staging_new(build->snapshot, unit->skim, &options, error);
+  if (!unit->staging) return NULL;
+  unit->arrangement = arrangement_digest(build, unit);
+  return unit;
+}
+
+static gboolean scan_units(const Build *build, GError **error) {
+  g_autoptr(Strings) implied = implied_includes(build);
+  EACH (const SourceSpec, source, build->spec->sources) {
+    TranslationUnit *unit = scan_unit(build, source, implied, error);
+    if (!unit) return FALSE;
+    if (!build->gpu && unit->skim->cuda && !ops_matters_on_cpu(unit->skim))
+      g_ptr_array_remove(build->units, unit);
+  }
+  if (build->units->len) return TRUE;
+  return fault_set(error, FAULT_SOURCE,
+                   "Add the file that registers the op, or build with a GPU build of TensorFlow "
+                   "and without --cpu.",
+                   "%s has GPU code only, and this build is for the CPU", build->spec->name);
+}
+
+Strings *scan_library_paths(const Strings *folders, const char *name) {
+  Strings *paths = strings_new();
+  EACH (const char, folder, folders) {
+    if (*name == ':') strings_printf(paths, "%s/%s", folder, name + 1);
+    strings_printf(paths, "%s/lib%s.so", folder, name);
+    strings_printf(paths, "%s/lib%s.a", folder, name);
+  }
+  return paths;
+}
+
+static void resolve_library(const Build *build, const Strings *folders, const char *name) {
+  g_autoptr(Strings) paths = scan_library_paths(folders, name);
+  EACH (const char, path, paths) {
+    if (!snapshot_has(build->snapshot, path)) continue;
+    strings_add(build->link_files, path);
+    return;
+  }
+  strings_add(build->libraries, name);
+}
+
+static void resolve_libraries(const Build *build) {
+  g_autoptr(Strings) folders = strings_copy(build->spec->library_dirs);
+  add_folders(folders, build->caller, "LIBRARY_PATH");
+  strings_add_all(build->link_files, build->spec->link_files);
+  EACH (const char, name, build->spec->libraries)
+    if (!words_have(OWN_LIBRARIES, name)) resolve_library(build, folders, name);
+}
+
+gboolean scan_sources(Build *build, GError **error) {
+  if (build->snapshot) return TRUE;
+  g_autofree char *root = spec_root(build->spec);
+  build->snapshot = snapshot_new(root);
+  g_autoptr(Strings) generated = map_keys(build->spec->generated);
+  EACH (const char, path, generated)
+    snapshot_generate(build->snapshot, path, map_get(build->spec->generated, path));
+  if (!scan_units(build, error)) return FALSE;
+  build->keyed_files = build->snapshot->files->len;
+  resolve_libraries(build);
+  summary_free(build->summary);
+  build->summary = summary_of(build);
+  return TRUE;
+}

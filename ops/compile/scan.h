@@ -1,0 +1,10 @@
+// Reads a build's sources and the headers that they name, once, and finds its own libraries.
+#pragma once
+
+#include "ops/compile/build.h"
+
+// Fills in the build's units, unless that was done, and renews its summary from them.
+gboolean scan_sources(Build *build, GError **error);
+void scan_free_unit(void *unit);
+// The paths at which `-l name` is looked for in `folders`, in the linker's order.
+Strings *scan_library_paths(const Strings *folders, const char *name);

@@ -1,0 +1,39 @@
+// `opkiln warm`, and the daemon's idle work.
+#include "ops/compile/compile.h"
+#include "ops/compile/fences.h"
+#include "ops/compile/host.h"
+#include "ops/compile/parallel.h"
+
+static void *precompile(void *flags, void *toolset, GError **error) {
+  return host_header(toolset, flags, TRUE, error);
+}
+
+static gboolean warm_runtime(const Toolset *toolset, GError **error) {
+  g_autoptr(ActionResult) runtime = host_runtime(toolset, error);
+  if (!runtime) return FALSE;
+  g_autoptr(ActionResult) guard = fences_guard(toolset, error);
+  return guard != NULL;
+}
+
+static int warm(Toolset *toolset, const Strings *flags, GError **error) {
+  gboolean cuda = !flags->len && toolset->gpu && toolset->cuda;
+  g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+  if (flags->len) g_ptr_array_add(all, strings_copy(flags));
+  PrefixKind last = cuda ? PREFIX_GPU_HELPERS : PREFIX_CPU;
+  for (PrefixKind kind = PREFIX_CPU; !flags->len && kind <= last; kind++)
+    g_ptr_array_add(all, host_flags_usual(toolset, kind).flags);
+  g_autoptr(GPtrArray) headers = parallel_map(toolset->caller->services, all, precompile, toolset,
+                                              (GDestroyNotify)action_result_free, error);
+  if (!headers) return 0;
+  if (cuda && !warm_runtime(toolset, error)) return 0;
+  return (int)headers->len;
+}
+
+int compile_warm(const Caller *caller, Environment *environment, CompilerFamily family,
+                 const Strings *flags, GError **error) {
+  g_autoptr(Toolset) toolset = toolset_new(caller, environment, family, error);
+  if (!toolset) return 0;
+  int count = warm(toolset, flags, error);
+  fallback_give_up(error);
+  return count;
+}

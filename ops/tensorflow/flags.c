@@ -1,0 +1,104 @@
+#include "ops/tensorflow/flags.h"
+
+// Macros that change what the prefix's headers mean. Others are defined after it, so that they need
+// no precompiled header of their own.
+#define HEADER_MACROS "EIGEN_* ABSL_* _GLIBCXX_* __CUDA_NO_* TF_LEAN_BINARY"
+#define COMMAND_LINE_MACROS HEADER_MACROS " _* TF_* TENSORFLOW_* PROTOBUF_* GOOGLE_* CUDA_*"
+#define EIGEN_DENSE "Matrix* Array* Vector* RowVector* Map Ref Quaternion*"
+#define EIGEN_ROUNDING_CALLS \
+  "sum mean prod contract convolve cumsum exp expm1 log log1p pow sqrt rsqrt tanh sigmoid erf"
+#define ALWAYS_SET "EIGEN_USE_GPU EIGEN_USE_THREADS"
+#define EIGEN_MATRICES "Matrix* Array* Vector* RowVector* Quaternion* AngleAxis*"
+#define FLAG_EIGEN_GPU "-DEIGEN_USE_GPU="
+#define FLAG_STREAM_EXECUTOR "-DOPKILN_STREAM_EXECUTOR"
+
+void tensorflow_add_flags(const TensorFlow *tensorflow, gboolean gpu, Strings *flags) {
+  strings_printf(flags, "-D" TENSORFLOW_ABI_MACRO "=%d", tensorflow->abi);
+  strings_add_words(flags, "-DNDEBUG -DEIGEN_MAX_ALIGN_BYTES=64");
+  if (gpu) strings_add(flags, "-D" TENSORFLOW_GPU_MACRO "=1");
+}
+
+void tensorflow_add_device_flags(const TensorFlow *tensorflow, Strings *flags) {
+  tensorflow_add_flags(tensorflow, TRUE, flags);
+  if (strings_has(tensorflow->features, "long long int64"))
+    strings_add(flags, "-DOPKILN_INT64_IS_LONG_LONG");
+}
+
+void tensorflow_add_prefix_flags(PrefixKind kind, Strings *flags) {
+  if (kind >= PREFIX_GPU) strings_add(flags, FLAG_EIGEN_GPU);
+  if (kind >= PREFIX_GPU_HELPERS) strings_add(flags, FLAG_STREAM_EXECUTOR);
+}
+
+const char *tensorflow_prefix_title(const Strings *flags) {
+  if (strings_has(flags, FLAG_STREAM_EXECUTOR)) return "TensorFlow's headers for GPU helpers";
+  if (strings_has(flags, FLAG_EIGEN_GPU)) return "TensorFlow's headers for GPU code";
+  return "TensorFlow's headers";
+}
+
+gboolean tensorflow_uses_gpu_device(const Skim *skim) {
+  return skim->cuda || macros_has(skim->macros, "EIGEN_USE_GPU");
+}
+
+static PrefixKind prefix_kind(const Skim *skim, gboolean has_cuda) {
+  if (!has_cuda || !skim->uses_framework || !tensorflow_uses_gpu_device(skim)) return PREFIX_CPU;
+  return skim_includes(skim, "tensorflow/core/platform/stream_executor.h") ? PREFIX_GPU_HELPERS
+                                                                           : PREFIX_GPU;
+}
+
+static gboolean is_listed(const char *words, const char *definition) {
+  g_autofree char *name = g_strndup(definition, strcspn(definition, "=("));
+  return words_have(words, name) &&
+         !words_have(ALWAYS_SET " TF_MAJOR_VERSION TF_MINOR_VERSION TF_PATCH_VERSION", name) &&
+         !words_end("_H _H_ _HPP _HPP_", name);
+}
+
+// nvcc turns Eigen's SIMD off, and the scalar code rounds otherwise. Only a file that computes with
+// Eigen gets the flags, since they need a precompiled header of their own.
+static void add_scalar_eigen(const Skim *skim, Strings *flags) {
+  gboolean computes = FALSE;
+  for (int i = 0; skim->cuda && i < (int)skim->tokens->len; i++) {
+    if (tokens_at(skim->tokens, i)->flags & TOKEN_FOREIGN) continue;
+    computes |= tokens_is(skim->tokens, i, ".") && tokens_is(skim->tokens, i + 2, "(") &&
+                tokens_in(skim->tokens, i + 1, EIGEN_ROUNDING_CALLS);
+    computes |=
+        tokens_is(skim->tokens, i, "Eigen") &&
+        (tokens_is(skim->tokens, i + 1, ";") || tokens_in(skim->tokens, i + 2, EIGEN_DENSE));
+  }
+  if (!computes) return;
+  strings_add(flags, "-DEIGEN_DONT_VECTORIZE=");
+  // Under nvcc that leaves the alignment as it was.
+  if (skim_find(skim, "EIGEN_DONT_ALIGN* EIGEN_MAX_STATIC_ALIGN_BYTES") == TOKEN_NONE)
+    strings_add(flags, "-DEIGEN_MAX_STATIC_ALIGN_BYTES=16");
+}
+
+gboolean tensorflow_add_source_flags(const Skim *skim, const Strings *defines, gboolean has_cuda,
+                                     Strings *flags) {
+  tensorflow_add_prefix_flags(prefix_kind(skim, has_cuda), flags);
+  add_scalar_eigen(skim, flags);
+  EACH (const char, define, defines)
+    if (is_listed(COMMAND_LINE_MACROS, define)) strings_printf(flags, "-D%s", define);
+  if (!skim->uses_framework) return FALSE;
+  // Where such a macro may or may not hold, the file's own order of includes must decide.
+  EACH (const char, name, skim->leading_unsure)
+    if (is_listed(HEADER_MACROS, name)) return FALSE;
+  EACH (const char, define, skim->leading) {
+    if (is_listed(HEADER_MACROS, define) && !g_str_has_prefix(define, TENSORFLOW_ABI_MACRO))
+      strings_printf(flags, "-D%s", define);
+  }
+  return TRUE;
+}
+
+void tensorflow_add_version_macros(const TensorFlow *tensorflow, Strings *defines) {
+  static const char *const kNames[] = {"MAJOR", "MINOR", "PATCH"};
+  g_autoptr(Strings) version = strings_split(tensorflow->version, ".");
+  for (guint i = 0; i < MIN(version->len, G_N_ELEMENTS(kNames)); i++)
+    strings_printf(defines, "TF_%s_VERSION=%d", kNames[i],
+                   (int)g_ascii_strtoll(version->pdata[i], NULL, 10));
+}
+
+const char *tensorflow_nvcc_prelude(const TensorFlow *tensorflow, const Skim *skim) {
+  gboolean needed = strings_has(tensorflow->features, "trivial Eigen storage") &&
+                    skim_find(skim, "Eigen") != TOKEN_NONE &&
+                    skim_find(skim, EIGEN_MATRICES) != TOKEN_NONE;
+  return needed ? "#include <opkiln/nvcc_eigen.h>\n" : "";
+}
