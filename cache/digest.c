@@ -13,20 +13,24 @@
 // digest is remembered; (3) it is written again within the same tick, and no stat can tell. A file
 // is therefore remembered only once its times are older than a tick.
 #define SETTLE_NANOSECONDS 2000000000LL
-// The memory has two generations of this many files; a full young one replaces the old one.
+// The cache has two generations of this many files; a full young one replaces the old one.
 #define GENERATION_FILES 12000
 
+// What stat() says of a file. It has no padding, so memcmp compares it.
 typedef struct {
-  guint64 device, inode;
-  gint64 size, modified, changed;
+  guint64 device;   // st_dev
+  guint64 inode;    // st_ino
+  gint64 size;      // in bytes
+  gint64 modified;  // st_mtim, in nanoseconds
+  gint64 changed;   // st_ctim, in nanoseconds
 } Identity;
 
 typedef struct {
-  Identity identity;
-  char digest[DIGEST_LENGTH];
-} Memo;
+  Identity identity;           // first, so that the tables can be searched by an Identity
+  char digest[DIGEST_LENGTH];  // in hex, with no NUL
+} CachedDigest;
 
-static GMutex memo_lock;  // owns both generations
+static GMutex generations_lock;  // guards both generations
 static GHashTable *young, *old;
 
 static char *to_hex(const unsigned char *raw) {
@@ -53,11 +57,17 @@ char *digest_descriptor(int fd) {
   gboolean ok = context && EVP_DigestInit_ex(context, EVP_sha256(), NULL);
   unsigned char block[1 << 16];
   off_t offset = 0;
-  for (ssize_t got; ok && (got = pread(fd, block, sizeof block, offset)) != 0;) {
-    ok = got < 0 ? errno == EINTR : EVP_DigestUpdate(context, block, got);
-    offset += MAX(got, 0);
+  while (ok) {
+    ssize_t got = pread(fd, block, sizeof block, offset);
+    if (got == 0) break;
+    if (got < 0) {
+      ok = errno == EINTR;
+      continue;
+    }
+    ok = EVP_DigestUpdate(context, block, got);
+    offset += got;
   }
-  ok = ok && EVP_DigestFinal_ex(context, block, NULL);
+  if (ok) ok = EVP_DigestFinal_ex(context, block, NULL);
   EVP_MD_CTX_free(context);
   return ok ? to_hex(block) : NULL;
 }
@@ -80,20 +90,23 @@ static gint64 nanoseconds(struct timespec time) {
 }
 
 static Identity identify(const struct stat *info) {
-  return (Identity){info->st_dev, info->st_ino, info->st_size, nanoseconds(info->st_mtim),
-                    nanoseconds(info->st_ctim)};
+  return (Identity){.device = info->st_dev,
+                    .inode = info->st_ino,
+                    .size = info->st_size,
+                    .modified = nanoseconds(info->st_mtim),
+                    .changed = nanoseconds(info->st_ctim)};
 }
 
 // An mtime far in the future is no sign of a recent write, and some archives leave one.
-static gboolean has_settled(const Identity *identity, gboolean sealed) {
+static gboolean has_settled(const Identity *identity, gboolean backdated) {
   gint64 now = g_get_real_time() * 1000;
   gboolean written_lately = identity->modified >= now - SETTLE_NANOSECONDS &&
                             identity->modified <= now + SETTLE_NANOSECONDS;
-  if (sealed) return identity->modified < now - SETTLE_NANOSECONDS;
+  if (backdated) return identity->modified < now - SETTLE_NANOSECONDS;
   return !written_lately && identity->changed < now - SETTLE_NANOSECONDS;
 }
 
-static guint hash_memo(const void *memo) { return (guint)((const Identity *)memo)->inode; }
+static guint hash_inode(const void *cached) { return (guint)((const Identity *)cached)->inode; }
 
 static gboolean same_inode(const void *a, const void *b) {
   const Identity *left = a;
@@ -101,35 +114,37 @@ static gboolean same_inode(const void *a, const void *b) {
   return left->inode == right->inode && left->device == right->device;
 }
 
-static void keep_memo(Memo *memo) {
+static void add_to_young(CachedDigest *cached) {
   if (!young || g_hash_table_size(young) >= GENERATION_FILES) {
     if (old) g_hash_table_unref(old);
     old = young;
-    young = g_hash_table_new_full(hash_memo, same_inode, g_free, NULL);
+    young = g_hash_table_new_full(hash_inode, same_inode, g_free, NULL);
   }
-  g_hash_table_add(young, memo);
+  g_hash_table_add(young, cached);
 }
 
 static void remember(const Identity *identity, const char *digest) {
-  Memo *memo = g_new(Memo, 1);
-  memo->identity = *identity;
-  memcpy(memo->digest, digest, DIGEST_LENGTH);
-  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&memo_lock);
-  keep_memo(memo);
+  CachedDigest *cached = g_new(CachedDigest, 1);
+  cached->identity = *identity;
+  memcpy(cached->digest, digest, DIGEST_LENGTH);
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&generations_lock);
+  add_to_young(cached);
 }
 
 static char *recall(const Identity *identity) {
-  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&memo_lock);
-  Memo *memo = young ? g_hash_table_lookup(young, identity) : NULL;
-  if (!memo && old && (memo = g_hash_table_lookup(old, identity))) {
-    g_hash_table_steal(old, memo);
-    keep_memo(memo);
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&generations_lock);
+  CachedDigest *cached = young ? g_hash_table_lookup(young, identity) : NULL;
+  if (!cached && old) {
+    cached = g_hash_table_lookup(old, identity);
+    if (!cached) return NULL;
+    g_hash_table_steal(old, cached);
+    add_to_young(cached);
   }
-  if (!memo || memcmp(&memo->identity, identity, sizeof *identity) != 0) return NULL;
-  return g_strndup(memo->digest, DIGEST_LENGTH);
+  if (!cached || memcmp(&cached->identity, identity, sizeof *identity) != 0) return NULL;
+  return g_strndup(cached->digest, DIGEST_LENGTH);
 }
 
-static char *digest_path(const char *path, gboolean sealed) {
+static char *digest_path(const char *path, gboolean backdated) {
   struct stat info;
   if (!digest_stat(path, &info) || !S_ISREG(info.st_mode)) return NULL;
   Identity before = identify(&info);
@@ -139,7 +154,7 @@ static char *digest_path(const char *path, gboolean sealed) {
   g_auto(Descriptor) fd = disk_open(path, &info);
   if (fd < 0) return NULL;
   before = identify(&info);
-  gboolean settled = has_settled(&before, sealed);
+  gboolean settled = has_settled(&before, backdated);
   digest = digest_descriptor(fd);
   if (!digest || !settled || fstat(fd, &info) < 0) return digest;
   Identity after = identify(&info);
@@ -149,9 +164,9 @@ static char *digest_path(const char *path, gboolean sealed) {
 
 char *digest_file(const char *path) { return digest_path(path, FALSE); }
 
-char *digest_sealed_file(const char *path) { return digest_path(path, TRUE); }
+char *digest_backdated_file(const char *path) { return digest_path(path, TRUE); }
 
-gboolean digest_seal(int fd) {
+gboolean digest_backdate(int fd) {
   struct timespec past = {.tv_sec = disk_now() - 2 * SETTLE_NANOSECONDS / 1000000000};
   return futimens(fd, (struct timespec[]){past, past}) == 0;
 }

@@ -1,4 +1,4 @@
-// SHA-256 of bytes and of files, with a bounded memory of the files' digests. Thread-safe.
+// SHA-256 of bytes and of files, with a bounded cache of the files' digests. Thread-safe.
 #pragma once
 
 #include <glib.h>
@@ -15,17 +15,17 @@ gboolean digest_valid(const char *text);
 
 // The digest of a regular file, or NULL.
 char *digest_file(const char *path);
-// The same for a file of the store's own, which is remembered as soon as digest_seal has dated it.
-char *digest_sealed_file(const char *path);
+// The same for a file of the store's own, whose digest is cached at once if it is backdated.
+char *digest_backdated_file(const char *path);
 // Dates an open file a moment back, so that any later write shows in its mtime.
-gboolean digest_seal(int fd);
-// Remembers the digest of the sealed file that is open as `fd`.
+gboolean digest_backdate(int fd);
+// Remembers the digest of the backdated file that is open as `fd`.
 void digest_remember(int fd, const char *digest);
-// The digest of an open file, read afresh; NULL on a read error.
+// The digest of an open file, never from the cache; NULL on a read error.
 char *digest_descriptor(int fd);
 
 // As stat(), but a network file system must ask its server.
 gboolean digest_stat(const char *path, struct stat *info);
 // A text that changes whenever the file does; "absent" where there is none, and NULL where it
-// changed so lately that a further change could go unseen.
+// changed so recently that a further change could go unseen.
 char *digest_stamp(const char *path);

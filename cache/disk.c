@@ -25,7 +25,7 @@ int disk_create(const char *path, mode_t mode) {
   return open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 }
 
-static gboolean read_exactly(int fd, char *bytes, size_t size) {
+static gboolean fill_buffer(int fd, char *bytes, size_t size) {
   while (size) {
     ssize_t got = read(fd, bytes, size);
     if (got < 0 && errno == EINTR) continue;
@@ -37,10 +37,11 @@ static gboolean read_exactly(int fd, char *bytes, size_t size) {
   return TRUE;
 }
 
-char *disk_take(int fd, size_t size) {
+char *disk_read_exactly(int fd, size_t size) {
   g_autofree char *bytes = g_malloc(size + 1);
   bytes[size] = '\0';
-  return read_exactly(fd, bytes, size) ? g_steal_pointer(&bytes) : NULL;
+  if (!fill_buffer(fd, bytes, size)) return NULL;
+  return g_steal_pointer(&bytes);
 }
 
 char *disk_read(const char *path, size_t limit, size_t *size) {
@@ -52,10 +53,10 @@ char *disk_read(const char *path, size_t limit, size_t *size) {
     return NULL;
   }
   if (size) *size = info.st_size;
-  return disk_take(fd, info.st_size);
+  return disk_read_exactly(fd, info.st_size);
 }
 
-gboolean disk_put(int fd, const void *bytes, size_t size) {
+gboolean disk_write(int fd, const void *bytes, size_t size) {
   for (const char *next = bytes; size;) {
     ssize_t put = write(fd, next, size);
     if (put < 0 && errno == EINTR) continue;
@@ -70,7 +71,7 @@ gboolean disk_copy(int from, int to, gint64 size) {
   char block[1 << 16];
   for (size_t part; size > 0; size -= (gint64)part) {
     part = MIN((size_t)size, sizeof block);
-    if (!read_exactly(from, block, part) || !disk_put(to, block, part)) return FALSE;
+    if (!fill_buffer(from, block, part) || !disk_write(to, block, part)) return FALSE;
   }
   return TRUE;
 }
@@ -81,7 +82,8 @@ gboolean disk_move(const char *from, const char *to) {
   if (rename(from, to) == 0) return TRUE;
   if (errno != ENOENT) return FALSE;
   g_autofree char *parent = g_path_get_dirname(to);
-  return g_mkdir_with_parents(parent, 0755) == 0 && rename(from, to) == 0;
+  if (g_mkdir_with_parents(parent, 0755) < 0) return FALSE;
+  return rename(from, to) == 0;
 }
 
 void disk_sync_parent(const char *path) {
@@ -92,7 +94,8 @@ void disk_sync_parent(const char *path) {
 
 void disk_remove(const char *path) {
   struct stat info;
-  if (unlink(path) == 0 || lstat(path, &info) < 0 || !S_ISDIR(info.st_mode)) return;
+  if (unlink(path) == 0) return;
+  if (lstat(path, &info) < 0 || !S_ISDIR(info.st_mode)) return;
   g_autoptr(Strings) names = disk_list(path);
   EACH (const char, name, names) {
     g_autofree char *child = g_build_filename(path, name, NULL);
@@ -101,24 +104,26 @@ void disk_remove(const char *path) {
   (void)rmdir(path);
 }
 
-gint64 disk_room(gint64 size) { return (size + 4095) / 4096 * 4096; }
+gint64 disk_usage(gint64 size) { return (size + 4095) / 4096 * 4096; }
 
-gint64 disk_tree_room(const char *path) {
+gint64 disk_tree_usage(const char *path) {
   struct stat info;
   if (lstat(path, &info) < 0) return 0;
-  gint64 room = disk_room(info.st_size);
+  gint64 usage = disk_usage(info.st_size);
   g_autoptr(Strings) names = S_ISDIR(info.st_mode) ? disk_list(path) : NULL;
   EACH (const char, name, names) {
     g_autofree char *child = g_build_filename(path, name, NULL);
-    room += disk_tree_room(child);
+    usage += disk_tree_usage(child);
   }
-  return room;
+  return usage;
 }
 
 Strings *disk_list(const char *folder) {
   Strings *names = strings_new();
   g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
-  for (const char *name; dir && (name = g_dir_read_name(dir));) strings_add(names, name);
+  if (!dir) return names;
+  for (const char *name = g_dir_read_name(dir); name; name = g_dir_read_name(dir))
+    strings_add(names, name);
   return names;
 }
 

@@ -17,11 +17,11 @@ int disk_open(const char *path, struct stat *info);
 // Creates a file that must not exist yet, for reading and writing; or returns -1.
 int disk_create(const char *path, mode_t mode);
 // The next `size` bytes with a NUL after them, or NULL where there are fewer.
-char *disk_take(int fd, size_t size);
+char *disk_read_exactly(int fd, size_t size);
 // A regular file of at most `limit` bytes with a NUL after them, or NULL. `size` may be NULL.
 char *disk_read(const char *path, size_t limit, size_t *size);
 // Writes all of `bytes`.
-gboolean disk_put(int fd, const void *bytes, size_t size);
+gboolean disk_write(int fd, const void *bytes, size_t size);
 // Copies exactly `size` bytes, from and to the descriptors' current positions.
 gboolean disk_copy(int from, int to, gint64 size);
 // Flushes a file, where the file system can. A full or failing disk may show only here.
@@ -32,10 +32,10 @@ gboolean disk_move(const char *from, const char *to);
 void disk_sync_parent(const char *path);
 // Removes a file or a whole tree, following no link.
 void disk_remove(const char *path);
-// The room that a file of this size takes: whole 4 KiB blocks.
-gint64 disk_room(gint64 size);
-// The room that a file or a whole tree takes.
-gint64 disk_tree_room(const char *path);
+// The disk space that a file of this size takes: whole 4 KiB blocks.
+gint64 disk_usage(gint64 size);
+// The disk space that a file or a whole tree takes.
+gint64 disk_tree_usage(const char *path);
 // The names in a folder, unsorted; empty where it cannot be read.
 Strings *disk_list(const char *folder);
 // Reports errno for a path that could not be written, and returns FALSE.

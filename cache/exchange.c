@@ -12,16 +12,16 @@
 #define SLOWEST_BYTES_PER_SECOND (256 << 10)
 
 // The state of a failing remote is a log in the store: its text says why, and its date says when.
-// The name takes in a little of the credentials' digest, enough to retry at once when they change
+// The name includes a little of the credentials' digest, enough to retry at once when they change
 // and too little to test a guess against.
 static char *fault_subject(const Exchange *exchange, gboolean uploading) {
-  return g_strdup_printf("%s %s %.3s", uploading ? "upload" : "download", exchange->remote->shown,
-                         exchange->remote->identity);
+  return g_strdup_printf("%s %s %.3s", uploading ? "upload" : "download",
+                         exchange->remote->display_name, exchange->remote->identity);
 }
 
 static char *fault_path(const Exchange *exchange, gboolean uploading) {
   g_autofree char *subject = fault_subject(exchange, uploading);
-  return store_log_path(exchange->site->store, subject);
+  return store_log_path(exchange->cache->store, subject);
 }
 
 char *exchange_last_fault(const Exchange *exchange, gboolean uploading) {
@@ -29,14 +29,14 @@ char *exchange_last_fault(const Exchange *exchange, gboolean uploading) {
   return disk_read(path, 1 << 16, NULL);
 }
 
-static gboolean check_rested(const Exchange *exchange, gboolean uploading, GError **error) {
+static gboolean check_backoff(const Exchange *exchange, gboolean uploading, GError **error) {
   g_autofree char *path = fault_path(exchange, uploading);
   struct stat info;
-  if (exchange->insist || stat(path, &info) < 0) return TRUE;
+  if (exchange->ignore_backoff || stat(path, &info) < 0) return TRUE;
   gint64 age = disk_now() - info.st_mtime;
   g_autofree char *why = exchange_last_fault(exchange, uploading);
-  return !why || ABS(age) >= EXCHANGE_REST_SECONDS ||
-         fault_set(error, FAULT_CACHE, NULL, "%s; it is left alone for a minute", why);
+  if (!why || ABS(age) >= EXCHANGE_BACKOFF_SECONDS) return TRUE;
+  return fault_set(error, FAULT_CACHE, NULL, "%s; it is left alone for a minute", why);
 }
 
 static void forget_fault(const Exchange *exchange, gboolean uploading) {
@@ -45,22 +45,24 @@ static void forget_fault(const Exchange *exchange, gboolean uploading) {
 }
 
 // Sets `error` only for TRANSFER_FAILED and TRANSFER_CANCELLED.
-static TransferResult carry(const Exchange *exchange, Transfer *transfer, gboolean uploading,
-                            GError **error) {
+static TransferResult perform(const Exchange *exchange, Transfer *transfer, gboolean uploading,
+                              GError **error) {
   const Remote *remote = exchange->remote;
-  gboolean size_known = transfer->sent || g_str_equal(transfer->area, "cas");
+  gboolean size_known = transfer->upload_digest || g_str_equal(transfer->area, "cas");
   transfer->timeout_ms =
       remote->timeout_ms + (size_known ? transfer->size * 1000 / SLOWEST_BYTES_PER_SECOND : 0);
-  TransferResult result = remote->kind == REMOTE_FOLDER
-                              ? remote_copy(remote, transfer)
-                              : exchange->carry(remote, transfer, exchange->data);
+  TransferResult result;
+  if (remote->kind == REMOTE_FOLDER)
+    result = remote_copy(remote, transfer);
+  else
+    result = exchange->perform(remote, transfer, exchange->data);
   if (result == TRANSFER_CANCELLED) fault_set(error, FAULT_CANCELLED, NULL, "cancelled");
   if (result != TRANSFER_FAILED) return result;
   g_autofree char *why =
       g_strdup_printf("cannot %s the remote cache %s: %s", uploading ? "upload to" : "read",
-                      remote->shown, transfer->reason);
+                      remote->display_name, transfer->reason);
   g_autofree char *subject = fault_subject(exchange, uploading);
-  g_free(store_log(exchange->site->store, subject, why));
+  g_free(store_log(exchange->cache->store, subject, why));
   fault_set(error, FAULT_CACHE, "Check the server, its address and the credentials.", "%s", why);
   return result;
 }
@@ -71,65 +73,66 @@ static gboolean get_manifest(const Exchange *exchange, const char *key, gboolean
   g_auto(Descriptor) fd = memfd_create("manifest", MFD_CLOEXEC);
   if (fd < 0) return disk_fault(error, "a manifest to memory");
   Transfer transfer = {.area = "ac", .name = key, .fd = fd, .size = MANIFEST_MAX_BYTES};
-  TransferResult result = carry(exchange, &transfer, uploading, error);
+  TransferResult result = perform(exchange, &transfer, uploading, error);
   off_t size = lseek(fd, 0, SEEK_CUR);
   if (result == TRANSFER_DONE && size >= 0 && lseek(fd, 0, SEEK_SET) == 0)
-    *text = disk_take(fd, size);
+    *text = disk_read_exactly(fd, size);
   if (result == TRANSFER_TOO_LARGE) *text = g_strdup("");
   return result != TRANSFER_FAILED && result != TRANSFER_CANCELLED;
 }
 
-json_t *exchange_look_up(const Exchange *exchange, const char *key, const Keys *trusted,
+json_t *exchange_look_up(const Exchange *exchange, const char *key, const Keyring *trusted,
                          guint *refused, GError **error) {
   g_autofree char *text = NULL;
   *refused = 0;
-  if (!check_rested(exchange, FALSE, error) || !get_manifest(exchange, key, FALSE, &text, error))
-    return NULL;
+  if (!check_backoff(exchange, FALSE, error)) return NULL;
+  if (!get_manifest(exchange, key, FALSE, &text, error)) return NULL;
   forget_fault(exchange, FALSE);
   return text ? manifest_read(text, key, trusted, refused) : json_array();
 }
 
 gboolean exchange_fetch(const Exchange *exchange, const char *name, gint64 size, GError **error) {
-  const Site *site = exchange->site;
-  g_autofree char *lower = site->read_only ? store_blob(site->read_only, name) : NULL;
-  if (lower || store_claim(site->store, name)) return TRUE;
-  if (!check_rested(exchange, FALSE, error)) return FALSE;
-  g_autofree char *scratch = store_scratch(site->store, error);
-  if (!scratch) return FALSE;
-  g_auto(Descriptor) fd = disk_create(scratch, 0755);
-  if (fd < 0) return disk_fault(error, scratch);
+  const LocalCache *cache = exchange->cache;
+  g_autofree char *read_only = cache->read_only ? store_blob(cache->read_only, name) : NULL;
+  if (read_only) return TRUE;
+  if (store_reuse_blob(cache->store, name)) return TRUE;
+  if (!check_backoff(exchange, FALSE, error)) return FALSE;
+  g_autofree char *temporary = store_scratch(cache->store, error);
+  if (!temporary) return FALSE;
+  g_auto(Descriptor) fd = disk_create(temporary, 0755);
+  if (fd < 0) return disk_fault(error, temporary);
 
   g_autofree char *digest = g_strndup(name, DIGEST_LENGTH);
   Transfer transfer = {.area = "cas", .name = digest, .fd = fd, .size = size};
-  TransferResult result = carry(exchange, &transfer, FALSE, error);
+  TransferResult result = perform(exchange, &transfer, FALSE, error);
   if (result == TRANSFER_FAILED || result == TRANSFER_CANCELLED) return FALSE;
   if (result == TRANSFER_MISS)
     return fault_set(error, FAULT_CACHE, NULL, "the remote cache %s no longer has the file %.12s",
-                     exchange->remote->shown, digest);
+                     exchange->remote->display_name, digest);
   g_autofree char *received = result == TRANSFER_DONE ? digest_descriptor(fd) : NULL;
   if (g_strcmp0(received, digest) != 0)
     return fault_set(error, FAULT_CACHE, NULL,
                      "the file %.12s from the remote cache %s does not match its signed digest",
-                     digest, exchange->remote->shown);
-  return store_adopt(site->store, scratch, name, error);
+                     digest, exchange->remote->display_name);
+  return store_add_named(cache->store, temporary, name, error);
 }
 
 // A blob is sent even if the server may have it, which repairs an altered one.
 static gboolean put_blob(const Exchange *exchange, const char *name, json_t *sizes,
                          GError **error) {
-  g_autofree char *path = site_blob(exchange->site, name);
+  g_autofree char *path = local_cache_blob(exchange->cache, name);
   struct stat info;
   g_auto(Descriptor) fd = path ? disk_open(path, &info) : -1;
   if (fd < 0) return fault_set(error, FAULT_CACHE, NULL, "%s has left the cache", name);
   g_autofree char *digest = g_strndup(name, DIGEST_LENGTH);
   Transfer transfer = {
-      .area = "cas", .name = digest, .fd = fd, .size = info.st_size, .sent = digest};
+      .area = "cas", .name = digest, .fd = fd, .size = info.st_size, .upload_digest = digest};
   json_object_set_new(sizes, name, json_integer(info.st_size));
-  return carry(exchange, &transfer, TRUE, error) == TRANSFER_DONE;
+  return perform(exchange, &transfer, TRUE, error) == TRANSFER_DONE;
 }
 
 static gboolean put_manifest(const Exchange *exchange, const char *key, const json_t *entry,
-                             const Keys *signer, GError **error) {
+                             const Keyring *signer, GError **error) {
   static GMutex merge_lock;  // keeps this process from losing an entry of its own
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&merge_lock);
   g_autofree char *present = NULL;
@@ -137,23 +140,24 @@ static gboolean put_manifest(const Exchange *exchange, const char *key, const js
   if (present && manifest_is_foreign(present))
     return fault_set(error, FAULT_CACHE, "Use the same opkiln on every builder.",
                      "another version of opkiln wrote the manifest %.12s in %s", key,
-                     exchange->remote->shown);
+                     exchange->remote->display_name);
   g_autofree char *text = manifest_add(present ? present : "", key, entry, signer);
   if (!text) return fault_set(error, FAULT_LIMIT, NULL, "a library is too large for a manifest");
   if (g_strcmp0(text, present) == 0) return TRUE;
 
   size_t size = strlen(text);
   g_auto(Descriptor) fd = memfd_create("manifest", MFD_CLOEXEC);
-  if (fd < 0 || !disk_put(fd, text, size) || lseek(fd, 0, SEEK_SET) < 0)
+  if (fd < 0 || !disk_write(fd, text, size) || lseek(fd, 0, SEEK_SET) < 0)
     return disk_fault(error, "a manifest to memory");
   g_autofree char *digest = digest_bytes(text, size);
-  Transfer transfer = {.area = "ac", .name = key, .fd = fd, .size = (gint64)size, .sent = digest};
-  return carry(exchange, &transfer, TRUE, error) == TRANSFER_DONE;
+  Transfer transfer = {
+      .area = "ac", .name = key, .fd = fd, .size = (gint64)size, .upload_digest = digest};
+  return perform(exchange, &transfer, TRUE, error) == TRANSFER_DONE;
 }
 
 static gboolean put_history(const Exchange *exchange, const char *key, const json_t *variant,
-                            const Keys *signer, GError **error) {
-  g_autoptr(json_t) record = site_history(exchange->site, key, variant);
+                            const Keyring *signer, GError **error) {
+  g_autoptr(json_t) record = local_cache_history(exchange->cache, key, variant);
   if (!record) return TRUE;
   json_t *build = json_array_get(json_object_get(record, "variants"), 0);
   g_autoptr(json_t) entry = json_pack("{sOs{}}", "variant", build, "sizes");
@@ -161,16 +165,15 @@ static gboolean put_history(const Exchange *exchange, const char *key, const jso
 }
 
 gboolean exchange_upload(const Exchange *exchange, const char *key, const json_t *variant,
-                         const Keys *signer, GError **error) {
-  if (!check_rested(exchange, FALSE, error) || !check_rested(exchange, TRUE, error)) return FALSE;
+                         const Keyring *signer, GError **error) {
+  if (!check_backoff(exchange, FALSE, error) || !check_backoff(exchange, TRUE, error)) return FALSE;
   g_autoptr(json_t) entry = json_pack("{sOs{}}", "variant", variant, "sizes");
   g_autoptr(Strings) names = strings_new();
   record_variant_blobs(variant, names);
   EACH (const char, name, names)
     if (!put_blob(exchange, name, json_object_get(entry, "sizes"), error)) return FALSE;
-  if (!put_manifest(exchange, key, entry, signer, error) ||
-      !put_history(exchange, key, variant, signer, error))
-    return FALSE;
+  if (!put_manifest(exchange, key, entry, signer, error)) return FALSE;
+  if (!put_history(exchange, key, variant, signer, error)) return FALSE;
   forget_fault(exchange, TRUE);
   forget_fault(exchange, FALSE);
   return TRUE;

@@ -1,29 +1,29 @@
-// Moving variants between a site and a remote store. These functions block. A remote that fails is
-// left alone for a while, by every process that shares the site.
+// Moving variants between the local cache and a remote store. These functions block. After a
+// failure, every process that shares the cache backs off from that remote for a while.
 #pragma once
 
-#include "cache/keys.h"
+#include "cache/keyring.h"
+#include "cache/local_cache.h"
 #include "cache/remote.h"
-#include "cache/site.h"
 
-#define EXCHANGE_REST_SECONDS 60
+#define EXCHANGE_BACKOFF_SECONDS 60
 
 typedef struct {
-  const Site *site;
-  const Remote *remote;
-  // Carries out one transfer over HTTP.
-  TransferResult (*carry)(const Remote *remote, Transfer *transfer, void *data);
-  void *data;
-  gboolean insist;  // try even a remote that has just failed
+  const LocalCache *cache;  // the local side, which also records the remote's failures
+  const Remote *remote;     // the other side
+  // Performs one transfer over HTTP. A remote that is a folder does not need it.
+  TransferResult (*perform)(const Remote *remote, Transfer *transfer, void *data);
+  void *data;               // passed to `perform`
+  gboolean ignore_backoff;  // try even a remote that has just failed
 } Exchange;
 
 // The manifest's trusted entries, as manifest_read returns them; empty on a miss.
-json_t *exchange_look_up(const Exchange *exchange, const char *key, const Keys *trusted,
+json_t *exchange_look_up(const Exchange *exchange, const char *key, const Keyring *trusted,
                          guint *refused, GError **error);
-// Brings one blob of a known size into the site, unless it is there.
+// Brings one blob of a known size into the local cache, unless it is there.
 gboolean exchange_fetch(const Exchange *exchange, const char *name, gint64 size, GError **error);
 // Uploads a variant's blobs, and then the manifest that names them.
 gboolean exchange_upload(const Exchange *exchange, const char *key, const json_t *variant,
-                         const Keys *signer, GError **error);
+                         const Keyring *signer, GError **error);
 // Why the last lookup, or the last upload, failed; NULL where it did not.
 char *exchange_last_fault(const Exchange *exchange, gboolean uploading);

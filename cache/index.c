@@ -8,7 +8,7 @@
 #define BUSY_MILLISECONDS 100
 
 // The journal is in memory: WAL does not work on network file systems, and an index that a crash
-// tears is simply made again.
+// damages is simply rebuilt.
 static const char kPreamble[] =
     "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA cache_size = -512;"
     "BEGIN IMMEDIATE;"
@@ -27,10 +27,10 @@ static const char *const kQueries[] = {
 };
 
 struct Index {
-  char *path;
-  sqlite3 *db;
-  sqlite3_stmt *queries[QUERY_COUNT];
-  gboolean corrupt;
+  char *path;                          // of the database file
+  sqlite3 *db;                         // inside a transaction from index_open to index_close
+  sqlite3_stmt *queries[QUERY_COUNT];  // kQueries, prepared
+  gboolean corrupt;                    // index_close is to delete the file
 };
 
 void index_row_clear(IndexRow *row) {
@@ -82,15 +82,17 @@ void index_close(Index *index) {
   g_free(index);
 }
 
-// Readies a query with text parameters, ended by NULL.
+// Prepares a query with text parameters, ended by NULL.
 G_GNUC_NULL_TERMINATED static sqlite3_stmt *begin(Index *index, Query which, ...) {
   sqlite3_stmt *query = index->queries[which];
   sqlite3_reset(query);
   va_list texts;
   va_start(texts, which);
-  int place = 0;
-  for (const char *text; (text = va_arg(texts, const char *));)
-    sqlite3_bind_text(query, ++place, text, -1, SQLITE_STATIC);
+  for (int position = 1;; position++) {
+    const char *text = va_arg(texts, const char *);
+    if (!text) break;
+    sqlite3_bind_text(query, position, text, -1, SQLITE_STATIC);
+  }
   va_end(texts);
   return query;
 }
@@ -99,8 +101,8 @@ static gboolean step(Index *index, sqlite3_stmt *query) {
   return note_result(index, sqlite3_step(query)) == SQLITE_ROW;
 }
 
-static char *column(sqlite3_stmt *query, int place) {
-  const char *text = (const char *)sqlite3_column_text(query, place);
+static char *column(sqlite3_stmt *query, int position) {
+  const char *text = (const char *)sqlite3_column_text(query, position);
   return g_strdup(text ? text : "");
 }
 
@@ -108,7 +110,10 @@ gboolean index_find(Index *index, const char *key, const char *stamp, IndexRow *
   if (!index) return FALSE;
   sqlite3_stmt *query = begin(index, FIND, key, stamp, NULL);
   if (!step(index, query)) return FALSE;
-  *row = (IndexRow){g_strdup(stamp), column(query, 0), column(query, 1), column(query, 2)};
+  *row = (IndexRow){.stamp = g_strdup(stamp),
+                    .kind = column(query, 0),
+                    .label = column(query, 1),
+                    .blobs = column(query, 2)};
   sqlite3_reset(query);
   return TRUE;
 }

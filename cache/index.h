@@ -1,7 +1,7 @@
 // This host's SQLite index of a store. It only saves work: what each record names, and a running
 // total of the size. Every function takes NULL for an index that could not be opened.
 //
-// A connection belongs to the thread that holds the lock in cache/upkeep.c, never to the loop.
+// A connection belongs to the thread that holds the lock in cache/maintenance.c, never to the loop.
 #pragma once
 
 #include "base/wire.h"
@@ -10,17 +10,17 @@ typedef struct Index Index;
 
 // What a record says, as of `stamp`.
 typedef struct {
-  char *stamp;
-  char *kind;
-  char *label;
-  char *blobs;  // names, parted by spaces
+  char *stamp;  // the record file's inode, size and ctime when it was read
+  char *kind;   // as in the record
+  char *label;  // as in the record
+  char *blobs;  // the names of its blobs, separated by spaces
 } IndexRow;
 
 void index_row_clear(IndexRow *row);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IndexRow, index_row_clear)
 
 // Opens the index inside a transaction, replacing a corrupt one. NULL where it is busy, or where
-// the file system has no locks or no room.
+// the file system has no locks or no space.
 Index *index_open(const char *root);
 // Commits, or deletes the file if it proved corrupt.
 void index_close(Index *index);

@@ -2,8 +2,8 @@
 
 #include "cache/record.h"
 
-#define FAMILY "opkiln-manifest "
-#define MAGIC FAMILY "1\n"
+#define MAGIC_PREFIX "opkiln-manifest "
+#define MAGIC MAGIC_PREFIX "1\n"
 
 static Strings *entry_lines(const char *text) {
   Strings *lines = strings_new();
@@ -40,41 +40,43 @@ static gboolean entry_valid(const json_t *entry) {
 }
 
 // Nothing is parsed before its signature has been checked.
-static json_t *read_entry(const char *line, const char *key, const Keys *keys) {
+static json_t *read_entry(const char *line, const char *key, const Keyring *keys) {
   if (!is_signed_line(line)) return NULL;
   const char *body = line + SIGNATURE_LENGTH + 1;
   g_autofree char *message = signed_message(key, body);
-  if (!keys_verify(keys, message, line)) return NULL;
+  if (!keyring_verify(keys, message, line)) return NULL;
   g_autoptr(json_t) entry = wire_load(body, strlen(body));
   return entry_valid(entry) ? g_steal_pointer(&entry) : NULL;
 }
 
-json_t *manifest_read(const char *text, const char *key, const Keys *trusted, guint *refused) {
+json_t *manifest_read(const char *text, const char *key, const Keyring *trusted, guint *refused) {
   g_autoptr(Strings) lines = entry_lines(text);
   json_t *entries = json_array();
   *refused = lines->len == 0;
   EACH (const char, line, lines) {
     json_t *entry = read_entry(line, key, trusted);
-    if (entry) json_array_append_new(entries, entry);
-    *refused += !entry;
+    if (entry)
+      json_array_append_new(entries, entry);
+    else
+      (*refused)++;
   }
   return entries;
 }
 
 gboolean manifest_is_foreign(const char *text) {
-  if (!g_str_has_prefix(text, FAMILY) || g_str_has_prefix(text, MAGIC)) return FALSE;
-  size_t digits = strspn(text + strlen(FAMILY), G_CSET_DIGITS);
-  return digits && text[strlen(FAMILY) + digits] == '\n';
+  if (!g_str_has_prefix(text, MAGIC_PREFIX) || g_str_has_prefix(text, MAGIC)) return FALSE;
+  size_t digits = strspn(text + strlen(MAGIC_PREFIX), G_CSET_DIGITS);
+  return digits && text[strlen(MAGIC_PREFIX) + digits] == '\n';
 }
 
 static json_t *entry_id(const json_t *entry) {
   return json_object_get(json_object_get(entry, "variant"), "id");
 }
 
-char *manifest_add(const char *text, const char *key, const json_t *entry, const Keys *signer) {
+char *manifest_add(const char *text, const char *key, const json_t *entry, const Keyring *signer) {
   g_autofree char *body = wire_dump(entry);
   g_autofree char *message = signed_message(key, body);
-  g_autofree char *signature = keys_sign(signer, message);
+  g_autofree char *signature = keyring_sign(signer, message);
   if (!signature || !entry_valid(entry)) return NULL;
   g_autoptr(GString) merged = g_string_new(MAGIC);
   g_string_append_printf(merged, "%s %s\n", signature, body);
@@ -85,7 +87,8 @@ char *manifest_add(const char *text, const char *key, const json_t *entry, const
   EACH (const char, line, lines) {
     g_autoptr(json_t) own = read_entry(line, key, signer);
     if (!is_signed_line(line) || (own && json_equal(entry_id(own), entry_id(entry)))) continue;
-    if (++count > MANIFEST_MAX_ENTRIES || merged->len + strlen(line) >= MANIFEST_MAX_BYTES) break;
+    count++;
+    if (count > MANIFEST_MAX_ENTRIES || merged->len + strlen(line) >= MANIFEST_MAX_BYTES) break;
     g_string_append_printf(merged, "%s\n", line);
   }
   return g_string_free(g_steal_pointer(&merged), FALSE);

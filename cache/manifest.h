@@ -3,7 +3,7 @@
 // manifest without vouching for each other. docs/cache.md has the grammar.
 #pragma once
 
-#include "cache/keys.h"
+#include "cache/keyring.h"
 
 #define MANIFEST_MAX_BYTES (4 << 20)
 #define MANIFEST_MAX_ENTRIES 16
@@ -11,9 +11,9 @@
 
 // The entries that one of `trusted` signed for `key`, newest first. `refused` counts the others; a
 // text that is no manifest counts as one.
-json_t *manifest_read(const char *text, const char *key, const Keys *trusted, guint *refused);
+json_t *manifest_read(const char *text, const char *key, const Keyring *trusted, guint *refused);
 // Whether `text` is a manifest of another format, which must be left alone.
 gboolean manifest_is_foreign(const char *text);
 // The manifest `text` (which may be anything) with `entry` signed and put first, in place of the
 // signer's earlier one for the same variant. NULL where the entry is too large or signing fails.
-char *manifest_add(const char *text, const char *key, const json_t *entry, const Keys *signer);
+char *manifest_add(const char *text, const char *key, const json_t *entry, const Keyring *signer);

@@ -9,7 +9,7 @@
 #include "cache/disk.h"
 #include "cache/s3.h"
 
-char *remote_show(const char *location) {
+char *remote_display_name(const char *location) {
   const char *scheme_end = strstr(location, "://");
   if (!scheme_end) return g_strdup(location);
   const char *at = strrchr(location, '@');
@@ -59,22 +59,23 @@ static gboolean locate(Remote *remote, const Settings *settings, GError **error)
     return fault_set(error, FAULT_CONFIG,
                      "Name a folder, http(s)://HOST/PATH, or s3://BUCKET/PATH; an S3 endpoint "
                      "starts with http:// or https://.",
-                     "%s is not an address that opkiln can use", remote->shown);
-  for (char *end = strchr(remote->base, '\0'); end[-1] == '/';) *--end = '\0';
+                     "%s is not an address that opkiln can use", remote->display_name);
+  for (char *last = strchr(remote->base, '\0') - 1; *last == '/'; last--) *last = '\0';
   return TRUE;
 }
 
 static void remote_clear(void *data) {
   Remote *remote = data;
-  char *owned[] = {remote->base,   remote->shown,    remote->identity, remote->authorization,
-                   remote->proxy,  remote->no_proxy, remote->ca_file,  remote->ca_folder,
-                   remote->region, remote->key_id,   remote->secret,   remote->session};
+  char *owned[] = {remote->base,   remote->display_name, remote->identity, remote->authorization,
+                   remote->proxy,  remote->no_proxy,     remote->ca_file,  remote->ca_folder,
+                   remote->region, remote->key_id,       remote->secret,   remote->session};
   for (size_t i = 0; i < G_N_ELEMENTS(owned); i++) g_free(owned[i]);
 }
 
 Remote *remote_new(const Settings *settings, GError **error) {
+  g_assert(settings->remote);
   g_autoptr(Remote) remote = g_atomic_rc_box_new0(Remote);
-  remote->shown = remote_show(settings->remote);
+  remote->display_name = remote_display_name(settings->remote);
   remote->timeout_ms = settings->timeout_ms;
   if (!locate(remote, settings, error)) return NULL;
   remote->proxy = variable_or(settings,
@@ -97,7 +98,7 @@ Remote *remote_new(const Settings *settings, GError **error) {
   for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
     if (parts[i] && strpbrk(parts[i], "\r\n")) {
       fault_set(error, FAULT_CONFIG, "Remove it; a token read from a file often ends in one.",
-                "a setting for %s has a line break in it", remote->shown);
+                "a setting for %s has a line break in it", remote->display_name);
       return NULL;
     }
     g_string_append_printf(all, "\n%s", parts[i] ? parts[i] : "");
@@ -119,7 +120,7 @@ Strings *remote_headers(const Remote *remote, const Transfer *transfer) {
   if (remote->authorization) strings_printf(headers, "Authorization: %s", remote->authorization);
   if (remote->key_id && remote->secret) {
     g_autofree char *url = remote_url(remote, transfer);
-    s3_sign(remote, url, transfer->sent, disk_now(), headers);
+    s3_sign(remote, url, transfer->upload_digest, disk_now(), headers);
   }
   return headers;
 }
@@ -138,31 +139,33 @@ static gboolean copy_out(const Remote *remote, const Transfer *transfer, const c
   if (g_mkdir_with_parents(remote->base, 0755) < 0 || stat(remote->base, &top) < 0) return FALSE;
   g_autofree char *area = g_path_get_dirname(path);
   if (mkdir(area, 0700) == 0) (void)chmod(area, top.st_mode & 07777);
-  g_autofree char *scratch = g_strconcat(area, "/.upload-XXXXXX", NULL);
-  g_auto(Descriptor) fd = g_mkstemp_full(scratch, O_WRONLY | O_CLOEXEC, 0600);
+  g_autofree char *temporary = g_strconcat(area, "/.upload-XXXXXX", NULL);
+  g_auto(Descriptor) fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0600);
   if (fd < 0) return FALSE;
   (void)fchmod(fd, top.st_mode & 0644);
-  if (disk_copy(transfer->fd, fd, transfer->size) && disk_flush(fd) && rename(scratch, path) == 0)
+  if (disk_copy(transfer->fd, fd, transfer->size) && disk_flush(fd) && rename(temporary, path) == 0)
     return TRUE;
   int reason = errno;
-  (void)unlink(scratch);
+  (void)unlink(temporary);
   errno = reason;
   return FALSE;
 }
 
 TransferResult remote_copy(const Remote *remote, Transfer *transfer) {
+  g_assert(remote->kind == REMOTE_FOLDER);
   g_autofree char *path = remote_url(remote, transfer);
   struct stat info;
   g_auto(Descriptor) fd = disk_open(path, &info);
-  gboolean ok;
-  if (transfer->sent) {
+  if (transfer->upload_digest) {
     g_autofree char *present =
         fd >= 0 && info.st_size == transfer->size ? digest_descriptor(fd) : NULL;
-    ok = g_strcmp0(present, transfer->sent) == 0 || copy_out(remote, transfer, path);
-  } else {
-    if (fd < 0 && errno == ENOENT) return TRANSFER_MISS;
-    if (fd >= 0 && info.st_size > transfer->size) return TRANSFER_TOO_LARGE;
-    ok = fd >= 0 && disk_copy(fd, transfer->fd, info.st_size);
+    if (g_strcmp0(present, transfer->upload_digest) == 0) return TRANSFER_DONE;
+    if (copy_out(remote, transfer, path)) return TRANSFER_DONE;
+  } else if (fd >= 0) {
+    if (info.st_size > transfer->size) return TRANSFER_TOO_LARGE;
+    if (disk_copy(fd, transfer->fd, info.st_size)) return TRANSFER_DONE;
+  } else if (errno == ENOENT) {
+    return TRANSFER_MISS;
   }
-  return ok ? TRANSFER_DONE : remote_fail(transfer, "%s", g_strerror(errno));
+  return remote_fail(transfer, "%s", g_strerror(errno));
 }

@@ -7,17 +7,20 @@
 typedef enum { REMOTE_FOLDER, REMOTE_HTTP, REMOTE_S3 } RemoteKind;
 
 typedef struct {
-  RemoteKind kind;
+  RemoteKind kind;      // from the form of its address
   char *base;           // the folder, or the URL above /ac and /cas
-  char *shown;          // its name for messages, without credentials
+  char *display_name;   // its name for messages, without credentials
   char *identity;       // a digest of all that decides whether it answers
   char *authorization;  // the header's value for HTTP, or NULL
-  char *proxy;          // these two are "" for none
-  char *no_proxy;
-  char *ca_file;  // these two are NULL for the system's certificates
-  char *ca_folder;
-  char *region, *key_id, *secret, *session;  // S3
-  gint64 timeout_ms;
+  char *proxy;          // "" for none
+  char *no_proxy;       // hosts that bypass the proxy; "" for none
+  char *ca_file;        // NULL for the system's certificates
+  char *ca_folder;      // likewise
+  char *region;         // S3 only
+  char *key_id;         // S3 only; NULL for anonymous access
+  char *secret;         // likewise
+  char *session;        // S3 only: the session token, or NULL
+  gint64 timeout_ms;    // for connecting, and for a transfer that stalls
 } Remote;
 
 typedef enum {
@@ -29,13 +32,13 @@ typedef enum {
 } TransferResult;
 
 typedef struct {
-  const char *area;  // "ac" or "cas"
-  const char *name;  // 64 hex digits
-  int fd;            // the file to send or to fill, at its start
-  gint64 size;       // of what is sent, or the most to receive
-  const char *sent;  // the digest of what is sent; NULL for a download
-  gint64 timeout_ms;
-  char reason[160];  // why it failed
+  const char *area;           // "ac" or "cas"
+  const char *name;           // 64 hex digits
+  int fd;                     // the file to send or to fill, at its start
+  gint64 size;                // of what is sent, or the most to receive
+  const char *upload_digest;  // the digest of what is sent; NULL for a download
+  gint64 timeout_ms;          // for the whole transfer
+  char reason[160];           // why it failed
 } Transfer;
 
 // The remote that `settings` name, which must be one.
@@ -44,12 +47,12 @@ Remote *remote_ref(Remote *remote);
 void remote_unref(Remote *remote);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Remote, remote_unref)
 // A URL or folder without any credentials.
-char *remote_show(const char *location);
+char *remote_display_name(const char *location);
 
 // The URL and the request headers of a transfer over HTTP or S3.
 char *remote_url(const Remote *remote, const Transfer *transfer);
 Strings *remote_headers(const Remote *remote, const Transfer *transfer);
-// Carries out a transfer with a folder.
+// Performs a transfer with a folder.
 TransferResult remote_copy(const Remote *remote, Transfer *transfer);
 // Fills in the reason and returns TRANSFER_FAILED.
 TransferResult remote_fail(Transfer *transfer, const char *format, ...) G_GNUC_PRINTF(2, 3);

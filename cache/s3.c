@@ -6,8 +6,9 @@
 
 char *s3_base_url(const char *location, const char *endpoint, const char *region) {
   g_autoptr(Strings) parts = strings_split(location + strlen("s3://"), "/");
-  g_autofree char *bucket = parts->len ? g_ptr_array_steal_index(parts, 0) : NULL;
-  if (!bucket || bucket[strspn(bucket, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".-_")]) return NULL;
+  if (!parts->len) return NULL;
+  g_autofree char *bucket = g_ptr_array_steal_index(parts, 0);
+  if (bucket[strspn(bucket, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".-_")]) return NULL;
   GString *url = g_string_new(endpoint);
   const char *domain = g_str_has_prefix(region, "cn-") ? "amazonaws.com.cn" : "amazonaws.com";
   if (endpoint)
@@ -16,8 +17,10 @@ char *s3_base_url(const char *location, const char *endpoint, const char *region
     g_string_printf(url, "https://s3.%s.%s/%s", region, domain, bucket);
   else
     g_string_printf(url, "https://%s.s3.%s.%s", bucket, region, domain);
-  EACH (const char, part, parts)
-    g_string_append_uri_escaped(g_string_append_c(url, '/'), part, NULL, FALSE);
+  EACH (const char, part, parts) {
+    g_string_append_c(url, '/');
+    g_string_append_uri_escaped(url, part, NULL, FALSE);
+  }
   return g_string_free(url, FALSE);
 }
 
@@ -35,12 +38,12 @@ static char *sign_text(const Remote *remote, const char *day, const char *text) 
   return g_compute_hmac_for_string(G_CHECKSUM_SHA256, key, sizeof key, text, -1);
 }
 
-void s3_sign(const Remote *remote, const char *url, const char *sent, gint64 time,
+void s3_sign(const Remote *remote, const char *url, const char *upload_digest, gint64 time,
              Strings *headers) {
   g_autoptr(GDateTime) date = g_date_time_new_from_unix_utc(time);
   g_autofree char *moment = g_date_time_format(date, "%Y%m%dT%H%M%SZ");
   g_autofree char *day = g_date_time_format(date, "%Y%m%d");
-  g_autofree char *payload = sent ? g_strdup(sent) : digest_bytes("", 0);
+  g_autofree char *payload = upload_digest ? g_strdup(upload_digest) : digest_bytes("", 0);
   const char *host = strstr(url, "://") + 3;
   const char *path = host + strcspn(host, "/");
 
@@ -54,7 +57,7 @@ void s3_sign(const Remote *remote, const char *url, const char *sent, gint64 tim
                                        remote->session ? ";x-amz-security-token" : "", NULL);
 
   g_autofree char *request =
-      g_strjoin("\n", sent ? "PUT" : "GET", path, "", lines, "", names, payload, NULL);
+      g_strjoin("\n", upload_digest ? "PUT" : "GET", path, "", lines, "", names, payload, NULL);
   g_autofree char *request_digest = digest_bytes(request, strlen(request));
   g_autofree char *scope = g_strjoin("/", day, remote->region, "s3/aws4_request", NULL);
   g_autofree char *text = g_strjoin("\n", "AWS4-HMAC-SHA256", moment, scope, request_digest, NULL);

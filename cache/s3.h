@@ -8,6 +8,6 @@
 // where the bucket's name is not one.
 char *s3_base_url(const char *location, const char *endpoint, const char *region);
 // Adds the headers of Signature Version 4 for a GET of `url`, or a PUT of contents with the digest
-// `sent`, at `time` in seconds since the epoch.
-void s3_sign(const Remote *remote, const char *url, const char *sent, gint64 time,
+// `upload_digest`, at `time` in seconds since the epoch.
+void s3_sign(const Remote *remote, const char *url, const char *upload_digest, gint64 time,
              Strings *headers);

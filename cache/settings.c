@@ -13,9 +13,11 @@
 typedef enum { TEXT, PATH, PATHS, LOCATION, SIZE, SECONDS } Type;
 
 static const struct {
-  const char *variable, *group, *key;
-  Type type;
-  size_t offset;
+  const char *variable;  // in the environment
+  const char *group;     // the section of config.ini
+  const char *key;       // in that section
+  Type type;             // how its text is read
+  size_t offset;         // of its field in Settings
 } kSettings[] = {
     {"OPKILN_CACHE_DIR", "cache", "folder", PATH, offsetof(Settings, folder)},
     {"OPKILN_MAX_SIZE", "cache", "max_size", SIZE, offsetof(Settings, max_size)},
@@ -44,16 +46,16 @@ static char *home_folder(const Settings *settings) {
   if (home) return *home == '/' ? g_strdup(home) : NULL;
   struct passwd entry;
   struct passwd *found = NULL;
-  char room[4096];
-  (void)getpwuid_r(geteuid(), &entry, room, sizeof room, &found);
+  char buffer[4096];
+  (void)getpwuid_r(geteuid(), &entry, buffer, sizeof buffer, &found);
   return found && *found->pw_dir == '/' ? g_strdup(found->pw_dir) : NULL;
 }
 
 char *settings_user_folder(const Settings *settings, const char *variable, const char *fallback) {
   const char *chosen = settings_variable(settings, variable);
-  g_autofree char *home = chosen && *chosen == '/' ? g_strdup(chosen) : NULL;
-  if (home) return g_canonicalize_filename("opkiln", home);
-  if (!(home = home_folder(settings))) return NULL;
+  if (chosen && *chosen == '/') return g_canonicalize_filename("opkiln", chosen);
+  g_autofree char *home = home_folder(settings);
+  if (!home) return NULL;
   g_autofree char *path = g_build_filename(home, fallback, "opkiln", NULL);
   return g_canonicalize_filename(path, "/");
 }
@@ -98,16 +100,18 @@ static gboolean assign(Settings *settings, size_t row, const char *value, const 
     }
     case SIZE:
       *(gint64 *)field = settings_parse_size(value);
-      return *(gint64 *)field > 0 ||
-             fault_set(error, FAULT_CONFIG, "Give a size above zero, such as 500M or 20G.",
+      if (*(gint64 *)field > 0) return TRUE;
+      return fault_set(error, FAULT_CONFIG, "Give a size above zero, such as 500M or 20G.",
                        "%s is `%s`, which is not a size", origin, value);
     case SECONDS: {
       char *rest;
       double seconds = g_ascii_strtod(value, &rest);
       gboolean ok = !*rest && seconds >= 0.01 && seconds <= 3600;
-      if (ok) *(gint64 *)field = (gint64)(seconds * 1000);
-      return ok || fault_set(error, FAULT_CONFIG, "Give a number of seconds, at most 3600.",
-                             "%s is `%s`, which is not a time", origin, value);
+      if (!ok)
+        return fault_set(error, FAULT_CONFIG, "Give a number of seconds, at most 3600.",
+                         "%s is `%s`, which is not a time", origin, value);
+      *(gint64 *)field = (gint64)(seconds * 1000);
+      return TRUE;
     }
   }
   return TRUE;
@@ -124,8 +128,8 @@ static gboolean load_file(GKeyFile *file, const char *path, GError **error) {
   size_t size;
   g_autofree char *text = disk_read(path, MAX_FILE_BYTES, &size);
   if (!text) {
-    return access(path, F_OK) < 0 ||
-           fault_set(error, FAULT_CONFIG, "Make it an ordinary file that you can read.",
+    if (access(path, F_OK) < 0) return TRUE;
+    return fault_set(error, FAULT_CONFIG, "Make it an ordinary file that you can read.",
                      "cannot read %s", path);
   }
   if (size && !g_key_file_load_from_data(file, text, size, G_KEY_FILE_NONE, NULL))
@@ -157,13 +161,18 @@ Settings *settings_load(char **env, const char *cwd, GError **error) {
   for (size_t i = 0; i < G_N_ELEMENTS(kSettings); i++) {
     const char *variable = kSettings[i].variable;
     const char *value = settings_variable(settings, variable);
-    if (value && !assign(settings, i, value, cwd && *cwd == '/' ? cwd : "/", variable, error))
-      return NULL;
-    if (value || !g_key_file_has_group(file, kSettings[i].group)) continue;
-    g_autofree char *filed = g_key_file_get_value(file, kSettings[i].group, kSettings[i].key, NULL);
+    if (value) {
+      const char *base = cwd && *cwd == '/' ? cwd : "/";
+      if (!assign(settings, i, value, base, variable, error)) return NULL;
+      continue;
+    }
+    if (!g_key_file_has_group(file, kSettings[i].group)) continue;
+    g_autofree char *from_file =
+        g_key_file_get_value(file, kSettings[i].group, kSettings[i].key, NULL);
     g_autofree char *origin = g_strdup_printf("%s in %s", kSettings[i].key, path);
-    if (filed && *g_strstrip(filed) && !assign(settings, i, filed, folder, origin, error))
-      return NULL;
+    if (!from_file) continue;
+    g_strstrip(from_file);
+    if (*from_file && !assign(settings, i, from_file, folder, origin, error)) return NULL;
   }
   return g_steal_pointer(&settings);
 }

@@ -7,7 +7,7 @@
 #include "cache/digest.h"
 #include "cache/disk.h"
 #include "cache/record.h"
-#include "cache/staging.h"
+#include "cache/scratch.h"
 
 // Flushing a precompiled header takes seconds. Its digest reveals a loss, as any blob's does.
 #define MAX_SYNCED_BYTES (32 << 20)
@@ -27,9 +27,9 @@ Store *store_new(const char *folder) {
 }
 
 void store_free(Store *store) {
-  if (store->staging) disk_remove(store->staging);
+  if (store->scratch) disk_remove(store->scratch);
   g_mutex_clear(&store->lock);
-  g_free(store->staging);
+  g_free(store->scratch);
   g_free(store->root);
   g_free(store->folder);
   g_free(store);
@@ -45,17 +45,22 @@ char *store_blob_path(const Store *store, const char *name) {
 
 char *store_scratch(Store *store, GError **error) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&store->lock);
-  if (!store->staging) store->began = disk_now();
-  if (!store->staging && !(store->staging = staging_create(store->root, error))) return NULL;
-  return g_strdup_printf("%s/%u", store->staging, ++store->staged);
+  if (!store->scratch) {
+    store->scratch_created = disk_now();
+    store->scratch = scratch_create(store->root, error);
+    if (!store->scratch) return NULL;
+  }
+  store->scratch_names++;
+  return g_strdup_printf("%s/%u", store->scratch, store->scratch_names);
 }
 
 static void count_added(Store *store, gint64 size) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&store->lock);
-  store->added += disk_room(size);
+  store->added += disk_usage(size);
 }
 
-// Returns FALSE where eviction took the entry meanwhile: see retire() in cache/upkeep.c.
+// Returns FALSE where eviction took the entry meanwhile: see remove_if_unused() in
+// cache/maintenance.c.
 static gboolean mark_used(const char *path, const struct stat *info) {
   if (ABS(disk_now() - info->st_mtime) < STORE_TOUCH_SECONDS) return TRUE;
   if (utimensat(AT_FDCWD, path, NULL, 0) < 0) return errno != ENOENT;
@@ -64,17 +69,19 @@ static gboolean mark_used(const char *path, const struct stat *info) {
 
 typedef enum { WRITE_QUICK, WRITE_SYNCED, WRITE_DATED } WriteMode;
 
-static gboolean write_whole(Store *store, const char *path, const char *text, WriteMode mode,
-                            GError **error) {
-  g_autofree char *scratch = store_scratch(store, error);
-  if (!scratch) return FALSE;
+static gboolean write_atomically(Store *store, const char *path, const char *text, WriteMode mode,
+                                 GError **error) {
+  g_autofree char *temporary = store_scratch(store, error);
+  if (!temporary) return FALSE;
   struct timespec date = {.tv_sec = FOLDER_FILE_DATE};
-  int fd = disk_create(scratch, g_str_has_prefix(text, "#!") ? 0755 : 0644);
-  gboolean ok =
-      fd >= 0 && disk_put(fd, text, strlen(text)) && (mode != WRITE_SYNCED || disk_flush(fd));
+  int fd = disk_create(temporary, g_str_has_prefix(text, "#!") ? 0755 : 0644);
+  if (fd < 0) return disk_fault(error, path);
+  gboolean ok = disk_write(fd, text, strlen(text));
+  if (ok && mode == WRITE_SYNCED) ok = disk_flush(fd);
   if (ok && mode == WRITE_DATED) (void)futimens(fd, (struct timespec[]){date, date});
-  if (fd >= 0 && close(fd) < 0) ok = FALSE;
-  if (!ok || !disk_move(scratch, path)) return disk_fault(error, path);
+  if (close(fd) < 0) ok = FALSE;
+  if (ok) ok = disk_move(temporary, path);
+  if (!ok) return disk_fault(error, path);
   if (mode == WRITE_SYNCED) disk_sync_parent(path);
   count_added(store, (gint64)strlen(text));
   return TRUE;
@@ -86,10 +93,11 @@ json_t *store_record(Store *store, const char *key, gboolean use) {
   struct stat info;
   g_auto(Descriptor) fd = disk_open(path, &info);
   if (fd < 0 || info.st_size > RECORD_MAX_BYTES) return NULL;
-  g_autofree char *text = disk_take(fd, info.st_size);
+  g_autofree char *text = disk_read_exactly(fd, info.st_size);
   g_autoptr(json_t) record = text ? record_decode(text, info.st_size) : NULL;
   if (g_strcmp0(wire_text(record, "key"), key) != 0) return NULL;
-  return !use || mark_used(path, &info) ? g_steal_pointer(&record) : NULL;
+  if (use && !mark_used(path, &info)) return NULL;
+  return g_steal_pointer(&record);
 }
 
 gboolean store_publish(Store *store, const json_t *record, GError **error) {
@@ -117,31 +125,32 @@ gboolean store_publish(Store *store, const json_t *record, GError **error) {
     text = record_encode(merged);
   }
   g_autofree char *path = store_record_path(store, key);
-  return write_whole(store, path, text,
-                     words_have("probe history", kind) ? WRITE_QUICK : WRITE_SYNCED, error);
+  return write_atomically(store, path, text,
+                          words_have("probe history", kind) ? WRITE_QUICK : WRITE_SYNCED, error);
 }
 
 char *store_blob(const Store *store, const char *name) {
   if (!record_blob_name_valid(name)) return NULL;
   g_autofree char *path = store_blob_path(store, name);
-  g_autofree char *digest = digest_sealed_file(path);
+  g_autofree char *digest = digest_backdated_file(path);
   return digest && g_str_has_prefix(name, digest) ? g_steal_pointer(&path) : NULL;
 }
 
 // A blob that is added again gets a new date and keeps its inode: on NFS, replacing a library would
 // crash the programs on other hosts that have it loaded.
-gboolean store_claim(Store *store, const char *name) {
+gboolean store_reuse_blob(Store *store, const char *name) {
   g_autofree char *path = store_blob(store, name);
   struct stat info;
   g_auto(Descriptor) fd = path ? disk_open(path, &info) : -1;
   if (fd < 0) return FALSE;
   if (disk_now() - info.st_mtime < 2L * STORE_TOUCH_SECONDS) return TRUE;
-  return digest_seal(fd) && access(path, F_OK) == 0;
+  if (!digest_backdate(fd)) return FALSE;
+  return access(path, F_OK) == 0;
 }
 
 // Names the file by `suffix`, or else checks it against `expected`.
-static char *admit(Store *store, const char *path, const char *suffix, const char *expected,
-                   GError **error) {
+static char *add_file(Store *store, const char *path, const char *suffix, const char *expected,
+                      GError **error) {
   struct stat info;
   g_auto(Descriptor) fd = disk_open(path, &info);
   g_autofree char *digest = fd < 0 ? NULL : digest_descriptor(fd);
@@ -155,15 +164,18 @@ static char *admit(Store *store, const char *path, const char *suffix, const cha
     fault_set(error, FAULT_CACHE, NULL, "the contents of %s do not match its digest", name);
     return NULL;
   }
-  if (store_claim(store, name)) {
+  if (store_reuse_blob(store, name)) {
     (void)unlink(path);
     return g_steal_pointer(&name);
   }
-  g_autofree char *home = store_blob_path(store, name);
+  g_autofree char *destination = store_blob_path(store, name);
   (void)fchmod(fd, info.st_mode & 0755);
-  (void)digest_seal(fd);
-  if ((info.st_size <= MAX_SYNCED_BYTES && !disk_flush(fd)) || !disk_move(path, home)) {
-    disk_fault(error, home);
+  (void)digest_backdate(fd);
+  gboolean ok = TRUE;
+  if (info.st_size <= MAX_SYNCED_BYTES) ok = disk_flush(fd);
+  if (ok) ok = disk_move(path, destination);
+  if (!ok) {
+    disk_fault(error, destination);
     return NULL;
   }
   digest_remember(fd, digest);
@@ -172,27 +184,28 @@ static char *admit(Store *store, const char *path, const char *suffix, const cha
 }
 
 char *store_add_file(Store *store, const char *path, const char *suffix, GError **error) {
-  return admit(store, path, suffix ? suffix : "", NULL, error);
+  return add_file(store, path, suffix ? suffix : "", NULL, error);
 }
 
-gboolean store_adopt(Store *store, const char *path, const char *name, GError **error) {
-  g_autofree char *admitted = admit(store, path, NULL, name, error);
-  return admitted != NULL;
+gboolean store_add_named(Store *store, const char *path, const char *name, GError **error) {
+  g_autofree char *added = add_file(store, path, NULL, name, error);
+  return added != NULL;
 }
 
 char *store_add_bytes(Store *store, const void *bytes, size_t size, const char *suffix,
                       GError **error) {
   g_autofree char *digest = digest_bytes(bytes, size);
   g_autofree char *name = g_strconcat(digest, suffix, NULL);
-  if (store_claim(store, name)) return g_steal_pointer(&name);
-  g_autofree char *scratch = store_scratch(store, error);
-  if (!scratch) return NULL;
-  g_auto(Descriptor) fd = disk_create(scratch, 0644);
-  if (fd < 0 || !disk_put(fd, bytes, size)) {
-    disk_fault(error, scratch);
+  if (store_reuse_blob(store, name)) return g_steal_pointer(&name);
+  g_autofree char *temporary = store_scratch(store, error);
+  if (!temporary) return NULL;
+  g_auto(Descriptor) fd = disk_create(temporary, 0644);
+  if (fd < 0 || !disk_write(fd, bytes, size)) {
+    disk_fault(error, temporary);
     return NULL;
   }
-  return store_adopt(store, scratch, name, error) ? g_steal_pointer(&name) : NULL;
+  if (!store_add_named(store, temporary, name, error)) return NULL;
+  return g_steal_pointer(&name);
 }
 
 static gboolean stays_inside(const char *relative) {
@@ -207,8 +220,9 @@ char *store_folder(Store *store, const json_t *files, GError **error) {
   g_autofree char *digest = digest_bytes(listing, strlen(listing));
   g_autofree char *folder = g_build_filename(store->root, "folders", digest, NULL);
   struct stat info;
-  if ((stat(folder, &info) < 0 || !mark_used(folder, &info)) &&
-      g_mkdir_with_parents(folder, 0755) < 0) {
+  gboolean exists = stat(folder, &info) == 0;
+  if (exists) exists = mark_used(folder, &info);
+  if (!exists && g_mkdir_with_parents(folder, 0755) < 0) {
     disk_fault(error, folder);
     return NULL;
   }
@@ -222,8 +236,8 @@ char *store_folder(Store *store, const json_t *files, GError **error) {
     }
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autofree char *present = disk_read(path, strlen(text), NULL);
-    if (g_strcmp0(present, text) != 0 && !write_whole(store, path, text, WRITE_DATED, error))
-      return NULL;
+    if (g_strcmp0(present, text) == 0) continue;
+    if (!write_atomically(store, path, text, WRITE_DATED, error)) return NULL;
   }
   return g_steal_pointer(&folder);
 }
@@ -235,5 +249,6 @@ char *store_log_path(const Store *store, const char *subject) {
 
 char *store_log(Store *store, const char *subject, const char *text) {
   g_autofree char *path = store_log_path(store, subject);
-  return write_whole(store, path, text, WRITE_QUICK, NULL) ? g_steal_pointer(&path) : NULL;
+  if (!write_atomically(store, path, text, WRITE_QUICK, NULL)) return NULL;
+  return g_steal_pointer(&path);
 }

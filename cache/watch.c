@@ -28,18 +28,18 @@ typedef enum { UNSAFE, ABSENT, PLAIN, FOLDER, LINK } NodeKind;
 
 // One name in one folder, as it was when its watch began.
 typedef struct Node {
-  NodeKind kind;
-  int watch;
-  dev_t device;
-  struct Node *parent;
+  NodeKind kind;        // UNSAFE where a change to it could go unreported
+  int watch;            // the inotify watch of a PLAIN or a FOLDER; else 0
+  dev_t device;         // st_dev, which shows where another file system begins
+  struct Node *parent;  // the folder that it is in; the root is its own parent
 } Node;
 
 static _Atomic guint64 opened[MAX_WATCHES + 1];  // for each watch, `opens` at its last opening
 
-static GMutex lock;  // owns everything below
+static GMutex lock;  // guards everything below
 static int events = -1, mounts = -1;
 static guint64 epoch = 1, opens;
-static int allowance;       // how many watches this process may take
+static int watch_budget;    // how many watches this process may take
 static int newest_watch;    // the kernel counts them up from 1
 static gboolean exhausted;  // start afresh when the epoch ends
 static GHashTable *nodes;   // "parent's node address/name" -> Node
@@ -65,7 +65,8 @@ static char *entry_name(int watch, const char *name) {
 
 static gboolean matters(const struct inotify_event *event) {
   if (event->mask == IN_OPEN && event->wd <= MAX_WATCHES) {
-    opened[event->wd] = ++opens;
+    opens++;
+    opened[event->wd] = opens;
     return FALSE;
   }
   if (!event->len) return TRUE;  // about a watched file or folder itself, or an overflow
@@ -75,11 +76,13 @@ static gboolean matters(const struct inotify_event *event) {
 
 WatchMoment watch_now(void) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
-  if (events < 0) return (WatchMoment){epoch, opens};
+  if (events < 0) return (WatchMoment){.epoch = epoch, .opens = opens};
   struct pollfd sources[] = {{.fd = events, .events = POLLIN}, {.fd = mounts, .events = POLLPRI}};
   gboolean changed = poll(sources, G_N_ELEMENTS(sources), 0) < 0 || sources[1].revents;
   _Alignas(struct inotify_event) char block[1 << 14];
-  for (ssize_t got; sources[0].revents && (got = read(events, block, sizeof block)) != 0;) {
+  while (sources[0].revents) {
+    ssize_t got = read(events, block, sizeof block);
+    if (got == 0) break;
     if (got < 0) {
       changed |= errno != EAGAIN;
       break;
@@ -91,11 +94,11 @@ WatchMoment watch_now(void) {
     }
   }
   if (changed) end_epoch();
-  return (WatchMoment){epoch, opens};
+  return (WatchMoment){.epoch = epoch, .opens = opens};
 }
 
 // Watches are counted for each user, whose editors need them too.
-static int find_allowance(void) {
+static int find_watch_budget(void) {
   g_autofree char *text = NULL;
   if (!g_file_get_contents("/proc/sys/fs/inotify/max_user_watches", &text, NULL, NULL)) return 0;
   return (int)MIN(g_ascii_strtoll(text, NULL, 10) / 4, MAX_WATCHES);
@@ -124,7 +127,7 @@ static void node_examine(Node *node, const char *path) {
   gboolean folder = S_ISDIR(info.st_mode);
   gboolean same_device = node != &root && node->parent->device == info.st_dev;
   if ((!folder && !S_ISREG(info.st_mode)) || (!same_device && !is_local(path))) return;
-  exhausted |= newest_watch >= allowance;
+  exhausted |= newest_watch >= watch_budget;
   if (exhausted) return;
   node->watch = inotify_add_watch(events, path, folder ? FOLDER_EVENTS : FILE_EVENTS);
   newest_watch = MAX(newest_watch, node->watch);
@@ -143,13 +146,13 @@ static Node *node_child(Node *parent, const char *name, const char *path) {
   return node;
 }
 
-// Follows `way` from the folder `at` as the kernel would. `real` is the path of the node reached.
-static Node *walk(Node *at, GString *real, const char *way, int *links) {
-  if (*way == '/') {
+// Follows `path` from the folder `at` as the kernel would. `real` is the path of the node reached.
+static Node *walk(Node *at, GString *real, const char *path, int *links) {
+  if (*path == '/') {
     at = &root;
     g_string_truncate(real, 0);
   }
-  g_autoptr(Strings) parts = strings_split(way, "/");
+  g_autoptr(Strings) parts = strings_split(path, "/");
   EACH (const char, part, parts) {
     if (!at || at->kind != FOLDER) break;
     if (g_str_equal(part, ".")) continue;
@@ -159,12 +162,15 @@ static Node *walk(Node *at, GString *real, const char *way, int *links) {
       continue;
     }
     size_t length = real->len;
-    g_string_append(g_string_append_c(real, '/'), part);
+    g_string_append_c(real, '/');
+    g_string_append(real, part);
     at = node_child(at, part, real->str);
     if (!at || at->kind != LINK) continue;
     g_autofree char *target = g_file_read_link(real->str, NULL);
-    if (!target || ++*links > MAX_LINKS) return NULL;
-    at = walk(at->parent, g_string_truncate(real, length), target, links);
+    (*links)++;
+    if (!target || *links > MAX_LINKS) return NULL;
+    g_string_truncate(real, length);
+    at = walk(at->parent, real, target, links);
   }
   return at;
 }
@@ -173,7 +179,7 @@ static gboolean begin_epoch(void) {
   if (mounts < 0) mounts = open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC);
   if (mounts >= 0 && events < 0) {
     events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-    allowance = find_allowance();
+    watch_budget = find_watch_budget();
     newest_watch = 0;
     exhausted = FALSE;
   }
@@ -187,7 +193,8 @@ static gboolean begin_epoch(void) {
 
 int watch_path(const char *path) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
-  if (*path != '/' || (!nodes && !begin_epoch())) return WATCH_NONE;
+  if (*path != '/') return WATCH_NONE;
+  if (!nodes && !begin_epoch()) return WATCH_NONE;
   g_autoptr(GString) real = g_string_new(NULL);
   int links = 0;
   const Node *node = walk(&root, real, path, &links);

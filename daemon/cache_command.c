@@ -1,8 +1,8 @@
 // `opkiln cache`.
 #include "base/files.h"
 #include "cache/archive.h"
-#include "cache/inputs.h"
-#include "cache/upkeep.h"
+#include "cache/input_list.h"
+#include "cache/maintenance.h"
 #include "daemon/storage_private.h"
 
 static char *show_size(gint64 size) {
@@ -26,21 +26,21 @@ static void put_number(json_t *object, const char *key, gint64 number) {
 static gboolean is_library(const Entry *entry) { return g_strcmp0(entry->kind, "library") == 0; }
 
 json_t *storage_stats(Storage *storage) {
-  const Site *site = &storage->site;
-  g_autoptr(Survey) survey = upkeep_survey(site->store);
+  const LocalCache *cache = &storage->cache;
+  g_autoptr(Inventory) inventory = maintenance_inventory(cache->store);
   json_t *stats =
-      wire_object("folder", site->store->folder, "format", STORE_FORMAT, "read_only",
-                  site->read_only ? site->read_only->folder : NULL, "note", site->note, NULL);
+      wire_object("folder", cache->store->folder, "format", STORE_FORMAT, "read_only",
+                  cache->read_only ? cache->read_only->folder : NULL, "note", cache->note, NULL);
   storage_remote_describe(storage, stats);
   json_t *kinds = json_object();
-  EACH (const Entry, entry, survey->entries) {
+  EACH (const Entry, entry, inventory->entries) {
     if (entry->kind && g_str_is_ascii(entry->kind))
       put_number(kinds, entry->kind, wire_number(kinds, entry->kind) + 1);
   }
-  put_number(stats, "size", survey->room);
+  put_number(stats, "size", inventory->usage);
   put_number(stats, "max_size", storage->settings->max_size);
   put_number(stats, "libraries", wire_number(kinds, "library"));
-  put_number(stats, "inputs_examined", (gint64)inputs_examined());
+  put_number(stats, "inputs_examined", (gint64)input_list_paths_examined());
   json_object_set_new(stats, "records", kinds);
   return stats;
 }
@@ -69,22 +69,22 @@ static json_t *run_stats(const Caller *caller, G_GNUC_UNUSED const Strings *word
 }
 
 static void list_store(Store *store, gboolean all, GString *text, json_t *rows) {
-  g_autoptr(Survey) survey = upkeep_survey(store);
-  for (guint i = survey->entries->len; i-- > 0;) {
-    const Entry *entry = survey->entries->pdata[i];
+  g_autoptr(Inventory) inventory = maintenance_inventory(store);
+  for (guint i = inventory->entries->len; i-- > 0;) {
+    const Entry *entry = inventory->entries->pdata[i];
     if (!entry->kind || (!all && !is_library(entry))) continue;
-    gint64 room = entry->room;
+    gint64 usage = entry->usage;
     for (const GSList *link = entry->blobs; link; link = link->next)
-      room += ((const Entry *)link->data)->room;
+      usage += ((const Entry *)link->data)->usage;
     gint64 used = entry->used / G_USEC_PER_SEC;
     json_t *row = wire_object("key", entry->name, "kind", entry->kind, "name", entry->label, NULL);
-    put_number(row, "size", room);
+    put_number(row, "size", usage);
     put_number(row, "used", used);
     json_array_append_new(rows, row);
 
     g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(used);
     g_autofree char *date = time ? g_date_time_format(time, "%F %R") : g_strdup("?");
-    g_autofree char *size = show_size(room);
+    g_autofree char *size = show_size(usage);
     g_string_append_printf(text, "%.12s  %-7s  %7s  %-16s  %s\n", entry->name, entry->kind, size,
                            date, entry->label);
   }
@@ -96,16 +96,16 @@ static json_t *run_ls(const Caller *caller, const Strings *words, GError **error
               "`opkiln cache ls` does not take `%s`", (char *)words->pdata[0]);
     return NULL;
   }
-  const Site *site = &caller->storage->site;
+  const LocalCache *cache = &caller->storage->cache;
   g_autoptr(GString) text = g_string_new(NULL);
   json_t *rows = json_array();
-  list_store(site->store, words->len > 0, text, rows);
-  if (site->read_only) list_store(site->read_only, words->len > 0, text, rows);
+  list_store(cache->store, words->len > 0, text, rows);
+  if (cache->read_only) list_store(cache->read_only, words->len > 0, text, rows);
   if (text->len) g_string_prepend(text, "KEY           KIND        SIZE  USED (UTC)        NAME\n");
   return reply(text, json_pack("{so}", "entries", rows), 0);
 }
 
-static json_t *upkeep_data(const Upkeep *done) {
+static json_t *report_to_json(const MaintenanceReport *done) {
   json_t *data = json_object();
   put_number(data, "removed", done->removed);
   put_number(data, "spared", done->spared);
@@ -114,20 +114,20 @@ static json_t *upkeep_data(const Upkeep *done) {
   return data;
 }
 
-static json_t *report_removal(Upkeep done) {
+static json_t *report_removal(MaintenanceReport done) {
   g_autofree char *freed = show_size(done.freed);
   g_autofree char *size = show_size(done.size);
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_append_printf(text, "Freed %s; the cache holds %s.\n", freed, size);
   if (done.spared)
     g_string_append_printf(text, "Entries kept because they are in use: %u.\n", done.spared);
-  return reply(text, upkeep_data(&done), 0);
+  return reply(text, report_to_json(&done), 0);
 }
 
 static json_t *run_gc(const Caller *caller, const Strings *words, GError **error) {
   Storage *storage = caller->storage;
   gint64 size = words->len ? settings_parse_size(words->pdata[0]) : storage->settings->max_size;
-  if (size >= 0) return report_removal(upkeep_collect(storage->site.store, size));
+  if (size >= 0) return report_removal(maintenance_collect(storage->cache.store, size));
   fault_set(error, FAULT_USAGE, "Give a size such as 500M or 20G.", "`%s` is not a size",
             (char *)words->pdata[0]);
   return NULL;
@@ -135,18 +135,18 @@ static json_t *run_gc(const Caller *caller, const Strings *words, GError **error
 
 static json_t *run_clear(const Caller *caller, G_GNUC_UNUSED const Strings *words,
                          G_GNUC_UNUSED GError **error) {
-  return report_removal(upkeep_clear(caller->storage->site.store));
+  return report_removal(maintenance_clear(caller->storage->cache.store));
 }
 
 static json_t *run_verify(const Caller *caller, G_GNUC_UNUSED const Strings *words,
                           G_GNUC_UNUSED GError **error) {
   g_autoptr(Strings) damaged = strings_new();
-  Upkeep done = upkeep_verify(caller->storage->site.store, damaged);
+  MaintenanceReport done = maintenance_verify(caller->storage->cache.store, damaged);
   g_autoptr(GString) text = g_string_new(NULL);
   EACH (const char, path, damaged) g_string_append_printf(text, "damaged: %s\n", path);
   g_string_append_printf(text, "Checked %u files; %u damaged%s.\n", done.checked, damaged->len,
                          damaged->len ? " and removed. The next build makes them again" : "");
-  json_t *data = upkeep_data(&done);
+  json_t *data = report_to_json(&done);
   put_number(data, "checked", done.checked);
   json_object_set_new(data, "damaged", wire_list(damaged));
   return reply(text, data, damaged->len > 0);
@@ -158,13 +158,13 @@ static gboolean is_called(const Entry *entry, const char *word) {
 }
 
 // The keys of the libraries with these names or key prefixes, or of all where `words` is empty.
-static Strings *choose_libraries(const Site *site, const Strings *words, GError **error) {
+static Strings *choose_libraries(const LocalCache *cache, const Strings *words, GError **error) {
   g_autoptr(Strings) keys = strings_new();
   g_autoptr(Strings) matched = strings_new();
-  Store *stores[] = {site->store, site->read_only};
-  for (size_t i = 0; i < (site->read_only ? 2 : 1); i++) {
-    g_autoptr(Survey) survey = upkeep_survey(stores[i]);
-    EACH (const Entry, entry, survey->entries) {
+  Store *stores[] = {cache->store, cache->read_only};
+  for (size_t i = 0; i < (cache->read_only ? 2 : 1); i++) {
+    g_autoptr(Inventory) inventory = maintenance_inventory(stores[i]);
+    EACH (const Entry, entry, inventory->entries) {
       if (!is_library(entry)) continue;
       gboolean wanted = words->len == 0;
       EACH (const char, word, words) {
@@ -182,7 +182,7 @@ static Strings *choose_libraries(const Site *site, const Strings *words, GError 
     return NULL;
   }
   if (keys->len) return g_steal_pointer(&keys);
-  fault_set(error, FAULT_NOT_CACHED, fix, "the cache in %s has no library", site->store->folder);
+  fault_set(error, FAULT_NOT_CACHED, fix, "the cache in %s has no library", cache->store->folder);
   return NULL;
 }
 
@@ -197,15 +197,15 @@ static json_t *run_export(const Caller *caller, const Strings *words, GError **e
   g_autofree char *path = path_absolute(caller->cwd, words->pdata[0]);
   g_autoptr(Strings) names = strings_new();
   for (guint i = 1; i < words->len; i++) strings_add(names, words->pdata[i]);
-  g_autoptr(Strings) keys = choose_libraries(&caller->storage->site, names, error);
+  g_autoptr(Strings) keys = choose_libraries(&caller->storage->cache, names, error);
   g_autoptr(Strings) labels =
-      keys ? archive_export(&caller->storage->site, keys, path, error) : NULL;
+      keys ? archive_export(&caller->storage->cache, keys, path, error) : NULL;
   g_autofree char *place = g_strconcat("to ", path, NULL);
   return labels ? report_libraries("Exported", labels, place) : NULL;
 }
 
 static json_t *run_import(const Caller *caller, const Strings *words, GError **error) {
-  Store *store = caller->storage->site.store;
+  Store *store = caller->storage->cache.store;
   g_autofree char *path = path_absolute(caller->cwd, words->pdata[0]);
   g_autoptr(Strings) labels = archive_import(store, path, error);
   g_autofree char *place = g_strconcat("into ", store->folder, NULL);
@@ -213,10 +213,10 @@ static json_t *run_import(const Caller *caller, const Strings *words, GError **e
 }
 
 static json_t *run_push(const Caller *caller, const Strings *words, GError **error) {
-  g_autoptr(Strings) keys = choose_libraries(&caller->storage->site, words, error);
+  g_autoptr(Strings) keys = choose_libraries(&caller->storage->cache, words, error);
   g_autoptr(Strings) labels = keys ? storage_remote_push(caller->storage, keys, error) : NULL;
   if (!labels) return NULL;
-  g_autofree char *place = g_strconcat("to ", caller->storage->remote->shown, NULL);
+  g_autofree char *place = g_strconcat("to ", caller->storage->remote->display_name, NULL);
   return report_libraries("Uploaded", labels, place);
 }
 

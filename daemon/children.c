@@ -70,8 +70,8 @@ static void capture_read(Capture *capture) {
     ssize_t got = read(capture->fd, block, sizeof block);
     if (got == 0) uv_poll_stop(&capture->poll);
     if (got <= 0) return;
-    ssize_t room = LIMIT_OUTPUT_BYTES - (ssize_t)capture->text->len;
-    g_string_append_len(capture->text, block, MIN(got, room));
+    ssize_t usage = LIMIT_OUTPUT_BYTES - (ssize_t)capture->text->len;
+    g_string_append_len(capture->text, block, MIN(got, usage));
   }
 }
 

@@ -2,38 +2,39 @@
 
 #include "cache/digest.h"
 #include "cache/disk.h"
-#include "cache/inputs.h"
+#include "cache/input_list.h"
+#include "cache/maintenance.h"
 #include "cache/record.h"
-#include "cache/upkeep.h"
 #include "daemon/storage_private.h"
 
 Storage *storage_open(Services *services, char **env, const char *cwd, GError **error) {
   g_autoptr(Settings) settings = settings_load(env, cwd, error);
-  Site site = {0};
-  if (!settings || !site_open(&site, settings, error)) return NULL;
+  LocalCache cache = {0};
+  if (!settings || !local_cache_open(&cache, settings, error)) return NULL;
   Storage *storage = g_new(Storage, 1);
-  *storage = (Storage){.services = services, .settings = g_steal_pointer(&settings), .site = site};
+  *storage =
+      (Storage){.services = services, .settings = g_steal_pointer(&settings), .cache = cache};
   g_mutex_init(&storage->lock);
   return storage;
 }
 
 void storage_close(Storage *storage) {
   if (!storage) return;
-  upkeep_settle(storage->site.store, storage->settings->max_size);
+  maintenance_enforce_cap(storage->cache.store, storage->settings->max_size);
   g_clear_pointer(&storage->remote, remote_unref);
   json_decref(storage->signed_sizes);
-  g_clear_pointer(&storage->told, g_ptr_array_unref);
+  g_clear_pointer(&storage->notes_sent, g_ptr_array_unref);
   g_mutex_clear(&storage->lock);
-  site_clear(&storage->site);
+  local_cache_clear(&storage->cache);
   settings_free(storage->settings);
   g_free(storage);
 }
 
-void storage_tell(Storage *storage, const char *note) {
+void storage_note_once(Storage *storage, const char *note) {
   g_mutex_lock(&storage->lock);
-  if (!storage->told) storage->told = strings_new();
-  gboolean fresh = !strings_has(storage->told, note);
-  if (fresh) strings_add(storage->told, note);
+  if (!storage->notes_sent) storage->notes_sent = strings_new();
+  gboolean fresh = !strings_has(storage->notes_sent, note);
+  if (fresh) strings_add(storage->notes_sent, note);
   g_mutex_unlock(&storage->lock);
   if (fresh) services_note(storage->services, "%s", note);
 }
@@ -52,46 +53,49 @@ char *storage_key(const char *key) {
 
 json_t *storage_variants(Storage *storage, const char *key) {
   g_autofree char *filed = storage_key(key);
-  g_autoptr(json_t) record = site_record(&storage->site, filed);
+  g_autoptr(json_t) record = local_cache_record(&storage->cache, filed);
   return record ? json_incref(json_object_get(record, "variants")) : json_array();
 }
 
 gboolean storage_publish(Storage *storage, const char *key, const char *kind, const char *label,
                          const json_t *variant, GError **error) {
-  if (storage->site.note && g_str_equal(kind, "library")) storage_tell(storage, storage->site.note);
+  if (storage->cache.note && g_str_equal(kind, "library"))
+    storage_note_once(storage, storage->cache.note);
   g_autofree char *filed = storage_key(key);
   g_autoptr(json_t) record = record_new(filed, kind, label);
   record_add(record, variant);
-  return store_publish(storage->site.store, record, error);
+  return store_publish(storage->cache.store, record, error);
 }
 
 char *storage_add_file(Storage *storage, const char *path, const char *suffix, GError **error) {
-  return store_add_file(storage->site.store, path, suffix, error);
+  return store_add_file(storage->cache.store, path, suffix, error);
 }
 
 char *storage_add_bytes(Storage *storage, const void *bytes, size_t size, const char *suffix,
                         GError **error) {
-  return store_add_bytes(storage->site.store, bytes, size, suffix, error);
+  return store_add_bytes(storage->cache.store, bytes, size, suffix, error);
 }
 
-char *storage_blob(Storage *storage, const char *name) { return site_blob(&storage->site, name); }
+char *storage_blob(Storage *storage, const char *name) {
+  return local_cache_blob(&storage->cache, name);
+}
 
 gboolean storage_inputs_hold(Storage *storage, const char *blob, const json_t *roots,
                              Strings *changed) {
-  return inputs_hold(&storage->site, blob, roots, changed);
+  return input_list_unchanged(&storage->cache, blob, roots, changed);
 }
 
 char *storage_scratch(Storage *storage, GError **error) {
-  g_autofree char *path = store_scratch(storage->site.store, error);
+  g_autofree char *path = store_scratch(storage->cache.store, error);
   if (path && mkdir(path, 0755) == 0) return g_steal_pointer(&path);
   if (path) disk_fault(error, path);
   return NULL;
 }
 
 char *storage_folder(Storage *storage, const json_t *files, GError **error) {
-  return store_folder(storage->site.store, files, error);
+  return store_folder(storage->cache.store, files, error);
 }
 
 char *storage_log(Storage *storage, const char *text) {
-  return store_log(storage->site.store, text, text);
+  return store_log(storage->cache.store, text, text);
 }

@@ -9,9 +9,9 @@
 
 // It outlives its request, so it owns all that it points to.
 typedef struct {
-  Site site;
+  LocalCache cache;
   Remote *remote;
-  Keys *signer;
+  Keyring *signer;
   char *key;
   json_t *variant;
 } Upload;
@@ -21,9 +21,10 @@ static gint uploads;  // waiting or under way
 
 static void run_upload(void *data, G_GNUC_UNUSED void *shared) {
   Upload *upload = data;
-  Exchange exchange = {.site = &upload->site, .remote = upload->remote, .carry = transfers_carry};
+  Exchange exchange = {
+      .cache = &upload->cache, .remote = upload->remote, .perform = transfers_perform};
   exchange_upload(&exchange, upload->key, upload->variant, upload->signer, NULL);
-  site_clear(&upload->site);
+  local_cache_clear(&upload->cache);
   remote_unref(upload->remote);
   g_ptr_array_unref(upload->signer);
   json_decref(upload->variant);
@@ -46,13 +47,13 @@ static void warn(Storage *storage, const GError *error) {
   if (error->code == FAULT_CANCELLED) return;
   const char *fix = error->code == FAULT_CONFIG ? fault_fix(error) : NULL;
   g_autofree char *note = g_strconcat("warning: ", error->message, fix ? ". " : "", fix, NULL);
-  storage_tell(storage, note);
+  storage_note_once(storage, note);
 }
 
 static gboolean open_exchange(Storage *storage, Exchange *exchange, GError **error) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&storage->lock);
   if (!storage->remote) storage->remote = remote_new(storage->settings, error);
-  *exchange = (Exchange){&storage->site, storage->remote, transfers_carry, storage->services};
+  *exchange = (Exchange){&storage->cache, storage->remote, transfers_perform, storage->services};
   return storage->remote != NULL;
 }
 
@@ -62,16 +63,16 @@ static json_t *look_up(Storage *storage, const char *key, GError **error) {
   if (!storage->settings->trusted_keys->len) {
     fault_set(error, FAULT_CONFIG, "Set OPKILN_TRUSTED_KEYS to the builders' public keys.",
               "nothing is taken from the remote cache %s, because no key is trusted",
-              exchange.remote->shown);
+              exchange.remote->display_name);
     return NULL;
   }
-  g_autoptr(Keys) trusted = keys_load_public(storage->settings->trusted_keys, error);
+  g_autoptr(Keyring) trusted = keyring_load_public(storage->settings->trusted_keys, error);
   guint refused = 0;
   json_t *entries = trusted ? exchange_look_up(&exchange, key, trusted, &refused, error) : NULL;
   if (refused)
     fault_set(error, FAULT_CACHE, NULL,
               "refused an entry in the remote cache %s: it has no valid signature by a trusted key",
-              exchange.remote->shown);
+              exchange.remote->display_name);
   return entries;
 }
 
@@ -131,9 +132,9 @@ void storage_remote_upload(Storage *storage, const char *key, const json_t *vari
   if (!storage->settings->remote || !storage->settings->signing_key) return;
   g_autoptr(GError) error = NULL;
   Exchange exchange;
-  g_autoptr(Keys) signer = open_exchange(storage, &exchange, &error)
-                               ? keys_load_private(storage->settings->signing_key, &error)
-                               : NULL;
+  g_autoptr(Keyring) signer = open_exchange(storage, &exchange, &error)
+                                  ? keyring_load_private(storage->settings->signing_key, &error)
+                                  : NULL;
   if (signer && g_atomic_int_get(&uploads) >= MAX_WAITING_UPLOADS)
     fault_set(&error, FAULT_CONFIG, "Run `opkiln cache push` later.",
               "too many uploads are waiting");
@@ -146,10 +147,10 @@ void storage_remote_upload(Storage *storage, const char *key, const json_t *vari
     fault_set(&error, FAULT_CONFIG, "`opkiln cache push` tries again.", "last time: %s", fault);
     warn(storage, error);
   }
-  const Site *site = &storage->site;
+  const LocalCache *cache = &storage->cache;
   Upload *upload = g_new(Upload, 1);
-  *upload = (Upload){.site = {store_new(site->store->folder),
-                              site->read_only ? store_new(site->read_only->folder) : NULL},
+  *upload = (Upload){.cache = {store_new(cache->store->folder),
+                               cache->read_only ? store_new(cache->read_only->folder) : NULL},
                      .remote = remote_ref(storage->remote),
                      .signer = g_steal_pointer(&signer),
                      .key = storage_key(key),
@@ -165,12 +166,12 @@ Strings *storage_remote_push(Storage *storage, const Strings *keys, GError **err
     return NULL;
   }
   Exchange exchange;
-  g_autoptr(Keys) signer = keys_load_private(settings->signing_key, error);
+  g_autoptr(Keyring) signer = keyring_load_private(settings->signing_key, error);
   if (!signer || !open_exchange(storage, &exchange, error)) return NULL;
-  exchange.insist = TRUE;
+  exchange.ignore_backoff = TRUE;
   g_autoptr(Strings) labels = strings_new();
   EACH (const char, key, keys) {
-    g_autoptr(json_t) record = site_whole_record(&storage->site, key);
+    g_autoptr(json_t) record = local_cache_complete_record(&storage->cache, key);
     json_t *variants = json_object_get(record, "variants");
     for (size_t i = json_array_size(variants); i-- > 0;)
       if (!exchange_upload(&exchange, key, json_array_get(variants, i), signer, error)) return NULL;
@@ -181,7 +182,7 @@ Strings *storage_remote_push(Storage *storage, const Strings *keys, GError **err
 
 void storage_remote_describe(Storage *storage, json_t *stats) {
   const char *location = storage->settings->remote;
-  g_autofree char *shown = location ? remote_show(location) : NULL;
+  g_autofree char *display_name = location ? remote_display_name(location) : NULL;
   g_autofree char *fault = NULL;
   g_autoptr(GError) error = NULL;
   Exchange exchange;
@@ -190,6 +191,6 @@ void storage_remote_describe(Storage *storage, json_t *stats) {
     if (!fault) fault = exchange_last_fault(&exchange, TRUE);
   }
   if (error) fault = g_strdup(error->message);
-  wire_put(stats, "remote", shown);
+  wire_put(stats, "remote", display_name);
   wire_put(stats, "remote_fault", fault);
 }

@@ -155,11 +155,11 @@ static long status_of(const Job *job) {
 
 static size_t receive_bytes(char *bytes, size_t size, size_t count, void *data) {
   Job *job = data;
-  gboolean wanted = !job->transfer->sent && status_of(job) == 200;
+  gboolean wanted = !job->transfer->upload_digest && status_of(job) == 200;
   job->received += (gint64)(size * count);
   job->too_large = job->received > (wanted ? job->transfer->size : MAX_REPLY_BYTES);
   if (job->too_large) return 0;
-  if (!wanted || disk_put(job->transfer->fd, bytes, size * count)) return size * count;
+  if (!wanted || disk_write(job->transfer->fd, bytes, size * count)) return size * count;
   job->write_errno = errno;
   return 0;
 }
@@ -204,7 +204,7 @@ static void configure(Job *job, const Remote *remote, struct curl_slist *headers
 #if LIBCURL_VERSION_NUM >= 0x075700
   SET(QUICK_EXIT, 1L);  // or a name lookup that timed out is waited for, on the loop
 #endif
-  if (!transfer->sent) return;
+  if (!transfer->upload_digest) return;
   SET(UPLOAD, 1L);
   SET(INFILESIZE_LARGE, (curl_off_t)transfer->size);
   SET(READFUNCTION, send_bytes);
@@ -237,7 +237,7 @@ static TransferResult judge(const Job *job) {
   Transfer *transfer = job->transfer;
   long status = status_of(job);
   if (job->cancelled) return TRANSFER_CANCELLED;
-  if (status == 404 && !transfer->sent && job->code == CURLE_OK) return TRANSFER_MISS;
+  if (status == 404 && !transfer->upload_digest && job->code == CURLE_OK) return TRANSFER_MISS;
   if (status >= 300) return remote_fail(transfer, "the server answered HTTP %ld", status);
   if (job->too_large) return remote_fail(transfer, "the server sent more than it should");
   if (job->write_errno) return remote_fail(transfer, "%s here", g_strerror(job->write_errno));
@@ -246,7 +246,7 @@ static TransferResult judge(const Job *job) {
   return TRANSFER_DONE;
 }
 
-TransferResult transfers_carry(const Remote *remote, Transfer *transfer, void *services) {
+TransferResult transfers_perform(const Remote *remote, Transfer *transfer, void *services) {
   Job job = {.curl = libcurl_load(), .transfer = transfer};
   if (!job.curl || !(job.easy = job.curl->easy_init()))
     return remote_fail(transfer, "libcurl is not installed (the package libcurl4, or libcurl)");

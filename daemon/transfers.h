@@ -10,4 +10,4 @@ gboolean transfers_start(uv_loop_t *loop);
 void transfers_stop(void);
 // Carries out a transfer and waits for it, on any thread but the loop's. It gives up when the
 // request behind `services` (a Services, or NULL) is cancelled.
-TransferResult transfers_carry(const Remote *remote, Transfer *transfer, void *services);
+TransferResult transfers_perform(const Remote *remote, Transfer *transfer, void *services);

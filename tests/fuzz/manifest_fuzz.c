@@ -14,13 +14,13 @@ static void check_names(const json_t *variant) {
   EACH (const char, name, names) g_assert(digest_starts(name) && !strchr(name, '/'));
 }
 
-static void fuzz_manifest(const char *text, const Keys *keys) {
+static void fuzz_manifest(const char *text, const Keyring *keys) {
   guint refused;
   json_decref(manifest_read(text, KEY, keys, &refused));
   (void)manifest_is_foreign(text);
 
   g_autofree char *message = g_strconcat("opkiln-manifest 1\n" KEY "\n", text, NULL);
-  g_autofree char *signature = keys_sign(keys, message);
+  g_autofree char *signature = keyring_sign(keys, message);
   g_autofree char *manifest = g_strconcat("opkiln-manifest 1\n", signature, " ", text, NULL);
   g_autoptr(json_t) entries = manifest_read(manifest, KEY, keys, &refused);
   json_t *entry = json_array_get(entries, 0);
@@ -41,7 +41,7 @@ static void fuzz_record(const char *text) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-  static Keys *keys;
+  static Keyring *keys;
   if (!keys) {
     const unsigned char seed[32] = {1};
     keys = g_ptr_array_new();

@@ -1,4 +1,4 @@
-foreach name : ['exchange', 'inputs', 'store', 'upkeep']
+foreach name : ['exchange', 'input_list', 'maintenance', 'store']
   test(name, executable(name + '_test', name + '_test.c', dependencies: cache))
 endforeach
 test('bridges', executable('bridges_test', 'bridges_test.c', dependencies: ops),

@@ -6,10 +6,10 @@
 #include "base/text.h"
 
 typedef struct {
-  const char *name;
-  const char *membership;
-  const char *files;  // path=text, parted by commas
-  int slots;
+  const char *name;        // of the test
+  const char *membership;  // the text of /proc/self/cgroup
+  const char *files;       // path=text, separated by commas
+  int slots;               // expected, out of 16
 } Case;
 
 static const Case kCases[] = {

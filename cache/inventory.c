@@ -1,4 +1,4 @@
-#include "cache/survey.h"
+#include "cache/inventory.h"
 
 #include <malloc.h>
 
@@ -15,9 +15,9 @@ static gboolean is_index_name(const char *name) {
 }
 
 static const struct {
-  const char *folder;
-  gboolean sharded;  // by a name's first two digits
-  gboolean (*owns)(const char *name);
+  const char *folder;                  // under the store's root
+  gboolean sharded;                    // by a name's first two digits
+  gboolean (*owns)(const char *name);  // whether opkiln would give a file there this name
 } kAreas[] = {
     [ENTRY_RECORD] = {"records", TRUE, digest_valid},
     [ENTRY_BLOB] = {"blobs", TRUE, record_blob_name_valid},
@@ -27,15 +27,17 @@ static const struct {
 };
 
 typedef struct {
-  Store *store;
-  Index *index;
-  Survey *survey;
-  GHashTable *blobs;  // name -> Entry
-  GHashTable *keys;
-  char *own_index;
+  Store *store;          // what is walked
+  Index *index;          // may be NULL
+  Inventory *inventory;  // the result so far
+  GHashTable *blobs;     // name -> Entry
+  GHashTable *keys;      // the set of the keys of readable records
+  char *own_index;       // the file name of this host's index, which is never evicted
 } Walk;
 
-char *survey_path(const Store *store, const Entry *entry) {
+gboolean inventory_is_library(const Entry *entry) { return g_strcmp0(entry->kind, "library") == 0; }
+
+char *inventory_path(const Store *store, const Entry *entry) {
   g_autofree char *shard = g_strndup(entry->name, kAreas[entry->type].sharded ? 2 : 0);
   return g_build_filename(store->root, kAreas[entry->type].folder, shard, entry->name, NULL);
 }
@@ -48,19 +50,21 @@ static void describe_record(Walk *walk, Entry *entry, const struct stat *info) {
     g_autoptr(json_t) record = store_record(walk->store, entry->name, FALSE);
     if (!record) return;
     g_autoptr(Strings) names = record_blobs(record);
-    row = (IndexRow){g_strdup(stamp), g_strdup(wire_text(record, "kind")),
-                     g_strdup(wire_text(record, "label")), strings_join(names, " ")};
+    row = (IndexRow){.stamp = g_strdup(stamp),
+                     .kind = g_strdup(wire_text(record, "kind")),
+                     .label = g_strdup(wire_text(record, "label")),
+                     .blobs = strings_join(names, " ")};
     index_put(walk->index, entry->name, &row);
   }
   g_hash_table_add(walk->keys, (char *)entry->name);
-  entry->kind = g_string_chunk_insert_const(walk->survey->texts, row.kind);
-  entry->label = g_string_chunk_insert(walk->survey->texts, row.label);
+  entry->kind = g_string_chunk_insert_const(walk->inventory->texts, row.kind);
+  entry->label = g_string_chunk_insert(walk->inventory->texts, row.label);
   g_autoptr(Strings) names = strings_split(row.blobs, " ");
   EACH (const char, name, names) {
     Entry *blob = g_hash_table_lookup(walk->blobs, name);
     entry->partial |= !blob;
     if (!blob) continue;
-    blob->users++;
+    blob->references++;
     entry->blobs = g_slist_prepend(entry->blobs, blob);
   }
 }
@@ -77,15 +81,15 @@ static void walk_folder(Walk *walk, EntryType type, const char *shard) {
     struct stat info;
     if (!kAreas[type].owns(name) || !g_str_has_prefix(name, shard) || lstat(path, &info) < 0)
       continue;
-    gint64 room = S_ISDIR(info.st_mode) ? disk_tree_room(path) : disk_room(info.st_size);
-    walk->survey->room += room;
+    gint64 usage = S_ISDIR(info.st_mode) ? disk_tree_usage(path) : disk_usage(info.st_size);
+    walk->inventory->usage += usage;
     if (g_str_equal(name, walk->own_index)) continue;
     Entry *entry = g_new(Entry, 1);
     *entry = (Entry){.type = type,
-                     .room = room,
+                     .usage = usage,
                      .used = info.st_mtime * G_USEC_PER_SEC + info.st_mtim.tv_nsec / 1000,
-                     .name = g_string_chunk_insert(walk->survey->texts, name)};
-    g_ptr_array_add(walk->survey->entries, entry);
+                     .name = g_string_chunk_insert(walk->inventory->texts, name)};
+    g_ptr_array_add(walk->inventory->entries, entry);
     if (type == ENTRY_BLOB) g_hash_table_insert(walk->blobs, (char *)entry->name, entry);
     if (type == ENTRY_RECORD) describe_record(walk, entry, &info);
   }
@@ -102,26 +106,31 @@ static int compare_use(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-Survey *survey_take(Store *store, Index *index) {
-  Survey *survey = g_new0(Survey, 1);
-  survey->entries = g_ptr_array_new_with_free_func(entry_free);
-  survey->texts = g_string_chunk_new(1 << 16);
+Inventory *inventory_take(Store *store, Index *index) {
+  Inventory *inventory = g_new0(Inventory, 1);
+  inventory->entries = g_ptr_array_new_with_free_func(entry_free);
+  inventory->texts = g_string_chunk_new(1 << 16);
   g_autoptr(GHashTable) blobs = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) keys = g_hash_table_new(g_str_hash, g_str_equal);
   g_autofree char *own_index = index_name();
-  Walk walk = {store, index, survey, blobs, keys, own_index};
+  Walk walk = {.store = store,
+               .index = index,
+               .inventory = inventory,
+               .blobs = blobs,
+               .keys = keys,
+               .own_index = own_index};
   walk_folder(&walk, ENTRY_BLOB, "");  // first, so that records can find theirs
   for (EntryType type = 0; type < G_N_ELEMENTS(kAreas); type++)
     if (type != ENTRY_BLOB) walk_folder(&walk, type, "");
   index_keep_only(index, keys);
-  g_ptr_array_sort(survey->entries, compare_use);
-  return survey;
+  g_ptr_array_sort(inventory->entries, compare_use);
+  return inventory;
 }
 
-void survey_free(Survey *survey) {
-  gboolean large = survey->entries->len > 5000;
-  g_ptr_array_unref(survey->entries);
-  g_string_chunk_free(survey->texts);
-  g_free(survey);
+void inventory_free(Inventory *inventory) {
+  gboolean large = inventory->entries->len > 5000;
+  g_ptr_array_unref(inventory->entries);
+  g_string_chunk_free(inventory->texts);
+  g_free(inventory);
   if (large) malloc_trim(0);
 }

@@ -1,4 +1,4 @@
-#include "cache/staging.h"
+#include "cache/scratch.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -25,7 +25,7 @@ static char *host_tag(void) {
   return tag;
 }
 
-char *staging_create(const char *root, GError **error) {
+char *scratch_create(const char *root, GError **error) {
   g_autofree char *parent = g_build_filename(root, "staging", NULL);
   g_autofree char *host = host_tag();
   g_autofree char *path =
@@ -45,8 +45,8 @@ static gboolean process_runs(int pid) {
   return !name_end || !g_str_has_prefix(name_end, ") Z");
 }
 
-StagingState staging_survey(const char *root, const char *own, gboolean tidy) {
-  StagingState state = {.oldest = G_MAXINT64};
+ScratchUsage scratch_scan(const char *root, const char *own, gboolean remove_abandoned) {
+  ScratchUsage found = {.oldest = G_MAXINT64};
   g_autofree char *parent = g_build_filename(root, "staging", NULL);
   g_autofree char *host = host_tag();
   g_autoptr(Strings) names = disk_list(parent);
@@ -54,20 +54,20 @@ StagingState staging_survey(const char *root, const char *own, gboolean tidy) {
     g_autofree char *path = g_build_filename(parent, name, NULL);
     g_autoptr(Strings) fields = strings_split(name, "-");
     gint64 pid;
-    gint64 began;
+    gint64 created;
     struct stat info;
     if (fields->len != 4 || strlen(fields->pdata[0]) != HOST_LENGTH ||
         !g_ascii_string_to_signed(fields->pdata[1], 10, 1, G_MAXINT, &pid, NULL) ||
-        !g_ascii_string_to_signed(fields->pdata[2], 10, 0, G_MAXINT64, &began, NULL) ||
+        !g_ascii_string_to_signed(fields->pdata[2], 10, 0, G_MAXINT64, &created, NULL) ||
         g_strcmp0(path, own) == 0 || lstat(path, &info) < 0)
       continue;
     gint64 idle = disk_now() - info.st_mtime;
     gboolean live = g_str_equal(fields->pdata[0], host)
                         ? idle < LOCAL_IDLE_SECONDS && process_runs((int)pid)
                         : idle < FOREIGN_IDLE_SECONDS;
-    if (live) state.oldest = MIN(state.oldest, began);
-    if (!live && tidy) disk_remove(path);
-    state.room += disk_tree_room(path);
+    if (live) found.oldest = MIN(found.oldest, created);
+    if (!live && remove_abandoned) disk_remove(path);
+    found.usage += disk_tree_usage(path);
   }
-  return state;
+  return found;
 }

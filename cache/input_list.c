@@ -1,4 +1,4 @@
-#include "cache/inputs.h"
+#include "cache/input_list.h"
 
 #include <stdatomic.h>
 
@@ -9,42 +9,43 @@
 #define MAX_LIST_BYTES (64 << 20)
 #define MAX_KEPT_PATHS 32000
 #define MAX_KEPT_LISTS 256
-// Watching costs several checks' time, so a list must hold this often before it is watched.
+// Watching costs several checks' time, so a list must pass this many before it is watched.
 #define CHECKS_BEFORE_WATCHING 2
-// Every file is looked at this often all the same, for a writer that keeps one mapped for long.
+// Every file is checked this often regardless, for a writer that keeps one mapped for long.
 #define WATCH_TRUST_SECONDS 60
 
 typedef struct {
-  const char *path;
+  const char *path;    // absolute
   const char *digest;  // NULL where nothing may exist
-  int watch;
+  int watch;           // from watch_path; valid during the list's `seen.epoch`
 } Input;
 
+// A parsed list. It is reference-counted, and shared between requests.
 typedef struct {
-  char *key;
-  GStringChunk *texts;
-  GArray *inputs;
-  GMutex lock;       // owns what follows, and each input's `watch`
-  guint held;        // checks in a row that held, unwatched
-  WatchMoment seen;  // when the inputs last held under watch; else zero
-  gint64 looked;     // the monotonic time when all of them were last looked at
-} List;
+  char *key;               // its blob's name, and the roots that it was expanded with
+  GStringChunk *texts;     // owns the inputs' strings
+  GArray *inputs;          // Input
+  GMutex lock;             // guards what follows, and each input's `watch`
+  guint clean_checks;      // checks in a row that found no change, while not watched
+  WatchMoment seen;        // when the inputs were last found unchanged while watched; else zero
+  gint64 last_full_check;  // monotonic microseconds when every input was last examined
+} InputList;
 
-static GMutex kept_lock;  // owns `kept` and `kept_paths`
-static GQueue kept;       // List, the most recently used first
+static GMutex kept_lock;  // guards `kept` and `kept_paths`
+static GQueue kept;       // InputList, the most recently used first
 static guint kept_paths;
 static _Atomic guint64 examined;
 
 static void list_clear(void *data) {
-  List *list = data;
+  InputList *list = data;
   g_free(list->key);
   g_string_chunk_free(list->texts);
   g_array_unref(list->inputs);
   g_mutex_clear(&list->lock);
 }
 
-static void list_release(List *list) { g_atomic_rc_box_release_full(list, list_clear); }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(List, list_release)
+static void list_release(InputList *list) { g_atomic_rc_box_release_full(list, list_clear); }
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(InputList, list_release)
 
 // The absolute path for "$ROOT/relative", or NULL where `roots` lacks ROOT.
 static char *expand(const char *name, const json_t *roots) {
@@ -55,12 +56,12 @@ static char *expand(const char *name, const json_t *roots) {
   return folder ? g_build_filename(folder, name + length, NULL) : NULL;
 }
 
-static List *list_parse(const char *path, const char *key, const json_t *roots) {
+static InputList *list_parse(const char *path, const char *key, const json_t *roots) {
   size_t size;
   g_autofree char *text = disk_read(path, MAX_LIST_BYTES, &size);
   g_autoptr(json_t) listed = text ? wire_load(text, size) : NULL;
   if (!listed) return NULL;
-  List *list = g_atomic_rc_box_new0(List);
+  InputList *list = g_atomic_rc_box_new0(InputList);
   list->key = g_strdup(key);
   list->texts = g_string_chunk_new(1 << 12);
   list->inputs = g_array_sized_new(FALSE, FALSE, sizeof(Input), json_object_size(listed));
@@ -78,10 +79,10 @@ static List *list_parse(const char *path, const char *key, const json_t *roots) 
   return list;
 }
 
-static List *list_recall(const char *key) {
+static InputList *list_recall(const char *key) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&kept_lock);
   for (GList *link = kept.head; link; link = link->next) {
-    if (!g_str_equal(((List *)link->data)->key, key)) continue;
+    if (!g_str_equal(((InputList *)link->data)->key, key)) continue;
     g_queue_unlink(&kept, link);
     g_queue_push_head_link(&kept, link);
     return g_atomic_rc_box_acquire(link->data);
@@ -89,17 +90,18 @@ static List *list_recall(const char *key) {
   return NULL;
 }
 
-static void list_keep(List *list) {
+static void list_keep(InputList *list) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&kept_lock);
   g_queue_push_head(&kept, g_atomic_rc_box_acquire(list));
   kept_paths += list->inputs->len;
   while (kept_paths > MAX_KEPT_PATHS || kept.length > MAX_KEPT_LISTS) {
-    g_autoptr(List) oldest = g_queue_pop_tail(&kept);
+    g_autoptr(InputList) oldest = g_queue_pop_tail(&kept);
+    g_assert(oldest && kept_paths >= oldest->inputs->len);
     kept_paths -= oldest->inputs->len;
   }
 }
 
-static gboolean input_holds(const Input *input) {
+static gboolean input_unchanged(const Input *input) {
   examined++;
   struct stat info;
   if (!input->digest) return !digest_stat(input->path, &info);
@@ -109,43 +111,46 @@ static gboolean input_holds(const Input *input) {
 
 // The order matters: (1) note the epoch; (2) watch; (3) look. A change before (3) is seen by the
 // look, and one after (2) ends the epoch.
-static gboolean list_check(List *list, Strings *changed) {
+static gboolean list_check(InputList *list, Strings *changed) {
   g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&list->lock);
   Input *inputs = (Input *)list->inputs->data;
   WatchMoment now = watch_now();
   gint64 time = g_get_monotonic_time();
   gboolean watching = list->seen.epoch == now.epoch;
-  gboolean quiet = watching && time - list->looked < (gint64)WATCH_TRUST_SECONDS * G_USEC_PER_SEC;
-  if (!watching && list->held >= CHECKS_BEFORE_WATCHING) {
+  gboolean trust_watches =
+      watching && time - list->last_full_check < (gint64)WATCH_TRUST_SECONDS * G_USEC_PER_SEC;
+  if (!watching && list->clean_checks >= CHECKS_BEFORE_WATCHING) {
     for (guint i = 0; i < list->inputs->len; i++) inputs[i].watch = watch_path(inputs[i].path);
     watching = TRUE;
   }
 
-  gboolean holds = TRUE;
-  for (guint i = 0; i < list->inputs->len && (holds || changed); i++) {
-    int watch = quiet ? inputs[i].watch : WATCH_NONE;
-    if ((watch != WATCH_NONE && !watch_opened(watch, list->seen)) || input_holds(&inputs[i]))
-      continue;
-    holds = FALSE;
+  gboolean unchanged = TRUE;
+  for (guint i = 0; i < list->inputs->len && (unchanged || changed); i++) {
+    int watch = trust_watches ? inputs[i].watch : WATCH_NONE;
+    if (watch != WATCH_NONE && !watch_opened(watch, list->seen)) continue;
+    if (input_unchanged(&inputs[i])) continue;
+    unchanged = FALSE;
     if (changed) strings_add(changed, inputs[i].path);
   }
-  list->held = holds && !watching ? list->held + 1 : 0;
-  list->seen = holds && watching ? now : (WatchMoment){0};
-  if (!quiet) list->looked = time;
-  return holds;
+  list->clean_checks = unchanged && !watching ? list->clean_checks + 1 : 0;
+  list->seen = unchanged && watching ? now : (WatchMoment){0};
+  if (!trust_watches) list->last_full_check = time;
+  return unchanged;
 }
 
-gboolean inputs_hold(const Site *site, const char *name, const json_t *roots, Strings *changed) {
-  g_autofree char *path = site_blob(site, name);
+gboolean input_list_unchanged(const LocalCache *cache, const char *name, const json_t *roots,
+                              Strings *changed) {
+  g_autofree char *path = local_cache_blob(cache, name);
   if (!path) return FALSE;
-  g_autofree char *places = roots ? wire_dump(roots) : NULL;
-  g_autofree char *key = g_strconcat(name, places, NULL);
-  g_autoptr(List) list = list_recall(key);
+  g_autofree char *roots_text = roots ? wire_dump(roots) : NULL;
+  g_autofree char *key = g_strconcat(name, roots_text, NULL);
+  g_autoptr(InputList) list = list_recall(key);
   if (!list) {
-    if (!(list = list_parse(path, key, roots))) return FALSE;
+    list = list_parse(path, key, roots);
+    if (!list) return FALSE;
     list_keep(list);
   }
   return list_check(list, changed);
 }
 
-guint64 inputs_examined(void) { return examined; }
+guint64 input_list_paths_examined(void) { return examined; }

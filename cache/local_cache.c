@@ -1,4 +1,4 @@
-#include "cache/site.h"
+#include "cache/local_cache.h"
 
 #include <errno.h>
 #include <grp.h>
@@ -16,10 +16,10 @@ static gboolean is_private_group(gid_t gid) {
   struct passwd *found_user = NULL;
   struct group group;
   struct group *found_group = NULL;
-  char user_room[4096];
-  char group_room[4096];
-  (void)getpwuid_r(geteuid(), &user, user_room, sizeof user_room, &found_user);
-  (void)getgrgid_r(gid, &group, group_room, sizeof group_room, &found_group);
+  char user_buffer[4096];
+  char group_buffer[4096];
+  (void)getpwuid_r(geteuid(), &user, user_buffer, sizeof user_buffer, &found_user);
+  (void)getgrgid_r(gid, &group, group_buffer, sizeof group_buffer, &found_group);
   return gid != 0 && found_user && found_group && user.pw_gid == gid &&
          g_str_equal(user.pw_name, group.gr_name) && !group.gr_mem[0];
 }
@@ -78,13 +78,14 @@ static char *make_private_folder(const Settings *settings) {
   return NULL;
 }
 
-gboolean site_open(Site *site, const Settings *settings, GError **error) {
+gboolean local_cache_open(LocalCache *cache, const Settings *settings, GError **error) {
+  g_assert(!cache->store);
   const char *fix = "Set OPKILN_CACHE_DIR to a folder that you can write and run programs from.";
   gboolean chosen = settings->folder != NULL;
   g_autofree char *folder = chosen ? g_strdup(settings->folder)
                                    : settings_user_folder(settings, "XDG_CACHE_HOME", ".cache");
-  gboolean exists = folder && (g_file_test(folder, G_FILE_TEST_IS_DIR) ||
-                               g_mkdir_with_parents(folder, chosen ? 0755 : 0700) == 0);
+  gboolean exists = folder && g_file_test(folder, G_FILE_TEST_IS_DIR);
+  if (folder && !exists) exists = g_mkdir_with_parents(folder, chosen ? 0755 : 0700) == 0;
   if (!exists && chosen)
     return fault_set(error, FAULT_CACHE, fix, "cannot make the cache folder %s: %s", folder,
                      g_strerror(errno));
@@ -95,7 +96,7 @@ gboolean site_open(Site *site, const Settings *settings, GError **error) {
                      folder);
   if (exists && !noexec && !check_trust(folder, error)) return FALSE;
   if (exists && !noexec && is_writable(folder)) {
-    site->store = store_new(folder);
+    cache->store = store_new(folder);
     return TRUE;
   }
 
@@ -105,56 +106,58 @@ gboolean site_open(Site *site, const Settings *settings, GError **error) {
   g_autofree char *fallback = make_private_folder(settings);
   if (!fallback && (!exists || noexec))
     return fault_set(error, FAULT_CACHE, fix, "%s, and no temporary folder can stand in", why);
-  site->store = store_new(fallback ? fallback : folder);
+  cache->store = store_new(fallback ? fallback : folder);
   if (!fallback) return TRUE;
-  if (exists && !noexec) site->read_only = store_new(folder);
-  site->note =
+  if (exists && !noexec) cache->read_only = store_new(folder);
+  cache->note =
       g_strdup_printf("%s, so new builds go to %s; set OPKILN_CACHE_DIR to choose", why, fallback);
   return TRUE;
 }
 
-void site_clear(Site *site) {
-  g_clear_pointer(&site->store, store_free);
-  g_clear_pointer(&site->read_only, store_free);
-  g_clear_pointer(&site->note, g_free);
+void local_cache_clear(LocalCache *cache) {
+  g_clear_pointer(&cache->store, store_free);
+  g_clear_pointer(&cache->read_only, store_free);
+  g_clear_pointer(&cache->note, g_free);
 }
 
-char *site_blob(const Site *site, const char *name) {
-  char *path = site->read_only ? store_blob(site->read_only, name) : NULL;
-  return path ? path : store_blob(site->store, name);
+char *local_cache_blob(const LocalCache *cache, const char *name) {
+  char *path = cache->read_only ? store_blob(cache->read_only, name) : NULL;
+  return path ? path : store_blob(cache->store, name);
 }
 
-json_t *site_record(const Site *site, const char *key) {
-  json_t *own = store_record(site->store, key, TRUE);
-  g_autoptr(json_t) lower = site->read_only ? store_record(site->read_only, key, FALSE) : NULL;
-  if (!own) return g_steal_pointer(&lower);
-  json_array_extend(json_object_get(own, "variants"), json_object_get(lower, "variants"));
+json_t *local_cache_record(const LocalCache *cache, const char *key) {
+  json_t *own = store_record(cache->store, key, TRUE);
+  g_autoptr(json_t) read_only =
+      cache->read_only ? store_record(cache->read_only, key, FALSE) : NULL;
+  if (!own) return g_steal_pointer(&read_only);
+  json_array_extend(json_object_get(own, "variants"), json_object_get(read_only, "variants"));
   return own;
 }
 
-static gboolean is_whole(const Site *site, const json_t *variant) {
+static gboolean is_complete(const LocalCache *cache, const json_t *variant) {
   g_autoptr(Strings) names = strings_new();
   record_variant_blobs(variant, names);
   EACH (const char, name, names) {
-    g_autofree char *path = site_blob(site, name);
+    g_autofree char *path = local_cache_blob(cache, name);
     if (!path) return FALSE;
   }
   return TRUE;
 }
 
-json_t *site_whole_record(const Site *site, const char *key) {
-  g_autoptr(json_t) record = site_record(site, key);
+json_t *local_cache_complete_record(const LocalCache *cache, const char *key) {
+  g_autoptr(json_t) record = local_cache_record(cache, key);
   json_t *variants = json_object_get(record, "variants");
   for (size_t i = json_array_size(variants); i-- > 0;) {
-    if (i >= RECORD_MAX_VARIANTS || !is_whole(site, json_array_get(variants, i)))
+    if (i >= RECORD_MAX_VARIANTS || !is_complete(cache, json_array_get(variants, i)))
       json_array_remove(variants, i);
   }
   return json_array_size(variants) ? g_steal_pointer(&record) : NULL;
 }
 
-json_t *site_history(const Site *site, const char *key, const json_t *variant) {
+json_t *local_cache_history(const LocalCache *cache, const char *key, const json_t *variant) {
   const char *history = wire_text(variant, "history");
-  g_autoptr(json_t) record = history && digest_valid(history) ? site_record(site, history) : NULL;
+  g_autoptr(json_t) record =
+      history && digest_valid(history) ? local_cache_record(cache, history) : NULL;
   json_t *builds = json_object_get(record, "variants");
   for (size_t i = json_array_size(builds); i-- > 0;) {
     if (g_strcmp0(wire_text(json_array_get(builds, i), "id"), key) != 0)

@@ -1,4 +1,4 @@
-#include "cache/keys.h"
+#include "cache/keyring.h"
 
 #include <errno.h>
 #include <openssl/crypto.h>
@@ -12,11 +12,11 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BIO, BIO_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EVP_MD_CTX, EVP_MD_CTX_free)
 
-static Keys *keys_new(void) {
+static Keyring *keyring_new(void) {
   return g_ptr_array_new_with_free_func((GDestroyNotify)EVP_PKEY_free);
 }
 
-static gboolean load_file(Keys *keys, const char *path, gboolean private, GError **error) {
+static gboolean load_file(Keyring *keys, const char *path, gboolean private, GError **error) {
   const char *fix = private ? "Make one with `openssl genpkey -algorithm ed25519 -out key.pem`."
                             : "Make one with `openssl pkey -in key.pem -pubout -out key.pub`.";
   size_t size;
@@ -27,32 +27,37 @@ static gboolean load_file(Keys *keys, const char *path, gboolean private, GError
   g_autoptr(BIO) stream = BIO_new_mem_buf(text, (int)size);
   guint before = keys->len;
   gboolean right_type = TRUE;
+  EVP_PKEY *(*read_key)(BIO *, EVP_PKEY **, pem_password_cb *, void *) =
+      private ? PEM_read_bio_PrivateKey : PEM_read_bio_PUBKEY;
   // The empty passphrase keeps libcrypto from asking a terminal for one.
-  for (EVP_PKEY *key; (key = private ? PEM_read_bio_PrivateKey(stream, NULL, NULL, "")
-                                     : PEM_read_bio_PUBKEY(stream, NULL, NULL, ""));) {
+  for (;;) {
+    EVP_PKEY *key = read_key(stream, NULL, NULL, "");
+    if (!key) break;
     right_type &= EVP_PKEY_id(key) == EVP_PKEY_ED25519;
     g_ptr_array_add(keys, key);
   }
   ERR_clear_error();
   OPENSSL_cleanse(text, size);
-  return (keys->len > before && right_type) ||
-         fault_set(error, FAULT_CONFIG, fix, "%s is not an %s key in PEM form", path,
+  if (keys->len > before && right_type) return TRUE;
+  return fault_set(error, FAULT_CONFIG, fix, "%s is not an %s key in PEM form", path,
                    private ? "unencrypted Ed25519 private" : "Ed25519 public");
 }
 
-Keys *keys_load_private(const char *path, GError **error) {
-  g_autoptr(Keys) keys = keys_new();
-  return load_file(keys, path, TRUE, error) ? g_steal_pointer(&keys) : NULL;
+Keyring *keyring_load_private(const char *path, GError **error) {
+  g_autoptr(Keyring) keys = keyring_new();
+  if (!load_file(keys, path, TRUE, error)) return NULL;
+  return g_steal_pointer(&keys);
 }
 
-Keys *keys_load_public(const Strings *paths, GError **error) {
-  g_autoptr(Keys) keys = keys_new();
+Keyring *keyring_load_public(const Strings *paths, GError **error) {
+  g_autoptr(Keyring) keys = keyring_new();
   EACH (const char, path, paths)
     if (!load_file(keys, path, FALSE, error)) return NULL;
   return g_steal_pointer(&keys);
 }
 
-char *keys_sign(const Keys *keys, const char *message) {
+char *keyring_sign(const Keyring *keys, const char *message) {
+  g_assert(keys->len > 0);  // keyring_load_private fails on a file with none
   g_autoptr(EVP_MD_CTX) context = EVP_MD_CTX_new();
   unsigned char raw[SIGNATURE_LENGTH / 2];
   size_t size = sizeof raw;
@@ -64,7 +69,7 @@ char *keys_sign(const Keys *keys, const char *message) {
   return g_string_free(hex, FALSE);
 }
 
-gboolean keys_verify(const Keys *keys, const char *message, const char *signature) {
+gboolean keyring_verify(const Keyring *keys, const char *message, const char *signature) {
   if (strspn(signature, "0123456789abcdef") != SIGNATURE_LENGTH) return FALSE;
   unsigned char raw[SIGNATURE_LENGTH / 2];
   for (size_t i = 0; i < sizeof raw; i++)
