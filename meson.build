@@ -39,7 +39,6 @@ opkiln = executable('opkiln', client_sources, dependencies: base, install: true)
 opkilnd = executable(
   'opkilnd',
   daemon_sources,
-  storage_sources,
   dependencies: [ops, cache, libuv],
   install: true,
 )

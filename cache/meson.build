@@ -31,12 +31,3 @@ cache = declare_dependency(
   link_with: static_library('cache', cache_sources, dependencies: cache_needs),
   dependencies: cache_needs,
 )
-
-# The daemon's side of the cache.
-storage_sources = files(
-  '../daemon/cache_command.c',
-  '../daemon/libcurl.c',
-  '../daemon/storage.c',
-  '../daemon/storage_remote.c',
-  '../daemon/transfers.c',
-)

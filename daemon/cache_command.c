@@ -1,11 +1,11 @@
-// `opkiln cache`.
+#include "daemon/cache_command.h"
+
 #include "base/files.h"
 #include "cache/archive.h"
-#include "cache/input_list.h"
 #include "cache/maintenance.h"
-#include "daemon/storage_private.h"
+#include "daemon/storage_remote.h"
 
-static char *show_size(gint64 size) {
+static char *format_size(gint64 size) {
   const char *unit = "KMGT";
   double scaled = (double)size / 1024;
   for (; scaled >= 1024 && unit[1]; unit++) scaled /= 1024;
@@ -23,33 +23,11 @@ static void put_number(json_t *object, const char *key, gint64 number) {
   json_object_set_new(object, key, json_integer(number));
 }
 
-static gboolean is_library(const Entry *entry) { return g_strcmp0(entry->kind, "library") == 0; }
-
-json_t *storage_stats(Storage *storage) {
-  const LocalCache *cache = &storage->cache;
-  g_autoptr(Inventory) inventory = maintenance_inventory(cache->store);
-  json_t *stats =
-      wire_object("folder", cache->store->folder, "format", STORE_FORMAT, "read_only",
-                  cache->read_only ? cache->read_only->folder : NULL, "note", cache->note, NULL);
-  storage_remote_describe(storage, stats);
-  json_t *kinds = json_object();
-  EACH (const Entry, entry, inventory->entries) {
-    if (entry->kind && g_str_is_ascii(entry->kind))
-      put_number(kinds, entry->kind, wire_number(kinds, entry->kind) + 1);
-  }
-  put_number(stats, "size", inventory->usage);
-  put_number(stats, "max_size", storage->settings->max_size);
-  put_number(stats, "libraries", wire_number(kinds, "library"));
-  put_number(stats, "inputs_examined", (gint64)input_list_paths_examined());
-  json_object_set_new(stats, "records", kinds);
-  return stats;
-}
-
-static json_t *run_stats(const Caller *caller, G_GNUC_UNUSED const Strings *words,
+static json_t *run_stats(Storage *storage, G_GNUC_UNUSED const Strings *words,
                          G_GNUC_UNUSED GError **error) {
-  json_t *stats = storage_stats(caller->storage);
-  g_autofree char *size = show_size(wire_number(stats, "size"));
-  g_autofree char *max_size = show_size(wire_number(stats, "max_size"));
+  json_t *stats = storage_stats(storage);
+  g_autofree char *size = format_size(wire_number(stats, "size"));
+  g_autofree char *max_size = format_size(wire_number(stats, "max_size"));
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_append_printf(text, "folder     %s\nsize       %s of %s\nlibraries  %ld\n",
                          wire_text(stats, "folder"), size, max_size,
@@ -72,7 +50,7 @@ static void list_store(Store *store, gboolean all, GString *text, json_t *rows) 
   g_autoptr(Inventory) inventory = maintenance_inventory(store);
   for (guint i = inventory->entries->len; i-- > 0;) {
     const Entry *entry = inventory->entries->pdata[i];
-    if (!entry->kind || (!all && !is_library(entry))) continue;
+    if (!entry->kind || (!all && !inventory_is_library(entry))) continue;
     gint64 usage = entry->usage;
     for (const GSList *link = entry->blobs; link; link = link->next)
       usage += ((const Entry *)link->data)->usage;
@@ -84,19 +62,19 @@ static void list_store(Store *store, gboolean all, GString *text, json_t *rows) 
 
     g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(used);
     g_autofree char *date = time ? g_date_time_format(time, "%F %R") : g_strdup("?");
-    g_autofree char *size = show_size(usage);
+    g_autofree char *size = format_size(usage);
     g_string_append_printf(text, "%.12s  %-7s  %7s  %-16s  %s\n", entry->name, entry->kind, size,
                            date, entry->label);
   }
 }
 
-static json_t *run_ls(const Caller *caller, const Strings *words, GError **error) {
+static json_t *run_ls(Storage *storage, const Strings *words, GError **error) {
   if (words->len && !g_str_equal(words->pdata[0], "all")) {
     fault_set(error, FAULT_USAGE, "Run `opkiln cache ls` or `opkiln cache ls all`.",
               "`opkiln cache ls` does not take `%s`", (char *)words->pdata[0]);
     return NULL;
   }
-  const LocalCache *cache = &caller->storage->cache;
+  const LocalCache *cache = &storage->cache;
   g_autoptr(GString) text = g_string_new(NULL);
   json_t *rows = json_array();
   list_store(cache->store, words->len > 0, text, rows);
@@ -115,8 +93,8 @@ static json_t *report_to_json(const MaintenanceReport *done) {
 }
 
 static json_t *report_removal(MaintenanceReport done) {
-  g_autofree char *freed = show_size(done.freed);
-  g_autofree char *size = show_size(done.size);
+  g_autofree char *freed = format_size(done.freed);
+  g_autofree char *size = format_size(done.size);
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_append_printf(text, "Freed %s; the cache holds %s.\n", freed, size);
   if (done.spared)
@@ -124,8 +102,7 @@ static json_t *report_removal(MaintenanceReport done) {
   return reply(text, report_to_json(&done), 0);
 }
 
-static json_t *run_gc(const Caller *caller, const Strings *words, GError **error) {
-  Storage *storage = caller->storage;
+static json_t *run_gc(Storage *storage, const Strings *words, GError **error) {
   gint64 size = words->len ? settings_parse_size(words->pdata[0]) : storage->settings->max_size;
   if (size >= 0) return report_removal(maintenance_collect(storage->cache.store, size));
   fault_set(error, FAULT_USAGE, "Give a size such as 500M or 20G.", "`%s` is not a size",
@@ -133,15 +110,15 @@ static json_t *run_gc(const Caller *caller, const Strings *words, GError **error
   return NULL;
 }
 
-static json_t *run_clear(const Caller *caller, G_GNUC_UNUSED const Strings *words,
+static json_t *run_clear(Storage *storage, G_GNUC_UNUSED const Strings *words,
                          G_GNUC_UNUSED GError **error) {
-  return report_removal(maintenance_clear(caller->storage->cache.store));
+  return report_removal(maintenance_clear(storage->cache.store));
 }
 
-static json_t *run_verify(const Caller *caller, G_GNUC_UNUSED const Strings *words,
+static json_t *run_verify(Storage *storage, G_GNUC_UNUSED const Strings *words,
                           G_GNUC_UNUSED GError **error) {
   g_autoptr(Strings) damaged = strings_new();
-  MaintenanceReport done = maintenance_verify(caller->storage->cache.store, damaged);
+  MaintenanceReport done = maintenance_verify(storage->cache.store, damaged);
   g_autoptr(GString) text = g_string_new(NULL);
   EACH (const char, path, damaged) g_string_append_printf(text, "damaged: %s\n", path);
   g_string_append_printf(text, "Checked %u files; %u damaged%s.\n", done.checked, damaged->len,
@@ -152,7 +129,7 @@ static json_t *run_verify(const Caller *caller, G_GNUC_UNUSED const Strings *wor
   return reply(text, data, damaged->len > 0);
 }
 
-static gboolean is_called(const Entry *entry, const char *word) {
+static gboolean matches_name(const Entry *entry, const char *word) {
   return g_str_equal(entry->label, word) ||
          (strlen(word) >= 8 && g_str_has_prefix(entry->name, word));
 }
@@ -165,11 +142,11 @@ static Strings *choose_libraries(const LocalCache *cache, const Strings *words, 
   for (size_t i = 0; i < (cache->read_only ? 2 : 1); i++) {
     g_autoptr(Inventory) inventory = maintenance_inventory(stores[i]);
     EACH (const Entry, entry, inventory->entries) {
-      if (!is_library(entry)) continue;
+      if (!inventory_is_library(entry)) continue;
       gboolean wanted = words->len == 0;
       EACH (const char, word, words) {
-        if (is_called(entry, word)) strings_add_once(matched, word);
-        wanted |= is_called(entry, word);
+        if (matches_name(entry, word)) strings_add_once(matched, word);
+        wanted |= matches_name(entry, word);
       }
       if (wanted && i == 0) strings_add(keys, entry->name);
       if (wanted && i > 0) strings_add_once(keys, entry->name);
@@ -193,38 +170,41 @@ static json_t *report_libraries(const char *done, const Strings *labels, const c
   return reply(text, json_pack("{so}", "libraries", wire_list(labels)), 0);
 }
 
-static json_t *run_export(const Caller *caller, const Strings *words, GError **error) {
-  g_autofree char *path = path_absolute(caller->cwd, words->pdata[0]);
+static json_t *run_export(Storage *storage, const Strings *words, GError **error) {
+  g_autofree char *path = path_absolute(storage->request->cwd, words->pdata[0]);
   g_autoptr(Strings) names = strings_new();
   for (guint i = 1; i < words->len; i++) strings_add(names, words->pdata[i]);
-  g_autoptr(Strings) keys = choose_libraries(&caller->storage->cache, names, error);
-  g_autoptr(Strings) labels =
-      keys ? archive_export(&caller->storage->cache, keys, path, error) : NULL;
+  g_autoptr(Strings) keys = choose_libraries(&storage->cache, names, error);
+  if (!keys) return NULL;
+  g_autoptr(Strings) labels = archive_export(&storage->cache, keys, path, error);
+  if (!labels) return NULL;
   g_autofree char *place = g_strconcat("to ", path, NULL);
-  return labels ? report_libraries("Exported", labels, place) : NULL;
+  return report_libraries("Exported", labels, place);
 }
 
-static json_t *run_import(const Caller *caller, const Strings *words, GError **error) {
-  Store *store = caller->storage->cache.store;
-  g_autofree char *path = path_absolute(caller->cwd, words->pdata[0]);
+static json_t *run_import(Storage *storage, const Strings *words, GError **error) {
+  Store *store = storage->cache.store;
+  g_autofree char *path = path_absolute(storage->request->cwd, words->pdata[0]);
   g_autoptr(Strings) labels = archive_import(store, path, error);
   g_autofree char *place = g_strconcat("into ", store->folder, NULL);
   return labels ? report_libraries("Imported", labels, place) : NULL;
 }
 
-static json_t *run_push(const Caller *caller, const Strings *words, GError **error) {
-  g_autoptr(Strings) keys = choose_libraries(&caller->storage->cache, words, error);
-  g_autoptr(Strings) labels = keys ? storage_remote_push(caller->storage, keys, error) : NULL;
+static json_t *run_push(Storage *storage, const Strings *words, GError **error) {
+  g_autoptr(Strings) keys = choose_libraries(&storage->cache, words, error);
+  if (!keys) return NULL;
+  g_autoptr(Strings) labels = storage_remote_push(storage, keys, error);
   if (!labels) return NULL;
-  g_autofree char *place = g_strconcat("to ", caller->storage->remote->display_name, NULL);
+  g_autofree char *place = g_strconcat("to ", storage->remote->display_name, NULL);
   return report_libraries("Uploaded", labels, place);
 }
 
 static const struct {
-  const char *verb;
-  const char *usage;
-  guint least, most;  // words after the verb
-  json_t *(*run)(const Caller *caller, const Strings *words, GError **error);
+  const char *verb;   // the word after `opkiln cache`
+  const char *usage;  // for messages
+  guint least, most;  // how many words it takes after the verb
+  // Returns the members of the result. `words` are those after the verb.
+  json_t *(*run)(Storage *storage, const Strings *words, GError **error);
 } kVerbs[] = {
     {"ls", "ls [all]", 0, 1, run_ls},
     {"stats", "stats", 0, 0, run_stats},
@@ -236,16 +216,16 @@ static const struct {
     {"push", "push [NAME...]", 0, G_MAXUINT, run_push},
 };
 
-json_t *command_cache(Storage *storage, const json_t *request, GError **error) {
-  const Caller *caller = &(Caller){.storage = storage, .cwd = wire_text(request, "cwd")};
-  g_autoptr(Strings) words = wire_strings(request, "arguments");
-  g_autofree char *verb = words->len ? g_ptr_array_steal_index(words, 0) : NULL;
+json_t *cache_command_run(Storage *storage, GError **error) {
+  g_autoptr(Strings) words = wire_strings(storage->request->body, "arguments");
+  g_autofree char *verb = NULL;
+  if (words->len) verb = g_ptr_array_steal_index(words, 0);
   g_autoptr(Strings) usages = strings_new();
   for (size_t i = 0; i < G_N_ELEMENTS(kVerbs); i++) {
     strings_add(usages, kVerbs[i].usage);
     if (g_strcmp0(kVerbs[i].verb, verb) != 0) continue;
     if (words->len >= kVerbs[i].least && words->len <= kVerbs[i].most)
-      return kVerbs[i].run(caller, words, error);
+      return kVerbs[i].run(storage, words, error);
     g_autofree char *fix = g_strdup_printf("Run `opkiln cache %s`.", kVerbs[i].usage);
     fault_set(error, FAULT_USAGE, fix, "`opkiln cache %s` got too %s arguments", verb,
               words->len < kVerbs[i].least ? "few" : "many");

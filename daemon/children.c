@@ -6,48 +6,80 @@
 
 #include "base/bounds.h"
 #include "base/endpoint.h"
+#include "daemon/loop_thread.h"
 #include "daemon/mailbox.h"
 
 #define KILL_GRACE_MS 1000
 #define IDLE_NICENESS 10
 #define LIGHT_SLOTS 32
 
-// Each lane has its own slots, so idle-time work never makes a client's step wait.
+// Each lane has its own slots, so idle-time work never makes a client's process wait.
 typedef enum { LANE_CLIENT, LANE_LIGHT, LANE_IDLE, LANE_COUNT } Lane;
 
+typedef enum {
+  QUEUED,    // waits for a slot
+  RUNNING,   // holds a slot
+  KILLED,    // was sent SIGTERM, and has yet to exit
+  CLOSING,   // has exited or failed to start; its handles are being closed
+  FINISHED,  // belongs to the waiting thread again
+  CHILD_STATE_COUNT,
+} ChildState;
+
+static const gboolean kTransitions[CHILD_STATE_COUNT][CHILD_STATE_COUNT] = {
+    [QUEUED] = {[RUNNING] = TRUE, [FINISHED] = TRUE},
+    [RUNNING] = {[KILLED] = TRUE, [CLOSING] = TRUE},
+    [KILLED] = {[CLOSING] = TRUE},
+    [CLOSING] = {[FINISHED] = TRUE},
+};
+
+// One of a child's two output pipes.
 typedef struct {
-  uv_poll_t poll;
-  int fd;
-  GString *text;
+  uv_poll_t poll;  // first, so that the handle leads back here; its `data` is NULL until it is open
+  int fd;          // the end that the daemon reads
+  GString *text;   // at most LIMIT_OUTPUT_BYTES
 } Capture;
 
 typedef struct {
-  Services *owner;
-  const Process *step;
-  Lane lane;
-  ChildEnd end;
-  int status;
-  Capture captures[2];
-  uv_process_t process;
-  uv_timer_t timer;
-  int open_handles;
-  uv_sem_t finished;  // once it is posted, the Child belongs to the waiting thread again
+  Request *owner;          // gets the progress events, and can cancel it
+  const Process *process;  // what to run
+  Lane lane;               // whose slot it takes
+  ChildState state;        // changed only by child_enter
+  ChildEnd end;            // CHILD_EXITED unless the daemon ended it
+  int status;              // as in ProcessResult
+  Capture captures[2];     // standard output, then standard error
+  uv_process_t handle;     // of the supervisor, which leads the process group
+  uv_timer_t timer;        // the time limit; once KILLED, the wait before SIGKILL
+  int open_handles;        // while CLOSING: how many have yet to close
+  uv_sem_t finished;       // posted on entering FINISHED
 } Child;
 
 static struct {
-  uv_loop_t *loop;
-  char *worker;
-  int slots[LANE_COUNT];
-  int busy[LANE_COUNT];
-  GQueue waiting;
-  GQueue running;
-  int running_count;  // atomic
-  int started_count;  // atomic
+  // Fixed before the first request.
+  uv_loop_t *loop;        // runs the children
+  char *worker;           // the path of opkiln-worker, which supervises each child
+  int slots[LANE_COUNT];  // how many children each lane may run
+  // The loop thread's.
+  int busy[LANE_COUNT];  // how many of those slots are taken
+  GQueue waiting;        // each Child that is QUEUED, the oldest first
+  GQueue running;        // each Child that is RUNNING or KILLED
+  // Atomic.
+  int running_count;  // children that hold a slot
+  int started_count;  // since the daemon started
 } pool;
 
 static void children_admit(void);
 
+// After FINISHED the loop must not touch `child`, since the waiting thread frees it.
+static void child_enter(Child *child, ChildState next) {
+  ASSERT_ON_LOOP();
+  g_assert(kTransitions[child->state][next]);
+  child->state = next;
+  if (next == FINISHED) uv_sem_post(&child->finished);
+}
+
 void children_start(uv_loop_t *loop, int slots) {
+  ASSERT_ON_LOOP();
+  g_assert(slots > 0);
   pool.loop = loop;
   pool.worker = endpoint_sibling("opkiln-worker");
   pool.slots[LANE_CLIENT] = slots;
@@ -70,8 +102,8 @@ static void capture_read(Capture *capture) {
     ssize_t got = read(capture->fd, block, sizeof block);
     if (got == 0) uv_poll_stop(&capture->poll);
     if (got <= 0) return;
-    ssize_t usage = LIMIT_OUTPUT_BYTES - (ssize_t)capture->text->len;
-    g_string_append_len(capture->text, block, MIN(got, usage));
+    ssize_t left = LIMIT_OUTPUT_BYTES - (ssize_t)capture->text->len;
+    g_string_append_len(capture->text, block, MIN(got, left));
   }
 }
 
@@ -96,12 +128,14 @@ static int capture_open(Child *child, Capture *capture) {
 
 static void on_closed(uv_handle_t *handle) {
   Child *child = handle->data;
-  if (--child->open_handles > 0) return;
+  child->open_handles--;
+  if (child->open_handles > 0) return;
   if (child->end != CHILD_CANCELLED)
-    request_progress(child->owner, child->step->file, child->step->title, "done");
+    request_progress(child->owner, child->process->file, child->process->title, "done");
+  g_assert(pool.busy[child->lane] > 0);
   pool.busy[child->lane]--;
   g_atomic_int_add(&pool.running_count, -1);
-  uv_sem_post(&child->finished);
+  child_enter(child, FINISHED);
   children_admit();
 }
 
@@ -113,6 +147,7 @@ static void child_close(Child *child, void *handle) {
 
 // The end of the output is not awaited: a process that left the group may hold the pipes for ever.
 static void child_finish(Child *child) {
+  child_enter(child, CLOSING);
   g_queue_remove(&pool.running, child);
   for (Capture *capture = child->captures; capture < child->captures + 2; capture++) {
     if (!capture->poll.data) continue;
@@ -120,26 +155,25 @@ static void child_finish(Child *child) {
     child_close(child, &capture->poll);
     close(capture->fd);
   }
-  child_close(child, &child->process);
+  child_close(child, &child->handle);
   child_close(child, &child->timer);
 }
 
-static void on_process_exit(uv_process_t *process, int64_t status, int signal_number) {
-  Child *child = process->data;
-  kill(-process->pid, SIGKILL);  // whatever a killed supervisor left behind
+static void on_process_exit(uv_process_t *handle, int64_t status, int signal_number) {
+  Child *child = handle->data;
+  kill(-handle->pid, SIGKILL);  // whatever a killed supervisor left behind
   child->status = signal_number ? 128 + signal_number : (int)status;
   child_finish(child);
 }
 
-static void on_grace_over(uv_timer_t *timer) {
-  kill(-((Child *)timer->data)->process.pid, SIGKILL);
-}
+static void on_grace_over(uv_timer_t *timer) { kill(-((Child *)timer->data)->handle.pid, SIGKILL); }
 
 // SIGTERM comes first because it lets a compiler remove its temporary files.
 static void child_kill(Child *child, ChildEnd why) {
-  if (child->end != CHILD_EXITED) return;
+  if (child->state == KILLED) return;
+  child_enter(child, KILLED);
   child->end = why;
-  kill(child->process.pid, SIGTERM);
+  kill(child->handle.pid, SIGTERM);
   uv_timer_start(&child->timer, on_grace_over, KILL_GRACE_MS, 0);
 }
 
@@ -150,48 +184,55 @@ static int child_spawn(Child *child, int out, int err) {
   strings_push(argv, pool.worker, "supervise", NULL);
   strings_printf(argv, "%d", getpid());
   strings_printf(argv, "%d", child->owner->idle ? IDLE_NICENESS : 0);
-  strings_add_all(argv, child->step->argv);
+  strings_add_all(argv, child->process->argv);
   g_ptr_array_add(argv, NULL);
-  uv_stdio_container_t stdio[] = {{UV_IGNORE},
+  uv_stdio_container_t stdio[] = {{.flags = UV_IGNORE},
                                   {.flags = UV_INHERIT_FD, .data.fd = out},
                                   {.flags = UV_INHERIT_FD, .data.fd = err}};
   uv_process_options_t options = {
       .exit_cb = on_process_exit,
       .file = pool.worker,
       .args = (char **)argv->pdata,
-      .env = child->step->env ? child->step->env : child->owner->env,
-      .cwd = child->step->folder ? child->step->folder : child->owner->cwd,
+      .env = child->process->env ? child->process->env : child->owner->env,
+      .cwd = child->process->folder ? child->process->folder : child->owner->cwd,
       .flags = UV_PROCESS_DETACHED,
       .stdio_count = G_N_ELEMENTS(stdio),
       .stdio = stdio};
-  int failure = uv_spawn(pool.loop, &child->process, &options);
-  child->process.data = child;
+  int failure = uv_spawn(pool.loop, &child->handle, &options);
+  child->handle.data = child;
   return failure;
 }
 
 static void child_launch(Child *child) {
-  const Process *step = child->step;
+  const Process *process = child->process;
+  child_enter(child, RUNNING);
   pool.busy[child->lane]++;
   g_queue_push_tail(&pool.running, child);
   g_atomic_int_inc(&pool.running_count);
   g_atomic_int_inc(&pool.started_count);
-  request_progress(child->owner, step->file, step->title, "start");
+  request_progress(child->owner, process->file, process->title, "start");
   uv_timer_init(pool.loop, &child->timer);
   child->timer.data = child;
 
   int out = capture_open(child, &child->captures[0]);
-  int err = out < 0 ? -1 : capture_open(child, &child->captures[1]);
-  int failure = err < 0 ? uv_translate_sys_error(errno) : child_spawn(child, out, err);
+  int err = -1;
+  if (out >= 0) err = capture_open(child, &child->captures[1]);
+  int failure;
+  if (err >= 0)
+    failure = child_spawn(child, out, err);
+  else
+    failure = uv_translate_sys_error(errno);
   if (out >= 0) close(out);
   if (err >= 0) close(err);
   if (err < 0 || failure) {
     g_string_printf(child->captures[1].text, "cannot start %s through %s in %s: %s\n",
-                    (char *)strings_item(step->argv, 0), pool.worker,
-                    step->folder ? step->folder : child->owner->cwd, uv_strerror(failure));
+                    (char *)strings_item(process->argv, 0), pool.worker,
+                    process->folder ? process->folder : child->owner->cwd, uv_strerror(failure));
     child_finish(child);
     return;
   }
-  uint64_t seconds = step->timeout_seconds > 0 ? step->timeout_seconds : LIMIT_COMPILE_SECONDS;
+  uint64_t seconds =
+      process->timeout_seconds > 0 ? process->timeout_seconds : LIMIT_COMPILE_SECONDS;
   uv_update_time(pool.loop);
   uv_timer_start(&child->timer, on_timeout, seconds * 1000, 0);
 }
@@ -206,12 +247,12 @@ static void children_admit(void) {
   for (GList *link = pool.waiting.head, *next; link; link = next) {
     Child *child = link->data;
     next = link->next;
-    gboolean cancelled = services_cancelled(child->owner);
+    gboolean cancelled = request_is_cancelled(child->owner);
     if (!cancelled && !lane_has_room(child->lane)) continue;
     g_queue_delete_link(&pool.waiting, link);
     if (cancelled) {
       child->end = CHILD_CANCELLED;
-      uv_sem_post(&child->finished);
+      child_enter(child, FINISHED);
     } else {
       child_launch(child);
     }
@@ -223,25 +264,31 @@ static void on_submitted(void *child) {
   children_admit();
 }
 
-void children_cancel(Services *owner) {
+void children_cancel(Request *owner) {
+  ASSERT_ON_LOOP();
+  g_assert(request_is_cancelled(owner));
   for (GList *link = pool.running.head; link; link = link->next)
     if (((Child *)link->data)->owner == owner) child_kill(link->data, CHILD_CANCELLED);
   children_admit();
 }
 
-ChildEnd children_run(Services *owner, const Process *step, ProcessResult *outcome) {
+ChildEnd children_run(Request *owner, const Process *process, ProcessResult *result) {
+  ASSERT_OFF_LOOP();
   g_autofree Child *child = g_new(Child, 1);
   Lane heavy = owner->idle ? LANE_IDLE : LANE_CLIENT;
   *child = (Child){.owner = owner,
-                   .step = step,
-                   .lane = step->light ? LANE_LIGHT : heavy,
+                   .process = process,
+                   .lane = process->light ? LANE_LIGHT : heavy,
+                   .state = QUEUED,
+                   .end = CHILD_EXITED,
                    .status = 127,
                    .captures = {{.text = g_string_new(NULL)}, {.text = g_string_new(NULL)}}};
   uv_sem_init(&child->finished, 0);
   mailbox_post(on_submitted, child);
   uv_sem_wait(&child->finished);
   uv_sem_destroy(&child->finished);
-  *outcome = (ProcessResult){child->status, g_string_free(child->captures[0].text, FALSE),
-                             g_string_free(child->captures[1].text, FALSE)};
+  *result = (ProcessResult){.status = child->status,
+                            .out = g_string_free(child->captures[0].text, FALSE),
+                            .err = g_string_free(child->captures[1].text, FALSE)};
   return child->end;
 }

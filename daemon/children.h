@@ -4,15 +4,16 @@
 #include <uv.h>
 
 #include "daemon/request.h"
+#include "ops/services.h"
 
 typedef enum { CHILD_EXITED, CHILD_TIMED_OUT, CHILD_CANCELLED } ChildEnd;
 
 // Loop thread, once.
 void children_start(uv_loop_t *loop, int slots);
-// A request's thread: has the loop run a step, and waits for its end. Always fills `outcome`.
-ChildEnd children_run(Services *owner, const Process *step, ProcessResult *outcome);
+// A request's thread: has the loop run a process, and waits for its end. Always fills `result`.
+ChildEnd children_run(Request *owner, const Process *process, ProcessResult *result);
 // Loop thread: ends a cancelled request's children, and drops those that wait for a slot.
-void children_cancel(Services *owner);
+void children_cancel(Request *owner);
 // Any thread: adds "slots", "children" and "steps" to a status.
 void children_describe(json_t *status);
 // Any thread.

@@ -4,46 +4,76 @@
 
 #include "base/bounds.h"
 #include "base/endpoint.h"
-#include "daemon/request.h"
-#include "daemon/server.h"
+#include "daemon/loop_thread.h"
 #include "daemon/systemd.h"
 
+typedef enum {
+  READING,   // the request is arriving, or on_request is deciding what to do with it
+  BOUND,     // an owner works on the request
+  ANSWERED,  // the result is being flushed
+  CLOSING,   // its handles are being closed
+  CONNECTION_STATE_COUNT,
+} ConnectionState;
+
+static const gboolean kTransitions[CONNECTION_STATE_COUNT][CONNECTION_STATE_COUNT] = {
+    [READING] = {[BOUND] = TRUE, [ANSWERED] = TRUE, [CLOSING] = TRUE},
+    [BOUND] = {[ANSWERED] = TRUE, [CLOSING] = TRUE},
+    [ANSWERED] = {[CLOSING] = TRUE},
+};
+
 struct Connection {
-  uv_pipe_t pipe;
-  uv_timer_t timer;
-  uv_shutdown_t shutdown;
-  GList link;
-  int open_handles;
-  GString *line;       // the request so far; NULL once it is whole or refused
-  Services *services;  // while its request runs
-  int waited_seconds;  // for the request to come, or for the client to take the result
+  uv_pipe_t pipe;          // the socket
+  uv_timer_t timer;        // fires each second, for time-outs and "alive" events
+  uv_shutdown_t shutdown;  // flushes the result
+  GList link;              // in `connections`
+  int open_handles;        // of `pipe` and `timer`; it is freed at 0
+  ConnectionState state;   // changed only by connection_enter
+  GString *line;           // while READING: the request so far
+  void *owner;             // while BOUND: see connection_bind
+  int waited_seconds;      // for the request to come, or for the client to take the result
 };
 
 typedef struct {
-  uv_write_t write;
-  char *text;
-} Writing;
+  uv_write_t write;  // first, so that libuv's pointer leads back here
+  char *text;        // must live until the write ends
+} PendingWrite;
 
+static ConnectionSetup server;
 static GQueue connections;
 
-guint connections_count(void) { return connections.length; }
+void connections_start(const ConnectionSetup *setup) {
+  ASSERT_ON_LOOP();
+  server = *setup;
+}
 
-static void connection_stop_reading(Connection *connection) {
-  if (connection->line) g_string_free(g_steal_pointer(&connection->line), TRUE);
+guint connections_count(void) {
+  ASSERT_ON_LOOP();
+  return connections.length;
+}
+
+static void connection_enter(Connection *connection, ConnectionState next) {
+  ASSERT_ON_LOOP();
+  g_assert(kTransitions[connection->state][next]);
+  if (connection->state == READING) g_string_free(connection->line, TRUE);
+  connection->line = NULL;
+  connection->owner = NULL;
+  connection->waited_seconds = 0;
+  connection->state = next;
 }
 
 static void on_closed(uv_handle_t *handle) {
   Connection *connection = handle->data;
-  if (--connection->open_handles > 0) return;
+  connection->open_handles--;
+  if (connection->open_handles > 0) return;
   g_queue_unlink(&connections, &connection->link);
-  connection_stop_reading(connection);
   g_free(connection);
-  server_review();
+  server.on_closed();
 }
 
 static void connection_close(Connection *connection) {
-  if (uv_is_closing((uv_handle_t *)&connection->pipe)) return;
-  if (connection->services) request_cancel(g_steal_pointer(&connection->services));
+  if (connection->state == CLOSING) return;
+  if (connection->state == BOUND) server.on_disconnect(connection->owner);
+  connection_enter(connection, CLOSING);
   uv_close((uv_handle_t *)&connection->pipe, on_closed);
   uv_close((uv_handle_t *)&connection->timer, on_closed);
 }
@@ -53,19 +83,20 @@ void connections_drop(void) {
 }
 
 static void on_written(uv_write_t *write, int status) {
-  Writing *writing = (Writing *)write;
+  PendingWrite *pending = (PendingWrite *)write;
   if (status < 0) connection_close(write->data);
-  g_free(writing->text);
-  g_free(writing);
+  g_free(pending->text);
+  g_free(pending);
 }
 
 void connection_send(Connection *connection, const json_t *event) {
-  Writing *writing = g_new0(Writing, 1);
-  writing->text = wire_dump(event);
-  writing->write.data = connection;
-  uv_buf_t parts[] = {uv_buf_init(writing->text, strlen(writing->text)), uv_buf_init("\n", 1)};
-  int status = uv_write(&writing->write, (uv_stream_t *)&connection->pipe, parts, 2, on_written);
-  if (status < 0) on_written(&writing->write, status);
+  ASSERT_ON_LOOP();
+  PendingWrite *pending = g_new0(PendingWrite, 1);
+  pending->text = wire_dump(event);
+  pending->write.data = connection;
+  uv_buf_t parts[] = {uv_buf_init(pending->text, strlen(pending->text)), uv_buf_init("\n", 1)};
+  int status = uv_write(&pending->write, (uv_stream_t *)&connection->pipe, parts, 2, on_written);
+  if (status < 0) on_written(&pending->write, status);
 }
 
 static void on_flushed(uv_shutdown_t *shutdown, int status G_GNUC_UNUSED) {
@@ -73,11 +104,9 @@ static void on_flushed(uv_shutdown_t *shutdown, int status G_GNUC_UNUSED) {
 }
 
 void connection_answer(Connection *connection, json_t *result) {
-  connection->services = NULL;
-  connection->waited_seconds = 0;
-  connection_stop_reading(connection);
+  connection_enter(connection, ANSWERED);
   wire_put(result, "event", "result");
-  if (server_socket()) wire_put(result, "socket", server_socket());
+  if (server.socket) wire_put(result, "socket", server.socket);
   connection_send(connection, result);
   if (uv_shutdown(&connection->shutdown, (uv_stream_t *)&connection->pipe, on_flushed) < 0)
     connection_close(connection);
@@ -95,11 +124,12 @@ static void connection_refuse(Connection *connection, GError *error) {
   connection_answer(connection, result);
 }
 
-void connection_bind(Connection *connection, Services *services) {
-  connection->services = services;
+void connection_bind(Connection *connection, void *owner) {
+  connection_enter(connection, BOUND);
+  connection->owner = owner;
 }
 
-static void connection_take(Connection *connection, const char *bytes, size_t size) {
+static void connection_receive(Connection *connection, const char *bytes, size_t size) {
   const char *end = memchr(bytes, '\n', size);
   GString *line = g_string_append_len(connection->line, bytes, end ? end - bytes : (gssize)size);
   GError *error = NULL;
@@ -108,11 +138,10 @@ static void connection_take(Connection *connection, const char *bytes, size_t si
               "the request is larger than the limit of %d MiB", WIRE_MAX_REQUEST >> 20);
   } else if (end) {
     g_autoptr(json_t) request = wire_load(line->str, line->len);
-    connection_stop_reading(connection);
     if (request)
-      server_dispatch(connection, request, &error);
+      server.on_request(connection, request, &error);
     else
-      fault_set(&error, FAULT_USAGE, "Send a request as docs/protocol.md describes it.",
+      fault_set(&error, FAULT_USAGE, BAD_REQUEST_FIX,
                 "the request is not a JSON object on one line");
   }
   if (error) connection_refuse(connection, error);
@@ -133,18 +162,19 @@ static gboolean peer_still_listens(Connection *connection) {
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
   Connection *connection = stream->data;
   if (size == UV_EOF && peer_still_listens(connection)) {
-    if (connection->line) connection_take(connection, "\n", 1);
+    if (connection->state == READING) connection_receive(connection, "\n", 1);
   } else if (size < 0) {
     connection_close(connection);
-  } else if (connection->line) {
-    connection_take(connection, buffer->base, size);
+  } else if (connection->state == READING) {
+    connection_receive(connection, buffer->base, size);
   }
 }
 
 static void on_second(uv_timer_t *timer) {
   Connection *connection = timer->data;
-  if (!connection->services) {
-    if (++connection->waited_seconds > LIMIT_SILENCE_SECONDS) connection_close(connection);
+  if (connection->state != BOUND) {
+    connection->waited_seconds++;
+    if (connection->waited_seconds > LIMIT_SILENCE_SECONDS) connection_close(connection);
   } else if (uv_stream_get_write_queue_size((uv_stream_t *)&connection->pipe) == 0) {
     g_autoptr(json_t) alive = wire_object("event", "alive", NULL);
     connection_send(connection, alive);
@@ -152,10 +182,14 @@ static void on_second(uv_timer_t *timer) {
 }
 
 static Connection *connection_new(uv_loop_t *loop) {
+  ASSERT_ON_LOOP();
   Connection *connection = g_new0(Connection, 1);
+  connection->state = READING;
   uv_pipe_init(loop, &connection->pipe, FALSE);
   uv_timer_init(loop, &connection->timer);
-  connection->pipe.data = connection->timer.data = connection->link.data = connection;
+  connection->pipe.data = connection;
+  connection->timer.data = connection;
+  connection->link.data = connection;
   connection->open_handles = 2;
   connection->line = g_string_new(NULL);
   g_queue_push_tail_link(&connections, &connection->link);

@@ -6,14 +6,15 @@
 static const char *const kNames[] = {"libcurl.so.4", "libcurl-gnutls.so.4"};
 
 static gboolean bind_all(Libcurl *curl, void *library) {
-  gboolean complete = TRUE;
-#define BIND(name) complete &= (curl->name = dlsym(library, "curl_" #name)) != NULL;
+#define BIND(name)                            \
+  curl->name = dlsym(library, "curl_" #name); \
+  if (!curl->name) return FALSE;
   LIBCURL_FUNCTIONS(BIND)
-  return complete;
+  return TRUE;
 }
 
 // A wheel brings its own libcrypto, and the system's TLS library must not bind to that. Deep
-// binding sees to it, but would mix two allocators where a sanitizer or LD_PRELOAD has replaced
+// binding ensures that, but would mix two allocators where a sanitizer or LD_PRELOAD has replaced
 // malloc.
 static int binding(void) {
   void *libc = dlopen("libc.so.6", RTLD_LAZY | RTLD_NOLOAD);
@@ -27,8 +28,8 @@ const Libcurl *libcurl_load(void) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
   for (size_t i = 0; i < G_N_ELEMENTS(kNames) && !loaded; i++) {
     void *library = dlopen(kNames[i], RTLD_LAZY | RTLD_LOCAL | binding());
-    loaded =
-        library && bind_all(&curl, library) && curl.global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
+    if (!library || !bind_all(&curl, library)) continue;
+    loaded = curl.global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
   }
   return loaded ? &curl : NULL;
 }

@@ -1,30 +1,37 @@
 #include "daemon/mailbox.h"
 
-#include <glib.h>
+#include "daemon/loop_thread.h"
 
 typedef struct {
-  Delivery delivery;
-  void *data;
-} Letter;
+  MailboxCallback callback;  // runs on the loop thread
+  void *data;                // its argument
+} Message;
 
-static GAsyncQueue *letters;
-static uv_async_t bell;
+static GAsyncQueue *messages;
+static uv_async_t wakeup;
 
-static void on_bell(uv_async_t *handle G_GNUC_UNUSED) {
-  for (Letter *letter; (letter = g_async_queue_try_pop(letters)); g_free(letter))
-    letter->delivery(letter->data);
+static void on_wakeup(uv_async_t *handle G_GNUC_UNUSED) {
+  for (;;) {
+    g_autofree Message *message = g_async_queue_try_pop(messages);
+    if (!message) return;
+    message->callback(message->data);
+  }
 }
 
 void mailbox_open(uv_loop_t *loop) {
-  letters = g_async_queue_new();
-  uv_async_init(loop, &bell, on_bell);
+  ASSERT_ON_LOOP();
+  messages = g_async_queue_new();
+  uv_async_init(loop, &wakeup, on_wakeup);
 }
 
-void mailbox_post(Delivery delivery, void *data) {
-  Letter *letter = g_new(Letter, 1);
-  *letter = (Letter){delivery, data};
-  g_async_queue_push(letters, letter);
-  uv_async_send(&bell);
+void mailbox_post(MailboxCallback callback, void *data) {
+  Message *message = g_new(Message, 1);
+  *message = (Message){.callback = callback, .data = data};
+  g_async_queue_push(messages, message);
+  uv_async_send(&wakeup);
 }
 
-void mailbox_close(void) { uv_close((uv_handle_t *)&bell, NULL); }
+void mailbox_close(void) {
+  ASSERT_ON_LOOP();
+  uv_close((uv_handle_t *)&wakeup, NULL);
+}

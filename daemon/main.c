@@ -1,4 +1,4 @@
-// opkilnd: takes its socket, sheds what it inherited, and serves.
+// opkilnd: takes its socket, resets what it inherited, and serves.
 #include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
@@ -64,13 +64,20 @@ int main(int argc, char **argv) {
   gboolean version = FALSE, private = FALSE, bound = FALSE;
   ServerSetup setup = {.fd = PASSED_DESCRIPTOR, .idle_seconds = DEFAULT_IDLE_SECONDS};
   const GOptionEntry options[] = {
-      {"socket", 0, 0, G_OPTION_ARG_FILENAME, &named, "Listen here", "PATH"},
-      {"idle-seconds", 0, 0, G_OPTION_ARG_INT, &setup.idle_seconds,
-       "Exit after this long without work (900; 0 for never)", "N"},
-      {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the version"},
+      {.long_name = "socket",
+       .arg = G_OPTION_ARG_FILENAME,
+       .arg_data = &named,
+       .description = "Listen here",
+       .arg_description = "PATH"},
+      {.long_name = "idle-seconds",
+       .arg = G_OPTION_ARG_INT,
+       .arg_data = &setup.idle_seconds,
+       .description = "Exit after this long without work (900; 0 for never)",
+       .arg_description = "N"},
+      {.long_name = "version", .arg_data = &version, .description = "Print the version"},
       // The client passes descriptor 3: listening on --socket already, or else its connection.
-      {"bound", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &bound},
-      {"private", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &private},
+      {.long_name = "bound", .flags = G_OPTION_FLAG_HIDDEN, .arg_data = &bound},
+      {.long_name = "private", .flags = G_OPTION_FLAG_HIDDEN, .arg_data = &private},
       {NULL}};
   g_autoptr(GOptionContext) context = g_option_context_new(NULL);
   g_option_context_set_summary(
@@ -89,12 +96,16 @@ int main(int argc, char **argv) {
   endpoint_close_from(PASSED_DESCRIPTOR + passed);
   process_prepare();
   g_autofree char *path = NULL;
-  if (!private) path = activated ? socket_name(setup.fd) : socket_choose(named);
+  if (activated)
+    path = socket_name(setup.fd);
+  else if (!private)
+    path = socket_choose(named);
   if (!private && !path) {
     systemd_log(LOG_ERR, "no private folder for a socket was found; name one with --socket");
     return 3;
   }
-  if (!passed && (setup.fd = endpoint_listen(path)) < 0) {
+  if (!passed) setup.fd = endpoint_listen(path);
+  if (setup.fd < 0) {
     systemd_log(LOG_ERR, "cannot listen on %s: %s", path, g_strerror(errno));
     return 1;
   }

@@ -1,41 +1,42 @@
-// One request at work on a thread of its own. `ops` knows it as Services.
+// A request in progress: what was asked, whether it is cancelled, and the way to its client.
 #pragma once
 
-#include <pthread.h>
-
 #include "daemon/connection.h"
-#include "daemon/services.h"
 
-struct Services {
-  // Fixed before the thread starts.
-  json_t *request;
-  const char *cwd;
-  char **env;
-  gboolean idle;  // came from services_later
-  gint64 started;
+typedef struct {
+  // Constant.
+  json_t *body;         // as docs/protocol.md describes it
+  const char *command;  // in `body`
+  const char *cwd;      // in `body`; absolute
+  char **env;           // the client's environment
+  gboolean idle;        // came from the idle queue, and has no client
+  gint64 started;       // monotonic microseconds
   // Atomic.
-  int cancelled;
-  int ran_child;
+  int cancelled;  // nobody waits for the result any longer
+  int ran_child;  // it has asked for a child process, so it is more than a cache hit
   // Under a lock of request.c.
-  char *latest_file;
+  char *latest_file;  // of the last progress event, or NULL
   // The loop thread's.
-  pthread_t thread;
   Connection *connection;  // NULL once the client is answered or gone
-};
+} Request;
 
-// Whether a request's members have the types that docs/protocol.md gives.
-gboolean request_check(const json_t *request, GError **error);
-// Loop thread: starts work on a checked request. `connection` is NULL for idle-time work.
-// server_request_ended is called when its thread has ended.
-Services *request_start(json_t *request, Connection *connection, GError **error);
-// Loop thread: detaches the client, kills the children, and makes further steps fail.
-void request_cancel(Services *services);
+// Loop thread. `body` has passed handler_check; `connection` is NULL for an idle-time request.
+Request *request_new(json_t *body, Connection *connection);
+// Loop thread, once every event that was sent has left the mailbox.
+void request_free(Request *request);
+// Loop thread: detaches the client, and marks the request as cancelled.
+void request_cancel(Request *request);
 
-// Any thread: sends an event to the client, and takes it over.
-void request_send(Services *services, json_t *event);
-// Any thread: sends a progress event, unless `file` is NULL.
-void request_progress(Services *services, const char *file, const char *step, const char *state);
-// Any thread: the file of the last progress event, or NULL.
-char *request_latest_file(Services *services);
+// The rest is for any thread.
+
+gboolean request_is_cancelled(const Request *request);
 // Sets the error of a cancelled request and returns FALSE.
 gboolean request_fail_cancelled(GError **error);
+// Shows a line on the client's standard error.
+void request_note(Request *request, const char *text);
+// Sends a progress event, unless `file` is NULL.
+void request_progress(Request *request, const char *file, const char *title, const char *state);
+// The file of the last progress event, or NULL.
+char *request_latest_file(Request *request);
+// Logs and sends the members of the result, and takes them over.
+void request_answer(Request *request, json_t *result);

@@ -5,88 +5,88 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/bounds.h"
 #include "base/endpoint.h"
 #include "build_id.h"
 #include "daemon/children.h"
+#include "daemon/connection.h"
+#include "daemon/handler.h"
+#include "daemon/idle_queue.h"
+#include "daemon/loop_thread.h"
 #include "daemon/mailbox.h"
 #include "daemon/slots.h"
-#include "daemon/storage.h"
+#include "daemon/status.h"
 #include "daemon/systemd.h"
+#include "daemon/transfers.h"
+#include "daemon/uploads.h"
 
 #define TICK_MS 1000
 #define DRAIN_TICK_MS 20
 // After a signal, requests get this long to finish, and as long again to unwind once cancelled.
 #define GRACE_MS 5000
 
-// The states follow each other in this order only.
-typedef enum { SERVING, DRAINING, CANCELLING, CLOSED } State;
+typedef enum {
+  SERVING,     // accepts connections
+  DRAINING,    // accepts none, and waits for its requests and uploads
+  CANCELLING,  // has dropped its clients, and waits for their requests to unwind
+  CLOSED,      // the loop ends once its handles have closed
+  SERVER_STATE_COUNT,
+} ServerState;
+
+static const gboolean kTransitions[SERVER_STATE_COUNT][SERVER_STATE_COUNT] = {
+    [SERVING] = {[DRAINING] = TRUE},
+    [DRAINING] = {[CANCELLING] = TRUE, [CLOSED] = TRUE},
+    [CANCELLING] = {[CLOSED] = TRUE},
+};
 
 static const int kSignals[] = {SIGTERM, SIGINT, SIGHUP};
 
+// All of it is the loop thread's.
 static struct {
-  // Fixed before the first request.
-  ServerSetup setup;
-  char *scope;
-  gint64 started;
-  struct stat socket_file;
-  // Atomic.
-  int served;
-  int active;      // clients' requests at work
-  int background;  // idle-time requests, queued or at work
-  // The loop thread's.
-  State state;
-  uv_loop_t loop;
-  uv_pipe_t listener;
-  uv_timer_t tick;
-  uv_timer_t deadline;
-  uv_signal_t signals[G_N_ELEMENTS(kSignals)];
-  GQueue later;         // json_t
-  Services *idle_work;  // at most one at a time
-  uint64_t last_busy;
-  gboolean trimmed;
+  ServerSetup setup;        // from the command line
+  char *scope;              // see endpoint_scope
+  struct stat socket_file;  // as it was when listening began
+  ServerState state;        // changed only by server_enter
+  uv_loop_t loop;           // the daemon's only one
+  uv_pipe_t listener;       // open while SERVING; unused in a private daemon
+  uv_timer_t tick;          // calls on_tick
+  uv_timer_t deadline;      // after a signal: the end of the present grace period
+  uv_signal_t signals[G_N_ELEMENTS(kSignals)];  // one for each of kSignals
+  Request *idle_request;                        // the idle-time request that is running, or NULL
+  uint64_t last_busy;                           // uv_now when there last was any work
+  gboolean trimmed;  // free memory was returned to the system since the last request
 } server;
 
-const char *server_socket(void) { return server.setup.socket; }
+static void server_enter(ServerState next) {
+  ASSERT_ON_LOOP();
+  g_assert(kTransitions[server.state][next]);
+  server.state = next;
+}
 
-json_t *server_status(void) {
-  json_t *status = wire_object("version", OPKILN_VERSION, "build", OPKILN_BUILD_ID, "scope",
-                               server.scope, "socket", server_socket(), NULL);
-  gint64 uptime = (g_get_monotonic_time() - server.started) / G_USEC_PER_SEC;
-  json_object_set_new(status, "pid", json_integer(getpid()));
-  json_object_set_new(status, "private", json_boolean(!server_socket()));
-  json_object_set_new(status, "systemd",
-                      json_boolean(server_socket() && !server.setup.owns_socket));
-  json_object_set_new(status, "uptime", json_integer(uptime));
-  json_object_set_new(status, "requests", json_integer(g_atomic_int_get(&server.served)));
-  json_object_set_new(status, "active", json_integer(g_atomic_int_get(&server.active)));
-  json_object_set_new(status, "background", json_integer(g_atomic_int_get(&server.background)));
-  children_describe(status);
-  json_object_set_new(status, "running", json_true());
-  return status;
+static gboolean has_clients(void) {
+  return connections_count() > 0 || status_active_requests() > 0;
 }
 
 static gboolean socket_is_still_ours(void) {
   struct stat now;
-  return stat(server_socket(), &now) == 0 && now.st_dev == server.socket_file.st_dev &&
+  return stat(server.setup.socket, &now) == 0 && now.st_dev == server.socket_file.st_dev &&
          now.st_ino == server.socket_file.st_ino;
 }
 
 static void on_tick(uv_timer_t *timer);
+static void on_request_ended(Request *request);
 
 // A client that connects between the last accept and the close sees its connection reset and tries
 // again; one that connects to systemd's socket waits there for the next daemon.
 static void server_drain(const char *reason) {
   if (server.state != SERVING) return;
-  server.state = DRAINING;
+  server_enter(DRAINING);
+  idle_queue_close();
   uv_timer_start(&server.tick, on_tick, 0, DRAIN_TICK_MS);
-  if (!server_socket()) return;
+  if (!server.setup.socket) return;
   systemd_log(LOG_INFO, "stopping: %s", reason);
   systemd_notify("STOPPING=1");
-  if (server.setup.owns_socket && socket_is_still_ours()) unlink(server_socket());
+  if (server.setup.owns_socket && socket_is_still_ours()) unlink(server.setup.socket);
   uv_close((uv_handle_t *)&server.listener, NULL);
-  for (json_t *request; (request = g_queue_pop_head(&server.later)); json_decref(request))
-    g_atomic_int_add(&server.background, -1);
 }
 
 static void on_stuck(uv_timer_t *timer G_GNUC_UNUSED) {
@@ -96,7 +96,7 @@ static void on_stuck(uv_timer_t *timer G_GNUC_UNUSED) {
 
 static void server_cancel(void) {
   if (server.state != DRAINING) return;
-  server.state = CANCELLING;
+  server_enter(CANCELLING);
   connections_drop();
   uv_timer_start(&server.deadline, on_stuck, GRACE_MS, 0);
 }
@@ -112,8 +112,9 @@ static void on_signal(uv_signal_t *handle G_GNUC_UNUSED, int number) {
 }
 
 static void server_close(void) {
-  server.state = CLOSED;
-  storage_stop();
+  server_enter(CLOSED);
+  transfers_stop();
+  uploads_await_end();
   mailbox_close();
   uv_close((uv_handle_t *)&server.tick, NULL);
   uv_close((uv_handle_t *)&server.deadline, NULL);
@@ -121,29 +122,32 @@ static void server_close(void) {
     uv_close((uv_handle_t *)&server.signals[i], NULL);
 }
 
-static void idle_work_start(void) {
-  g_autoptr(json_t) request = g_queue_pop_head(&server.later);
-  if (request_check(request, NULL)) server.idle_work = request_start(request, NULL, NULL);
-  if (!server.idle_work) g_atomic_int_add(&server.background, -1);
+static void start_idle_request(void) {
+  while (!server.idle_request) {
+    json_t *body = idle_queue_take();
+    if (!body) return;
+    if (handler_check(body, NULL))
+      server.idle_request = handler_start(body, NULL, on_request_ended, NULL);
+    if (!server.idle_request) idle_queue_finish();
+  }
 }
 
-void server_review(void) {
-  if (server.state == CLOSED) return;
-  if (connections_count() > 0 || g_atomic_int_get(&server.active) > 0) return;
-  while (!server.idle_work && server.later.length > 0) idle_work_start();
-  if (server.state == SERVING) return;
-  if (server.idle_work)
-    request_cancel(server.idle_work);
-  else if (server.state == CANCELLING || !storage_busy())
+// With no client left, starts idle-time work, or goes on with stopping.
+static void server_advance(void) {
+  if (server.state == CLOSED || has_clients()) return;
+  if (server.state == SERVING)
+    start_idle_request();
+  else if (server.idle_request)
+    handler_cancel(server.idle_request);
+  else if (server.state == CANCELLING || uploads_count() == 0)
     server_close();
 }
 
 static void on_tick(uv_timer_t *timer G_GNUC_UNUSED) {
-  server_review();
+  server_advance();
   if (server.state != SERVING) return;
   uint64_t now = uv_now(&server.loop);
-  if (connections_count() > 0 || g_atomic_int_get(&server.active) > 0 || server.idle_work ||
-      storage_busy()) {
+  if (has_clients() || server.idle_request || uploads_count() > 0) {
     server.last_busy = now;
     return;
   }
@@ -155,29 +159,24 @@ static void on_tick(uv_timer_t *timer G_GNUC_UNUSED) {
     server_drain("the socket was removed");
 }
 
-void server_request_ended(Services *services) {
-  if (services == server.idle_work) server.idle_work = NULL;
-  g_atomic_int_add(services->idle ? &server.background : &server.active, -1);
+static void on_request_ended(Request *request) {
+  if (request->idle) {
+    g_assert(request == server.idle_request);
+    server.idle_request = NULL;
+    idle_queue_finish();
+  } else {
+    status_request_ended();
+  }
   server.last_busy = uv_now(&server.loop);
   server.trimmed = FALSE;
-  server_review();
+  server_advance();
 }
 
-static void on_later(void *data) {
-  g_autoptr(json_t) request = data;
-  if (server.state != SERVING || server.later.length >= LIMIT_IDLE_REQUESTS) return;
-  if (server.idle_work && json_equal(server.idle_work->request, request)) return;
-  for (GList *link = server.later.head; link; link = link->next)
-    if (json_equal(link->data, request)) return;
-  g_queue_push_tail(&server.later, g_steal_pointer(&request));
-  g_atomic_int_inc(&server.background);
-}
-
-void server_later(json_t *request) { mailbox_post(on_later, request); }
+static void on_disconnect(void *request) { handler_cancel(request); }
 
 // The client goes elsewhere when it sees "refused". A daemon whose program was replaced on disk
 // has no clients left, so it makes way for its successor.
-static void refuse_stranger(Connection *connection) {
+static void refuse_incompatible(Connection *connection) {
   g_autoptr(GError) error = NULL;
   fault_set(&error, FAULT_DAEMON, "Use `opkiln request`, which finds or starts the right daemon.",
             "this daemon speaks protocol %d, for one opkiln build, mount namespace and batch job",
@@ -190,27 +189,26 @@ static void refuse_stranger(Connection *connection) {
     server_drain("opkiln was replaced");
 }
 
-gboolean server_dispatch(Connection *connection, json_t *request, GError **error) {
-  const char *scope = wire_text(request, "scope");
-  const char *command = wire_text(request, "command");
-  if (wire_number(request, "protocol") != WIRE_PROTOCOL ||
-      (scope && server_socket() && !g_str_equal(scope, server.scope))) {
-    refuse_stranger(connection);
+static gboolean on_request(Connection *connection, json_t *body, GError **error) {
+  const char *scope = wire_text(body, "scope");
+  const char *command = wire_text(body, "command");
+  if (wire_number(body, "protocol") != WIRE_PROTOCOL ||
+      (scope && server.setup.socket && !g_str_equal(scope, server.scope))) {
+    refuse_incompatible(connection);
     return TRUE;
   }
   if (words_have("status stop", command)) {
     if (g_strcmp0(command, "stop") == 0) server_drain("asked to");
     g_autoptr(json_t) result = json_object();
-    json_object_set_new(result, "data", server_status());
+    json_object_set_new(result, "data", status_describe());
     connection_answer(connection, result);
     return TRUE;
   }
-  if (!request_check(request, error)) return FALSE;
-  Services *services = request_start(request, connection, error);
-  if (!services) return FALSE;
-  connection_bind(connection, services);
-  g_atomic_int_inc(&server.served);
-  g_atomic_int_inc(&server.active);
+  if (!handler_check(body, error)) return FALSE;
+  Request *request = handler_start(body, connection, on_request_ended, error);
+  if (!request) return FALSE;
+  connection_bind(connection, request);
+  status_request_started();
   return TRUE;
 }
 
@@ -222,31 +220,37 @@ static void on_connection(uv_stream_t *listener, int status) {
 }
 
 static int server_listen(void) {
-  (void)stat(server_socket(), &server.socket_file);
+  (void)stat(server.setup.socket, &server.socket_file);
   uv_pipe_init(&server.loop, &server.listener, FALSE);
   int failure = uv_pipe_open(&server.listener, server.setup.fd);
   if (!failure) failure = uv_listen((uv_stream_t *)&server.listener, SOMAXCONN, on_connection);
   if (failure) {
-    systemd_log(LOG_ERR, "cannot listen on %s: %s", server_socket(), uv_strerror(failure));
+    systemd_log(LOG_ERR, "cannot listen on %s: %s", server.setup.socket, uv_strerror(failure));
     return failure;
   }
   systemd_log(LOG_INFO, "version %s listens on %s with %d job slots", OPKILN_VERSION,
-              server_socket(), children_slots());
+              server.setup.socket, children_slots());
   systemd_notify("READY=1");
   return 0;
 }
 
 int server_run(const ServerSetup *setup) {
+  loop_thread_claim();
   server.setup = *setup;
   server.scope = endpoint_scope();
-  server.started = g_get_monotonic_time();
-  if (uv_loop_init(&server.loop) < 0 || !storage_start(&server.loop)) {
+  status_start(server.scope, setup->socket, setup->socket && !setup->owns_socket);
+  int failure = uv_loop_init(&server.loop);
+  if (failure < 0 || !transfers_start(&server.loop)) {
     systemd_log(LOG_ERR, "cannot set up the event loop and the cache");
     return 1;
   }
   server.last_busy = uv_now(&server.loop);
   mailbox_open(&server.loop);
   children_start(&server.loop, slots_count());
+  connections_start(&(ConnectionSetup){.socket = setup->socket,
+                                       .on_request = on_request,
+                                       .on_disconnect = on_disconnect,
+                                       .on_closed = server_advance});
   uv_timer_init(&server.loop, &server.deadline);
   uv_timer_init(&server.loop, &server.tick);
   uv_timer_start(&server.tick, on_tick, TICK_MS, TICK_MS);
@@ -254,7 +258,7 @@ int server_run(const ServerSetup *setup) {
     uv_signal_init(&server.loop, &server.signals[i]);
     uv_signal_start(&server.signals[i], on_signal, kSignals[i]);
   }
-  if (!server_socket()) {
+  if (!server.setup.socket) {
     connection_adopt(&server.loop, setup->fd);
     server_drain("private");
   } else if (server_listen() < 0) {

@@ -1,8 +1,7 @@
-// The daemon's life: listening, dispatch, idle-time work, and when to exit. Loop thread only,
-// except where a prototype says otherwise.
+// The daemon's life cycle: listening, dispatch, when to start idle-time work, and when to exit.
 #pragma once
 
-#include "daemon/connection.h"
+#include <glib.h>
 
 typedef struct {
   int fd;                // listening, or for a private daemon its one connection
@@ -11,18 +10,6 @@ typedef struct {
   int idle_seconds;      // 0 for no idle exit
 } ServerSetup;
 
-// Serves until it is stopped or idle, and returns the exit status.
+// Makes the calling thread the loop thread, serves until the daemon is stopped or idle, and returns
+// the exit status.
 int server_run(const ServerSetup *setup);
-// Answers a request or starts work on it. On failure the caller answers.
-gboolean server_dispatch(Connection *connection, json_t *request, GError **error);
-// Forgets a request whose thread has ended.
-void server_request_ended(Services *services);
-// Starts idle-time work, or exits, if the time for it has come.
-void server_review(void);
-
-// Any thread: queues an idle-time request, and takes it over.
-void server_later(json_t *request);
-// Any thread: what `opkiln status --json` prints.
-json_t *server_status(void);
-// Any thread: the socket's path, or NULL for a private daemon.
-const char *server_socket(void);

@@ -1,7 +1,9 @@
-// What the daemon's own parts may ask of a request, beyond ops/services.h.
+// The daemon's side of ops/services.h.
 #pragma once
 
+#include "daemon/request.h"
 #include "ops/services.h"
 
-// Any thread: whether nobody waits for this request any longer.
-gboolean services_cancelled(Services *services);
+struct Services {
+  Request *request;  // on whose behalf `ops` calls
+};

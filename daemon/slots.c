@@ -10,18 +10,18 @@
 #define JOB_TASKS 16
 
 static const struct {
-  const char *controller;  // as in /proc/self/cgroup; empty for version 2
-  const char *file;
+  const char *controller;   // as in /proc/self/cgroup; empty for version 2
+  const char *file;         // holds the limit
   gint64 per_job;           // 0 where the limit is a share of a period
   const char *period_file;  // NULL where the period follows the limit in its file
 } kLimits[] = {
-    {"", "cpu.max", 0},
-    {"", "memory.max", JOB_BYTES},
-    {"", "memory.high", JOB_BYTES},
-    {"", "pids.max", JOB_TASKS},
-    {"cpu", "cpu.cfs_quota_us", 0, "cpu.cfs_period_us"},
-    {"memory", "memory.limit_in_bytes", JOB_BYTES},
-    {"pids", "pids.max", JOB_TASKS},
+    {.controller = "", .file = "cpu.max"},
+    {.controller = "", .file = "memory.max", .per_job = JOB_BYTES},
+    {.controller = "", .file = "memory.high", .per_job = JOB_BYTES},
+    {.controller = "", .file = "pids.max", .per_job = JOB_TASKS},
+    {.controller = "cpu", .file = "cpu.cfs_quota_us", .period_file = "cpu.cfs_period_us"},
+    {.controller = "memory", .file = "memory.limit_in_bytes", .per_job = JOB_BYTES},
+    {.controller = "pids", .file = "pids.max", .per_job = JOB_TASKS},
 };
 
 // 0 for "max" and for a file that is not there.

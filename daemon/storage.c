@@ -5,21 +5,22 @@
 #include "cache/input_list.h"
 #include "cache/maintenance.h"
 #include "cache/record.h"
-#include "daemon/storage_private.h"
+#include "daemon/loop_thread.h"
 
-Storage *storage_open(Services *services, char **env, const char *cwd, GError **error) {
-  g_autoptr(Settings) settings = settings_load(env, cwd, error);
+Storage *storage_open(Request *request, GError **error) {
+  ASSERT_OFF_LOOP();
+  g_autoptr(Settings) settings = settings_load(request->env, request->cwd, error);
+  if (!settings) return NULL;
   LocalCache cache = {0};
-  if (!settings || !local_cache_open(&cache, settings, error)) return NULL;
+  if (!local_cache_open(&cache, settings, error)) return NULL;
   Storage *storage = g_new(Storage, 1);
-  *storage =
-      (Storage){.services = services, .settings = g_steal_pointer(&settings), .cache = cache};
+  *storage = (Storage){.request = request, .settings = g_steal_pointer(&settings), .cache = cache};
   g_mutex_init(&storage->lock);
   return storage;
 }
 
 void storage_close(Storage *storage) {
-  if (!storage) return;
+  ASSERT_OFF_LOOP();
   maintenance_enforce_cap(storage->cache.store, storage->settings->max_size);
   g_clear_pointer(&storage->remote, remote_unref);
   json_decref(storage->signed_sizes);
@@ -36,7 +37,7 @@ void storage_note_once(Storage *storage, const char *note) {
   gboolean fresh = !strings_has(storage->notes_sent, note);
   if (fresh) strings_add(storage->notes_sent, note);
   g_mutex_unlock(&storage->lock);
-  if (fresh) services_note(storage->services, "%s", note);
+  if (fresh) request_note(storage->request, note);
 }
 
 char *storage_digest(const void *bytes, size_t size) { return digest_bytes(bytes, size); }
@@ -52,8 +53,8 @@ char *storage_key(const char *key) {
 }
 
 json_t *storage_variants(Storage *storage, const char *key) {
-  g_autofree char *filed = storage_key(key);
-  g_autoptr(json_t) record = local_cache_record(&storage->cache, filed);
+  g_autofree char *record_key = storage_key(key);
+  g_autoptr(json_t) record = local_cache_record(&storage->cache, record_key);
   return record ? json_incref(json_object_get(record, "variants")) : json_array();
 }
 
@@ -61,8 +62,8 @@ gboolean storage_publish(Storage *storage, const char *key, const char *kind, co
                          const json_t *variant, GError **error) {
   if (storage->cache.note && g_str_equal(kind, "library"))
     storage_note_once(storage, storage->cache.note);
-  g_autofree char *filed = storage_key(key);
-  g_autoptr(json_t) record = record_new(filed, kind, label);
+  g_autofree char *record_key = storage_key(key);
+  g_autoptr(json_t) record = record_new(record_key, kind, label);
   record_add(record, variant);
   return store_publish(storage->cache.store, record, error);
 }
@@ -87,8 +88,9 @@ gboolean storage_inputs_hold(Storage *storage, const char *blob, const json_t *r
 
 char *storage_scratch(Storage *storage, GError **error) {
   g_autofree char *path = store_scratch(storage->cache.store, error);
-  if (path && mkdir(path, 0755) == 0) return g_steal_pointer(&path);
-  if (path) disk_fault(error, path);
+  if (!path) return NULL;
+  if (mkdir(path, 0755) == 0) return g_steal_pointer(&path);
+  disk_fault(error, path);
   return NULL;
 }
 

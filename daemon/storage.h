@@ -1,22 +1,28 @@
-// The daemon's side of ops/storage.h.
+// The daemon's side of ops/storage.h: one request's handle on the cache. storage.c has the local
+// functions, storage_remote.c the remote ones, and storage_stats.c the statistics.
 #pragma once
 
-#include <uv.h>
+#include "cache/local_cache.h"
+#include "cache/remote.h"
+#include "daemon/request.h"
+#include "ops/storage.h"
 
-#include "ops/caller.h"
+struct Storage {
+  Request *request;      // gets the notes, and can cancel transfers
+  Settings *settings;    // from the request's environment
+  LocalCache cache;      // the folders that `settings` lead to
+  GMutex lock;           // guards the rest, which is NULL until it is needed
+  Strings *notes_sent;   // so that the client gets each note once
+  Remote *remote;        // the one that `settings` name
+  json_t *signed_sizes;  // blob name -> bytes, from trusted manifests
+};
 
-// Readies transfers on `loop`, without keeping it alive. Once, on the loop's thread.
-gboolean storage_start(uv_loop_t *loop);
-// Whether uploads are still in flight. Any thread.
-gboolean storage_busy(void);
-// Abandons any transfers and closes the loop's handles. On the loop's thread.
-void storage_stop(void);
-
-// The cache as one request's environment names it. `services` and `env` must outlive it.
-Storage *storage_open(Services *services, char **env, const char *cwd, GError **error);
-// Removes the request's staging folders, and evicts if it took the cache past its cap. It blocks,
-// so it is for the request's thread.
+// A request's thread: the cache as its environment names it. `request` must outlive it.
+Storage *storage_open(Request *request, GError **error);
+// A request's thread: removes its scratch folders, and evicts if it took the cache past its cap.
 void storage_close(Storage *storage);
 
-// `opkiln cache`, with the verb first in the request's "arguments".
-json_t *command_cache(Storage *storage, const json_t *request, GError **error);
+// The key that a record is stored under: `key` itself if it is a digest, or else its digest.
+char *storage_key(const char *key);
+// Sends the client a note, unless it has had the same one.
+void storage_note_once(Storage *storage, const char *note);

@@ -1,48 +1,13 @@
-// The remote half of ops/storage.h. Every fault here becomes a note, and the build goes on.
+#include "daemon/storage_remote.h"
+
 #include "cache/exchange.h"
 #include "cache/record.h"
-#include "daemon/storage_private.h"
 #include "daemon/transfers.h"
+#include "daemon/uploads.h"
 
-#define UPLOAD_THREADS 4
 #define MAX_WAITING_UPLOADS 1000
 
-// It outlives its request, so it owns all that it points to.
-typedef struct {
-  LocalCache cache;
-  Remote *remote;
-  Keyring *signer;
-  char *key;
-  json_t *variant;
-} Upload;
-
-static GThreadPool *uploaders;
-static gint uploads;  // waiting or under way
-
-static void run_upload(void *data, G_GNUC_UNUSED void *shared) {
-  Upload *upload = data;
-  Exchange exchange = {
-      .cache = &upload->cache, .remote = upload->remote, .perform = transfers_perform};
-  exchange_upload(&exchange, upload->key, upload->variant, upload->signer, NULL);
-  local_cache_clear(&upload->cache);
-  remote_unref(upload->remote);
-  g_ptr_array_unref(upload->signer);
-  json_decref(upload->variant);
-  g_free(upload->key);
-  g_free(upload);
-  g_atomic_int_add(&uploads, -1);
-}
-
-gboolean storage_start(uv_loop_t *loop) { return transfers_start(loop); }
-
-gboolean storage_busy(void) { return g_atomic_int_get(&uploads) > 0; }
-
-// Abandoned uploads get a moment to unwind, so that none is inside libcrypto at the exit.
-void storage_stop(void) {
-  transfers_stop();
-  for (int i = 0; i < 1000 && storage_busy(); i++) g_usleep(1000);
-}
-
+// During a build, a remote's fault becomes a note and the build goes on.
 static void warn(Storage *storage, const GError *error) {
   if (error->code == FAULT_CANCELLED) return;
   const char *fix = error->code == FAULT_CONFIG ? fault_fix(error) : NULL;
@@ -53,7 +18,10 @@ static void warn(Storage *storage, const GError *error) {
 static gboolean open_exchange(Storage *storage, Exchange *exchange, GError **error) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&storage->lock);
   if (!storage->remote) storage->remote = remote_new(storage->settings, error);
-  *exchange = (Exchange){&storage->cache, storage->remote, transfers_perform, storage->services};
+  *exchange = (Exchange){.cache = &storage->cache,
+                         .remote = storage->remote,
+                         .perform = transfers_perform,
+                         .data = storage->request};
   return storage->remote != NULL;
 }
 
@@ -67,8 +35,9 @@ static json_t *look_up(Storage *storage, const char *key, GError **error) {
     return NULL;
   }
   g_autoptr(Keyring) trusted = keyring_load_public(storage->settings->trusted_keys, error);
+  if (!trusted) return NULL;
   guint refused = 0;
-  json_t *entries = trusted ? exchange_look_up(&exchange, key, trusted, &refused, error) : NULL;
+  json_t *entries = exchange_look_up(&exchange, key, trusted, &refused, error);
   if (refused)
     fault_set(error, FAULT_CACHE, NULL,
               "refused an entry in the remote cache %s: it has no valid signature by a trusted key",
@@ -81,9 +50,9 @@ json_t *storage_remote_variants(Storage *storage, const char *key) {
   json_t *variants = json_array();
   gboolean only_uploads = settings->signing_key && !settings->trusted_keys->len;
   if (!settings->remote || only_uploads) return variants;
-  g_autofree char *filed = storage_key(key);
+  g_autofree char *record_key = storage_key(key);
   g_autoptr(GError) error = NULL;
-  g_autoptr(json_t) entries = look_up(storage, filed, &error);
+  g_autoptr(json_t) entries = look_up(storage, record_key, &error);
   if (error) warn(storage, error);
 
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&storage->lock);
@@ -111,31 +80,22 @@ gboolean storage_remote_fetch(Storage *storage, const json_t *variant) {
   EACH (const char, name, names) {
     g_autoptr(GError) error = NULL;
     gint64 size = signed_size(storage, name);
-    if (size >= 0 && exchange_fetch(&exchange, name, size, &error)) continue;
+    if (size < 0) return FALSE;
+    if (exchange_fetch(&exchange, name, size, &error)) continue;
     if (error) warn(storage, error);
     return FALSE;
   }
   return TRUE;
 }
 
-static void queue_upload(Upload *upload) {
-  static GMutex lock;
-  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
-  if (!uploaders) uploaders = g_thread_pool_new(run_upload, NULL, UPLOAD_THREADS, FALSE, NULL);
-  g_atomic_int_inc(&uploads);
-  g_autoptr(GError) error = NULL;
-  if (g_thread_pool_push(uploaders, upload, &error)) return;
-  g_warning("an upload waits for a thread: %s", error->message);
-}
-
 void storage_remote_upload(Storage *storage, const char *key, const json_t *variant) {
   if (!storage->settings->remote || !storage->settings->signing_key) return;
   g_autoptr(GError) error = NULL;
   Exchange exchange;
-  g_autoptr(Keyring) signer = open_exchange(storage, &exchange, &error)
-                                  ? keyring_load_private(storage->settings->signing_key, &error)
-                                  : NULL;
-  if (signer && g_atomic_int_get(&uploads) >= MAX_WAITING_UPLOADS)
+  g_autoptr(Keyring) signer = NULL;
+  if (open_exchange(storage, &exchange, &error))
+    signer = keyring_load_private(storage->settings->signing_key, &error);
+  if (signer && uploads_count() >= MAX_WAITING_UPLOADS)
     fault_set(&error, FAULT_CONFIG, "Run `opkiln cache push` later.",
               "too many uploads are waiting");
   if (error) {
@@ -147,15 +107,8 @@ void storage_remote_upload(Storage *storage, const char *key, const json_t *vari
     fault_set(&error, FAULT_CONFIG, "`opkiln cache push` tries again.", "last time: %s", fault);
     warn(storage, error);
   }
-  const LocalCache *cache = &storage->cache;
-  Upload *upload = g_new(Upload, 1);
-  *upload = (Upload){.cache = {store_new(cache->store->folder),
-                               cache->read_only ? store_new(cache->read_only->folder) : NULL},
-                     .remote = remote_ref(storage->remote),
-                     .signer = g_steal_pointer(&signer),
-                     .key = storage_key(key),
-                     .variant = json_deep_copy(variant)};
-  queue_upload(upload);
+  g_autofree char *record_key = storage_key(key);
+  uploads_queue(&storage->cache, storage->remote, signer, record_key, variant);
 }
 
 Strings *storage_remote_push(Storage *storage, const Strings *keys, GError **error) {

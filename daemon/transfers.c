@@ -7,7 +7,8 @@
 #include "build_id.h"
 #include "cache/disk.h"
 #include "daemon/libcurl.h"
-#include "daemon/services.h"
+#include "daemon/loop_thread.h"
+#include "daemon/request.h"
 
 #define CANCEL_POLL_MICROSECONDS 100000
 #define MAX_REPLY_BYTES (1 << 20)  // of a body that is not the file asked for
@@ -15,19 +16,22 @@
 
 // It lives on the stack of the thread that waits for it.
 typedef struct {
-  const Libcurl *curl;
-  CURL *easy;
-  Transfer *transfer;
-  gint64 received;
-  gboolean too_large;
-  int write_errno;
-  CURLcode code;
-  gboolean added, cancelled, finished;
-} Job;
+  const Libcurl *curl;  // the loaded library
+  CURL *easy;           // the loop thread's from `added` until `finished`
+  Transfer *transfer;   // what to send or fetch
+  gint64 received;      // bytes of the response's body so far
+  gboolean too_large;   // the body was cut off at its limit
+  int write_errno;      // why the body could not be written here; else 0
+  CURLcode code;        // libcurl's result, once `finished`
+  // Under `lock`.
+  gboolean added;      // to the multi handle
+  gboolean cancelled;  // its request was, or the daemon is stopping
+  gboolean finished;   // the loop has let go of it
+} HttpTransfer;
 
-static GMutex lock;  // owns `jobs`, their three flags, and `running`
-static GCond job_finished;
-static GQueue jobs;
+static GMutex lock;  // guards `pending`, its items' three flags, and `running`
+static GCond transfer_finished;
+static GQueue pending;
 static gboolean running;
 
 // These belong to the loop's thread.
@@ -37,23 +41,27 @@ static uv_async_t wake;
 static uv_timer_t timer;
 static GSList *polls;
 
-static void finish(Job *job, CURLcode code) {
-  if (job->added) curl->multi_remove_handle(multi, job->easy);
-  g_queue_remove(&jobs, job);
-  job->code = code;
-  job->finished = TRUE;
-  g_cond_broadcast(&job_finished);
+static void finish(HttpTransfer *http, CURLcode code) {
+  ASSERT_ON_LOOP();
+  g_assert(!http->finished);
+  if (http->added) curl->multi_remove_handle(multi, http->easy);
+  g_queue_remove(&pending, http);
+  http->code = code;
+  http->finished = TRUE;
+  g_cond_broadcast(&transfer_finished);
 }
 
 static void advance(curl_socket_t socket, int events) {
   int count;
   curl->multi_socket_action(multi, socket, events, &count);
-  for (const CURLMsg *message; (message = curl->multi_info_read(multi, &count));) {
+  for (;;) {
+    const CURLMsg *message = curl->multi_info_read(multi, &count);
+    if (!message) return;
     if (message->msg != CURLMSG_DONE) continue;
-    char *job;
-    curl->easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &job);
+    char *http;
+    curl->easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &http);
     g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
-    finish((Job *)job, message->data.result);
+    finish((HttpTransfer *)http, message->data.result);
   }
 }
 
@@ -105,35 +113,41 @@ static int set_poll(G_GNUC_UNUSED CURL *easy, curl_socket_t socket, int wanted,
   return 0;
 }
 
-static gboolean add_job(Job *job) {
-  curl = job->curl;
-  if (!multi && (multi = curl->multi_init())) {
+static void add_to_multi(HttpTransfer *http) {
+  curl = http->curl;
+  if (!multi) {
+    multi = curl->multi_init();
+    if (!multi) return;
     curl->multi_setopt(multi, CURLMOPT_SOCKETFUNCTION, set_poll);
     curl->multi_setopt(multi, CURLMOPT_TIMERFUNCTION, set_timer);
     curl->multi_setopt(multi, CURLMOPT_MAXCONNECTS, 4L);
   }
-  return job->added = multi && curl->multi_add_handle(multi, job->easy) == CURLM_OK;
+  http->added = curl->multi_add_handle(multi, http->easy) == CURLM_OK;
 }
 
 static void on_wake(G_GNUC_UNUSED uv_async_t *handle) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
-  for (GList *link = jobs.head, *next; link; link = next) {
+  for (GList *link = pending.head, *next; link; link = next) {
     next = link->next;
-    Job *job = link->data;
-    job->cancelled |= !running;
-    if (job->cancelled || (!job->added && !add_job(job))) finish(job, CURLE_FAILED_INIT);
+    HttpTransfer *http = link->data;
+    http->cancelled |= !running;
+    if (!http->cancelled && !http->added) add_to_multi(http);
+    if (http->cancelled || !http->added) finish(http, CURLE_FAILED_INIT);
   }
 }
 
 gboolean transfers_start(uv_loop_t *loop) {
+  ASSERT_ON_LOOP();
   if (uv_async_init(loop, &wake, on_wake) < 0) return FALSE;
   uv_unref((uv_handle_t *)&wake);
   uv_timer_init(loop, &timer);
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
-  return running = TRUE;
+  running = TRUE;
+  return TRUE;
 }
 
 void transfers_stop(void) {
+  ASSERT_ON_LOOP();
   g_mutex_lock(&lock);
   gboolean was_running = running;
   running = FALSE;
@@ -147,20 +161,21 @@ void transfers_stop(void) {
   uv_close((uv_handle_t *)&wake, NULL);
 }
 
-static long status_of(const Job *job) {
+static long status_of(const HttpTransfer *http) {
   long status = 0;
-  job->curl->easy_getinfo(job->easy, CURLINFO_RESPONSE_CODE, &status);
+  http->curl->easy_getinfo(http->easy, CURLINFO_RESPONSE_CODE, &status);
   return status;
 }
 
 static size_t receive_bytes(char *bytes, size_t size, size_t count, void *data) {
-  Job *job = data;
-  gboolean wanted = !job->transfer->upload_digest && status_of(job) == 200;
-  job->received += (gint64)(size * count);
-  job->too_large = job->received > (wanted ? job->transfer->size : MAX_REPLY_BYTES);
-  if (job->too_large) return 0;
-  if (!wanted || disk_write(job->transfer->fd, bytes, size * count)) return size * count;
-  job->write_errno = errno;
+  HttpTransfer *http = data;
+  gboolean wanted = !http->transfer->upload_digest && status_of(http) == 200;
+  http->received += (gint64)(size * count);
+  http->too_large = http->received > (wanted ? http->transfer->size : MAX_REPLY_BYTES);
+  if (http->too_large) return 0;
+  if (!wanted) return size * count;
+  if (disk_write(http->transfer->fd, bytes, size * count)) return size * count;
+  http->write_errno = errno;
   return 0;
 }
 
@@ -180,18 +195,18 @@ static int hide_from_children(G_GNUC_UNUSED void *data, curl_socket_t socket,
   return fcntl(socket, F_SETFD, FD_CLOEXEC) < 0 ? CURL_SOCKOPT_ERROR : CURL_SOCKOPT_OK;
 }
 
-static void configure(Job *job, const Remote *remote, struct curl_slist *headers) {
-#define SET(option, value) job->curl->easy_setopt(job->easy, CURLOPT_##option, value)
-  Transfer *transfer = job->transfer;
+static void configure(HttpTransfer *http, const Remote *remote, struct curl_slist *headers) {
+#define SET(option, value) http->curl->easy_setopt(http->easy, CURLOPT_##option, value)
+  Transfer *transfer = http->transfer;
   g_autofree char *url = remote_url(remote, transfer);
   SET(URL, url);
   SET(HTTPHEADER, headers);
   SET(USERAGENT, "opkiln/" OPKILN_VERSION);
-  SET(PRIVATE, job);
+  SET(PRIVATE, http);
   SET(NOSIGNAL, 1L);
   SET(SOCKOPTFUNCTION, hide_from_children);
   SET(WRITEFUNCTION, receive_bytes);
-  SET(WRITEDATA, job);
+  SET(WRITEDATA, http);
   SET(PROXY, remote->proxy);  // set even when empty, or libcurl reads the daemon's environment
   SET(NOPROXY, remote->no_proxy);
   if (remote->ca_file) SET(CAINFO, remote->ca_file);
@@ -213,50 +228,53 @@ static void configure(Job *job, const Remote *remote, struct curl_slist *headers
   SET(SEEKDATA, transfer);
 }
 
-static void await(Job *job, Services *services) {
+static void await(HttpTransfer *http, Request *request) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
   if (!running) {
-    job->cancelled = TRUE;
+    http->cancelled = TRUE;
     return;
   }
-  g_queue_push_tail(&jobs, job);
+  g_queue_push_tail(&pending, http);
   uv_async_send(&wake);
-  while (!job->finished) {
-    if (g_cond_wait_until(&job_finished, &lock, g_get_monotonic_time() + CANCEL_POLL_MICROSECONDS))
+  while (!http->finished) {
+    if (g_cond_wait_until(&transfer_finished, &lock,
+                          g_get_monotonic_time() + CANCEL_POLL_MICROSECONDS))
       continue;
     g_mutex_unlock(&lock);
-    gboolean cancelled = services && services_cancelled(services);
+    gboolean cancelled = request && request_is_cancelled(request);
     g_mutex_lock(&lock);
-    job->cancelled |= cancelled;
+    http->cancelled |= cancelled;
     if (cancelled && running) uv_async_send(&wake);
   }
 }
 
 // Only libcurl's fixed texts are passed on: its detailed ones can quote a URL with a password.
-static TransferResult judge(const Job *job) {
-  Transfer *transfer = job->transfer;
-  long status = status_of(job);
-  if (job->cancelled) return TRANSFER_CANCELLED;
-  if (status == 404 && !transfer->upload_digest && job->code == CURLE_OK) return TRANSFER_MISS;
+static TransferResult result_of(const HttpTransfer *http) {
+  Transfer *transfer = http->transfer;
+  long status = status_of(http);
+  if (http->cancelled) return TRANSFER_CANCELLED;
+  if (status == 404 && !transfer->upload_digest && http->code == CURLE_OK) return TRANSFER_MISS;
   if (status >= 300) return remote_fail(transfer, "the server answered HTTP %ld", status);
-  if (job->too_large) return remote_fail(transfer, "the server sent more than it should");
-  if (job->write_errno) return remote_fail(transfer, "%s here", g_strerror(job->write_errno));
-  if (job->code != CURLE_OK)
-    return remote_fail(transfer, "%s", job->curl->easy_strerror(job->code));
+  if (http->too_large) return remote_fail(transfer, "the server sent more than it should");
+  if (http->write_errno) return remote_fail(transfer, "%s here", g_strerror(http->write_errno));
+  if (http->code != CURLE_OK)
+    return remote_fail(transfer, "%s", http->curl->easy_strerror(http->code));
   return TRANSFER_DONE;
 }
 
-TransferResult transfers_perform(const Remote *remote, Transfer *transfer, void *services) {
-  Job job = {.curl = libcurl_load(), .transfer = transfer};
-  if (!job.curl || !(job.easy = job.curl->easy_init()))
+TransferResult transfers_perform(const Remote *remote, Transfer *transfer, void *request) {
+  ASSERT_OFF_LOOP();
+  HttpTransfer http = {.curl = libcurl_load(), .transfer = transfer};
+  if (http.curl) http.easy = http.curl->easy_init();
+  if (!http.easy)
     return remote_fail(transfer, "libcurl is not installed (the package libcurl4, or libcurl)");
   g_autoptr(Strings) lines = remote_headers(remote, transfer);
-  struct curl_slist *headers = job.curl->slist_append(NULL, "Expect:");
-  EACH (const char, line, lines) headers = job.curl->slist_append(headers, line);
-  configure(&job, remote, headers);
-  await(&job, services);
-  TransferResult result = judge(&job);
-  job.curl->easy_cleanup(job.easy);
-  job.curl->slist_free_all(headers);
+  struct curl_slist *headers = http.curl->slist_append(NULL, "Expect:");
+  EACH (const char, line, lines) headers = http.curl->slist_append(headers, line);
+  configure(&http, remote, headers);
+  await(&http, request);
+  TransferResult result = result_of(&http);
+  http.curl->easy_cleanup(http.easy);
+  http.curl->slist_free_all(headers);
   return result;
 }

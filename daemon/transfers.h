@@ -8,6 +8,6 @@
 // These two are for the loop's thread. Only a transfer under way keeps the loop alive.
 gboolean transfers_start(uv_loop_t *loop);
 void transfers_stop(void);
-// Carries out a transfer and waits for it, on any thread but the loop's. It gives up when the
-// request behind `services` (a Services, or NULL) is cancelled.
-TransferResult transfers_perform(const Remote *remote, Transfer *transfer, void *services);
+// Performs a transfer and waits for it, on any thread but the loop's. It gives up when `request` (a
+// Request, or NULL) is cancelled.
+TransferResult transfers_perform(const Remote *remote, Transfer *transfer, void *request);
