@@ -60,28 +60,37 @@ static void close_keeping_errno(int fd) {
   errno = saved;
 }
 
+static gboolean bind_and_listen(int fd, const struct sockaddr_un *address, const char *path) {
+  if (bind(fd, (const struct sockaddr *)address, sizeof *address) < 0) return FALSE;
+  if (chmod(path, 0600) < 0) return FALSE;
+  return listen(fd, SOMAXCONN) == 0;
+}
+
 // A socket address holds 108 bytes, so a longer path goes through a descriptor of its folder.
 static int open_socket(const char *path, gboolean listening) {
   struct sockaddr_un address = {.sun_family = AF_UNIX};
-  size_t room = sizeof address.sun_path;
+  size_t capacity = sizeof address.sun_path;
   int folder = -1;
-  if (g_strlcpy(address.sun_path, path, room) >= room) {
+  if (g_strlcpy(address.sun_path, path, capacity) >= capacity) {
     g_autofree char *parent = g_path_get_dirname(path);
     g_autofree char *name = g_path_get_basename(path);
-    if ((folder = open(parent, O_PATH | O_CLOEXEC)) < 0) return -1;
-    if (g_snprintf(address.sun_path, room, "/proc/self/fd/%d/%s", folder, name) >= (int)room) {
+    folder = open(parent, O_PATH | O_CLOEXEC);
+    if (folder < 0) return -1;
+    int length = g_snprintf(address.sun_path, capacity, "/proc/self/fd/%d/%s", folder, name);
+    if (length >= (int)capacity) {
       close(folder);
       errno = ENAMETOOLONG;
       return -1;
     }
   }
   int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  struct timeval patience = {.tv_sec = 5};  // a stopped daemon's full backlog blocks connect
-  if (fd >= 0) (void)setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-  const struct sockaddr *generic = (const struct sockaddr *)&address;
-  gboolean ok = fd >= 0 && (listening ? bind(fd, generic, sizeof address) == 0 &&
-                                            chmod(path, 0600) == 0 && listen(fd, SOMAXCONN) == 0
-                                      : connect(fd, generic, sizeof address) == 0);
+  struct timeval timeout = {.tv_sec = 5};  // a stopped daemon's full backlog blocks connect
+  if (fd >= 0) (void)setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
+  gboolean ok = FALSE;
+  if (fd >= 0 && listening)
+    ok = bind_and_listen(fd, &address, path);
+  else if (fd >= 0)
+    ok = connect(fd, (const struct sockaddr *)&address, sizeof address) == 0;
   close_keeping_errno(folder);
   if (!ok) close_keeping_errno(fd);
   return ok ? fd : -1;
@@ -101,8 +110,10 @@ int endpoint_connect(const char *path) {
 int endpoint_listen(const char *path) {
   g_autofree char *parent = g_path_get_dirname(path);
   int lock = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  for (int i = 0; i < 1000 && flock(lock, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK; i++)
+  for (int i = 0; i < 1000; i++) {
+    if (flock(lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) break;
     g_usleep(2000);
+  }
   struct stat info;
   int fd = endpoint_connect(path);
   if (fd >= 0) {

@@ -220,8 +220,8 @@ char *store_folder(Store *store, const json_t *files, GError **error) {
   g_autofree char *digest = digest_bytes(listing, strlen(listing));
   g_autofree char *folder = g_build_filename(store->root, "folders", digest, NULL);
   struct stat info;
-  gboolean exists = stat(folder, &info) == 0;
-  if (exists) exists = mark_used(folder, &info);
+  gboolean exists = FALSE;
+  if (stat(folder, &info) == 0) exists = mark_used(folder, &info);
   if (!exists && g_mkdir_with_parents(folder, 0755) < 0) {
     disk_fault(error, folder);
     return NULL;

@@ -11,9 +11,9 @@
 #define FAINT "2"
 
 typedef struct {
-  char *label;
-  gint64 started;
-} Running;
+  char *label;     // "file: step"
+  gint64 started;  // monotonic microseconds
+} RunningStep;
 
 static GQueue running;
 static gboolean live_line_shown;
@@ -37,7 +37,7 @@ static void line_show(const char *style, const char *prefix, const char *text) {
     (void)fprintf(stderr, "%s %s%s", prefix, text, end);
 }
 
-static double running_seconds(const Running *step) {
+static double running_seconds(const RunningStep *step) {
   return (double)(g_get_monotonic_time() - step->started) / G_USEC_PER_SEC;
 }
 
@@ -45,7 +45,7 @@ static void live_line_show(void) {
   if (!running.length || !on_terminal()) return;
   g_autoptr(GString) line = g_string_new("opkiln:");
   for (GList *link = running.head; link; link = link->next) {
-    const Running *step = link->data;
+    const RunningStep *step = link->data;
     g_string_append_printf(line, " %s (%.0f s)%s", step->label, running_seconds(step),
                            link->next ? "," : " ...");
   }
@@ -58,7 +58,7 @@ static void live_line_show(void) {
 }
 
 static int running_differs(const void *step, const void *label) {
-  return strcmp(((const Running *)step)->label, label);
+  return strcmp(((const RunningStep *)step)->label, label);
 }
 
 static void progress_show(const json_t *event) {
@@ -68,11 +68,11 @@ static void progress_show(const json_t *event) {
   if (g_strcmp0(wire_text(event, "state"), "start") == 0) {
     if (link) return;
     if (!on_terminal()) line_show(FAINT, "opkiln:", label);
-    Running *step = g_new(Running, 1);
-    *step = (Running){g_steal_pointer(&label), g_get_monotonic_time()};
+    RunningStep *step = g_new(RunningStep, 1);
+    *step = (RunningStep){.label = g_steal_pointer(&label), .started = g_get_monotonic_time()};
     g_queue_push_tail(&running, step);
   } else if (link) {
-    g_autofree Running *step = link->data;
+    g_autofree RunningStep *step = link->data;
     g_autofree char *text = g_strdup_printf("%s took %.1f s", label, running_seconds(step));
     line_show(FAINT, "opkiln:", text);
     g_free(step->label);

@@ -11,7 +11,7 @@
 
 #define PASSED_DESCRIPTOR 3
 
-G_GNUC_NORETURN static void become_daemon(int fd, char **argv) {
+G_GNUC_NORETURN static void exec_daemon(int fd, char **argv) {
   int kept = fcntl(fd, F_DUPFD, PASSED_DESCRIPTOR + 1);
   int null = open("/dev/null", O_RDWR);
   for (int target = 0; target <= STDERR_FILENO; target++) dup2(null, target);
@@ -33,8 +33,11 @@ int launch_shared(const char *path) {
     g_autofree char *program = endpoint_sibling("opkilnd");
     char *argv[] = {program, "--bound", "--socket", (char *)path, NULL};
     pid_t middle = fork();
-    if (middle == 0 && fork() == 0) become_daemon(listener, argv);
-    if (middle == 0) _exit(0);
+    if (middle == 0) {
+      pid_t daemon = fork();
+      if (daemon == 0) exec_daemon(listener, argv);
+      _exit(0);
+    }
     close(listener);
     if (middle > 0) waitpid(middle, NULL, 0);
   }
@@ -46,7 +49,8 @@ int launch_private(pid_t *pid) {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0) return -1;
   g_autofree char *program = endpoint_sibling("opkilnd");
   char *argv[] = {program, "--private", NULL};
-  if ((*pid = fork()) == 0) become_daemon(ends[1], argv);
+  *pid = fork();
+  if (*pid == 0) exec_daemon(ends[1], argv);
   close(ends[1]);
   if (*pid < 0) close(ends[0]);
   return *pid < 0 ? -1 : ends[0];

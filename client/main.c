@@ -18,15 +18,15 @@
 
 typedef struct Verb Verb;
 struct Verb {
-  const char *name;
-  const char *arguments;
-  const char *summary;
-  const char *examples;
+  const char *name;       // the word after `opkiln`
+  const char *arguments;  // for the usage line; "" for none
+  const char *summary;    // one line of help, with no full stop
+  const char *examples;   // indented lines of help
   // A verb has flags and a function that makes its result from them, or else a main of its own.
-  const char *flags;
-  size_t least_paths, most_paths;
-  json_t *(*ask)(json_t *request, GError **error);
-  int (*main)(int argc, char **argv);
+  const char *flags;  // the request's members that its flags may set; see options_parse
+  size_t least_paths, most_paths;                   // how many other arguments it takes
+  json_t *(*ask)(json_t *request, GError **error);  // returns the result
+  int (*main)(int argc, char **argv);               // returns the exit status; argv[0] is the verb
 };
 
 static const char kExamples[] =
@@ -43,8 +43,11 @@ static const char kEnvironment[] =
 
 static char *input_read(gboolean one_line, GError **error) {
   g_autoptr(GString) text = g_string_new(NULL);
-  for (int c; text->len <= WIRE_MAX_REQUEST && (c = getchar()) != EOF && !(one_line && c == '\n');)
+  while (text->len <= WIRE_MAX_REQUEST) {
+    int c = getchar();
+    if (c == EOF || (one_line && c == '\n')) break;
     g_string_append_c(text, c ? (char)c : ' ');
+  }
   if (text->len <= WIRE_MAX_REQUEST) return g_string_free(g_steal_pointer(&text), FALSE);
   fault_set(error, FAULT_LIMIT, "Send only the part that matters.",
             "the input is larger than the limit of %d MiB", WIRE_MAX_REQUEST >> 20);
@@ -99,6 +102,12 @@ static json_t *ask_service(json_t *request, GError **error) {
   return NULL;
 }
 
+// Shows the result, or the error where there is none, and returns the exit status.
+static int finish(const json_t *result, const GError *error, gboolean json) {
+  if (result) return display_result(result, json);
+  return display_error(error, json);
+}
+
 static int cache_main(int argc, char **argv) {
   g_autoptr(json_t) request = json_pack("{sss[]}", "command", "cache", "arguments");
   gboolean json = FALSE;
@@ -110,7 +119,7 @@ static int cache_main(int argc, char **argv) {
   }
   g_autoptr(GError) error = NULL;
   g_autoptr(json_t) result = ask_daemon(request, &error);
-  return result ? display_result(result, json) : display_error(error, json);
+  return finish(result, error, json);
 }
 
 static void event_print(const json_t *event, void *unused G_GNUC_UNUSED) {
@@ -125,7 +134,8 @@ static int request_main(int argc G_GNUC_UNUSED, char **argv G_GNUC_UNUSED) {
   if (line && !request)
     fault_set(&error, FAULT_USAGE, "Send a request as docs/protocol.md describes it.",
               "the request is not a JSON object on one line");
-  g_autoptr(json_t) result = request ? session_ask(request, event_print, NULL, &error) : NULL;
+  g_autoptr(json_t) result = NULL;
+  if (request) result = session_ask(request, event_print, NULL, &error);
   if (!result) result = json_pack("{ssso}", "event", "result", "error", fault_to_json(error));
   event_print(result, NULL);
   const json_t *fault = json_object_get(result, "error");
@@ -133,46 +143,101 @@ static int request_main(int argc G_GNUC_UNUSED, char **argv G_GNUC_UNUSED) {
 }
 
 static const Verb kVerbs[] = {
-    {"build", "[PATH...]", "Build op libraries, or find them in the cache, and print their paths",
-     "  opkiln build my_op.cc my_op.cu     files named together make one library\n"
-     "  opkiln build ops/                  every library of a folder, or of its opkiln.ini\n"
-     "  opkiln build my_op.cu --arch sm_80,sm_90 -o my_op.so\n",
-     BUILD_FLAGS, 0, ANY, ask_daemon},
-    {"run", "[--no-build] -- COMMAND...", "Run a command, building its ops as it asks for them",
-     "  opkiln run -- python train.py      imports and tf.load_op_library build what they need\n"
-     "  opkiln run -- sh compile_ops.sh    opkiln serves its calls of nvcc and g++ for ops\n"
-     "  opkiln run --no-build -- python train.py    fail where the cache lacks a library\n",
+    {.name = "build",
+     .arguments = "[PATH...]",
+     .summary = "Build op libraries, or find them in the cache, and print their paths",
+     .examples =
+         "  opkiln build my_op.cc my_op.cu     files named together make one library\n"
+         "  opkiln build ops/                  every library of a folder, or of its opkiln.ini\n"
+         "  opkiln build my_op.cu --arch sm_80,sm_90 -o my_op.so\n",
+     .flags = BUILD_FLAGS,
+     .most_paths = ANY,
+     .ask = ask_daemon},
+    {.name = "run",
+     .arguments = "[--no-build] -- COMMAND...",
+     .summary = "Run a command, building its ops as it asks for them",
+     .examples =
+         "  opkiln run -- python train.py      imports and tf.load_op_library build what they "
+         "need\n"
+         "  opkiln run -- sh compile_ops.sh    opkiln serves its calls of nvcc and g++ for ops\n"
+         "  opkiln run --no-build -- python train.py    fail where the cache lacks a library\n",
      .main = run_main},
-    {"nvcc", "NVCC-ARGUMENTS...", "Take an nvcc command line for a TensorFlow op, without nvcc",
-     "  opkiln nvcc -c my_op.cu -o my_op.o\n"
-     "  opkiln nvcc --shared my_op.cu -o my_op.so\n",
+    {.name = "nvcc",
+     .arguments = "NVCC-ARGUMENTS...",
+     .summary = "Take an nvcc command line for a TensorFlow op, without nvcc",
+     .examples = "  opkiln nvcc -c my_op.cu -o my_op.o\n"
+                 "  opkiln nvcc --shared my_op.cu -o my_op.so\n",
      .main = shim_main},
-    {"init", "[DIR]", "Write an opkiln.ini that lists the libraries found in a folder",
-     "  opkiln init ops/\n", "python json verbose", 0, 1, ask_daemon},
-    {"doctor", "", "Check Python, TensorFlow, compilers, NVRTC, GPUs and the cache",
-     "  opkiln doctor --python .venv/bin/python\n", TARGET_FLAGS, 0, 0, ask_daemon},
-    {"explain", "LIB.so|-", "Say why a library does not load, or what an error message means",
-     "  opkiln explain my_op.so\n"
-     "  python train.py 2>&1 | opkiln explain -\n",
-     TARGET_FLAGS, 1, 1, ask_explain},
-    {"why", "[PATH...]", "Say what has changed since these sources were last built",
-     "  opkiln why my_op.cc my_op.cu\n", BUILD_FLAGS, 0, ANY, ask_daemon},
-    {"warm", "[PATH...]", "Memo and precompile now, so that later builds are quick",
-     "  opkiln warm\n", SOURCE_FLAGS " print_commands", 0, ANY, ask_daemon},
-    {"cache", "ls|stats|gc|verify|clear|export|import|push [--json]", "See to the cache",
-     "  opkiln cache stats                 its folder, size and cap\n"
-     "  opkiln cache gc                    evict down to the cap\n"
-     "  opkiln cache verify                check every entry's digest\n"
-     "  opkiln cache export ops.kiln       put its libraries in a file, for `cache import`\n"
-     "  opkiln cache push                  upload its libraries to OPKILN_REMOTE\n",
+    {.name = "init",
+     .arguments = "[DIR]",
+     .summary = "Write an opkiln.ini that lists the libraries found in a folder",
+     .examples = "  opkiln init ops/\n",
+     .flags = "python json verbose",
+     .most_paths = 1,
+     .ask = ask_daemon},
+    {.name = "doctor",
+     .arguments = "",
+     .summary = "Check Python, TensorFlow, compilers, NVRTC, GPUs and the cache",
+     .examples = "  opkiln doctor --python .venv/bin/python\n",
+     .flags = TARGET_FLAGS,
+     .ask = ask_daemon},
+    {.name = "explain",
+     .arguments = "LIB.so|-",
+     .summary = "Say why a library does not load, or what an error message means",
+     .examples = "  opkiln explain my_op.so\n"
+                 "  python train.py 2>&1 | opkiln explain -\n",
+     .flags = TARGET_FLAGS,
+     .least_paths = 1,
+     .most_paths = 1,
+     .ask = ask_explain},
+    {.name = "why",
+     .arguments = "[PATH...]",
+     .summary = "Say what has changed since these sources were last built",
+     .examples = "  opkiln why my_op.cc my_op.cu\n",
+     .flags = BUILD_FLAGS,
+     .most_paths = ANY,
+     .ask = ask_daemon},
+    {.name = "warm",
+     .arguments = "[PATH...]",
+     .summary = "Probe and precompile now, so that later builds are quick",
+     .examples = "  opkiln warm\n",
+     .flags = SOURCE_FLAGS " print_commands",
+     .most_paths = ANY,
+     .ask = ask_daemon},
+    {.name = "cache",
+     .arguments = "ls|stats|gc|verify|clear|export|import|push [--json]",
+     .summary = "See to the cache",
+     .examples =
+         "  opkiln cache stats                 its folder, size and cap\n"
+         "  opkiln cache gc                    evict down to the cap\n"
+         "  opkiln cache verify                check every entry's digest\n"
+         "  opkiln cache export ops.kiln       put its libraries in a file, for `cache import`\n"
+         "  opkiln cache push                  upload its libraries to OPKILN_REMOTE\n",
      .main = cache_main},
-    {"status", "", "Show the daemon's state", "  opkiln status --json\n", "json", 0, 0, ask_state},
-    {"stop", "", "Stop the daemon once its builds are done", "  opkiln stop\n", "json", 0, 0,
-     ask_state},
-    {"service", "install", "Write systemd user units that start the daemon on demand",
-     "  opkiln service install\n", "json", 1, 1, ask_service},
-    {"request", "", "Send one JSON request from standard input, and print its events",
-     "  echo '{\"command\": \"build\", \"paths\": [\"my_op.cu\"]}' | opkiln request\n",
+    {.name = "status",
+     .arguments = "",
+     .summary = "Show the daemon's state",
+     .examples = "  opkiln status --json\n",
+     .flags = "json",
+     .ask = ask_state},
+    {.name = "stop",
+     .arguments = "",
+     .summary = "Stop the daemon once its builds are done",
+     .examples = "  opkiln stop\n",
+     .flags = "json",
+     .ask = ask_state},
+    {.name = "service",
+     .arguments = "install",
+     .summary = "Write systemd user units that start the daemon on demand",
+     .examples = "  opkiln service install\n",
+     .flags = "json",
+     .least_paths = 1,
+     .most_paths = 1,
+     .ask = ask_service},
+    {.name = "request",
+     .arguments = "",
+     .summary = "Send one JSON request from standard input, and print its events",
+     .examples = "  echo '{\"command\": \"build\", \"paths\": [\"my_op.cu\"]}' | opkiln request\n",
      .main = request_main},
 };
 
@@ -228,12 +293,13 @@ static int verb_main(int argc, char **argv) {
   if (verb && verb->main) return verb->main(argc, argv);
 
   g_autoptr(GError) error = NULL;
-  g_autoptr(json_t) result = verb ? verb_ask(verb, argc, argv, &error) : NULL;
-  if (!verb)
+  g_autoptr(json_t) result = NULL;
+  if (verb)
+    result = verb_ask(verb, argc, argv, &error);
+  else
     fault_set(&error, FAULT_USAGE, "See `opkiln --help`.",
               argc ? "there is no command \"%s\"" : "a command is missing", argv[0]);
-  gboolean json = flags_have(argc, argv, "--json");
-  return result ? display_result(result, json) : display_error(error, json);
+  return finish(result, error, flags_have(argc, argv, "--json"));
 }
 
 int main(int argc, char **argv) {
@@ -242,9 +308,14 @@ int main(int argc, char **argv) {
   for (int fd = 0; fd <= STDERR_FILENO; fd++)
     if (fcntl(fd, F_GETFD) < 0) (void)open("/dev/null", O_RDWR);
   char *slash = strrchr(argv[0], '/');
-  gboolean stands_in = shim_named(slash ? slash + 1 : argv[0]);
-  if (stands_in && slash) argv[0] = slash + 1;
-  int status = stands_in ? shim_main(argc, argv) : verb_main(argc - 1, argv + 1);
+  char *name = slash ? slash + 1 : argv[0];
+  int status;
+  if (shim_has_name(name)) {
+    argv[0] = name;
+    status = shim_main(argc, argv);
+  } else {
+    status = verb_main(argc - 1, argv + 1);
+  }
   (void)fflush(stdout);
   session_finish();
   return status;

@@ -5,34 +5,90 @@
 typedef enum { SWITCH, TEXT, LIST, COMMA_LIST } FlagKind;
 
 typedef struct {
-  const char *name;
-  const char *alias;
-  const char *member;
-  FlagKind kind;
-  const char *value;
-  const char *help;
-  const char *choices;
+  const char *name;     // as it is typed, and as the help shows it
+  const char *alias;    // another spelling, or NULL
+  const char *member;   // of the request, which it sets
+  FlagKind kind;        // how its value is stored there
+  const char *value;    // the help's placeholder for its value; NULL for a SWITCH
+  const char *help;     // one line
+  const char *choices;  // its valid values, separated by spaces; NULL for any
 } Flag;
 
 static const Flag kFlags[] = {
-    {"--python", NULL, "python", TEXT, "EXE", "use the TensorFlow of this interpreter"},
-    {"--arch", NULL, "arch", COMMA_LIST, "sm_80,sm_90",
-     "build for these GPUs, not the visible ones"},
-    {"--cpu", NULL, "cpu", SWITCH, NULL, "leave out the GPU code"},
-    {"-I", NULL, "include_dirs", LIST, "DIR", "search this folder for headers"},
-    {"-D", NULL, "defines", LIST, "NAME[=VALUE]", "define a macro"},
-    {"-l", NULL, "libraries", LIST, "LIB", "link this library"},
-    {"-L", NULL, "library_dirs", LIST, "DIR", "search this folder for libraries"},
-    {"--fast-math", NULL, "fast_math", SWITCH, NULL, "trade floating-point accuracy for speed"},
-    {"--cxx", NULL, "cxx", TEXT, "EXE", "use this host compiler"},
-    {"--device-compiler", NULL, "device_compiler", TEXT, "NAME",
-     "auto (the default), nvrtc or nvcc", "auto nvrtc nvcc"},
-    {"--only", NULL, "only", TEXT, "NAME", "take just this one of a folder's libraries"},
-    {"-o", "--output", "output", TEXT, "FILE", "copy the library to this file"},
-    {"--no-build", NULL, "no_build", SWITCH, NULL, "fail rather than compile"},
-    {"--print-commands", NULL, "print_commands", SWITCH, NULL, "show the compilers' command lines"},
-    {"--json", NULL, "json", SWITCH, NULL, "print the result, or the error, as JSON"},
-    {"-v", "--verbose", "verbose", SWITCH, NULL, "say more about what is chosen and done"},
+    {.name = "--python",
+     .member = "python",
+     .kind = TEXT,
+     .value = "EXE",
+     .help = "use the TensorFlow of this interpreter"},
+    {.name = "--arch",
+     .member = "arch",
+     .kind = COMMA_LIST,
+     .value = "sm_80,sm_90",
+     .help = "build for these GPUs, not the visible ones"},
+    {.name = "--cpu", .member = "cpu", .kind = SWITCH, .help = "leave out the GPU code"},
+    {.name = "-I",
+     .member = "include_dirs",
+     .kind = LIST,
+     .value = "DIR",
+     .help = "search this folder for headers"},
+    {.name = "-D",
+     .member = "defines",
+     .kind = LIST,
+     .value = "NAME[=VALUE]",
+     .help = "define a macro"},
+    {.name = "-l",
+     .member = "libraries",
+     .kind = LIST,
+     .value = "LIB",
+     .help = "link this library"},
+    {.name = "-L",
+     .member = "library_dirs",
+     .kind = LIST,
+     .value = "DIR",
+     .help = "search this folder for libraries"},
+    {.name = "--fast-math",
+     .member = "fast_math",
+     .kind = SWITCH,
+     .help = "trade floating-point accuracy for speed"},
+    {.name = "--cxx",
+     .member = "cxx",
+     .kind = TEXT,
+     .value = "EXE",
+     .help = "use this host compiler"},
+    {.name = "--device-compiler",
+     .member = "device_compiler",
+     .kind = TEXT,
+     .value = "NAME",
+     .help = "auto (the default), nvrtc or nvcc",
+     .choices = "auto nvrtc nvcc"},
+    {.name = "--only",
+     .member = "only",
+     .kind = TEXT,
+     .value = "NAME",
+     .help = "take just this one of a folder's libraries"},
+    {.name = "-o",
+     .alias = "--output",
+     .member = "output",
+     .kind = TEXT,
+     .value = "FILE",
+     .help = "copy the library to this file"},
+    {.name = "--no-build",
+     .member = "no_build",
+     .kind = SWITCH,
+     .help = "fail rather than compile"},
+    {.name = "--print-commands",
+     .member = "print_commands",
+     .kind = SWITCH,
+     .help = "show the compilers' command lines"},
+    {.name = "--json",
+     .member = "json",
+     .kind = SWITCH,
+     .help = "print the result, or the error, as JSON"},
+    {.name = "-v",
+     .alias = "--verbose",
+     .member = "verbose",
+     .kind = SWITCH,
+     .help = "say more about what is chosen and done"},
 };
 
 // Whether `word` is the flag `name`. A value that is attached, as in -DX or --cxx=X, is handed out.
@@ -63,7 +119,8 @@ static gboolean flag_store(const Flag *flag, const char *value, json_t *request,
                            GError **error) {
   if (flag->kind == SWITCH) {
     json_object_set_new(request, flag->member, json_true());
-    return !value || fault_set(error, FAULT_USAGE, fix, "%s takes no value", flag->name);
+    if (!value) return TRUE;
+    return fault_set(error, FAULT_USAGE, fix, "%s takes no value", flag->name);
   }
   g_autoptr(Strings) items = strings_split(value, flag->kind == COMMA_LIST ? ", ;" : "");
   if (!items->len)
@@ -94,7 +151,10 @@ gboolean options_parse(int argc, char **argv, const char *allowed, json_t *reque
     } else {
       const Flag *flag = flag_find(word, allowed, &value);
       if (!flag) return fault_set(error, FAULT_USAGE, fix, "%s has no flag %s", argv[0], word);
-      if (flag->kind != SWITCH && !value && i + 1 < argc) value = argv[++i];
+      if (flag->kind != SWITCH && !value && i + 1 < argc) {
+        i++;
+        value = argv[i];
+      }
       if (!flag_store(flag, value, request, fix, error)) return FALSE;
     }
   }

@@ -10,11 +10,11 @@
 #include "client/python/run_files.h"
 
 // Scripts find CUDA by cutting the path of nvcc at "cuda" or at "bin".
-#define STAND_IN_FOLDER "cuda/bin"
+#define SHIM_FOLDER "cuda/bin"
 
 enum { EXIT_USAGE = 2, EXIT_MISSING = 3, EXIT_NOT_RUNNABLE = 126, EXIT_NOT_FOUND = 127 };
 
-static const char *const kStandIns[] = {"nvcc", "g++", "c++", "gcc", "clang++"};
+static const char *const kShims[] = {"nvcc", "g++", "c++", "gcc", "clang++"};
 
 // What goes into these folders gets run, so nobody else may be able to write there.
 static gboolean make_own_folder(const char *path) {
@@ -39,21 +39,20 @@ static gboolean place_link(const char *folder, const char *name, const char *tar
 }
 
 // Each step is atomic and gives the same result whoever takes it, so commands may start together.
-static gboolean fill_kit(const char *kit, const char *self) {
-  g_autofree char *python = g_build_filename(kit, "python", NULL);
-  g_autofree char *bin = g_build_filename(kit, STAND_IN_FOLDER, NULL);
+static gboolean fill_run_folder(const char *run_folder, const char *self) {
+  g_autofree char *python = g_build_filename(run_folder, "python", NULL);
+  g_autofree char *bin = g_build_filename(run_folder, SHIM_FOLDER, NULL);
   gboolean ok = make_own_folder(bin);
   for (size_t i = 0; ok && i < G_N_ELEMENTS(kRunFiles); i++)
     ok = place_file(python, kRunFiles[i].name, kRunFiles[i].text);
-  for (size_t i = 0; ok && i < G_N_ELEMENTS(kStandIns); i++)
-    ok = place_link(bin, kStandIns[i], self);
+  for (size_t i = 0; ok && i < G_N_ELEMENTS(kShims); i++) ok = place_link(bin, kShims[i], self);
   return ok;
 }
 
-// The folder with the stand-ins and python/ for this program, or NULL. It outlives the command, and
+// The folder with the shims and python/ for this program, or NULL. It outlives the command, and
 // the home folder comes first since a job's other nodes see it too. It is not in the build cache,
 // which may be read-only or shared with other users.
-static char *prepare_kit(const char *self) {
+static char *prepare_run_folder(const char *self) {
   g_autofree char *identity = g_strconcat(RUN_FILES_ID, self, NULL);
   g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
   g_autoptr(Strings) parents = strings_new();
@@ -62,14 +61,15 @@ static char *prepare_kit(const char *self) {
   strings_printf(parents, "/tmp/opkiln-run-%u", geteuid());
   EACH (char, parent, parents) {
     if (parent[0] != '/' || strchr(parent, ':') || !make_own_folder(parent)) continue;
-    g_autofree char *kit = g_strdup_printf("%s/%.16s", parent, digest);
-    if (fill_kit(kit, self)) return g_steal_pointer(&kit);
+    g_autofree char *run_folder = g_strdup_printf("%s/%.16s", parent, digest);
+    if (fill_run_folder(run_folder, self)) return g_steal_pointer(&run_folder);
   }
   return NULL;
 }
 
 // Puts `first` at the head of a search path, and drops `stale` (which may be NULL) from it.
-static void lead_path(const char *name, const char *first, const char *stale, const char *unset) {
+static void prepend_to_path(const char *name, const char *first, const char *stale,
+                            const char *unset) {
   g_auto(GStrv) folders = g_strsplit(getenv(name) ? getenv(name) : unset, ":", -1);
   g_autoptr(GString) path = g_string_new(first);
   for (char **folder = folders; *folder; folder++)
@@ -78,14 +78,14 @@ static void lead_path(const char *name, const char *first, const char *stale, co
   setenv(name, path->str, TRUE);
 }
 
-static void enter_kit(const char *kit, const char *self) {
-  g_autofree char *bin = g_build_filename(kit, STAND_IN_FOLDER, NULL);
-  g_autofree char *python = g_build_filename(kit, "python", NULL);
+static void export_run_folder(const char *run_folder, const char *self) {
+  g_autofree char *bin = g_build_filename(run_folder, SHIM_FOLDER, NULL);
+  g_autofree char *python = g_build_filename(run_folder, "python", NULL);
   const char *outer_bin = getenv("OPKILN_STAND_INS");  // of an `opkiln run` around this one
   g_autofree char *outer_python =
       outer_bin ? g_canonicalize_filename("../../python", outer_bin) : NULL;
-  lead_path("PATH", bin, outer_bin, "/usr/local/bin:/usr/bin:/bin");
-  lead_path("PYTHONPATH", python, outer_python, "");
+  prepend_to_path("PATH", bin, outer_bin, "/usr/local/bin:/usr/bin:/bin");
+  prepend_to_path("PYTHONPATH", python, outer_python, "");
   setenv("OPKILN_STAND_INS", bin, TRUE);
   setenv("OPKILN_EXECUTABLE", self, TRUE);
 }
@@ -109,15 +109,15 @@ int run_main(int argc, char **argv) {
   }
 
   g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-  g_autofree char *kit = self ? prepare_kit(self) : NULL;
-  if (!kit) {
+  g_autofree char *run_folder = self ? prepare_run_folder(self) : NULL;
+  if (!run_folder) {
     fprintf(stderr,
             "opkiln: cannot write the hooks under %s or %s\n"
             "fix: set XDG_CACHE_HOME to a folder of your own that has room\n",
             g_get_user_cache_dir(), g_get_tmp_dir());
     return EXIT_MISSING;
   }
-  enter_kit(kit, self);
+  export_run_folder(run_folder, self);
   execvp(argv[at], argv + at);
   int cause = errno;
   fprintf(stderr, "opkiln: cannot run %s: %s\n", argv[at], g_strerror(cause));

@@ -1,4 +1,4 @@
-// `opkiln run`: a command with the Python hooks and the stand-in compilers turned on.
+// `opkiln run`: a command with the Python hooks and the compiler shims turned on.
 #pragma once
 
 // Replaces this process with the command, so signals and the exit status are the command's own.

@@ -9,8 +9,8 @@
 #define ENABLE "systemctl --user daemon-reload && systemctl --user enable --now opkiln.socket"
 
 static const struct {
-  const char *name;
-  const char *text;
+  const char *name;  // of the file
+  const char *text;  // with @OPKILND@ for the daemon's path
 } kUnits[] = {{"opkiln.socket", UNIT_SOCKET}, {"opkiln.service", UNIT_SERVICE}};
 
 // A program's path as ExecStart reads it, or NULL where systemd takes no such path.

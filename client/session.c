@@ -19,14 +19,22 @@
 #define PRIVATE_SILENCE_SECONDS 60
 #define EXIT_WAIT_MICROSECONDS (5LL * G_USEC_PER_SEC)
 
-typedef enum { ANSWERED, UNREACHED, REFUSED, DROPPED, SILENT } Ending;
+// How one attempt to get a result ended.
+typedef enum {
+  ANSWERED,     // the result came
+  UNREACHABLE,  // there was no connection
+  REFUSED,      // the daemon is of another version or scope, or does not speak the protocol
+  DROPPED,      // the connection closed before the result
+  SILENT,       // nothing came for too long
+} Attempt;
 
+// One request, over all attempts.
 typedef struct {
-  char *line;
-  Listener listener;
-  void *data;
-  json_t *result;
-} Exchange;
+  char *line;         // the request, as it is sent
+  Listener listener;  // gets the events before the result
+  void *data;         // passed to `listener`
+  json_t *result;     // NULL until an attempt is ANSWERED
+} Call;
 
 static pid_t private_daemon;
 
@@ -37,8 +45,8 @@ static const char *variable(const char *name) {
 
 // A failure is not final: a daemon that refuses a request answers before it has read all of it.
 static void line_send(int fd, const char *line) {
-  struct timeval patience = {.tv_sec = LIMIT_SILENCE_SECONDS};
-  (void)setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+  struct timeval timeout = {.tv_sec = LIMIT_SILENCE_SECONDS};
+  (void)setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
   for (size_t left = strlen(line); left > 0;) {
     ssize_t sent = send(fd, line, left, MSG_NOSIGNAL);
     if (sent < 0 && errno == EINTR) continue;
@@ -48,59 +56,64 @@ static void line_send(int fd, const char *line) {
   }
 }
 
-static Ending events_read(Exchange *exchange, int fd, int silence_seconds) {
+static Attempt events_read(Call *call, int fd, int silence_seconds) {
   g_autoptr(GString) pending = g_string_new(NULL);
   for (char block[1 << 16];;) {
-    int ready = poll(&(struct pollfd){fd, POLLIN}, 1, silence_seconds * 1000);
+    int ready = poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, silence_seconds * 1000);
     if (ready == 0) return SILENT;
-    ssize_t got = ready < 0 ? -1 : read(fd, block, sizeof block);
+    ssize_t got = -1;
+    if (ready > 0) got = read(fd, block, sizeof block);
     if (got < 0 && errno == EINTR) continue;
     if (got <= 0) return DROPPED;
     g_string_append_len(pending, block, got);
-    for (const char *end; (end = memchr(pending->str, '\n', pending->len));) {
+    for (;;) {
+      const char *end = memchr(pending->str, '\n', pending->len);
+      if (!end) break;
       g_autoptr(json_t) event = wire_load(pending->str, end - pending->str);
       g_string_erase(pending, 0, end + 1 - pending->str);
       if (!event || wire_flag(event, "refused")) return REFUSED;
       if (g_strcmp0(wire_text(event, "event"), "result") == 0) {
-        exchange->result = g_steal_pointer(&event);
+        call->result = g_steal_pointer(&event);
         return ANSWERED;
       }
-      exchange->listener(event, exchange->data);
+      call->listener(event, call->data);
     }
   }
 }
 
 // Takes over `fd`, which may be -1.
-static Ending exchange_run(Exchange *exchange, int fd, int silence_seconds) {
-  if (fd < 0) return UNREACHED;
-  line_send(fd, exchange->line);
-  Ending ending = events_read(exchange, fd, silence_seconds);
+static Attempt call_attempt(Call *call, int fd, int silence_seconds) {
+  g_assert(!call->result);
+  if (fd < 0) return UNREACHABLE;
+  line_send(fd, call->line);
+  Attempt attempt = events_read(call, fd, silence_seconds);
   close(fd);
-  return ending;
+  return attempt;
 }
 
-static Ending ask_running(Exchange *exchange, const char *path) {
-  return exchange_run(exchange, path ? endpoint_connect(path) : -1, LIMIT_SILENCE_SECONDS);
+static Attempt ask_running(Call *call, const char *path) {
+  if (!path) return UNREACHABLE;
+  return call_attempt(call, endpoint_connect(path), LIMIT_SILENCE_SECONDS);
 }
 
-static Ending ask_shared(Exchange *exchange, gboolean may_start) {
+static Attempt ask_shared(Call *call, gboolean may_start) {
   const char *named = variable("OPKILN_SOCKET");
   g_autofree char *service = named ? NULL : endpoint_service_path();
-  if (ask_running(exchange, service) == ANSWERED) return ANSWERED;
+  if (ask_running(call, service) == ANSWERED) return ANSWERED;
   g_autofree char *path = named ? g_strdup(named) : endpoint_path();
-  if (!path || !may_start) return ask_running(exchange, path);
+  if (!path || !may_start) return ask_running(call, path);
 
-  Ending ending = DROPPED;
-  for (int i = 0; i < SHARED_TRIES && ending == DROPPED; i++) {
+  Attempt attempt = DROPPED;
+  for (int i = 0; i < SHARED_TRIES && attempt == DROPPED; i++) {
     struct stat before = {0}, after = {0};
     int fd = launch_shared(path);
     (void)stat(path, &before);
-    ending = exchange_run(exchange, fd, LIMIT_SILENCE_SECONDS);
+    attempt = call_attempt(call, fd, LIMIT_SILENCE_SECONDS);
     // Spare later clients the wait. If the daemon ever wakes, it sees its socket gone and exits.
-    if (ending == SILENT && !named && stat(path, &after) == 0 && before.st_ino == after.st_ino)
+    if (attempt == SILENT && !named && stat(path, &after) == 0 && before.st_ino == after.st_ino)
       unlink(path);
   }
-  return ending;
+  return attempt;
 }
 
 void session_finish(void) {
@@ -108,49 +121,48 @@ void session_finish(void) {
   private_daemon = 0;
 }
 
-static gboolean ask_private(Exchange *exchange, GError **error) {
-  Ending ending = DROPPED;
+static gboolean ask_private(Call *call, GError **error) {
+  Attempt attempt = DROPPED;
   int status = 0;
-  for (int i = 0; i < PRIVATE_TRIES && ending == DROPPED; i++) {
-    ending = exchange_run(exchange, launch_private(&private_daemon), PRIVATE_SILENCE_SECONDS);
-    if (ending == ANSWERED) return TRUE;
+  for (int i = 0; i < PRIVATE_TRIES && attempt == DROPPED; i++) {
+    attempt = call_attempt(call, launch_private(&private_daemon), PRIVATE_SILENCE_SECONDS);
+    if (attempt == ANSWERED) return TRUE;
     if (private_daemon > 0 && kill(private_daemon, SIGKILL) == 0)
       waitpid(private_daemon, &status, 0);
     private_daemon = 0;
   }
   g_autofree char *program = endpoint_sibling("opkilnd");
-  if (ending == REFUSED)
+  if (attempt == REFUSED)
     return fault_set(error, FAULT_DAEMON, "Install opkiln again.",
                      "%s is of another version, or speaks another protocol", program);
-  if (ending == UNREACHED || WIFEXITED(status))
+  if (attempt == UNREACHABLE || WIFEXITED(status))
     return fault_set(error, FAULT_DAEMON, "Run it alone to see why, or install opkiln again.",
                      "%s could not start, or exited with status %d", program, WEXITSTATUS(status));
   return fault_set(
       error, FAULT_DAEMON,
       "Check for a lack of memory; otherwise this is a bug in opkiln, please report it.",
       "%s gave no result (%s)", program,
-      ending == SILENT ? "it stayed silent" : g_strsignal(WTERMSIG(status)));
+      attempt == SILENT ? "it stayed silent" : g_strsignal(WTERMSIG(status)));
 }
 
-static gboolean process_lives(gint64 pid) {
+static gboolean process_exists(gint64 pid) {
   g_autofree char *path = g_strdup_printf("/proc/%" G_GINT64_FORMAT "/exe", pid);
   return access(path, F_OK) == 0;
 }
 
 // `status` and `stop` are about the daemon that runs, if one does.
-static gboolean ask_about_daemon(Exchange *exchange, gboolean stopping, GError **error) {
-  if (ask_shared(exchange, FALSE) == SILENT)
+static gboolean ask_about_daemon(Call *call, gboolean stopping, GError **error) {
+  if (ask_shared(call, FALSE) == SILENT)
     return fault_set(error, FAULT_DAEMON,
                      "Resume or kill the opkilnd process; builds go on without.",
                      "the daemon does not answer");
-  if (!exchange->result)
-    exchange->result = json_pack("{sss{sb}}", "event", "result", "data", "running", 0);
-  const json_t *state = json_object_get(exchange->result, "data");
+  if (!call->result) call->result = json_pack("{sss{sb}}", "event", "result", "data", "running", 0);
+  const json_t *state = json_object_get(call->result, "data");
   gint64 deadline =
       wire_number(state, "active") ? 0 : g_get_monotonic_time() + EXIT_WAIT_MICROSECONDS;
-  while (stopping && process_lives(wire_number(state, "pid")) && g_get_monotonic_time() < deadline)
+  while (stopping && process_exists(wire_number(state, "pid")) && g_get_monotonic_time() < deadline)
     g_usleep(2000);
-  if (stopping && !process_lives(wire_number(state, "pid")))
+  if (stopping && !process_exists(wire_number(state, "pid")))
     json_object_set_new((json_t *)state, "running", json_false());
   return TRUE;
 }
@@ -207,11 +219,12 @@ json_t *session_ask(json_t *request, Listener listener, void *data, GError **err
   }
   g_autofree char *text = wire_dump(request);
   g_autofree char *line = g_strconcat(text, "\n", NULL);
-  Exchange exchange = {line, listener, data};
-  if (about_daemon)
-    ask_about_daemon(&exchange, g_strcmp0(command, "stop") == 0, error);
-  else if (words_have("off 0 no false", variable("OPKILN_DAEMON")) ||
-           ask_shared(&exchange, TRUE) != ANSWERED)
-    ask_private(&exchange, error);
-  return exchange.result;
+  Call call = {.line = line, .listener = listener, .data = data};
+  if (about_daemon) {
+    ask_about_daemon(&call, g_strcmp0(command, "stop") == 0, error);
+    return call.result;
+  }
+  if (!words_have("off 0 no false", variable("OPKILN_DAEMON"))) ask_shared(&call, TRUE);
+  if (!call.result) ask_private(&call, error);
+  return call.result;
 }

@@ -7,7 +7,7 @@
 #include "client/display.h"
 #include "client/session.h"
 
-gboolean shim_named(const char *name) { return words_have("nvcc g++ c++ gcc cc clang++", name); }
+gboolean shim_has_name(const char *name) { return words_have("nvcc g++ c++ gcc cc clang++", name); }
 
 static gboolean is_this_program(const char *path) {
   struct stat self, other;
@@ -15,8 +15,8 @@ static gboolean is_this_program(const char *path) {
          self.st_dev == other.st_dev && self.st_ino == other.st_ino;
 }
 
-// The stand-ins leave PATH too, or a wrapper such as ccache would find them again.
-static int become_real(char **argv) {
+// The shims are taken off PATH too, or a wrapper such as ccache would find them again.
+static int exec_real_compiler(char **argv) {
   const char *name = argv[0];
   g_autoptr(Strings) folders = strings_split(getenv("PATH"), ":");
   g_autoptr(Strings) kept = strings_new();
@@ -49,5 +49,5 @@ int shim_main(int argc, char **argv) {
   if (result && !wire_flag(json_object_get(result, "data"), "pass"))
     return display_result(result, FALSE);
   session_finish();
-  return become_real(argv);
+  return exec_real_compiler(argv);
 }

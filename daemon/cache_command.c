@@ -206,14 +206,18 @@ static const struct {
   // Returns the members of the result. `words` are those after the verb.
   json_t *(*run)(Storage *storage, const Strings *words, GError **error);
 } kVerbs[] = {
-    {"ls", "ls [all]", 0, 1, run_ls},
-    {"stats", "stats", 0, 0, run_stats},
-    {"gc", "gc [SIZE]", 0, 1, run_gc},
-    {"verify", "verify", 0, 0, run_verify},
-    {"clear", "clear", 0, 0, run_clear},
-    {"export", "export FILE [NAME...]", 1, G_MAXUINT, run_export},
-    {"import", "import FILE", 1, 1, run_import},
-    {"push", "push [NAME...]", 0, G_MAXUINT, run_push},
+    {.verb = "ls", .usage = "ls [all]", .most = 1, .run = run_ls},
+    {.verb = "stats", .usage = "stats", .run = run_stats},
+    {.verb = "gc", .usage = "gc [SIZE]", .most = 1, .run = run_gc},
+    {.verb = "verify", .usage = "verify", .run = run_verify},
+    {.verb = "clear", .usage = "clear", .run = run_clear},
+    {.verb = "export",
+     .usage = "export FILE [NAME...]",
+     .least = 1,
+     .most = G_MAXUINT,
+     .run = run_export},
+    {.verb = "import", .usage = "import FILE", .least = 1, .most = 1, .run = run_import},
+    {.verb = "push", .usage = "push [NAME...]", .most = G_MAXUINT, .run = run_push},
 };
 
 json_t *cache_command_run(Storage *storage, GError **error) {

@@ -77,7 +77,9 @@ static void expect_change(Fixture *f, const char *name) {
 }
 
 static const struct {
-  const char *name, *written, *changed;
+  const char *name;     // of the test
+  const char *written;  // the file that it writes
+  const char *changed;  // the listed path that must be reported, below include/
 } kWrites[] = {
     {"/write/in_place", "real/tf/include/a.h", "a.h"},
     {"/write/through_another_hard_link", "other/a.h", "a.h"},
