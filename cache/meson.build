@@ -4,18 +4,18 @@ cache_sources = files(
   'disk.c',
   'exchange.c',
   'index.c',
-  'inputs.c',
-  'keys.c',
+  'input_list.c',
+  'inventory.c',
+  'keyring.c',
+  'local_cache.c',
+  'maintenance.c',
   'manifest.c',
   'record.c',
   'remote.c',
   's3.c',
+  'scratch.c',
   'settings.c',
-  'site.c',
-  'staging.c',
   'store.c',
-  'survey.c',
-  'upkeep.c',
   'watch.c',
 )
 cache_needs = [
@@ -30,13 +30,4 @@ cache_needs = [
 cache = declare_dependency(
   link_with: static_library('cache', cache_sources, dependencies: cache_needs),
   dependencies: cache_needs,
-)
-
-# The daemon's side of the cache.
-storage_sources = files(
-  '../daemon/cache_command.c',
-  '../daemon/libcurl.c',
-  '../daemon/storage.c',
-  '../daemon/storage_remote.c',
-  '../daemon/transfers.c',
 )

@@ -1,11 +1,11 @@
-// `opkiln cache`.
+#include "daemon/cache_command.h"
+
 #include "base/files.h"
 #include "cache/archive.h"
-#include "cache/inputs.h"
-#include "cache/upkeep.h"
-#include "daemon/storage_private.h"
+#include "cache/maintenance.h"
+#include "daemon/storage_remote.h"
 
-static char *show_size(gint64 size) {
+static char *format_size(gint64 size) {
   const char *unit = "KMGT";
   double scaled = (double)size / 1024;
   for (; scaled >= 1024 && unit[1]; unit++) scaled /= 1024;
@@ -23,33 +23,11 @@ static void put_number(json_t *object, const char *key, gint64 number) {
   json_object_set_new(object, key, json_integer(number));
 }
 
-static gboolean is_library(const Entry *entry) { return g_strcmp0(entry->kind, "library") == 0; }
-
-json_t *storage_stats(Storage *storage) {
-  const Site *site = &storage->site;
-  g_autoptr(Survey) survey = upkeep_survey(site->store);
-  json_t *stats =
-      wire_object("folder", site->store->folder, "format", STORE_FORMAT, "read_only",
-                  site->read_only ? site->read_only->folder : NULL, "note", site->note, NULL);
-  storage_remote_describe(storage, stats);
-  json_t *kinds = json_object();
-  EACH (const Entry, entry, survey->entries) {
-    if (entry->kind && g_str_is_ascii(entry->kind))
-      put_number(kinds, entry->kind, wire_number(kinds, entry->kind) + 1);
-  }
-  put_number(stats, "size", survey->room);
-  put_number(stats, "max_size", storage->settings->max_size);
-  put_number(stats, "libraries", wire_number(kinds, "library"));
-  put_number(stats, "inputs_examined", (gint64)inputs_examined());
-  json_object_set_new(stats, "records", kinds);
-  return stats;
-}
-
-static json_t *run_stats(const Caller *caller, G_GNUC_UNUSED const Strings *words,
+static json_t *run_stats(Storage *storage, G_GNUC_UNUSED const Strings *words,
                          G_GNUC_UNUSED GError **error) {
-  json_t *stats = storage_stats(caller->storage);
-  g_autofree char *size = show_size(wire_number(stats, "size"));
-  g_autofree char *max_size = show_size(wire_number(stats, "max_size"));
+  json_t *stats = storage_stats(storage);
+  g_autofree char *size = format_size(wire_number(stats, "size"));
+  g_autofree char *max_size = format_size(wire_number(stats, "max_size"));
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_append_printf(text, "folder     %s\nsize       %s of %s\nlibraries  %ld\n",
                          wire_text(stats, "folder"), size, max_size,
@@ -69,43 +47,43 @@ static json_t *run_stats(const Caller *caller, G_GNUC_UNUSED const Strings *word
 }
 
 static void list_store(Store *store, gboolean all, GString *text, json_t *rows) {
-  g_autoptr(Survey) survey = upkeep_survey(store);
-  for (guint i = survey->entries->len; i-- > 0;) {
-    const Entry *entry = survey->entries->pdata[i];
-    if (!entry->kind || (!all && !is_library(entry))) continue;
-    gint64 room = entry->room;
+  g_autoptr(Inventory) inventory = maintenance_inventory(store);
+  for (guint i = inventory->entries->len; i-- > 0;) {
+    const Entry *entry = inventory->entries->pdata[i];
+    if (!entry->kind || (!all && !inventory_is_library(entry))) continue;
+    gint64 usage = entry->usage;
     for (const GSList *link = entry->blobs; link; link = link->next)
-      room += ((const Entry *)link->data)->room;
+      usage += ((const Entry *)link->data)->usage;
     gint64 used = entry->used / G_USEC_PER_SEC;
     json_t *row = wire_object("key", entry->name, "kind", entry->kind, "name", entry->label, NULL);
-    put_number(row, "size", room);
+    put_number(row, "size", usage);
     put_number(row, "used", used);
     json_array_append_new(rows, row);
 
     g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(used);
     g_autofree char *date = time ? g_date_time_format(time, "%F %R") : g_strdup("?");
-    g_autofree char *size = show_size(room);
+    g_autofree char *size = format_size(usage);
     g_string_append_printf(text, "%.12s  %-7s  %7s  %-16s  %s\n", entry->name, entry->kind, size,
                            date, entry->label);
   }
 }
 
-static json_t *run_ls(const Caller *caller, const Strings *words, GError **error) {
+static json_t *run_ls(Storage *storage, const Strings *words, GError **error) {
   if (words->len && !g_str_equal(words->pdata[0], "all")) {
     fault_set(error, FAULT_USAGE, "Run `opkiln cache ls` or `opkiln cache ls all`.",
               "`opkiln cache ls` does not take `%s`", (char *)words->pdata[0]);
     return NULL;
   }
-  const Site *site = &caller->storage->site;
+  const LocalCache *cache = &storage->cache;
   g_autoptr(GString) text = g_string_new(NULL);
   json_t *rows = json_array();
-  list_store(site->store, words->len > 0, text, rows);
-  if (site->read_only) list_store(site->read_only, words->len > 0, text, rows);
+  list_store(cache->store, words->len > 0, text, rows);
+  if (cache->read_only) list_store(cache->read_only, words->len > 0, text, rows);
   if (text->len) g_string_prepend(text, "KEY           KIND        SIZE  USED (UTC)        NAME\n");
   return reply(text, json_pack("{so}", "entries", rows), 0);
 }
 
-static json_t *upkeep_data(const Upkeep *done) {
+static json_t *report_to_json(const MaintenanceReport *done) {
   json_t *data = json_object();
   put_number(data, "removed", done->removed);
   put_number(data, "spared", done->spared);
@@ -114,62 +92,61 @@ static json_t *upkeep_data(const Upkeep *done) {
   return data;
 }
 
-static json_t *report_removal(Upkeep done) {
-  g_autofree char *freed = show_size(done.freed);
-  g_autofree char *size = show_size(done.size);
+static json_t *report_removal(MaintenanceReport done) {
+  g_autofree char *freed = format_size(done.freed);
+  g_autofree char *size = format_size(done.size);
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_append_printf(text, "Freed %s; the cache holds %s.\n", freed, size);
   if (done.spared)
     g_string_append_printf(text, "Entries kept because they are in use: %u.\n", done.spared);
-  return reply(text, upkeep_data(&done), 0);
+  return reply(text, report_to_json(&done), 0);
 }
 
-static json_t *run_gc(const Caller *caller, const Strings *words, GError **error) {
-  Storage *storage = caller->storage;
+static json_t *run_gc(Storage *storage, const Strings *words, GError **error) {
   gint64 size = words->len ? settings_parse_size(words->pdata[0]) : storage->settings->max_size;
-  if (size >= 0) return report_removal(upkeep_collect(storage->site.store, size));
+  if (size >= 0) return report_removal(maintenance_collect(storage->cache.store, size));
   fault_set(error, FAULT_USAGE, "Give a size such as 500M or 20G.", "`%s` is not a size",
             (char *)words->pdata[0]);
   return NULL;
 }
 
-static json_t *run_clear(const Caller *caller, G_GNUC_UNUSED const Strings *words,
+static json_t *run_clear(Storage *storage, G_GNUC_UNUSED const Strings *words,
                          G_GNUC_UNUSED GError **error) {
-  return report_removal(upkeep_clear(caller->storage->site.store));
+  return report_removal(maintenance_clear(storage->cache.store));
 }
 
-static json_t *run_verify(const Caller *caller, G_GNUC_UNUSED const Strings *words,
+static json_t *run_verify(Storage *storage, G_GNUC_UNUSED const Strings *words,
                           G_GNUC_UNUSED GError **error) {
   g_autoptr(Strings) damaged = strings_new();
-  Upkeep done = upkeep_verify(caller->storage->site.store, damaged);
+  MaintenanceReport done = maintenance_verify(storage->cache.store, damaged);
   g_autoptr(GString) text = g_string_new(NULL);
   EACH (const char, path, damaged) g_string_append_printf(text, "damaged: %s\n", path);
   g_string_append_printf(text, "Checked %u files; %u damaged%s.\n", done.checked, damaged->len,
                          damaged->len ? " and removed. The next build makes them again" : "");
-  json_t *data = upkeep_data(&done);
+  json_t *data = report_to_json(&done);
   put_number(data, "checked", done.checked);
   json_object_set_new(data, "damaged", wire_list(damaged));
   return reply(text, data, damaged->len > 0);
 }
 
-static gboolean is_called(const Entry *entry, const char *word) {
+static gboolean matches_name(const Entry *entry, const char *word) {
   return g_str_equal(entry->label, word) ||
          (strlen(word) >= 8 && g_str_has_prefix(entry->name, word));
 }
 
 // The keys of the libraries with these names or key prefixes, or of all where `words` is empty.
-static Strings *choose_libraries(const Site *site, const Strings *words, GError **error) {
+static Strings *choose_libraries(const LocalCache *cache, const Strings *words, GError **error) {
   g_autoptr(Strings) keys = strings_new();
   g_autoptr(Strings) matched = strings_new();
-  Store *stores[] = {site->store, site->read_only};
-  for (size_t i = 0; i < (site->read_only ? 2 : 1); i++) {
-    g_autoptr(Survey) survey = upkeep_survey(stores[i]);
-    EACH (const Entry, entry, survey->entries) {
-      if (!is_library(entry)) continue;
+  Store *stores[] = {cache->store, cache->read_only};
+  for (size_t i = 0; i < (cache->read_only ? 2 : 1); i++) {
+    g_autoptr(Inventory) inventory = maintenance_inventory(stores[i]);
+    EACH (const Entry, entry, inventory->entries) {
+      if (!inventory_is_library(entry)) continue;
       gboolean wanted = words->len == 0;
       EACH (const char, word, words) {
-        if (is_called(entry, word)) strings_add_once(matched, word);
-        wanted |= is_called(entry, word);
+        if (matches_name(entry, word)) strings_add_once(matched, word);
+        wanted |= matches_name(entry, word);
       }
       if (wanted && i == 0) strings_add(keys, entry->name);
       if (wanted && i > 0) strings_add_once(keys, entry->name);
@@ -182,7 +159,7 @@ static Strings *choose_libraries(const Site *site, const Strings *words, GError 
     return NULL;
   }
   if (keys->len) return g_steal_pointer(&keys);
-  fault_set(error, FAULT_NOT_CACHED, fix, "the cache in %s has no library", site->store->folder);
+  fault_set(error, FAULT_NOT_CACHED, fix, "the cache in %s has no library", cache->store->folder);
   return NULL;
 }
 
@@ -193,59 +170,66 @@ static json_t *report_libraries(const char *done, const Strings *labels, const c
   return reply(text, json_pack("{so}", "libraries", wire_list(labels)), 0);
 }
 
-static json_t *run_export(const Caller *caller, const Strings *words, GError **error) {
-  g_autofree char *path = path_absolute(caller->cwd, words->pdata[0]);
+static json_t *run_export(Storage *storage, const Strings *words, GError **error) {
+  g_autofree char *path = path_absolute(storage->request->cwd, words->pdata[0]);
   g_autoptr(Strings) names = strings_new();
   for (guint i = 1; i < words->len; i++) strings_add(names, words->pdata[i]);
-  g_autoptr(Strings) keys = choose_libraries(&caller->storage->site, names, error);
-  g_autoptr(Strings) labels =
-      keys ? archive_export(&caller->storage->site, keys, path, error) : NULL;
+  g_autoptr(Strings) keys = choose_libraries(&storage->cache, names, error);
+  if (!keys) return NULL;
+  g_autoptr(Strings) labels = archive_export(&storage->cache, keys, path, error);
+  if (!labels) return NULL;
   g_autofree char *place = g_strconcat("to ", path, NULL);
-  return labels ? report_libraries("Exported", labels, place) : NULL;
+  return report_libraries("Exported", labels, place);
 }
 
-static json_t *run_import(const Caller *caller, const Strings *words, GError **error) {
-  Store *store = caller->storage->site.store;
-  g_autofree char *path = path_absolute(caller->cwd, words->pdata[0]);
+static json_t *run_import(Storage *storage, const Strings *words, GError **error) {
+  Store *store = storage->cache.store;
+  g_autofree char *path = path_absolute(storage->request->cwd, words->pdata[0]);
   g_autoptr(Strings) labels = archive_import(store, path, error);
   g_autofree char *place = g_strconcat("into ", store->folder, NULL);
   return labels ? report_libraries("Imported", labels, place) : NULL;
 }
 
-static json_t *run_push(const Caller *caller, const Strings *words, GError **error) {
-  g_autoptr(Strings) keys = choose_libraries(&caller->storage->site, words, error);
-  g_autoptr(Strings) labels = keys ? storage_remote_push(caller->storage, keys, error) : NULL;
+static json_t *run_push(Storage *storage, const Strings *words, GError **error) {
+  g_autoptr(Strings) keys = choose_libraries(&storage->cache, words, error);
+  if (!keys) return NULL;
+  g_autoptr(Strings) labels = storage_remote_push(storage, keys, error);
   if (!labels) return NULL;
-  g_autofree char *place = g_strconcat("to ", caller->storage->remote->shown, NULL);
+  g_autofree char *place = g_strconcat("to ", storage->remote->display_name, NULL);
   return report_libraries("Uploaded", labels, place);
 }
 
 static const struct {
-  const char *verb;
-  const char *usage;
-  guint least, most;  // words after the verb
-  json_t *(*run)(const Caller *caller, const Strings *words, GError **error);
+  const char *verb;   // the word after `opkiln cache`
+  const char *usage;  // for messages
+  guint least, most;  // how many words it takes after the verb
+  // Returns the members of the result. `words` are those after the verb.
+  json_t *(*run)(Storage *storage, const Strings *words, GError **error);
 } kVerbs[] = {
-    {"ls", "ls [all]", 0, 1, run_ls},
-    {"stats", "stats", 0, 0, run_stats},
-    {"gc", "gc [SIZE]", 0, 1, run_gc},
-    {"verify", "verify", 0, 0, run_verify},
-    {"clear", "clear", 0, 0, run_clear},
-    {"export", "export FILE [NAME...]", 1, G_MAXUINT, run_export},
-    {"import", "import FILE", 1, 1, run_import},
-    {"push", "push [NAME...]", 0, G_MAXUINT, run_push},
+    {.verb = "ls", .usage = "ls [all]", .most = 1, .run = run_ls},
+    {.verb = "stats", .usage = "stats", .run = run_stats},
+    {.verb = "gc", .usage = "gc [SIZE]", .most = 1, .run = run_gc},
+    {.verb = "verify", .usage = "verify", .run = run_verify},
+    {.verb = "clear", .usage = "clear", .run = run_clear},
+    {.verb = "export",
+     .usage = "export FILE [NAME...]",
+     .least = 1,
+     .most = G_MAXUINT,
+     .run = run_export},
+    {.verb = "import", .usage = "import FILE", .least = 1, .most = 1, .run = run_import},
+    {.verb = "push", .usage = "push [NAME...]", .most = G_MAXUINT, .run = run_push},
 };
 
-json_t *command_cache(Storage *storage, const json_t *request, GError **error) {
-  const Caller *caller = &(Caller){.storage = storage, .cwd = wire_text(request, "cwd")};
-  g_autoptr(Strings) words = wire_strings(request, "arguments");
-  g_autofree char *verb = words->len ? g_ptr_array_steal_index(words, 0) : NULL;
+json_t *cache_command_run(Storage *storage, GError **error) {
+  g_autoptr(Strings) words = wire_strings(storage->request->body, "arguments");
+  g_autofree char *verb = NULL;
+  if (words->len) verb = g_ptr_array_steal_index(words, 0);
   g_autoptr(Strings) usages = strings_new();
   for (size_t i = 0; i < G_N_ELEMENTS(kVerbs); i++) {
     strings_add(usages, kVerbs[i].usage);
     if (g_strcmp0(kVerbs[i].verb, verb) != 0) continue;
     if (words->len >= kVerbs[i].least && words->len <= kVerbs[i].most)
-      return kVerbs[i].run(caller, words, error);
+      return kVerbs[i].run(storage, words, error);
     g_autofree char *fix = g_strdup_printf("Run `opkiln cache %s`.", kVerbs[i].usage);
     fault_set(error, FAULT_USAGE, fix, "`opkiln cache %s` got too %s arguments", verb,
               words->len < kVerbs[i].least ? "few" : "many");
