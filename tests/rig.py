@@ -263,8 +263,8 @@ class Rig(support.Opkiln):
             (folder / program).chmod(0o755)
         return folder
 
-    def assert_store_is_sound(self):
-        """Whatever bears a digest as its name has that digest."""
+    def assert_blobs_are_intact(self):
+        """Each blob's contents have the digest that its name gives."""
         for blob in self.cache.glob("v1/blobs/*/*"):
             digest = hashlib.sha256(blob.read_bytes()).hexdigest()
             assert blob.name.split(".")[0] in (digest, digest[2:]), blob

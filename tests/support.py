@@ -23,7 +23,7 @@ OLD_PYTHON = os.environ.get("OPKILN_TEST_OLD_PYTHON")
 
 
 def path_without_nvcc(scratch):
-    """PATH, where each folder that holds nvcc gives way to one of links to its other programs."""
+    """PATH, where each folder that holds nvcc is replaced by one of links to its other programs."""
     folders = []
     for number, folder in enumerate(filter(None, os.environ.get("PATH", "").split(os.pathsep))):
         if os.path.exists(os.path.join(folder, "nvcc")):

@@ -196,14 +196,14 @@ def test_a_home_that_cannot_hold_the_cache(node, tmp_path, option):
     home, spare = tmp_path / "home", tmp_path / "spare"
     home.mkdir()
     spare.mkdir()
-    stand_in = spare / "opkiln-cache-0"
-    copy_probes(node.opkiln, stand_in)
-    stand_in.chmod(0o700)
+    fallback = spare / "opkiln-cache-0"
+    copy_probes(node.opkiln, fallback)
+    fallback.chmod(0o700)
     env = {"HOME": home, "TMPDIR": spare, "OPKILN_CACHE_DIR": None, "XDG_CACHE_HOME": None}
     mount = f'mount -t tmpfs -o {option} none "$HOME"'
     done = isolated(node, mount, "build", "--json", write_op(tmp_path, 6), env=env)
-    assert library_of(done)["path"].startswith(str(stand_in)) and answer(library_of(done)) == 6
-    assert str(stand_in) in done.stderr
+    assert library_of(done)["path"].startswith(str(fallback)) and answer(library_of(done)) == 6
+    assert str(fallback) in done.stderr
 
 
 def test_a_read_only_cache_serves_hits(node, tmp_path):

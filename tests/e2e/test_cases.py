@@ -1,4 +1,4 @@
-"""Every folder of tests/cases: built unmodified, loaded, and held against NumPy."""
+"""Every folder of tests/cases: built unmodified, loaded, and compared with NumPy."""
 
 import json
 from pathlib import Path

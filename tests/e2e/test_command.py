@@ -1,6 +1,6 @@
 """The command alone: what it sends for a command line, and how it shows what comes back.
 
-A mock daemon stands at the socket.
+A mock daemon listens on the socket.
 """
 
 import json
@@ -155,15 +155,15 @@ def test_progress_is_live_on_a_terminal(mock, no_color):
     assert (b"\033[0m" in shown) == (no_color is None)
 
 
-def test_a_stand_in_gives_way_to_the_real_compiler(mock, tmp_path):
-    stand_ins, real = tmp_path / "stand-ins", tmp_path / "real"
-    stand_ins.mkdir()
+def test_a_shim_falls_back_to_the_real_compiler(mock, tmp_path):
+    shims, real = tmp_path / "shims", tmp_path / "real"
+    shims.mkdir()
     real.mkdir()
     for name in ("g++", "nvcc"):
-        (stand_ins / name).symlink_to(mock.exe)
+        (shims / name).symlink_to(mock.exe)
     (real / "g++").write_text('#!/bin/sh\necho "$PATH" "$@"\nexit 7\n')
     (real / "g++").chmod(0o755)
-    env = {"PATH": f"{stand_ins}:{real}", "OPKILN_STAND_INS": stand_ins}
+    env = {"PATH": f"{shims}:{real}", "OPKILN_STAND_INS": shims}
 
     assert mock.execute("g++", "op.cc", env=env).stdout == ""
     assert mock.request["arguments"] == ["g++", "op.cc"]

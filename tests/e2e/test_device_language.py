@@ -100,7 +100,7 @@ REFUSED = {
     "a NaN with a payload": 'p[0] = __builtin_nanf("1");',
     "an overload with a comparator": "p[0] = std::clamp(1, 2, 3, std::less<int>());",
     "an overload for long double": "p[0] = sizeof(floor(2.5L));",
-    "the unsigned kin of an enumeration": "enum E : int { e }; p[0] = std::make_unsigned_t<E>(1);",
+    "the unsigned counterpart of an enumeration": "enum E : int { e }; p[0] = std::make_unsigned_t<E>(1);",
     "a function that nvcc leaves out": "p[0] = std::isnormal(p[1]);",
 }
 

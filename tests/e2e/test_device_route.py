@@ -271,7 +271,7 @@ def test_a_file_as_windows_saves_it_gives_the_same_library(opkiln, tmp_path):
 
 
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
-def test_a_missing_return_does_not_run_on(opkiln, tmp_path, compiler):
+def test_a_function_without_a_return_statement_still_returns(opkiln, tmp_path, compiler):
     (tmp_path / "op.cc").write_text(
         'bool set(int* y) { *y = 7; }\nextern "C" int get() { int y = 0; set(&y); return y; }\n'
     )

@@ -24,7 +24,7 @@ def bare_python(opkiln, folder):
     return folder / "bin" / "python"
 
 
-def test_a_sound_machine_with_its_gpus_hidden_and_another_python_on_path(opkiln, tmp_path):
+def test_a_working_machine_with_its_gpus_hidden_and_another_python_on_path(opkiln, tmp_path):
     other = bare_python(opkiln, tmp_path / "other")
     env = {"CUDA_VISIBLE_DEVICES": "-1", "PATH": f"{other.parent}{os.pathsep}{opkiln.env['PATH']}"}
     status, checks = doctor(opkiln, "--python", opkiln.python, env=env)

@@ -49,7 +49,7 @@ def shared(path, source, *flags, compiler="g++"):
     return path
 
 
-def stand_in(folder, soname, source="", *flags):
+def stub_library(folder, soname, source="", *flags):
     """A library to link against, which is not where the loader looks."""
     return shared(folder / "elsewhere" / soname, source, f"-Wl,-soname,{soname}", *flags)
 
@@ -57,7 +57,7 @@ def stand_in(folder, soname, source="", *flags):
 @pytest.fixture(scope="module")
 def framework(tmp_path_factory):
     """Gives a library the framework's DT_NEEDED; the real one takes seconds to link against."""
-    return stand_in(tmp_path_factory.mktemp("framework"), FRAMEWORK)
+    return stub_library(tmp_path_factory.mktemp("framework"), FRAMEWORK)
 
 
 def explain(opkiln, library, *flags, env=None):
@@ -80,7 +80,7 @@ def exports(text):
         return mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ).find(text.encode()) >= 0
 
 
-def test_a_sound_library_passes_and_its_code_is_not_run(opkiln, framework, tmp_path):
+def test_a_valid_library_passes_and_its_code_is_not_run(opkiln, framework, tmp_path):
     mark = tmp_path / "ran"
     source = USES_STRING + f'#include <cstdio>\nstatic FILE* mark = fopen("{mark}", "w");'
     library = shared(tmp_path / "op.so", source, framework)
@@ -145,7 +145,7 @@ def test_built_with_another_abseil(opkiln, framework, tmp_path):
 
 
 def test_linked_to_tensorflow_1(opkiln, tmp_path):
-    needed = stand_in(tmp_path, "libtensorflow_framework.so.1")
+    needed = stub_library(tmp_path, "libtensorflow_framework.so.1")
     library = shared(tmp_path / "op.so", USES_STRING, needed)
     assert "libtensorflow_framework.so.1" in only(explain(opkiln, library), "other-tensorflow")
 
@@ -167,7 +167,7 @@ def test_cuda_runtime_not_linked(opkiln, tmp_path):
 
 
 def test_cuda_runtime_absent_and_then_too_old(opkiln, tmp_path):
-    runtime = stand_in(tmp_path, "libcudart.so.9.0", 'extern "C" void cudaMalloc() {}')
+    runtime = stub_library(tmp_path, "libcudart.so.9.0", 'extern "C" void cudaMalloc() {}')
     library = shared(tmp_path / "op.so", PUSHES, runtime)
     assert "libcudart.so.9.0, is not found" in only(explain(opkiln, library), "cuda-runtime")
     report = explain(opkiln, library, env={"LD_LIBRARY_PATH": runtime.parent})
@@ -175,14 +175,14 @@ def test_cuda_runtime_absent_and_then_too_old(opkiln, tmp_path):
 
 
 def test_calls_that_bind_to_two_runtimes(opkiln, framework, tmp_path):
-    runtime = stand_in(tmp_path, "libcudart.so.9.0", 'extern "C" void cudaMalloc() {}')
+    runtime = stub_library(tmp_path, "libcudart.so.9.0", 'extern "C" void cudaMalloc() {}')
     source = PUSHES + 'extern "C" void cudaMalloc(); void take() { cudaMalloc(); }'
     library = shared(tmp_path / "op.so", source, runtime, framework, "-Wl,-rpath,$ORIGIN/elsewhere")
     assert "libcudart.so.9.0" in only(explain(opkiln, library), "two-runtimes")
 
 
 def test_missing_shared_library_and_the_ways_to_find_it(opkiln, framework, tmp_path):
-    helper = stand_in(tmp_path, "libhelper.so.3", "void help() {}")
+    helper = stub_library(tmp_path, "libhelper.so.3", "void help() {}")
     source = "void help(); void work() { help(); }"
     library = shared(tmp_path / "op.so", source, framework, helper)
     assert "libhelper.so.3" in only(explain(opkiln, library), "missing-library")
@@ -197,7 +197,7 @@ def test_newer_libstdcxx(opkiln, framework, tmp_path):
     script.write_text("GLIBCXX_3.4.99 { *; };")
     declared = "namespace std { void from_the_future(); }\n"
     defined = declared + "void std::from_the_future() {}"
-    newer = stand_in(
+    newer = stub_library(
         tmp_path, "libstdc++.so.6", defined, "-nostdlib", f"-Wl,--version-script={script}"
     )
     source = declared + "void f() { std::from_the_future(); }"
@@ -334,9 +334,9 @@ def test_a_synchronous_copy_is_default_stream_work(opkiln, framework, tmp_path):
 
 
 def test_the_real_loader_agrees(opkiln, framework, tmp_path):
-    helper = stand_in(tmp_path, "libhelper.so.3")
+    helper = stub_library(tmp_path, "libhelper.so.3")
     libraries = [
-        shared(tmp_path / "sound.so", USES_STRING, framework),
+        shared(tmp_path / "valid.so", USES_STRING, framework),
         shared(tmp_path / "cuda.so", PUSHES, framework),
         shared(tmp_path / "unlinked.so", USES_STRING),
         shared(tmp_path / "no_runtime.so", PUSHES),

@@ -1,4 +1,4 @@
-"""The fences round the default stream, as a mock of CUDA's runtime sees them.
+"""The fences around the default stream, as a mock of CUDA's runtime sees them.
 
 The kernels run in the real TensorFlow, on a device that pretends to be a GPU. What a real GPU makes
 of the fences is in tests/cases: default_stream, kernel_spellings and stream_mix.

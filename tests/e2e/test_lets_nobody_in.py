@@ -64,7 +64,7 @@ def test_another_users_connection_gets_no_answer(rig):
     assert rig.status()["running"]
 
 
-def test_a_socket_folder_that_others_can_enter_is_passed_over(rig):
+def test_a_socket_folder_that_others_can_enter_is_not_used(rig):
     exposed = rig.folder / "run" / f"opkiln-{os.geteuid()}"
     exposed.mkdir(parents=True)
     exposed.chmod(0o777)

@@ -64,7 +64,7 @@ def test_sources_beside_a_package_outside_any_repository(opkiln, tmp_path):
     assert answer["paths"] == [str(tmp_path / "site-packages/p/cc")]
 
 
-def test_a_sound_library_loads_until_a_header_changes(opkiln, tmp_path):
+def test_a_valid_library_loads_until_a_header_changes(opkiln, tmp_path):
     plant(tmp_path, {"warp.cc": '#include "n.h"' + whole("Warp") + returning(1), "n.h": "int n();"})
     library = compile_plainly(opkiln, tmp_path / "warp.so", tmp_path / "warp.cc")
     unrelated = shutil.copy(library, tmp_path / "custom_ops.so")

@@ -73,7 +73,7 @@ def test_a_shadowing_header_in_the_middle_of_a_build(rig):
 
 @pytest.mark.parametrize("folder", ["project", "system"])
 def test_a_link_that_moves_in_the_middle_of_a_build(rig, folder):
-    """The new target is an old file, so its own times give nothing away."""
+    """The new target is an old file, so its own times do not reveal the change."""
     rig.write("op.cc", source("B", '#include "b.h"'))
     targets = [rig.write(f"b{value}.h", f"#define B {value}\n") for value in (1, 2)]
     link = rig.folder / folder / "b.h"
@@ -261,7 +261,7 @@ def test_a_moved_checkout_and_an_equal_environment_hit(rig):
 
 
 def test_random_edits_agree_with_fresh_builds(rig):
-    """A build with an empty cache is the judge after each edit."""
+    """A build with an empty cache is the reference after each edit."""
     chance = random.Random(int(os.environ.get("OPKILN_TEST_SEED", 1 + rig.sanitized)))
     rig.use_compiler(os.environ.get("OPKILN_TEST_CXX", "g++"))
     folders = [rig.project, rig.project / "near", rig.folder / "far", rig.early, rig.system]
@@ -288,7 +288,9 @@ def test_random_edits_agree_with_fresh_builds(rig):
         else:
             os.utime(write(chance.choice(folders) / f"{name}.h", header(name)), (1e9, 1e9))
         value, cache = rig.result(*flags)
-        assert (value, "miss") == rig.result(*flags, env={"OPKILN_CACHE_DIR": rig.folder / "judge"})
-        shutil.rmtree(rig.folder / "judge")
+        assert (value, "miss") == rig.result(
+            *flags, env={"OPKILN_CACHE_DIR": rig.folder / "reference"}
+        )
+        shutil.rmtree(rig.folder / "reference")
         served.add(cache)
     assert served == {"hit", "miss"}

@@ -68,7 +68,7 @@ def test_a_build_that_nobody_waits_for_is_cancelled(rig, daemon):
     assert rig.error("op.cc", "--no-build")["kind"] == "not-cached"
 
 
-def test_a_stopped_daemon_is_passed_over(rig):
+def test_a_stopped_daemon_is_bypassed(rig):
     if rig.sanitized:
         pytest.skip("a stopped daemon runs no code to sanitize")
     rig("cache", "stats")
@@ -147,7 +147,7 @@ def test_no_more_compilers_run_than_there_are_slots(rig):
     assert rig.load(rig.finish(client)) == rig.load(rig.finish(other)) == 7
 
 
-def test_idle_work_holds_up_no_client(rig):
+def test_idle_work_delays_no_client(rig):
     one = {min(os.sched_getaffinity(0))}
     rig.finish(
         rig.spawn(rig.exe, "cache", "stats", preexec_fn=lambda: os.sched_setaffinity(0, one))

@@ -55,7 +55,7 @@ def test_kills_at_seeded_points(rig, faults):
             "build", "op.cc", "-o", "out.so", env=faults("kill", FAULT_AT=point), check=False
         )
         assert done.returncode in (0, -signal.SIGKILL), (point, done.stderr)
-        rig.assert_store_is_sound()
+        rig.assert_blobs_are_intact()
         assert (rig.project / "out.so").read_bytes() == whole, point
         assert built(rig).read_bytes() == whole, point
         rig.settle()
@@ -79,7 +79,7 @@ def test_a_disk_that_fills_at_seeded_points(rig, faults):
             refusals += 1
         else:
             assert Path(answer["libraries"][0]["path"]).read_bytes() == whole, point
-        rig.assert_store_is_sound()
+        rig.assert_blobs_are_intact()
         assert built(rig).read_bytes() == whole, point
         rig.settle()
     assert refusals
@@ -148,7 +148,7 @@ def test_daemons_share_one_cache_folder(rig, faults, fault):
     rig("cache", "gc", env=faults(fault))
     rig.release("after-link")
     assert [rig.load(rig.finish(client)) for client in clients] == [value for value, _ in builds]
-    rig.assert_store_is_sound()
+    rig.assert_blobs_are_intact()
     for value, env in builds[:4]:
         assert rig.result(f"-DV={value}", env=env) == (value, "hit")
 

@@ -151,7 +151,7 @@ def test_a_header_that_a_macro_names_is_never_stale(opkiln, tmp_path):
         ("__global__ void k(int* p) {\n  if (p) {\n}", (1,)),
     ],
 )
-def test_a_slip_in_a_cuda_file_is_named_as_one(opkiln, tmp_path, text, line):
+def test_a_typo_in_a_cuda_file_is_a_compile_error_at_its_line(opkiln, tmp_path, text, line):
     plant(tmp_path, {"op.cu": text})
     done = opkiln("build", "--json", "op.cu", cwd=tmp_path, check=False)
     error = json.loads(done.stdout)["error"]

@@ -207,13 +207,13 @@ assert ops.scale(2.0) == 6 and not os.path.exists(path)
     cell({source: scale(3)}, code)
 
 
-def test_a_library_that_would_not_load_is_passed_over(cell, tmp_path):
+def test_a_library_that_would_not_load_is_built_from_its_sources(cell, tmp_path):
     code = "opkiln.install(); assert tf.load_op_library('./scale.so').scale(2.0) == 6"
     cell({"scale.cc": scale(3), "scale.so": "not a library"}, code)
     assert (tmp_path / "scale.so").read_text() == "not a library"
 
 
-def test_a_sound_library_passes_until_it_is_out_of_date(cell):
+def test_a_valid_library_is_loaded_until_it_is_out_of_date(cell):
     code = """
 opkiln.build("scale.cc", output="scale.so")
 opkiln.install()
@@ -226,7 +226,7 @@ os.utime("scale.so", (1, 1))
     cell({"scale.cc": scale(5)}, code)
 
 
-def test_a_library_without_sources_fails_as_tensorflow_has_it(cell):
+def test_a_library_without_sources_raises_tensorflows_own_error(cell):
     code = """
 opkiln.install()
 assert type(failure(tf.load_op_library, "./absent.so")) is tf.errors.NotFoundError

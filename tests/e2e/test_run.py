@@ -42,7 +42,7 @@ def test_bad_usage(run, args, status, words):
     assert done.returncode == status and words in done.stderr
 
 
-def test_nvcc_lies_where_scripts_expect_a_toolkit(run):
+def test_the_nvcc_shim_is_where_scripts_expect_a_toolkit(run):
     assert run("--", "sh", "-c", "command -v nvcc").stdout.endswith("/cuda/bin/nvcc\n")
 
 

@@ -1,4 +1,4 @@
-"""Small projects for the tests of folders, opkiln.ini and the stand-in compilers."""
+"""Small projects for the tests of folders, opkiln.ini and the compiler shims."""
 
 import ctypes
 import importlib.util

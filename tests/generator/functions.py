@@ -14,7 +14,7 @@ ARCH_CONDITIONS = [
 
 
 def wrapper(c, space, operand):
-    """A function of that execution space, round what `operand` makes."""
+    """A function of that execution space, around what `operand` makes."""
     name, owner, inner = c.name("f"), c.name("S"), operand()
     body = f"{{ return {inner} + x; }}"
     early = inner if space == BOTH else "x"  # nvcc shows a constructor's initialisers to the host

@@ -1,4 +1,4 @@
-"""Puts a kernel and its launch round the forms, and many such cases into one file."""
+"""Puts a kernel and its launch around the forms, and many such cases into one file."""
 
 from generator import functions, layouts, macros, values  # noqa: F401 (they register their forms)
 from generator.case import Case

@@ -24,7 +24,7 @@ def load(paths: Paths, **options: Any) -> Any:
     """Build a file, a list of files or a folder, and return what `tf.load_op_library` returns.
 
     The ops of a folder's several libraries come back in one module. The options are `build`'s,
-    but for `python` and `output`.
+    except `python` and `output`.
     """
     from ._loader import load_sources
 

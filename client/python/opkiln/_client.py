@@ -22,7 +22,7 @@ from ._progress import Progress
 from ._wire import Message
 
 PROTOCOL = 1
-SILENCE_SECONDS = 10  # a working daemon speaks every second
+SILENCE_SECONDS = 10  # a working daemon sends an event every second
 
 # The variables by which the command chooses a daemon.
 _ROUTING = (
@@ -91,7 +91,7 @@ def _follow(lines: Iterable[bytes], progress: Progress) -> Message | None:
 
 
 def _ask_socket(path: str, line: bytes, progress: Progress) -> Message | None:
-    """The result, or None after any trouble that the command might get round."""
+    """The result, or None after any failure from which the command might recover."""
     with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as peer:
         peer.settimeout(SILENCE_SECONDS)
         peer.connect(path)

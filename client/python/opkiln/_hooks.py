@@ -80,13 +80,13 @@ def _patch(module: ModuleType) -> None:
 
     vars(load_op_library)["_opkiln_original"] = original
     for holder in [module, *sys.modules.values()]:
-        # Going round getattr leaves lazy modules asleep.
+        # Bypass getattr, which would make a lazy module import itself.
         if issubclass(type(holder), type(sys)):
             names = object.__getattribute__(holder, "__dict__")
             if names.get("load_op_library") is original:
                 setattr(holder, "load_op_library", load_op_library)  # noqa: B010
     if os.environ.get("OPKILN_STAND_INS") and sys.executable:
-        os.environ["OPKILN_PYTHON"] = sys.executable  # the stand-in compilers build for this one
+        os.environ["OPKILN_PYTHON"] = sys.executable  # the compiler shims build for this Python
 
 
 class _PatchingLoader:

@@ -1,7 +1,7 @@
 """Loads built libraries into TensorFlow.
 
 TensorFlow can neither unload a library nor replace an op. Given a second definition it keeps the
-first without a word, and is left with two sets of kernels. So clashes are refused before loading.
+first silently, and is left with two sets of kernels. So clashes are refused before loading.
 """
 
 from __future__ import annotations
@@ -91,9 +91,9 @@ def _refuse_clash(library: Message, sources: tuple[str, ...], ops: frozenset[str
 
 def _why_no_gpu(tf: Any, library: Message) -> str | None:
     # Asking TensorFlow for its devices would start CUDA, which fixes CUDA_VISIBLE_DEVICES and
-    # spoils a later fork. Only what is already known is used.
+    # breaks a later fork. Only what is already known is used.
     if not tf.test.is_built_with_cuda():
-        return None  # the build has said so already
+        return None  # the build has already reported that
     if library.get("gpus") == 0:
         return "the NVIDIA driver shows none"
     context = getattr(sys.modules.get("tensorflow.python.eager.context"), "_context", None)

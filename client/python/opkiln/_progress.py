@@ -15,7 +15,7 @@ _noted: set[str] = set()
 
 
 def _write(text: str) -> None:
-    # Standard error may be absent, closed or narrow in what it encodes; a build goes on.
+    # Standard error may be absent, closed or unable to encode the text; the build continues.
     with contextlib.suppress(AttributeError, OSError, ValueError):
         sys.stderr.write(text.encode("utf-8", "backslashreplace").decode())
         sys.stderr.flush()
@@ -26,7 +26,7 @@ def say(text: str) -> None:
 
 
 def note(text: str) -> None:
-    """Says something once in a process."""
+    """Prints a note once per process."""
     if text not in _noted:
         _noted.add(text)
         say(f"note: {text}")

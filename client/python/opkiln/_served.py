@@ -86,7 +86,7 @@ def _warn_if_replaced(path: str) -> None:
 
 
 def load_op_library(original: Callable[[Any], Any], filename: Any) -> Any:
-    """`tf.load_op_library`, which turns to the sources where the file will not do."""
+    """`tf.load_op_library`, which builds from the sources if the file is missing or unusable."""
     if not isinstance(filename, (str, bytes, os.PathLike)):
         return original(filename)
     filename = os.fsdecode(filename)
@@ -106,7 +106,7 @@ def load_op_library(original: Callable[[Any], Any], filename: Any) -> Any:
             errors = importlib.import_module("tensorflow.python.framework.errors_impl")
             raise disguise(error, errors.NotFoundError, None, None, error.message) from None
 
-    # TensorFlow has the last word: the dynamic linker may know a bare name that is no file here.
+    # Let TensorFlow try anyway: the dynamic linker may know a bare name that is no file here.
     exists = os.path.exists(filename)
     if answer["action"] == "fail" and exists:
         _progress.say(answer["reason"])

@@ -1,4 +1,4 @@
-"""A repository's own build scripts, run under `opkiln run`."""
+"""The compiler shims: a repository's own build scripts, run under `opkiln run`."""
 
 import json
 import shutil
