@@ -45,12 +45,6 @@ hold $step
 hold after-$step
 """
 
-LOADER = """
-import ctypes, sys
-ctypes.CDLL(sys.argv[1], ctypes.RTLD_GLOBAL)
-ctypes.CDLL(sys.argv[2])
-"""
-
 FRAMEWORK = """
 #include <string>
 namespace tensorflow {
@@ -174,7 +168,8 @@ class Rig(support.Opkiln):
 
     def load(self, path):
         """The number that the library prints."""
-        done = self.execute(sys.executable, "-SE", "-c", LOADER, self.environment.framework, path)
+        loader = support.SCRIPTS / "load_library.py"
+        done = self.execute(sys.executable, "-SE", loader, self.environment.framework, path)
         return int(done.stdout)
 
     def result(self, *args, **options):

@@ -10,6 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 CASES = ROOT / "tests" / "cases"
 PROBES = ROOT / "tests" / "probes"
+SCRIPTS = ROOT / "tests" / "scripts"  # programs that the tests run in a Python of their own
 EXAMPLES = ROOT / "ops" / "examples"
 PATIENCE = 600  # seconds before a child counts as hung
 
@@ -107,9 +108,13 @@ class Opkiln:
         """The libraries that `opkiln build --json` reports."""
         return json.loads(self("build", "--json", *args, **options).stdout)["libraries"]
 
-    def script(self, code, *args, **options):
-        """Runs Python code in an interpreter that can import opkiln and TensorFlow."""
+    def one_liner(self, code, *args, **options):
+        """Runs a line of Python in an interpreter that can import opkiln and TensorFlow."""
         return self.execute(self.python, "-c", code, *args, **options)
+
+    def script(self, name, *args, **options):
+        """The same for a file, which is in tests/scripts unless `name` is an absolute path."""
+        return self.execute(self.python, SCRIPTS / name, *args, **options)
 
 
 MOCK_DRIVER = r"""

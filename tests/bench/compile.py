@@ -22,39 +22,9 @@ import peers
 
 import support
 
+HERE = Path(__file__).resolve().parent
 CORES = len(os.sched_getaffinity(0))
 SETTLE = 2.2  # seconds until a new file's remembered hash counts
-
-PYTHON_HIT = """
-import statistics, sys, time, opkiln
-times = []
-for _ in range(300):
-    start = time.perf_counter()
-    opkiln.build(sys.argv[1], arch="sm_90")
-    times.append(time.perf_counter() - start)
-print(statistics.median(times))
-"""
-
-# The first figure is bound by the kernel, the second by launching it.
-GPU_TIMES = """
-import sys, time, tensorflow as tf
-op = tf.load_op_library(sys.argv[1]).channel_curve
-for rows, calls, repeats in ((1 << 20, 50, 15), (1, 300, 201)):
-    x, slope = tf.identity(tf.ones([rows, 256])), tf.identity(tf.ones([256]))
-
-    @tf.function(autograph=False)
-    def chain(x, slope):
-        for _ in range(calls):
-            x = op(x, slope, curve=2)
-        return x[0, 0]
-
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        chain(x, slope).numpy()
-        times.append((time.perf_counter() - start) / calls)
-    print(sorted(times)[len(times) // 2])
-"""
 
 
 def seconds(action):
@@ -144,7 +114,7 @@ class Bench:
         time.sleep(SETTLE)
         command = [self.opkiln.exe, "build", "--arch", "sm_90", self.source]
         own = median(200, lambda: peers.spawn_time(command, self.opkiln.env))
-        in_python = float(self.opkiln.script(PYTHON_HIT, self.source).stdout)
+        in_python = float(self.opkiln.script(HERE / "time_python_hit.py", self.source).stdout)
         for name in ("ccache", "sccache"):
             if not shutil.which(name):
                 print(f"{name} is not installed, so its rows are left out", file=sys.stderr)
@@ -169,7 +139,7 @@ class Bench:
             [
                 float(word)
                 for path in libraries
-                for word in self.opkiln.script(GPU_TIMES, path).stdout.split()
+                for word in self.opkiln.script(HERE / "time_gpu_op.py", path).stdout.split()
             ]
             for _ in range(self.runs)
         ]

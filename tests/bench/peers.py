@@ -11,11 +11,7 @@ from pathlib import Path
 
 import support
 
-FLAGS = """
-import tensorflow as tf
-print(*tf.sysconfig.get_compile_flags())
-print(*tf.sysconfig.get_link_flags())
-"""
+FLAGS_SCRIPT = Path(__file__).with_name("tensorflow_flags.py")
 
 
 def spawn_time(command, env):
@@ -33,7 +29,7 @@ class Nvcc:
     def __init__(self, scratch, cores):
         self.scratch, self.cores = scratch, cores
         asked = subprocess.run(
-            [sys.executable, "-c", FLAGS], capture_output=True, text=True, check=True
+            [sys.executable, FLAGS_SCRIPT], capture_output=True, text=True, check=True
         )
         compile_flags, self.link_flags = (line.split() for line in asked.stdout.splitlines())
         # nvcc must see its own CUDA headers, not the copy that TensorFlow bundles.

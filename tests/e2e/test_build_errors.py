@@ -186,7 +186,7 @@ def test_a_compiler_that_fails_for_no_fault_of_the_source(
 def editable(opkiln, tmp_path):
     """A Python whose TensorFlow is links to the real one's files, and that TensorFlow's folder."""
     code = "import importlib.util as u; print(u.find_spec('tensorflow').origin)"
-    real = Path(opkiln.script(code).stdout.strip()).parent
+    real = Path(opkiln.one_liner(code).stdout.strip()).parent
     opkiln.execute(opkiln.python, "-m", "venv", "--without-pip", tmp_path / "venv")
     (site,) = (tmp_path / "venv").glob("lib/python*/site-packages")
     for record in real.parent.glob("tensorflow*.dist-info"):

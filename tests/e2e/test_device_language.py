@@ -157,7 +157,7 @@ def facts_in(path):
 def test_stand_ins_agree_with_the_real_headers(opkiln, tmp_path):
     facts, ptx = LANGUAGE / "facts.cu", tmp_path / "facts.ptx"
     find = "import importlib.util as u; print(u.find_spec('tensorflow').origin, end='')"
-    include = Path(opkiln.script(find).stdout).parent / "include"
+    include = Path(opkiln.one_liner(find).stdout).parent / "include"
     flags = "-w -ccbin g++ -std=c++17 -DNDEBUG --expt-relaxed-constexpr -arch=compute_80 -ptx"
     opkiln.execute(MATCHING_NVCC, *flags.split(), "-I", include, facts, "-o", ptx)
     (library,) = opkiln.build("--arch", "compute_80", "--device-compiler", "nvrtc", facts)

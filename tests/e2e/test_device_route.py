@@ -15,16 +15,6 @@ KERNEL = (
     "__global__ void fill(float* y) {\n  *y = 1;\n}\nvoid run(float* y) { fill<<<1, 1>>>(y); }\n"
 )
 
-# Calls a library's C function, with TensorFlow's library loaded but not imported.
-CALL = """
-import ctypes, glob, importlib.util, os, sys
-folder = importlib.util.find_spec("tensorflow").submodule_search_locations[0]
-ctypes.CDLL(glob.glob(folder + "/libtensorflow_framework.so*")[0], os.RTLD_LAZY)
-for first in sys.argv[3:]:
-    ctypes.CDLL(first, os.RTLD_GLOBAL)
-print(ctypes.CDLL(sys.argv[1])[sys.argv[2]]())
-"""
-
 ACCEPTED = {
     "unnamed and defaulted parameters": """
         template <class, int = 2, class... Rest>
@@ -159,7 +149,7 @@ def test_nvcc_takes_headers_from_outside_the_sources_folder(opkiln, tmp_path):
     text = '#include "../a b é/far.h"\nextern "C" int ask() { return far; }\n'
     (tmp_path / "src" / "op.cu").write_text(text + KERNEL, encoding="utf-8")
     [library] = opkiln.build(tmp_path / "src/op.cu", "--device-compiler", "nvcc", env=WITH_NVCC)
-    assert opkiln.script(CALL, library["path"], "ask").stdout == "5\n"
+    assert opkiln.script("call_function.py", library["path"], "ask").stdout == "5\n"
 
 
 @needs_nvcc
@@ -168,7 +158,7 @@ def test_nvcc_takes_a_vector_made_of_two_numbers(opkiln, source):
         __global__ void k(float* p) { *p = Eigen::Vector2f(p[0], p[1]).sum(); }
         extern "C" int ask() { return Eigen::Vector2i(3, 4).squaredNorm(); }""")
     [library] = opkiln.build(path, "--device-compiler", "nvcc", env=WITH_NVCC)
-    assert opkiln.script(CALL, library["path"], "ask").stdout == "25\n"
+    assert opkiln.script("call_function.py", library["path"], "ask").stdout == "25\n"
 
 
 def test_a_mistake_in_a_kernel_is_not_retried(opkiln, source):
@@ -225,7 +215,7 @@ def test_a_call_of_the_driver_builds_where_there_is_no_driver(opkiln, source, tm
     [library] = opkiln.build(source(KERNEL + text), "--arch", "sm_90")
     driver = support.mock_driver(tmp_path / "driver", 12040, [90])
     code = "import sys, trees; print(trees.call(sys.argv[1], 'ask'))"
-    done = opkiln.script(code, library["path"], cwd=Path(__file__).parent, env=driver)
+    done = opkiln.one_liner(code, library["path"], cwd=Path(__file__).parent, env=driver)
     assert done.stdout == "12040\n"
 
 
@@ -276,13 +266,13 @@ def test_a_function_without_a_return_statement_still_returns(opkiln, tmp_path, c
         'bool set(int* y) { *y = 7; }\nextern "C" int get() { int y = 0; set(&y); return y; }\n'
     )
     [library] = opkiln.build(tmp_path / "op.cc", "--cxx", compiler)
-    assert opkiln.script(CALL, library["path"], "get").stdout == "7\n"
+    assert opkiln.script("call_function.py", library["path"], "get").stdout == "7\n"
 
 
 def test_detected_conventions_are_tensorflows_own(opkiln, source):
     listing = opkiln("build", "--print-commands", source(KERNEL)).stdout
     code = "import tensorflow as tf; print(*tf.sysconfig.get_compile_flags()[1:])"
-    flags = opkiln.script(code).stdout.replace("--std", "-std").split()
+    flags = opkiln.one_liner(code).stdout.replace("--std", "-std").split()
     assert flags
     assert set(flags) <= set(listing.split())
 
@@ -318,7 +308,7 @@ def test_each_launch_reaches_its_own_registered_kernel(opkiln, tmp_path, compile
     [library] = opkiln.build(tmp_path / "op.cu", "--cxx", compiler)
     recorder = tmp_path / "recorder.so"
     opkiln.execute("cc", "-shared", "-fPIC", "-xc", "-", "-o", recorder, input=RECORDING_RUNTIME)
-    shown = opkiln.script(CALL, library["path"], "run", recorder).stdout
+    shown = opkiln.script("call_function.py", library["path"], "run", recorder).stdout
     assert [line for line in shown.splitlines() if not line.lstrip("-").isdigit()] == [
         "image ba55ed50",
         "variable table 12",

@@ -343,16 +343,7 @@ def test_the_real_loader_agrees(opkiln, framework, tmp_path):
         shared(tmp_path / "abi.so", USES_STRING, "-D_GLIBCXX_USE_CXX11_ABI=0", framework),
         shared(tmp_path / "needy.so", "", helper),
     ]
-    code = """if True:
-        import sys, tensorflow as tf
-        for path in sys.argv[1:]:
-            try:
-                tf.load_op_library(path)
-                print(True)
-            except tf.errors.NotFoundError:
-                print(False)
-    """
-    loaded = opkiln.script(code, *libraries).stdout.split()
+    loaded = opkiln.script("try_loading.py", *libraries).stdout.split()
     assert loaded == [str(explain(opkiln, library)["sound"]) for library in libraries]
     assert set(loaded) == {"True", "False"}
 

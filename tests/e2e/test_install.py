@@ -9,21 +9,11 @@ import sysconfig
 
 import pytest
 
-from support import EXAMPLES, ROOT
+from support import EXAMPLES, ROOT, SCRIPTS
 
 PROGRAMS = ["opkiln", "opkiln-worker", "opkilnd"]
 # What any machine that runs TensorFlow has.
 SYSTEM_LIBRARIES = r"lib(c|m|dl|rt|pthread|resolv|z|gcc_s|stdc\+\+)\.so"
-
-EXAMPLE = """
-import sys
-import opkiln, tensorflow as tf
-from opkiln._client import executable
-assert opkiln.__file__.startswith(sys.prefix) and executable() == sys.prefix + "/bin/opkiln"
-assert tf.__version__
-from bias_act import bias_act
-print(bias_act([[1.0, -3.0]], [1.0, 1.0], alpha=0.5).numpy().tolist())
-"""
 
 
 @pytest.fixture
@@ -54,7 +44,9 @@ def check_installation(opkiln, prefix):
     shutil.copytree(EXAMPLES / "bias_act", prefix.parent / "bias_act")
     env = dict.fromkeys(["PYTHONPATH", "OPKILN_EXECUTABLE", "OPKILN_PYTHON"])
     env["OPKILN_DAEMON"] = "off"
-    done = opkiln.execute(prefix / "bin/python", "-c", EXAMPLE, cwd=prefix.parent, env=env)
+    done = opkiln.execute(
+        prefix / "bin/python", SCRIPTS / "use_installation.py", cwd=prefix.parent, env=env
+    )
     assert done.stdout == "[[2.0, -1.0]]\n"
 
 

@@ -16,7 +16,7 @@ import machines
 import remotes
 from machines import write_op
 from remotes import SECRET, wait_until
-from support import CASES
+from support import CASES, SCRIPTS
 
 
 @pytest.fixture(scope="module")
@@ -124,12 +124,10 @@ def test_a_node_with_no_compiler_runs_what_another_built(opkiln, machine, keys, 
 
     node("build", *flags, "--no-build", "--arch", "sm_90", "-o", tmp_path / "model.so", **here)
     shutil.rmtree(node.cache)
-    load = (
-        "import sys; sys.modules['opkiln'] = None; import tensorflow as tf\n"
-        "print(tf.__file__, *dir(tf.load_op_library(sys.argv[1])))"
-    )
-    shown = opkiln.execute(python, "-c", load, tmp_path / "model.so").stdout.split()
-    assert shown[0].startswith(str(environment)) and "soft_gap" in shown
+    shown = opkiln.execute(python, SCRIPTS / "run_without_opkiln.py", tmp_path / "model.so")
+    tensorflow, result = shown.stdout.splitlines()
+    assert tensorflow.startswith(str(environment))
+    assert float(result) == pytest.approx(6)
 
 
 def test_nginx_with_basic_authentication(builder, machine, op, nginx):

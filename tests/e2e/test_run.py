@@ -2,6 +2,7 @@
 
 import glob
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import sys
 import pytest
 
 from op_sources import SHIFT_CUDA, SHIFT_HOST, scale, write
+from support import SCRIPTS
 
 
 @pytest.fixture
@@ -47,7 +49,7 @@ def test_the_nvcc_shim_is_where_scripts_expect_a_toolkit(run):
 
 
 def test_the_users_sitecustomize_still_runs(run, opkiln, tmp_path):
-    write(tmp_path, {"site/sitecustomize.py": "import os\nmine = True\nos.write(1, b'ran\\n')"})
+    write(tmp_path, {"site/sitecustomize.py": "mine = True; print('ran', flush=True)"})
     code = "import sitecustomize, sys; print(sitecustomize.mine, 'opkiln' in sys.modules)"
     env = {"PYTHONPATH": tmp_path / "site"}
     assert run("--", sys.executable, "-c", code, env=env).stdout == "ran\nTrue True\n"
@@ -60,16 +62,10 @@ def test_the_users_sitecustomize_still_runs(run, opkiln, tmp_path):
 
 def test_a_python_without_opkiln_gets_that_package_alone(run, tmp_path):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare"], check=True)
-    code = """
-import importlib.util, opkiln
-assert not importlib.util.find_spec("pytest")
-try:
-    opkiln.build("scale.cc")
-except opkiln.BuildError as error:
-    print(error.kind)
-"""
     write(tmp_path, {"scale.cc": scale(3)})
-    done = run("--", "bare/bin/python", "-c", code, env={"PYTHONPATH": None})
+    done = run(
+        "--", "bare/bin/python", SCRIPTS / "build_without_tensorflow.py", env={"PYTHONPATH": None}
+    )
     assert (done.stdout, done.stderr) == ("no-tensorflow\n", "")
 
 
@@ -101,42 +97,14 @@ def files_in(folder):
 
 
 def test_repositories_that_expect_a_library_at_a_path(run, opkiln, tmp_path):
+    shutil.copytree(SCRIPTS / "repositories", tmp_path, dirs_exist_ok=True)
     write(
         tmp_path,
         {
-            # It changes folder, and compiles for itself if the load fails.
             "flow/ops/shift_op.cc": SHIFT_HOST,
             "flow/ops/shift_op.cu.cc": SHIFT_CUDA,
-            "flow/src/flow_ops.py": """
-import os, tensorflow as tf
-back = os.getcwd()
-os.chdir(os.path.join(os.path.dirname(__file__), "../ops"))
-try:
-    ops = tf.load_op_library("./shift_op.so")
-except:
-    raise SystemExit("it would have compiled")
-os.chdir(back)
-""",
-            # Bazel's layout, and TensorFlow's internal loader.
             "bazel/scale/cc/kernels/scale.cc": scale(3),
-            "bazel/scale/python/ops/scale_ops.py": """
-from tensorflow.python.framework import load_library
-from tensorflow.python.platform import resource_loader
-ops = load_library.load_op_library(resource_loader.get_path_to_datafile("_scale_ops.so"))
-""",
-            # It checks that the file exists, so it is told where the library is.
             "cmake/src/tenfold.cc": scale(10, op="Tenfold"),
-            "cmake/python/told_ops.py": """
-import os, tensorflow as tf
-assert os.path.isfile(os.environ["TOLD_LIB"])
-ops = tf.load_op_library(os.environ["TOLD_LIB"])
-""",
-            "train.py": """
-import os, sys
-sys.path += map(os.path.abspath, ["flow/src", "bazel/scale/python/ops", "cmake/python"])
-import flow_ops, scale_ops, told_ops
-print(float(told_ops.ops.tenfold(flow_ops.ops.shift(scale_ops.ops.scale(2.0)))))
-""",
         },
     )
     before = files_in(tmp_path)
@@ -145,26 +113,11 @@ print(float(told_ops.ops.tenfold(flow_ops.ops.shift(scale_ops.ops.scale(2.0)))))
     assert files_in(tmp_path) == before
 
 
-PLUGIN_LOADER = """
-import hashlib, os, shutil, subprocess, tempfile
-import tensorflow as tf
-
-nvcc = "nvcc --disable-warnings --include-path '%s' shift.cu " % tf.sysconfig.get_include()
-with tempfile.TemporaryDirectory() as scratch:
-    keep = " --keep --keep-dir " + scratch
-    subprocess.check_call(nvcc + "--preprocess -o %s/text.cu" % scratch + keep, shell=True)
-    name = "./shift_%s.so" % hashlib.md5(open(scratch + "/text.cu", "rb").read()).hexdigest()
-    flags = "--compiler-options '-fPIC -D_GLIBCXX_USE_CXX11_ABI=0' --gpu-architecture=sm_75"
-    subprocess.check_call(nvcc + flags + " --shared -o %s/made.so" % scratch + keep, shell=True)
-    shutil.copyfile(scratch + "/made.so", name)
-print(float(tf.load_op_library(name).shift(1.0)))
-"""
-
-
 @pytest.mark.parametrize("age", ["new", "old"])
 def test_a_loader_that_calls_nvcc_gets_a_library_for_its_own_python(run, tmp_path, age):
     python = sys.executable if age == "new" else os.environ.get("OPKILN_TEST_OLD_PYTHON")
     if not python:
         pytest.skip("OPKILN_TEST_OLD_PYTHON names no environment with an old TensorFlow")
-    write(tmp_path, {"shift.cu": SHIFT_HOST + SHIFT_CUDA, "loader.py": PLUGIN_LOADER})
+    write(tmp_path, {"shift.cu": SHIFT_HOST + SHIFT_CUDA})
+    shutil.copy(SCRIPTS / "plugin_loader.py", tmp_path / "loader.py")
     assert run("--", python, "loader.py").stdout == "8.0\n"

@@ -29,7 +29,7 @@ def test_a_script_of_2017_yields_a_library_that_loads(opkiln, tmp_path):
     for stale in ("-arch=sm_35", "_ABI=0", "/gone/python2.7", "/gone/cuda-8.0/lib64"):
         assert stale in note
     load = "import tensorflow as tf; print(dir(tf.load_op_library('./tf_ring_smear_so.so')))"
-    assert "ring_smear" in opkiln.script(load, cwd=tmp_path).stdout
+    assert "ring_smear" in opkiln.one_liner(load, cwd=tmp_path).stdout
 
 
 def test_each_object_keeps_its_flags_through_an_archive(opkiln, tmp_path):
