@@ -1,6 +1,7 @@
 """Libraries of the release that could miscompile CUDA are never served, and a miss says why.
 
 That release's records are made from today's: they differ in their keys, and lack one ingredient.
+test_release_0_1_0.py opens files that it really wrote.
 """
 
 import hashlib
@@ -86,11 +87,3 @@ def test_only_that_release_is_blamed(rig, unsafe):
     said = rig("why", "op.cc").stdout
     assert "file op.cc changed" in said
     assert (SAYING in said, "opkiln changed" in said) == (unsafe, not unsafe)
-
-
-def test_its_cache_opens_whole(rig):
-    age(rig)
-    rig("cache", "verify")
-    rig("cache", "gc")
-    assert json.loads(rig("cache", "stats", "--json").stdout)["libraries"] == 1
-    assert "abababab" in rig("cache", "ls").stdout
