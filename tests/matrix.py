@@ -17,7 +17,19 @@ from pathlib import Path
 import support
 from support import CASE_NAMES, CASES, CASES_FOR_CPU, ROOT, RUN_CASE, case_sources
 
+SEES_GPU = (
+    "import tensorflow as tf; print(bool(tf.config.experimental.list_physical_devices('GPU')))"
+)
 HAS_CUDA = "import tensorflow as tf; print(tf.test.is_built_with_cuda())"
+
+# The outcomes that do not fail the run, and how the summary words them.
+TOLERATED = {
+    "right": "right",
+    "right-on-cpu": "right on the CPU (any GPU kernels SKIPPED: TensorFlow sees no GPU)",
+    "unchecked": "loaded (numbers SKIPPED: TensorFlow sees no GPU)",
+    "no-cuda": "SKIPPED (this TensorFlow has no CUDA)",
+    "no-nvcc": "SKIPPED (no nvcc that suits this TensorFlow)",
+}
 
 
 def cuda(major, version="*"):
@@ -64,7 +76,7 @@ def install(name):
 
 
 def try_cases(opkiln, python, compiler, names):
-    """Each case's outcome: right, loaded, failed, or the kind of its build's error."""
+    """Each case's outcome: a word of run_case.py's, `crashed`, or the kind of its build's error."""
     outcomes, pairs = {}, {}
     for name in names:
         arguments = ["--json", "--python", python, "--cxx", compiler, *case_sources(name)]
@@ -76,10 +88,19 @@ def try_cases(opkiln, python, compiler, names):
             pairs[name] = (CASES / name, answer["libraries"][0]["path"])
     words = [word for pair in pairs.values() for word in pair]
     done = opkiln.execute(python, RUN_CASE, *words, check=False)
-    outcomes.update(zip(pairs, done.stdout.split() + ["failed"] * len(pairs)))
-    if "failed" in outcomes.values():
+    outcomes.update(zip(pairs, done.stdout.split() + ["crashed"] * len(pairs)))
+    if {"wrong", "unloadable", "crashed"} & set(outcomes.values()):
         print(done.stderr[-3000:], file=sys.stderr)
     return outcomes
+
+
+def summary(outcomes, sees_gpu):
+    """A line for each outcome, with its cases."""
+    cases = {}
+    for name, outcome in outcomes.items():
+        outcome = "right-on-cpu" if outcome == "right" and not sees_gpu else outcome
+        cases.setdefault(TOLERATED.get(outcome, f"FAILED ({outcome})"), []).append(name)
+    return "\n".join(f"  {label}: {' '.join(names)}" for label, names in sorted(cases.items()))
 
 
 def main():
@@ -95,13 +116,14 @@ def main():
         for release in options.releases:
             python = install(release) if release in RELEASES else release
             has_cuda = opkiln.execute(python, "-c", HAS_CUDA).stdout.strip() == "True"
-            names = [n for n in options.cases.split(",") if has_cuda or n in CASES_FOR_CPU]
+            sees_gpu = opkiln.execute(python, "-c", SEES_GPU).stdout.strip() == "True"
+            wanted = options.cases.split(",")
+            names = [name for name in wanted if has_cuda or name in CASES_FOR_CPU]
             for compiler in options.compilers.split(","):
-                outcomes = try_cases(opkiln, python, compiler, names)
-                by_kind = {k: [n for n in outcomes if outcomes[n] == k] for k in outcomes.values()}
-                summary = "; ".join(f"{k}: {' '.join(v)}" for k, v in sorted(by_kind.items()))
-                print(f"{release}, {compiler}: {summary}", flush=True)
-                good &= set(by_kind) <= {"right", "loaded", "no-nvcc"}
+                outcomes = dict.fromkeys(wanted, "no-cuda")
+                outcomes.update(try_cases(opkiln, python, compiler, names))
+                print(f"{release}, {compiler}:\n{summary(outcomes, sees_gpu)}", flush=True)
+                good &= set(outcomes.values()) <= set(TOLERATED)
         opkiln("stop", check=False)
     return int(not good)
 

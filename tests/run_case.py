@@ -1,4 +1,9 @@
-"""Load a case's library and check its numbers. Prints `right`, or `loaded` for want of a GPU.
+"""Load a case's library and check its numbers. Prints one word for each case:
+
+    right        the numbers are right; without a GPU, that covers the CPU kernels only
+    wrong        the library loaded, and its check failed
+    unchecked    the library loaded, and its check needs a GPU that TensorFlow does not see
+    unloadable   the library did not load, or lacks one of its ops
 
 usage: python run_case.py CASE_FOLDER LIBRARY
 
@@ -16,12 +21,20 @@ import tensorflow as tf
 
 def run(folder, library):
     case = runpy.run_path(f"{folder}/check.py")
-    ops = tf.load_op_library(library)
-    for name in case["OPS"]:
-        getattr(ops, name)
+    try:
+        ops = tf.load_op_library(library)
+        for name in case["OPS"]:
+            getattr(ops, name)
+    except Exception:
+        traceback.print_exc()
+        return "unloadable"
     if case["NEEDS_GPU"] and not tf.config.experimental.list_physical_devices("GPU"):
-        return "loaded"
-    case["check"](ops, tf, np)
+        return "unchecked"
+    try:
+        case["check"](ops, tf, np)
+    except Exception:
+        traceback.print_exc()
+        return "wrong"
     return "right"
 
 
@@ -29,8 +42,4 @@ if __name__ == "__main__":
     if not tf.executing_eagerly():
         tf.compat.v1.enable_eager_execution()
     for pair in zip(sys.argv[1::2], sys.argv[2::2]):
-        try:
-            print(run(*pair), flush=True)
-        except Exception:
-            traceback.print_exc()
-            print("failed", flush=True)
+        print(run(*pair), flush=True)

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-COMPILERS = [name for name in ("g++", "clang++") if shutil.which(name)]
-needs_clang = pytest.mark.skipif("clang++" not in COMPILERS, reason="clang++ is not installed")
+from marks import COMPILERS, needs_clang
 
 
 def fail(opkiln, folder, files, *flags, **options):

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-import support
 from marks import needs_nvcc, needs_old
 from support import CASE_NAMES, CASES, CASES_FOR_CPU, OLD_PYTHON, RUN_CASE, WITH_NVCC, case_sources
 
 THROUGH_NVRTC = [name for name in CASE_NAMES if name != "library_kernels"]
+LOADED = ("right", "wrong", "unchecked")  # see run_case.py
 
 
 def outcomes(opkiln, libraries, python=None, env=None):
@@ -32,11 +32,20 @@ def results(opkiln, built):
 
 
 @pytest.mark.parametrize("name", THROUGH_NVRTC)
-def test_builds_through_nvrtc_loads_and_then_hits(opkiln, built, results, name):
+def test_builds_through_nvrtc_and_then_hits(opkiln, built, name):
     assert built[name]["device_compiler"] == (None if name == "cpu_only" else "nvrtc")
-    assert results[name] in (["right"] if name in CASES_FOR_CPU else ["right", "loaded"])
     [again] = opkiln.build(*case_sources(name))
     assert (again["cache"], again["path"]) == ("hit", built[name]["path"])
+
+
+@pytest.mark.parametrize("name", THROUGH_NVRTC)
+def test_loads_with_all_its_ops(results, name):
+    assert results[name] in LOADED
+
+
+@pytest.mark.parametrize("name", CASES_FOR_CPU)
+def test_numbers_on_the_cpu(results, name):
+    assert results[name] == "right"
 
 
 @pytest.mark.gpu
@@ -50,7 +59,7 @@ def test_numbers_on_the_detected_gpu(built, results, name):
 def test_default_stream_is_wrong_without_fences(opkiln, built):
     only = {"default_stream": built["default_stream"]}
     result, log = outcomes(opkiln, only, env={"OPKILN_FENCES": "off"})
-    assert result == {"default_stream": "failed"}
+    assert result == {"default_stream": "wrong"}
     assert "wrong numbers in" in log
 
 
@@ -66,25 +75,39 @@ def test_notes_say_where_fences_apply(built):
     assert not any("fenced" in note for note in built["one_file"]["notes"])
 
 
-def test_verbose_lists_each_bridge(opkiln, built):
+def test_verbose_lists_bridges(opkiln, built):
     listed = opkiln("build", "-v", *case_sources("tf1_api")).stderr
     for bridge in ("Status::OK() at bucket_power_op.cc:", "cuda_kernel_helper.h", "eigen3"):
         assert bridge in listed
 
 
 def test_libraries_hold_no_path_of_this_machine(opkiln, built):
-    content = Path(built["tf1_api"]["path"]).read_bytes()
-    for path in (CASES, opkiln.cache, Path(opkiln.python).parent.parent):
-        assert bytes(path) not in content
+    for name, library in built.items():
+        content = Path(library["path"]).read_bytes()
+        for path in (CASES, opkiln.cache, Path(opkiln.python).parent.parent):
+            assert bytes(path) not in content, (name, path)
+
+
+@pytest.fixture(scope="module")
+def through_nvcc(opkiln):
+    """The case that NVRTC cannot compile: its library and its outcome."""
+    [library] = opkiln.build(*case_sources("library_kernels"), env=WITH_NVCC)
+    return library, outcomes(opkiln, {"library_kernels": library})[0]["library_kernels"]
 
 
 @needs_nvcc
-def test_nvcc_takes_what_nvrtc_cannot(opkiln):
-    [library] = opkiln.build(*case_sources("library_kernels"), env=WITH_NVCC)
+def test_nvcc_takes_what_nvrtc_cannot_and_it_loads(through_nvcc):
+    library, outcome = through_nvcc
     assert library["device_compiler"] == "nvcc"
     assert any("by nvcc" in note and "thrust" in note for note in library["notes"])
-    result = outcomes(opkiln, {"library_kernels": library})[0]["library_kernels"]
-    assert result == ("right" if support.has_gpu() else "loaded")
+    assert outcome in LOADED
+
+
+@pytest.mark.gpu
+@needs_nvcc
+def test_numbers_of_what_nvcc_took(through_nvcc):
+    _, outcome = through_nvcc
+    assert outcome == "right"
 
 
 @pytest.mark.gpu
@@ -101,7 +124,7 @@ def test_cpu_flag_builds_the_cpu_kernels(opkiln):
     libraries = {name: opkiln.build("--cpu", *case_sources(name))[0] for name in names}
     assert [library["device_compiler"] for library in libraries.values()] == [None, None]
     result = outcomes(opkiln, libraries, env={"CUDA_VISIBLE_DEVICES": "-1"})[0]
-    assert result == {"functor_pair": "right", "default_stream": "loaded"}
+    assert result == {"functor_pair": "right", "default_stream": "unchecked"}
 
 
 @needs_old

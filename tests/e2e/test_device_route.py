@@ -2,18 +2,20 @@
 
 import json
 import re
+import struct
 from pathlib import Path
 
 import pytest
 import trees
 
 import support
-from marks import needs_nvcc
+from marks import COMPILERS, needs_clang, needs_nvcc
 from support import WITH_NVCC
 
 KERNEL = (
     "__global__ void fill(float* y) {\n  *y = 1;\n}\nvoid run(float* y) { fill<<<1, 1>>>(y); }\n"
 )
+FAT_BINARY_START = struct.pack("<IH", 0xBA55ED50, 1)  # its magic number and version
 
 ACCEPTED = {
     "unnamed and defaulted parameters": """
@@ -119,18 +121,37 @@ def steps(opkiln, *args):
     return set(re.findall(r"run: .*?(host\.o|device\.image)", opkiln("build", "-v", *args).stderr))
 
 
+def build_accepted(opkiln, folder, name, *flags):
+    (folder / "op.cu").write_text(ACCEPTED[name])
+    return opkiln.build(folder / "op.cu", "--device-compiler", "nvrtc", *flags)[0]
+
+
+def device_code(library):
+    """The fat binary in a library, which has the kernels' names, parameters and instructions."""
+    content = Path(library["path"]).read_bytes()
+    [start] = [found.start() for found in re.finditer(re.escape(FAT_BINARY_START), content)]
+    header, size = struct.unpack_from("<HQ", content, start + len(FAT_BINARY_START))
+    return content[start + header : start + header + size]
+
+
 @pytest.mark.parametrize("name", ACCEPTED)
-def test_nvrtc_takes(opkiln, source, name):
-    [library] = opkiln.build(source(ACCEPTED[name]), "--device-compiler", "nvrtc")
+def test_nvrtc_takes(opkiln, tmp_path, name):
+    library = build_accepted(opkiln, tmp_path, name)
     assert library["device_compiler"] == "nvrtc"
     assert not any("g++" in note for note in library["notes"])
 
 
-def test_gcc_splits_as_clang_does(opkiln, tmp_path):
-    for number, text in enumerate(ACCEPTED.values()):
-        (tmp_path / f"f{number}.cu").write_text(re.sub(r"\b(run|k)\b", rf"\g<1>{number}", text))
-    [library] = opkiln.build(*tmp_path.glob("*.cu"), "--cxx", "g++", "--device-compiler", "nvrtc")
-    assert library["device_compiler"] == "nvrtc"
+@needs_clang
+@pytest.mark.parametrize("name", ACCEPTED)
+def test_gcc_and_clang_builds_have_the_same_device_code(opkiln, tmp_path, name):
+    """The host compiler's object decides which kernels exist, so the two could well differ."""
+    gcc, clang = (
+        build_accepted(opkiln, tmp_path, name, "--cxx", cxx) for cxx in ("g++", "clang++")
+    )
+    assert b"clang version" in Path(clang["path"]).read_bytes()
+    assert b"clang version" not in Path(gcc["path"]).read_bytes()
+    assert re.search(rb"\.(entry |text\.)_Z", device_code(gcc)), "it has no kernel"
+    assert device_code(gcc) == device_code(clang)
 
 
 @pytest.mark.parametrize("construct", NEEDS_NVCC)
@@ -260,7 +281,7 @@ def test_a_file_as_windows_saves_it_gives_the_same_library(opkiln, tmp_path):
     assert paths[0] == paths[1]
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+@pytest.mark.parametrize("compiler", COMPILERS)
 def test_a_function_without_a_return_statement_still_returns(opkiln, tmp_path, compiler):
     (tmp_path / "op.cc").write_text(
         'bool set(int* y) { *y = 7; }\nextern "C" int get() { int y = 0; set(&y); return y; }\n'
@@ -300,7 +321,7 @@ int cudaLaunchKernel(const void* stub, struct dim3 grid, struct dim3 block, int*
 """
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+@pytest.mark.parametrize("compiler", COMPILERS)
 def test_each_launch_reaches_its_own_registered_kernel(opkiln, tmp_path, compiler):
     (tmp_path / "op.cu").write_text("""__constant__ int table[3];
         template <int N> static __global__ void k(int) {}

@@ -34,6 +34,11 @@ def old_includes():
     return list(prefix.glob("lib/*/site-packages/nvidia/cuda_runtime/include")) if prefix else []
 
 
+needs_cu11 = pytest.mark.skipif(
+    not old_includes(), reason="there is no old TensorFlow with opkiln[cu11]"
+)
+
+
 def cuda_includes():
     """The folders with a cuda_runtime_api.h: that of TensorFlow's CUDA first."""
     package = Path(importlib.util.find_spec("tensorflow").origin).parent
@@ -153,7 +158,9 @@ def spellings(bench):
 
 @pytest.mark.parametrize("per_thread", [False, True])
 @pytest.mark.parametrize(
-    "include", cuda_includes() + old_includes(), ids=lambda folder: folder.parts[-2]
+    "include",
+    cuda_includes() + (old_includes() or [pytest.param(None, id="cuda_runtime", marks=needs_cu11)]),
+    ids=lambda folder: folder.parts[-2],
 )
 def test_the_table_has_every_call_of_the_header(include, per_thread):
     rows, seen = table(include), 0
@@ -188,7 +195,7 @@ def test_guards_on_the_nvcc_route(bench):
     bench.assert_all_guarded(library, IN_CXX + IN_C)
 
 
-@pytest.mark.skipif(not old_includes(), reason="there is no old TensorFlow with opkiln[cu11]")
+@needs_cu11
 def test_guards_on_old_tensorflow_with_gcc(opkiln, mock):
     old = Bench(opkiln, mock, OLD_PYTHON, "--cxx", "g++")
     old.assert_all_guarded(old.build(*case_sources("kernel_spellings")), IN_CXX)
@@ -290,5 +297,5 @@ def test_no_note_says_fenced_without_a_guarded_kernel(bench):
 def test_the_spellings_are_wrong_without_fences(opkiln, spellings):
     pair = [CASES / "kernel_spellings", spellings["path"]]
     done = opkiln.execute(opkiln.python, RUN_CASE, *pair, env={"OPKILN_FENCES": "off"})
-    assert done.stdout.split() == ["failed"]
+    assert done.stdout.split() == ["wrong"]
     assert "wrong numbers in" in done.stderr

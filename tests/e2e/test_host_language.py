@@ -1,17 +1,15 @@
 """What <opkiln/cuda_host.h> gives host code, compared with what nvcc gives it."""
 
-import shutil
 import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from marks import needs_matching_nvcc
+from marks import COMPILERS, needs_matching_nvcc
 from support import MATCHING_NVCC, PATIENCE, ROOT
 
 LANGUAGE = Path(__file__).parent / "language"
-COMPILERS = [name for name in ("g++", "clang++") if shutil.which(name)]
 
 pytestmark = needs_matching_nvcc
 

@@ -75,9 +75,15 @@ def without_gpu(request, oracle):
 
 
 @needs_matching_nvcc
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in OTHER_MACHINE_CODE])
 def test_code_and_calls_are_nvccs(without_gpu, name):
-    check(name, without_gpu[name].result(), [trace.CODE] if name in OTHER_MACHINE_CODE else [])
+    check(name, without_gpu[name].result())
+
+
+@needs_matching_nvcc
+@pytest.mark.parametrize("name", OTHER_MACHINE_CODE)
+def test_calls_are_nvccs_though_the_code_may_differ(without_gpu, name):
+    check(name, without_gpu[name].result(), excused=[trace.CODE])
 
 
 @pytest.mark.gpu

@@ -44,7 +44,7 @@ def test_only_the_first_request_starts_a_command(python):
 
 
 def test_a_stopped_daemon_is_replaced(python, fresh):
-    env = {"OPKILN_SOCKET": fresh.env["OPKILN_SOCKET"], "STOP": fresh.exe}
+    env = {"OPKILN_SOCKET": fresh.env["OPKILN_SOCKET"], "COMMAND": fresh.exe}
     python("a_stopped_daemon_is_replaced", env=env)
 
 

@@ -4,6 +4,7 @@ usage: python python_client.py FUNCTION [ARGUMENT]...
 """
 
 import io
+import json
 import multiprocessing
 import os
 import pathlib
@@ -73,10 +74,15 @@ def only_the_first_request_starts_a_command():
     assert opkiln.build("a.cc") == opkiln.build("a.cc") == path and len(started) == 2
 
 
+def daemon(verb):
+    return json.loads(subprocess.check_output([os.environ["COMMAND"], verb, "--json"]))
+
+
 def a_stopped_daemon_is_replaced():
     path = opkiln.build("a.cc")
-    assert os.system('"$STOP" stop') == 0
+    stopped = daemon("stop")["pid"]
     assert opkiln.build("a.cc") == path
+    assert daemon("status")["pid"] != stopped
 
 
 def names_are_bytes():
@@ -87,12 +93,14 @@ def names_are_bytes():
     for _ in ("through the command", "through the socket"):
         path = opkiln.build(folder + b"/a.cc", output=folder + b"/a.so")
         assert os.fsencode(path).endswith(folder + b"/a.so") and answer(path) == 42
+        assert len(started) == 1
+
+
+def build(n):
+    return answer(opkiln.build("a.cc", defines={"N": n}))
 
 
 def threads_and_forks():
-    def build(n):
-        return answer(opkiln.build("a.cc", defines={"N": n}))
-
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(build, [1, 2, 1, 2, 1, 2])) == [1, 2, 1, 2, 1, 2]
     with multiprocessing.get_context("fork").Pool(3) as pool:
