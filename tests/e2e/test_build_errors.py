@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-COMPILERS = [name for name in ("g++", "clang++") if shutil.which(name)]
-needs_clang = pytest.mark.skipif("clang++" not in COMPILERS, reason="clang++ is not installed")
+from marks import COMPILERS, needs_clang
 
 
 def fail(opkiln, folder, files, *flags, **options):
@@ -186,7 +185,7 @@ def test_a_compiler_that_fails_for_no_fault_of_the_source(
 def editable(opkiln, tmp_path):
     """A Python whose TensorFlow is links to the real one's files, and that TensorFlow's folder."""
     code = "import importlib.util as u; print(u.find_spec('tensorflow').origin)"
-    real = Path(opkiln.script(code).stdout.strip()).parent
+    real = Path(opkiln.one_liner(code).stdout.strip()).parent
     opkiln.execute(opkiln.python, "-m", "venv", "--without-pip", tmp_path / "venv")
     (site,) = (tmp_path / "venv").glob("lib/python*/site-packages")
     for record in real.parent.glob("tensorflow*.dist-info"):

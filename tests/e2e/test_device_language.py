@@ -100,7 +100,7 @@ REFUSED = {
     "a NaN with a payload": 'p[0] = __builtin_nanf("1");',
     "an overload with a comparator": "p[0] = std::clamp(1, 2, 3, std::less<int>());",
     "an overload for long double": "p[0] = sizeof(floor(2.5L));",
-    "the unsigned kin of an enumeration": "enum E : int { e }; p[0] = std::make_unsigned_t<E>(1);",
+    "the unsigned counterpart of an enumeration": "enum E : int { e }; p[0] = std::make_unsigned_t<E>(1);",
     "a function that nvcc leaves out": "p[0] = std::isnormal(p[1]);",
 }
 
@@ -157,7 +157,7 @@ def facts_in(path):
 def test_stand_ins_agree_with_the_real_headers(opkiln, tmp_path):
     facts, ptx = LANGUAGE / "facts.cu", tmp_path / "facts.ptx"
     find = "import importlib.util as u; print(u.find_spec('tensorflow').origin, end='')"
-    include = Path(opkiln.script(find).stdout).parent / "include"
+    include = Path(opkiln.one_liner(find).stdout).parent / "include"
     flags = "-w -ccbin g++ -std=c++17 -DNDEBUG --expt-relaxed-constexpr -arch=compute_80 -ptx"
     opkiln.execute(MATCHING_NVCC, *flags.split(), "-I", include, facts, "-o", ptx)
     (library,) = opkiln.build("--arch", "compute_80", "--device-compiler", "nvrtc", facts)

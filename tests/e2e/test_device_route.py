@@ -2,28 +2,20 @@
 
 import json
 import re
+import struct
 from pathlib import Path
 
 import pytest
 import trees
 
 import support
-from marks import needs_nvcc
+from marks import COMPILERS, needs_clang, needs_nvcc
 from support import WITH_NVCC
 
 KERNEL = (
     "__global__ void fill(float* y) {\n  *y = 1;\n}\nvoid run(float* y) { fill<<<1, 1>>>(y); }\n"
 )
-
-# Calls a library's C function, with TensorFlow's library loaded but not imported.
-CALL = """
-import ctypes, glob, importlib.util, os, sys
-folder = importlib.util.find_spec("tensorflow").submodule_search_locations[0]
-ctypes.CDLL(glob.glob(folder + "/libtensorflow_framework.so*")[0], os.RTLD_LAZY)
-for first in sys.argv[3:]:
-    ctypes.CDLL(first, os.RTLD_GLOBAL)
-print(ctypes.CDLL(sys.argv[1])[sys.argv[2]]())
-"""
+FAT_BINARY_START = struct.pack("<IH", 0xBA55ED50, 1)  # its magic number and version
 
 ACCEPTED = {
     "unnamed and defaulted parameters": """
@@ -129,18 +121,37 @@ def steps(opkiln, *args):
     return set(re.findall(r"run: .*?(host\.o|device\.image)", opkiln("build", "-v", *args).stderr))
 
 
+def build_accepted(opkiln, folder, name, *flags):
+    (folder / "op.cu").write_text(ACCEPTED[name])
+    return opkiln.build(folder / "op.cu", "--device-compiler", "nvrtc", *flags)[0]
+
+
+def device_code(library):
+    """The fat binary in a library, which has the kernels' names, parameters and instructions."""
+    content = Path(library["path"]).read_bytes()
+    [start] = [found.start() for found in re.finditer(re.escape(FAT_BINARY_START), content)]
+    header, size = struct.unpack_from("<HQ", content, start + len(FAT_BINARY_START))
+    return content[start + header : start + header + size]
+
+
 @pytest.mark.parametrize("name", ACCEPTED)
-def test_nvrtc_takes(opkiln, source, name):
-    [library] = opkiln.build(source(ACCEPTED[name]), "--device-compiler", "nvrtc")
+def test_nvrtc_takes(opkiln, tmp_path, name):
+    library = build_accepted(opkiln, tmp_path, name)
     assert library["device_compiler"] == "nvrtc"
     assert not any("g++" in note for note in library["notes"])
 
 
-def test_gcc_splits_as_clang_does(opkiln, tmp_path):
-    for number, text in enumerate(ACCEPTED.values()):
-        (tmp_path / f"f{number}.cu").write_text(re.sub(r"\b(run|k)\b", rf"\g<1>{number}", text))
-    [library] = opkiln.build(*tmp_path.glob("*.cu"), "--cxx", "g++", "--device-compiler", "nvrtc")
-    assert library["device_compiler"] == "nvrtc"
+@needs_clang
+@pytest.mark.parametrize("name", ACCEPTED)
+def test_gcc_and_clang_builds_have_the_same_device_code(opkiln, tmp_path, name):
+    """The host compiler's object decides which kernels exist, so the two could well differ."""
+    gcc, clang = (
+        build_accepted(opkiln, tmp_path, name, "--cxx", cxx) for cxx in ("g++", "clang++")
+    )
+    assert b"clang version" in Path(clang["path"]).read_bytes()
+    assert b"clang version" not in Path(gcc["path"]).read_bytes()
+    assert re.search(rb"\.(entry |text\.)_Z", device_code(gcc)), "it has no kernel"
+    assert device_code(gcc) == device_code(clang)
 
 
 @pytest.mark.parametrize("construct", NEEDS_NVCC)
@@ -159,7 +170,7 @@ def test_nvcc_takes_headers_from_outside_the_sources_folder(opkiln, tmp_path):
     text = '#include "../a b é/far.h"\nextern "C" int ask() { return far; }\n'
     (tmp_path / "src" / "op.cu").write_text(text + KERNEL, encoding="utf-8")
     [library] = opkiln.build(tmp_path / "src/op.cu", "--device-compiler", "nvcc", env=WITH_NVCC)
-    assert opkiln.script(CALL, library["path"], "ask").stdout == "5\n"
+    assert opkiln.script("call_function.py", library["path"], "ask").stdout == "5\n"
 
 
 @needs_nvcc
@@ -168,7 +179,7 @@ def test_nvcc_takes_a_vector_made_of_two_numbers(opkiln, source):
         __global__ void k(float* p) { *p = Eigen::Vector2f(p[0], p[1]).sum(); }
         extern "C" int ask() { return Eigen::Vector2i(3, 4).squaredNorm(); }""")
     [library] = opkiln.build(path, "--device-compiler", "nvcc", env=WITH_NVCC)
-    assert opkiln.script(CALL, library["path"], "ask").stdout == "25\n"
+    assert opkiln.script("call_function.py", library["path"], "ask").stdout == "25\n"
 
 
 def test_a_mistake_in_a_kernel_is_not_retried(opkiln, source):
@@ -225,7 +236,7 @@ def test_a_call_of_the_driver_builds_where_there_is_no_driver(opkiln, source, tm
     [library] = opkiln.build(source(KERNEL + text), "--arch", "sm_90")
     driver = support.mock_driver(tmp_path / "driver", 12040, [90])
     code = "import sys, trees; print(trees.call(sys.argv[1], 'ask'))"
-    done = opkiln.script(code, library["path"], cwd=Path(__file__).parent, env=driver)
+    done = opkiln.one_liner(code, library["path"], cwd=Path(__file__).parent, env=driver)
     assert done.stdout == "12040\n"
 
 
@@ -270,19 +281,19 @@ def test_a_file_as_windows_saves_it_gives_the_same_library(opkiln, tmp_path):
     assert paths[0] == paths[1]
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++"])
-def test_a_missing_return_does_not_run_on(opkiln, tmp_path, compiler):
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_a_function_without_a_return_statement_still_returns(opkiln, tmp_path, compiler):
     (tmp_path / "op.cc").write_text(
         'bool set(int* y) { *y = 7; }\nextern "C" int get() { int y = 0; set(&y); return y; }\n'
     )
     [library] = opkiln.build(tmp_path / "op.cc", "--cxx", compiler)
-    assert opkiln.script(CALL, library["path"], "get").stdout == "7\n"
+    assert opkiln.script("call_function.py", library["path"], "get").stdout == "7\n"
 
 
 def test_detected_conventions_are_tensorflows_own(opkiln, source):
     listing = opkiln("build", "--print-commands", source(KERNEL)).stdout
     code = "import tensorflow as tf; print(*tf.sysconfig.get_compile_flags()[1:])"
-    flags = opkiln.script(code).stdout.replace("--std", "-std").split()
+    flags = opkiln.one_liner(code).stdout.replace("--std", "-std").split()
     assert flags
     assert set(flags) <= set(listing.split())
 
@@ -310,7 +321,7 @@ int cudaLaunchKernel(const void* stub, struct dim3 grid, struct dim3 block, int*
 """
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+@pytest.mark.parametrize("compiler", COMPILERS)
 def test_each_launch_reaches_its_own_registered_kernel(opkiln, tmp_path, compiler):
     (tmp_path / "op.cu").write_text("""__constant__ int table[3];
         template <int N> static __global__ void k(int) {}
@@ -318,7 +329,7 @@ def test_each_launch_reaches_its_own_registered_kernel(opkiln, tmp_path, compile
     [library] = opkiln.build(tmp_path / "op.cu", "--cxx", compiler)
     recorder = tmp_path / "recorder.so"
     opkiln.execute("cc", "-shared", "-fPIC", "-xc", "-", "-o", recorder, input=RECORDING_RUNTIME)
-    shown = opkiln.script(CALL, library["path"], "run", recorder).stdout
+    shown = opkiln.script("call_function.py", library["path"], "run", recorder).stdout
     assert [line for line in shown.splitlines() if not line.lstrip("-").isdigit()] == [
         "image ba55ed50",
         "variable table 12",

@@ -24,20 +24,20 @@ MAY_NEED_NVCC = {
     "enum_runtime_convert": "NVRTC gives a plain enum another underlying type",
     "func_in_lambda": "NVRTC spells __func__ otherwise",
     "gnu_designated": "NVRTC has no designated initialisers in C++17",
-    "local_aligned_after": "NVRTC passes over an attribute after a local class",
+    "local_aligned_after": "NVRTC ignores an attribute after a local class",
     "using_namespace_host_std": "std::gcd has no stand-in, and is the better overload",
-    "no_unique_address": "NVRTC passes over the attribute",
+    "no_unique_address": "NVRTC ignores the attribute",
     "noexcept_of_maths": "NVRTC's maths functions are not noexcept",
     "pack_aligned_field": "nvcc's device code lets the alignment win over the pragma",
     "packed_bitfields": "the host reports no layout for a template that only the device uses",
     "packed_template_forms": "the host reports no layout for a template that only the device uses",
     "pretty_function_hash": "NVRTC spells __PRETTY_FUNCTION__ otherwise",
-    "vector_size_second": "NVRTC passes over the attribute",
+    "vector_size_second": "NVRTC ignores the attribute",
     "wide_literal": "NVRTC reads its source as Latin-1",
     "withheld_default_ctor": "a trait could see a constructor that NVRTC cannot declare",
     "withheld_operator_trait": "a trait could see an operator that NVRTC cannot declare",
     "lib_thrust_complex": "thrust goes to nvcc",
-    "math_classify": "nvcc's std::isnormal and its kin give 0 in a kernel, which no stand-in copies",
+    "math_classify": "nvcc's std::isnormal and the like give 0 in a kernel, which no stand-in copies",
 }
 
 # These give nvcc's numbers from other machine code, so only a GPU can check their kernels.
@@ -75,9 +75,15 @@ def without_gpu(request, oracle):
 
 
 @needs_matching_nvcc
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in OTHER_MACHINE_CODE])
 def test_code_and_calls_are_nvccs(without_gpu, name):
-    check(name, without_gpu[name].result(), [trace.CODE] if name in OTHER_MACHINE_CODE else [])
+    check(name, without_gpu[name].result())
+
+
+@needs_matching_nvcc
+@pytest.mark.parametrize("name", OTHER_MACHINE_CODE)
+def test_calls_are_nvccs_though_the_code_may_differ(without_gpu, name):
+    check(name, without_gpu[name].result(), excused=[trace.CODE])
 
 
 @pytest.mark.gpu
