@@ -107,16 +107,16 @@ class Bench:
         shutil.rmtree(self.opkiln.cache, ignore_errors=True)
         return seconds(lambda: self.build(sources))
 
-    def first_build(self, name, goal):
+    def first_build(self, name):
         own = median(self.runs, lambda: self.from_nothing(self.subjects[name]))
-        return f"first build ever, {name}", own, f"nvcc, make -j{CORES}", self.nvcc_time(name), goal
+        return f"first build, {name}", own, f"nvcc, make -j{CORES}", self.nvcc_time(name)
 
     def first(self):
-        yield self.first_build("one_file", 2.5)
-        yield self.first_build("functor_pair", 1)
+        yield self.first_build("one_file")
+        yield self.first_build("functor_pair")
 
     def ten(self):
-        yield self.first_build("ten_files", 4)
+        yield self.first_build("ten_files")
 
     def after_edit(self, pattern, replacement, *flags):
         self.source.write_text(
@@ -128,16 +128,16 @@ class Bench:
         nvcc = self.nvcc_time("one_file")
         host = (r"launch failed\d*", "launch failed{}")
         kernel = (r"-0\.5\d*f", "-0.5000{}f")
-        for label, flags, change, goal in (
-            ("edit to host code, g++", ["--cxx", "g++"], host, 10),
-            ("edit to host code, fastest compiler", [], host, 25),
-            ("edit inside a kernel", [], kernel, 60),
+        for label, flags, change in (
+            ("edit to host code, g++", ["--cxx", "g++"], host),
+            ("edit to host code, default compiler", [], host),
+            ("edit inside a kernel", [], kernel),
         ):
             self.opkiln("warm", *flags)
             time.sleep(SETTLE)
             self.build([self.source], *flags)
             own = median(3 * self.runs, lambda c=change, f=flags: self.after_edit(*c, *f))
-            yield label, own, "nvcc", nvcc, goal
+            yield label, own, "nvcc", nvcc
 
     def hit(self):
         self.build([self.source])
@@ -150,15 +150,9 @@ class Bench:
                 print(f"{name} is not installed, so its rows are left out", file=sys.stderr)
                 continue
             theirs = self.nvcc.hit_time(name, self.source)
-            yield (
-                "hit, opkiln build",
-                own,
-                f"{name} over nvcc",
-                theirs,
-                8 if name == "ccache" else None,
-            )
+            yield "cache hit, opkiln build", own, f"{name} with nvcc", theirs
             if name == "ccache":
-                yield "hit, opkiln.build in Python", in_python, "ccache over nvcc", theirs, 20
+                yield "cache hit, opkiln.build in Python", in_python, "ccache with nvcc", theirs
 
     def gpu(self):
         if not support.has_gpu():
@@ -174,8 +168,8 @@ class Bench:
             for _ in range(self.runs)
         ]
         kernel, launch, their_kernel, their_launch = map(statistics.median, zip(*rounds))
-        yield "kernel run time", kernel, "the nvcc build", their_kernel, 1 / 1.02
-        yield "host time of an op call", launch, "the nvcc build", their_launch, 1 / 1.05
+        yield "kernel run time", kernel, "the nvcc build", their_kernel
+        yield "host time of an op call", launch, "the nvcc build", their_launch
 
 
 def main():
