@@ -1,14 +1,16 @@
-# Each target does its own set-up on Debian or Ubuntu, under build/.
+# On Debian or Ubuntu, each target installs what it needs: system packages with apt, the rest under
+# build/.
 #
-#   make demo     build the examples through the daemon and hold them against NumPy
-#   make test     unit tests, plain and sanitized; a short fuzz run; end-to-end tests
+#   make demo     build the example ops and compare their results with NumPy
+#   make test     unit tests, also with sanitizers; a short fuzz run; end-to-end tests
 #   make lint     clang-format, clang-tidy, ruff and mypy
-#   make bench    time opkiln against nvcc
-#   make matrix   build and check against several TensorFlow releases
-#   make generate compare 10,000 generated cases with nvcc; OPKILN_TEST_NVCC names it (see .ci/run)
+#   make bench    time opkiln and nvcc on the same sources
+#   make matrix   build and check the test ops with several TensorFlow releases
+#   make generate compare 10,000 generated programs with nvcc; set OPKILN_TEST_NVCC (see .ci/run)
 #   make wheel    a self-contained wheel in dist/
 #
-# PYTHON names the interpreter. ARGS goes to pytest, or to the bench, matrix or generate script.
+# PYTHON selects the interpreter. ARGS is passed to pytest, or to the bench, matrix or generate
+# script.
 
 PYTHON ?= python3
 FUZZ_RUNS ?= 20000
