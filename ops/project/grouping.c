@@ -1,13 +1,12 @@
 #include "ops/project/grouping.h"
 
 #include "base/files.h"
-
-#define GRADIENT_ENDINGS "grad gradient backward backprop bwd"
+#include "ops/tensorflow/conventions.h"
 
 typedef struct {
-  const GPtrArray *members;
-  GPtrArray *groups;
-  GHashTable *definers;  // a symbol's name -> the Members that define it
+  const GPtrArray *members;  // Member: every source of the tree
+  GPtrArray *groups;         // Group; one that was merged into another is empty
+  GHashTable *definers;      // a symbol's name -> the Members that define it
 } Grouping;
 
 static void group_free(void *data) {
@@ -62,6 +61,7 @@ gboolean grouping_compatible(const Group *a, const Group *b) {
 }
 
 void grouping_merge(Group *into, Group *from) {
+  g_assert(into != from);
   EACH (Member, member, from->members)
     if (!holds(into, member)) g_ptr_array_add(into->members, member);
   into->incomplete |= from->incomplete;
@@ -69,8 +69,10 @@ void grouping_merge(Group *into, Group *from) {
 }
 
 void grouping_sweep(GPtrArray *groups) {
-  for (guint i = groups->len; i-- > 0;)
-    if (!((Group *)groups->pdata[i])->members->len) g_ptr_array_remove_index(groups, i);
+  for (guint i = groups->len; i > 0; i--) {
+    const Group *group = groups->pdata[i - 1];
+    if (!group->members->len) g_ptr_array_remove_index(groups, i - 1);
+  }
 }
 
 // Adds a member, and with it the group that it registers something for.
@@ -133,8 +135,10 @@ static void place_kernels(Grouping *grouping, const Member *member) {
         (!best || affinity(member, other) > affinity(member, best)))
       best = other;
   }
-  if (!best || !join(grouping, group_of(grouping, best), member))
-    start_group(grouping, member)->incomplete = TRUE;
+  if (best) placed = join(grouping, group_of(grouping, best), member);
+  if (placed) return;
+  Group *group = start_group(grouping, member);
+  group->incomplete = TRUE;
 }
 
 static gboolean group_defines(const Group *group, const Symbol *symbol, gboolean exactly) {
@@ -215,7 +219,9 @@ static void meet_need(Grouping *grouping, Group *group, const Member *user, cons
     if ((survey_registers(definer) || (need->open && !related)) &&
         group_defines(group, need, FALSE))
       continue;
-    if (adds_to(group, definer, need->name) && join(grouping, group, definer) && !need->open) break;
+    if (!adds_to(group, definer, need->name)) continue;
+    gboolean joined = join(grouping, group, definer);
+    if (joined && !need->open) break;
   }
   group->incomplete |= !group_defines(group, need, FALSE) && (!need->open || !need->header);
 }
@@ -275,7 +281,7 @@ static gboolean is_gradient_name(const char *forward, const char *name) {
   size_t length = strlen(forward);
   if (g_ascii_strncasecmp(forward, name, length) != 0) return FALSE;
   g_autofree char *rest = g_ascii_strdown(name + length, -1);
-  return words_have(GRADIENT_ENDINGS, rest);
+  return words_have(TENSORFLOW_GRADIENT_SUFFIXES, rest);
 }
 
 static gboolean is_gradient_of(const Member *forward, const Member *member) {
@@ -290,7 +296,10 @@ static gboolean is_gradient_of(const Member *forward, const Member *member) {
 static void index_member(Grouping *grouping, const Member *member) {
   EACH (const Symbol, symbol, member->outline->defines) {
     GPtrArray *list = g_hash_table_lookup(grouping->definers, symbol->name);
-    if (!list) g_hash_table_insert(grouping->definers, symbol->name, list = g_ptr_array_new());
+    if (!list) {
+      list = g_ptr_array_new();
+      g_hash_table_insert(grouping->definers, symbol->name, list);
+    }
     if (!list->len || list->pdata[list->len - 1] != member) g_ptr_array_add(list, (Member *)member);
   }
 }
@@ -316,7 +325,9 @@ static gboolean has_kernels(const Group *group) {
 GPtrArray *grouping_run(const GPtrArray *members, const char *folder) {
   g_autoptr(GHashTable) definers =
       g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
-  Grouping grouping = {members, g_ptr_array_new_with_free_func(group_free), definers};
+  Grouping grouping = {.members = members,
+                       .groups = g_ptr_array_new_with_free_func(group_free),
+                       .definers = definers};
   g_autoptr(GPtrArray) with_ops = g_ptr_array_new();
   EACH (Member, member, members) {
     if (member->left_out) continue;

@@ -8,7 +8,6 @@ ops_sources += files(
   'nearby.c',
   'outline.c',
   'project.c',
-  'registration.c',
   'scripts.c',
   'survey.c',
   'template.c',

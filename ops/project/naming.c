@@ -1,32 +1,32 @@
 #include "ops/project/naming.h"
 
 #include "base/files.h"
+#include "ops/tensorflow/conventions.h"
 
 // Words that tell partner files apart, and so are no part of what they share.
 static const struct {
-  const char *word;
-  gboolean leads;
+  const char *words;  // in lower case
+  gboolean leads;     // whether they start a name; otherwise they end it
 } kAffixes[] = {
-    {"op", FALSE},         // X_op.cc, X_op.so
-    {"ops", FALSE},        // X_ops.cc, _X_ops.so
-    {"kernel", FALSE},     // X.cc + X_kernel.cu
-    {"kernels", FALSE},    // X_ops.cc + X_kernels.cc
-    {"g", FALSE},          // X.cpp + X_g.cu
-    {"gpu", FALSE},        // X_op.cc + X_op_gpu.cu.cc
-    {"cuda", FALSE},       // X.cc + X_cuda.cu
-    {"cu", FALSE},         // X.cc + X_cu.cu
-    {"cpu", FALSE},        // X_cpu.cc + X_gpu.cu
-    {"impl", FALSE},       // X.cc + X_impl.cu
-    {"functor", FALSE},    // X.cc + X_functor.cu.cc
-    {"so", FALSE},         // X_so.so
-    {"lib", FALSE},        // X_lib.so
-    {"module", FALSE},     // X_module.so
-    {"tf", FALSE},         // libX_tf.so
-    {"tf", TRUE},          // tf_X.cpp + X.cu
-    {"tensorflow", TRUE},  // tensorflow_X.so
-    {"lib", TRUE},         // lib_X.so
-    {"cuda", TRUE},        // X.cc + cuda_X.cu
-    {"gpu", TRUE},         // X.cc + gpu_X.cu
+    {"op", FALSE},       // X_op.cc, X_op.so
+    {"ops", FALSE},      // X_ops.cc, _X_ops.so
+    {"kernel", FALSE},   // X.cc + X_kernel.cu
+    {"kernels", FALSE},  // X_ops.cc + X_kernels.cc
+    {"g", FALSE},        // X.cpp + X_g.cu
+    {"gpu", FALSE},      // X_op.cc + X_op_gpu.cu.cc
+    {"cuda", FALSE},     // X.cc + X_cuda.cu
+    {"cu", FALSE},       // X.cc + X_cu.cu
+    {"cpu", FALSE},      // X_cpu.cc + X_gpu.cu
+    {"impl", FALSE},     // X.cc + X_impl.cu
+    {"functor", FALSE},  // X.cc + X_functor.cu.cc
+    {"so", FALSE},       // X_so.so
+    {"lib", FALSE},      // X_lib.so
+    {"module", FALSE},   // X_module.so
+    {TENSORFLOW_FILE_SUFFIXES, FALSE},
+    {TENSORFLOW_FILE_PREFIXES, TRUE},
+    {"lib", TRUE},   // lib_X.so
+    {"cuda", TRUE},  // X.cc + cuda_X.cu
+    {"gpu", TRUE},   // X.cc + gpu_X.cu
 };
 
 static const char *const kCopyMarks[] = {"_old",  ".old",    "_bak",  ".bak", "_backup", "_orig",
@@ -45,7 +45,7 @@ gboolean naming_is_linkable(const char *path) {
   return words_end(".o .a .so", path) || strstr(path_name(path), ".so.");
 }
 
-// Parts the name at separators and where a capital follows a small letter.
+// Splits the name at separators and where a capital follows a small letter.
 static Strings *split_words(const char *stem) {
   g_autoptr(GString) text = g_string_new(NULL);
   for (const char *c = stem; *c; c++) {
@@ -58,7 +58,7 @@ static Strings *split_words(const char *stem) {
 static gboolean drop_affix(Strings *words) {
   for (size_t i = 0; i < G_N_ELEMENTS(kAffixes) && words->len > 1; i++) {
     guint at = kAffixes[i].leads ? 0 : words->len - 1;
-    if (!g_str_equal(words->pdata[at], kAffixes[i].word)) continue;
+    if (!words_have(kAffixes[i].words, words->pdata[at])) continue;
     g_ptr_array_remove_index(words, at);
     return TRUE;
   }

@@ -1,10 +1,11 @@
 #include "ops/project/outline.h"
 
 #include "base/files.h"
-#include "ops/project/registration.h"
+#include "ops/tensorflow/conventions.h"
+#include "ops/tensorflow/registration.h"
 
 #define TYPE_WORDS "struct class union"
-#define PRIVATE_WORDS "static inline constexpr __forceinline__ __inline__ EIGEN_STRONG_INLINE"
+#define PRIVATE_WORDS "static inline constexpr __forceinline__ __inline__ " TENSORFLOW_INLINE_MACROS
 #define NOT_DECLARATORS \
   "noexcept throw __attribute__ __declspec __launch_bounds__ __align__ alignas decltype"
 #define TYPE_PARTS "const volatile unsigned signed struct class enum typename"
@@ -270,13 +271,15 @@ static void read_macro(const Reader *reader, const Tokens *tokens, int from, int
 
 Outline *outline_read(const Tokens *tokens) {
   Outline *outline = g_new0(Outline, 1);
-  *outline = (Outline){.ops = strings_new(),
-                       .kernels = strings_new(),
-                       .guesses = strings_new(),
+  Registrations found = registration_read(tokens);
+  *outline = (Outline){.ops = found.ops,
+                       .kernels = found.kernels,
+                       .guesses = found.guesses,
+                       .has_ops = found.has_ops,
+                       .has_kernels = found.has_kernels,
                        .defines = g_ptr_array_new_with_free_func(symbol_free),
                        .needs = g_ptr_array_new_with_free_func(symbol_free),
                        .mentions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-  registration_read(tokens, outline);
   g_autoptr(Tokens) code = tokens_new();
   g_autoptr(GPtrArray) spaces = g_ptr_array_new();
   Reader reader = {code, outline, spaces};

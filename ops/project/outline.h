@@ -14,10 +14,12 @@ typedef struct {
 } Symbol;
 
 typedef struct {
-  Strings *ops;      // names given to REGISTER_OP
-  Strings *kernels;  // names of the ops that it registers kernels for
-  Strings *guesses;  // what such a name may be, where macros hide it
-  gboolean has_ops, has_kernels, has_main;
+  Strings *ops;          // names of the ops that it registers
+  Strings *kernels;      // names of the ops that it registers kernels for
+  Strings *guesses;      // what such a name may be, where macros hide it
+  gboolean has_ops;      // whether it registers an op, even under a name that is hidden
+  gboolean has_kernels;  // likewise, a kernel
+  gboolean has_main;     // whether it defines main() outside any undecided #if
   GPtrArray *defines;    // Symbol: what other files can link to
   GPtrArray *needs;      // Symbol: what it declares and leaves to others
   GHashTable *mentions;  // the names in its own text, and in its headers' bodies and macros

@@ -2,12 +2,24 @@
 
 #include "base/files.h"
 #include "ops/project/naming.h"
+#include "ops/tensorflow/conventions.h"
 
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-"
-#define FOREIGN_LIBRARIES                                                                    \
-  "tensorflow_framework tensorflow tensorflow_cc _pywrap* cuda cudart cublas* cudnn* cufft " \
-  "curand nccl python* stdc* c m"
+#define FOREIGN_LIBRARIES \
+  TENSORFLOW_LIBRARY_NAMES " cuda cudart cublas* cudnn* cufft curand nccl python* stdc* c m"
 #define MAX_SCRIPTS 3000
+
+// A library that a script makes or loads, and that no group is named after.
+typedef struct {
+  const char *script;  // the script's path, borrowed
+  char *name;          // the library's
+} SpareName;
+
+static void spare_name_free(void *data) {
+  SpareName *spare = data;
+  g_free(spare->name);
+  g_free(spare);
+}
 
 static void add_library_name(Strings *names, const char *start, size_t length) {
   g_autofree char *word = g_strndup(start, length);
@@ -15,8 +27,10 @@ static void add_library_name(Strings *names, const char *start, size_t length) {
   if (*name && !words_have(FOREIGN_LIBRARIES, name)) strings_add_once(names, name);
 }
 
+// add_library(ops SHARED a.cc),   CUDA_ADD_LIBRARY(ops MODULE a.cu)
 static void read_cmake_names(const char *text, Strings *names) {
-  for (const char *at = text; (at = strcasestr(at, "add_library")); at++) {
+  for (const char *at = strcasestr(text, "add_library"); at;
+       at = strcasestr(at + 1, "add_library")) {
     const char *name = at + strlen("add_library");
     name += strspn(name, "( \t\r\n");
     size_t length = strspn(name, NAME_CHARACTERS);
@@ -29,7 +43,8 @@ static void read_cmake_names(const char *text, Strings *names) {
 Strings *scripts_library_names(const char *path, const char *text) {
   Strings *names = strings_new();
   if (g_str_equal(path_name(path), "CMakeLists.txt")) read_cmake_names(text, names);
-  for (const char *end = text; (end = strstr(end, ".so")); end++) {
+  // "build/libops.so", but not list.sort()
+  for (const char *end = strstr(text, ".so"); end; end = strstr(end + 1, ".so")) {
     if (g_ascii_isalnum(end[3]) || end[3] == '_') continue;
     const char *start = end;
     while (start > text && strchr(NAME_CHARACTERS, start[-1])) start--;
@@ -55,29 +70,31 @@ static gboolean is_called(const Group *group, const char *core) {
 static gboolean claim(GPtrArray *groups, const char *name) {
   g_autofree char *core = naming_core(name);
   gboolean found = FALSE;
-  EACH (Group, group, groups)
-    if (is_called(group, core)) found = group->claimed = TRUE;
+  EACH (Group, group, groups) {
+    if (!is_called(group, core)) continue;
+    group->claimed = TRUE;
+    found = TRUE;
+  }
   return found;
 }
 
 static const char *first_path(const Group *group) {
+  g_assert(group->members->len > 0);
   return ((const Member *)group->members->pdata[0])->path;
 }
 
 // Python may load a library from anywhere. A build script makes those at or below its folder.
-static const char *lone_name(const json_t *spare, const Group *group) {
+static const char *lone_name(const GPtrArray *spares, const Group *group) {
   const char *best = NULL;
   int best_nearness = -1;
-  size_t i;
-  json_t *entry;
-  json_array_foreach (spare, i, entry) {
-    const char *script = wire_text(entry, "script");
+  EACH (const SpareName, spare, spares) {
+    const char *script = spare->script;
     g_autofree char *folder = g_path_get_dirname(script);
     if (!g_str_has_suffix(script, ".py") && !path_within(folder, first_path(group))) continue;
     int nearness = tree_nearness(script, first_path(group));
     if (nearness > best_nearness)
-      best = wire_text(entry, "name");
-    else if (nearness == best_nearness && g_strcmp0(best, wire_text(entry, "name")) != 0)
+      best = spare->name;
+    else if (nearness == best_nearness && g_strcmp0(best, spare->name) != 0)
       best = NULL;
     best_nearness = MAX(best_nearness, nearness);
   }
@@ -97,19 +114,23 @@ static void merge_folder(GPtrArray *groups, Group *first, const char *name) {
 }
 
 void scripts_name_groups(const Strings *scripts, GPtrArray *groups) {
-  g_autoptr(json_t) spare = json_array();
+  g_autoptr(GPtrArray) spares = g_ptr_array_new_with_free_func(spare_name_free);
   for (guint i = 0; i < MIN(scripts->len, MAX_SCRIPTS) && groups->len > 1; i++) {
     const char *script = scripts->pdata[i];
     g_autofree char *text = files_read(script, NULL, NULL);
     g_autoptr(Strings) names = scripts_library_names(script, text ? text : "");
     gboolean makes_or_loads = text && (!words_end(".py", script) ||
-                                       strstr(text, "load_op_library") || strstr(text, "-shared"));
-    EACH (const char, name, names)
-      if (!claim(groups, name) && makes_or_loads)
-        json_array_append_new(spare, wire_object("script", script, "name", name, NULL));
+                                       strstr(text, TENSORFLOW_LOADER) || strstr(text, "-shared"));
+    EACH (const char, name, names) {
+      gboolean claimed = claim(groups, name);
+      if (claimed || !makes_or_loads) continue;
+      SpareName *spare = g_new(SpareName, 1);
+      *spare = (SpareName){.script = script, .name = g_strdup(name)};
+      g_ptr_array_add(spares, spare);
+    }
   }
   EACH (Group, group, groups) {
-    const char *name = group->claimed || !group->members->len ? NULL : lone_name(spare, group);
+    const char *name = group->claimed || !group->members->len ? NULL : lone_name(spares, group);
     if (name) merge_folder(groups, group, name);
   }
   grouping_sweep(groups);

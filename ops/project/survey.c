@@ -6,7 +6,9 @@
 #include "ops/project/naming.h"
 #include "ops/project/template.h"
 #include "ops/source/skim.h"
+#include "ops/tensorflow/conventions.h"
 #include "ops/tensorflow/framework.h"
+#include "ops/tensorflow/registration.h"
 
 // Past this much text, only sources that register something, and their neighbours, are read.
 #define SURVEY_BYTES (6 << 20)
@@ -15,29 +17,30 @@
 #define PROGRAMS "programs with a main()"
 
 // Headers that come with the compiler, CUDA or TensorFlow, whatever a project holds by that name.
-#define PROVIDED_HEADERS                                                                           \
-  "tensorflow/* third_party/eigen3/* third_party/gpus/* Eigen/* unsupported/Eigen/* absl/* tsl/* " \
-  "xla/* google/protobuf/* cub/* thrust/* cuda/include/* cuda/std/* sys/* bits/* cuda.h "          \
-  "cuda_runtime* cuda_fp16.h cuda_bf16.h cublas* cufft* curand* cudnn.h cusolver* cusparse* "      \
-  "cuComplex.h cooperative_groups* device_launch_parameters.h device_functions.h "                 \
-  "math_constants.h vector_types.h math.h stdio.h stdlib.h string.h time.h assert.h float.h "      \
-  "limits.h stdint.h stddef.h unistd.h memory.h omp.h"
+#define PROVIDED_HEADERS                                                                          \
+  TENSORFLOW_HEADERS                                                                              \
+      " " TENSORFLOW_CUDA_HEADERS                                                                 \
+      " cub/* thrust/* cuda/std/* sys/* bits/* cuda.h "                                           \
+      "cuda_runtime* cuda_fp16.h cuda_bf16.h cublas* cufft* curand* cudnn.h cusolver* cusparse* " \
+      "cuComplex.h cooperative_groups* device_launch_parameters.h device_functions.h "            \
+      "math_constants.h vector_types.h math.h stdio.h stdlib.h string.h time.h assert.h float.h " \
+      "limits.h stdint.h stddef.h unistd.h memory.h omp.h"
 
 static const struct {
-  const char *headers;
-  const char *reason;
+  const char *headers;  // words: a source that includes one of them is no op
+  const char *reason;   // see Member.left_out
 } kOtherPurposes[] = {
     {"torch/* ATen/* c10/* TH/* THC/*", "for PyTorch"},
     {"caffe/* caffe2/* mxnet/* paddle/* NvInfer* onnxruntime*", "for another framework"},
-    {"gtest/* gmock/* catch.hpp catch2/* doctest.h benchmark/* boost/test/* "
-     "tensorflow/core/platform/test* tensorflow/core/kernels/ops_testutil.h",
+    {"gtest/* gmock/* catch.hpp catch2/* doctest.h benchmark/* "
+     "boost/test/* " TENSORFLOW_TEST_HEADERS " " TENSORFLOW_KERNEL_TEST_HEADERS,
      "tests"},
 };
 #define BINDING_HEADERS "Python.h pybind11/* boost/python* mex.h jni.h"
 
 static const struct {
-  const char *headers;
-  const char *libraries;
+  const char *headers;    // words: the headers of a library
+  const char *libraries;  // what to link, as after -l, separated by spaces
 } kSystemLibraries[] = {
     {"lz4.h lz4hc.h lz4frame.h", "lz4"},
     {"webp/decode.h webp/encode.h", "webp"},
@@ -67,9 +70,10 @@ static const struct {
 };
 
 typedef struct {
-  const Tree *tree;
-  Snapshot *snapshot;
-  const Strings *includes, *defines;
+  const Tree *tree;         // the files to choose from
+  Snapshot *snapshot;       // those that were read, and the generated headers
+  const Strings *includes;  // the request's -I folders
+  const Strings *defines;   // the request's -D macros
 } Survey;
 
 static void member_free(void *data) {
@@ -179,7 +183,7 @@ static void note_libraries(Member *member, const Skim *skim) {
 }
 
 static const char *other_purpose(const Member *member, const Skim *skim) {
-  if (member->outline->has_ops && !skim_includes(skim, "gtest/* tensorflow/core/platform/test*"))
+  if (member->outline->has_ops && !skim_includes(skim, "gtest/* " TENSORFLOW_TEST_HEADERS))
     return NULL;
   for (size_t i = 0; i < G_N_ELEMENTS(kOtherPurposes); i++)
     if (skim_includes(skim, kOtherPurposes[i].headers)) return kOtherPurposes[i].reason;
@@ -198,18 +202,19 @@ static gboolean is_plain_program(const SourceFile *file) {
       conditions += tokens_in(tokens, i + 1, "if ifdef ifndef") - tokens_is(tokens, i + 1, "endif");
     if (!conditions && tokens_is(tokens, i, "main") && tokens_is(tokens, i - 1, "int") &&
         tokens_is(tokens, i + 1, "("))
-      return !strstr(file->bytes, "REGISTER_");
+      return !registration_is_possible(file->bytes);
   }
   return FALSE;
 }
 
 // A file that cannot be scanned still joins its library, whose build then names the fault.
 static void read_member(const Survey *survey, Member *member, gboolean skipped) {
-  const SourceFile *file =
-      skipped ? NULL : snapshot_read(survey->snapshot, member->path, NULL, NULL);
+  const SourceFile *file = NULL;
+  if (!skipped) file = snapshot_read(survey->snapshot, member->path, NULL, NULL);
   if (!file) member->left_out = skipped ? "far from any op in a large tree" : UNREADABLE;
   if (file && is_plain_program(file)) member->left_out = PROGRAMS;
-  g_autoptr(Skim) skim = member->left_out ? NULL : scan_and_find_headers(survey, member);
+  g_autoptr(Skim) skim = NULL;
+  if (!member->left_out) skim = scan_and_find_headers(survey, member);
   if (!skim) {
     g_autoptr(Tokens) none = tokens_new();
     member->outline = outline_read(member->left_out ? none : file->tokens);
@@ -217,7 +222,7 @@ static void read_member(const Survey *survey, Member *member, gboolean skipped) 
   }
   EACH (const char, name, skim->tested)
     if (template_is_cuda_switch(name) && !macros_has(skim->macros, name) &&
-        !g_str_equal(name, "GOOGLE_CUDA"))
+        !g_str_equal(name, TENSORFLOW_GPU_MACRO))
       strings_add(member->switches, name);
   member->cuda = skim->cuda;
   member->outline = outline_read(skim->tokens);
@@ -241,13 +246,13 @@ static void generate_headers(const Survey *survey) {
 static Strings *focus_folders(const Tree *tree) {
   gint64 bytes = 0;
   struct stat info;
-  EACH (const char, path, tree->sources) bytes += stat(path, &info) == 0 ? info.st_size : 0;
+  EACH (const char, path, tree->sources)
+    if (stat(path, &info) == 0) bytes += info.st_size;
   if (bytes <= SURVEY_BYTES) return NULL;
   Strings *folders = strings_new();
   EACH (const char, path, tree->sources) {
     g_autofree char *text = files_read(path, NULL, NULL);
-    if (!text || !(strstr(text, "REGISTER_OP") || strstr(text, "REGISTER_KERNEL_BUILDER")))
-      continue;
+    if (!text || !registration_is_likely(text)) continue;
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *parent = g_path_get_dirname(folder);
     strings_add_once(folders, folder);
@@ -293,7 +298,7 @@ static void leave_out_copies(GPtrArray *members) {
 
 GPtrArray *survey_tree(const Tree *tree, const Strings *includes, const Strings *defines) {
   g_autoptr(Snapshot) snapshot = snapshot_new(tree->root);
-  Survey survey = {tree, snapshot, includes, defines};
+  Survey survey = {.tree = tree, .snapshot = snapshot, .includes = includes, .defines = defines};
   generate_headers(&survey);
   g_autoptr(Strings) focus = focus_folders(tree);
   GPtrArray *members = g_ptr_array_new_with_free_func(member_free);

@@ -72,8 +72,11 @@ static Strings *list_for(Tree *tree, const char *name) {
 static int read_folder(Tree *tree, const char *folder, int limit, Strings *files,
                        Strings *folders) {
   DIR *dir = opendir(folder);
+  if (!dir) return 0;
   int count = 0;
-  for (const struct dirent *entry; dir && count < limit && (entry = readdir(dir)); count++) {
+  for (; count < limit; count++) {
+    const struct dirent *entry = readdir(dir);
+    if (!entry) break;
     const char *name = entry->d_name;
     if (name[0] == '.') continue;
     gboolean wanted = list_for(tree, name) || words_have(CONFIG_NAME " " ENVIRONMENT_MARKS, name);
@@ -88,7 +91,7 @@ static int read_folder(Tree *tree, const char *folder, int limit, Strings *files
     else if (wanted)
       strings_add(files, name);
   }
-  if (dir) closedir(dir);
+  closedir(dir);
   strings_sort(files);
   strings_sort(folders);
   return count;
@@ -102,8 +105,12 @@ static gboolean is_environment(const Strings *files) {
 
 Tree *tree_walk(const char *root, gboolean quick, const char *home) {
   Tree *tree = g_new0(Tree, 1);
-  *tree = (Tree){g_strdup(root), strings_new(), strings_new(),
-                 strings_new(),  strings_new(), strings_new()};
+  *tree = (Tree){.root = g_strdup(root),
+                 .sources = strings_new(),
+                 .headers = strings_new(),
+                 .templates = strings_new(),
+                 .scripts = strings_new(),
+                 .configs = strings_new()};
   gboolean descends = !quick || !tree_is_shared(root, home);
   int budget = quick ? QUICK_ENTRIES : LIMIT_FOLDER_ENTRIES;
   g_autoptr(Strings) queue = strings_new();

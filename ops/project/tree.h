@@ -8,9 +8,9 @@
 
 // Each list holds absolute paths, shallow ones first.
 typedef struct {
-  char *root;
-  Strings *sources;
-  Strings *headers;
+  char *root;          // the folder that was walked
+  Strings *sources;    // files with one of SOURCE_SUFFIXES
+  Strings *headers;    // files with one of HEADER_SUFFIXES
   Strings *templates;  // config.h.in and the like
   Strings *scripts;    // Python, shell, make and CMake files, which may name a library
   Strings *configs;    // the opkiln.ini of folders below the root; those are not entered

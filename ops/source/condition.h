@@ -1,4 +1,4 @@
-// Decides an #if as far as the unit's own macros allow.
+// Decides an #if as far as the source's own macros allow.
 #pragma once
 
 #include "ops/source/macros.h"

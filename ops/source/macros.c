@@ -4,29 +4,35 @@
 #include "ops/split/lexer.h"
 
 typedef struct {
-  Truth defined;
+  Truth defined;        // as the last #define, #undef or assumption left it
   guint branch;         // the undecided branch that set `defined`, or 0
   guint headers;        // for an #undef: how many system headers had come; 0 if it holds regardless
   Strings *parameters;  // NULL for an object-like macro
-  gboolean variadic, active, has_definition;
-  Tokens *body;    // the last definition; NULL where only `defined` is known
-  Tokens *bodies;  // every definition
-  int traits;
-  guint traits_epoch;
+  gboolean variadic;    // the last parameter takes the remaining arguments
+  gboolean active;      // it is being expanded, and so stands for itself
+  gboolean has_definition;  // some branch has a #define of it
+  Tokens *body;             // the last definition; NULL where only `defined` is known
+  Tokens *bodies;           // every definition
+  int traits;               // TRAIT_ bits, cached
+  guint traits_epoch;       // the epoch for which `traits` holds
 } Macro;
 
 struct Macros {
-  GStringChunk *pool;
-  GHashTable *table;
-  GArray *open_branches;
-  guint branches, headers, epoch, counter;
-  int depth;
-  gint64 work;
-  gboolean overflowed;
+  GStringChunk *pool;         // for the texts of the tokens that expansion makes
+  const char *device_macros;  // see macros_new
+  GHashTable *table;          // name -> Macro
+  GArray *open_branches;      // guint: the number of each open undecided branch, innermost last
+  guint branches;             // how many undecided branches have been opened
+  guint headers;              // how many system headers have come, plus 1
+  guint epoch;                // grows with each #define, from 1
+  guint counter;              // how often __COUNTER__ was expanded
+  int depth;                  // of the macros being expanded or searched
+  gint64 work;                // tokens and bytes that expansion has made; limited
+  gboolean overflowed;        // `depth` or `work` passed its limit
 };
 
-#define DECLARING_WORDS                                                                   \
-  "__global__ __device__ __constant__ __shared__ __managed__ __host__ EIGEN_DEVICE_FUNC " \
+#define DECLARING_WORDS                                                 \
+  "__global__ __device__ __constant__ __shared__ __managed__ __host__ " \
   "constexpr struct class union enum namespace using typedef template const"
 
 static void macro_free(void *data) {
@@ -37,12 +43,14 @@ static void macro_free(void *data) {
   g_free(macro);
 }
 
-Macros *macros_new(GStringChunk *pool) {
+Macros *macros_new(GStringChunk *pool, const char *device_macros) {
   Macros *macros = g_new0(Macros, 1);
-  macros->pool = pool;
-  macros->table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, macro_free);
-  macros->open_branches = g_array_new(FALSE, FALSE, sizeof(guint));
-  macros->headers = macros->epoch = 1;
+  *macros = (Macros){.pool = pool,
+                     .device_macros = device_macros,
+                     .table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, macro_free),
+                     .open_branches = g_array_new(FALSE, FALSE, sizeof(guint)),
+                     .headers = 1,
+                     .epoch = 1};
   return macros;
 }
 
@@ -73,6 +81,7 @@ void macros_define(Macros *macros, const Tokens *tokens, int from, int to) {
   if (from >= to || !tokens_is_name(tokens, from)) return;
   Macro *macro = reset(macros, tokens_at(tokens, from)->text, TRUTH_YES);
   int at = from + 1;
+  // F(a, ...) has parameters, and F (a) has none
   if (at < to && tokens_is(tokens, at, "(") && !(tokens_at(tokens, at)->flags & TOKEN_SPACED)) {
     macro->parameters = strings_new();
     for (at++; at < to && !tokens_is(tokens, at, ")"); at++) {
@@ -99,7 +108,8 @@ void macros_define_text(Macros *macros, const char *definition) {
 }
 
 void macros_undefine(Macros *macros, const char *name) {
-  reset(macros, name, TRUTH_NO)->headers = macros->headers;
+  Macro *macro = reset(macros, name, TRUTH_NO);
+  macro->headers = macros->headers;
 }
 
 void macros_assume(Macros *macros, const char *name, gboolean defined) {
@@ -114,6 +124,7 @@ void macros_enter_branch(Macros *macros) {
 }
 
 void macros_leave_branch(Macros *macros) {
+  g_assert(macros->open_branches->len > 0);
   g_array_set_size(macros->open_branches, macros->open_branches->len - 1);
 }
 
@@ -132,7 +143,8 @@ gboolean macros_has(const Macros *macros, const char *name) {
 }
 
 int macros_traits(Macros *macros, const char *name) {
-  if (words_have(DECLARING_WORDS, name)) return TRAIT_DECLARES;
+  if (words_have(DECLARING_WORDS, name) || words_have(macros->device_macros, name))
+    return TRAIT_DECLARES;
   Macro *macro = g_hash_table_lookup(macros->table, name);
   if (!macro || macros->depth > LIMIT_NESTING) return 0;
   if (macro->traits_epoch == macros->epoch) return macro->traits;
@@ -145,7 +157,8 @@ int macros_traits(Macros *macros, const char *name) {
       traits |= macros_traits(macros, tokens_at(macro->bodies, i)->text) & ~TRAIT_BRACKETS;
   }
   macros->depth--;
-  return macro->traits = traits;
+  macro->traits = traits;
+  return traits;
 }
 
 gboolean macros_overflowed(const Macros *macros) { return macros->overflowed; }
@@ -162,8 +175,8 @@ static void expand_range(Macros *macros, const Tokens *tokens, int from, int to,
   macros->work += to - from;
   for (int i = 0; i < (int)range->len;) {
     int next = macros_expand(macros, range, i, out);
-    if (next == i) g_array_append_vals(out, tokens_at(range, next++), 1);
-    i = next;
+    if (next == i) g_array_append_vals(out, tokens_at(range, i), 1);
+    i = MAX(next, i + 1);
   }
 }
 
@@ -198,14 +211,14 @@ static void substitute(Macros *macros, const Macro *macro, const Tokens *tokens,
                                          &which)) {
       int to = g_array_index(bounds, int, which + 1);
       int from = MIN(g_array_index(bounds, int, which) + 1, to);
-      if (tokens_is(body, i - 1, "#")) {
+      if (tokens_is(body, i - 1, "#")) {  // #x
         g_autofree char *text = tokens_spell(tokens, from, to);
         g_autofree char *escaped = g_strescape(text, NULL);
         g_autofree char *quoted = g_strdup_printf("\"%s\"", escaped);
         append_text(macros, quoted, out);
-      } else if (pasted || tokens_is(body, i + 1, "##")) {
+      } else if (pasted || tokens_is(body, i + 1, "##")) {  // x ## y
         g_array_append_vals(out, tokens_at(tokens, from), to - from);
-      } else {
+      } else {  // x
         expand_range(macros, tokens, from, to, out);
       }
       if (out->len > start) g_array_index(out, Token, start).flags |= TOKEN_SPACED;
@@ -233,8 +246,10 @@ int macros_expand(Macros *macros, const Tokens *tokens, int at, Tokens *out) {
   if (name->kind != TOKEN_NAME) return at;
   if (macros->depth > 0 && words_have("__LINE__ __COUNTER__", name->text)) {
     // The counter starts far above the compiler's own, so that the two never meet.
+    gboolean counts = g_str_equal(name->text, "__COUNTER__");
     g_autofree char *number =
-        g_strdup_printf(" %u", name->text[2] == 'L' ? name->line : 1000000 + macros->counter++);
+        g_strdup_printf(" %u", counts ? 1000000 + macros->counter : name->line);
+    macros->counter += counts;
     append_text(macros, number, out);
     return at + 1;
   }
@@ -245,8 +260,8 @@ int macros_expand(Macros *macros, const Tokens *tokens, int at, Tokens *out) {
   if (tokens_find(macro->body, 0, (int)macro->body->len, name->text) != TOKEN_NONE) return at;
   macros->overflowed |= macros->depth > LIMIT_NESTING || macros->work >= LIMIT_UNIT_TOKENS;
   g_autoptr(GArray) bounds = g_array_new(FALSE, FALSE, sizeof(int));
-  if (macros->overflowed || (macro->parameters && !find_arguments(macro, tokens, at + 1, bounds)))
-    return at;
+  if (macros->overflowed) return at;
+  if (macro->parameters && !find_arguments(macro, tokens, at + 1, bounds)) return at;
 
   g_autoptr(Tokens) replaced = tokens_new();
   macros->depth++;

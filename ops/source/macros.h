@@ -1,4 +1,4 @@
-// What a unit's own #define lines are known to say, at one point of the unit. A macro of a system
+// What a source's own #define lines are known to say, at one point of its skim. A macro of a system
 // header is unknown here, and one defined under an undecided #if is known only inside that branch.
 #pragma once
 
@@ -14,7 +14,8 @@ enum {
 
 typedef struct Macros Macros;
 
-Macros *macros_new(GStringChunk *pool);
+// `device_macros` are words: the macros of system headers that stand for __host__ __device__.
+Macros *macros_new(GStringChunk *pool, const char *device_macros);
 void macros_free(Macros *macros);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Macros, macros_free)
 
@@ -33,7 +34,7 @@ void macros_enter_branch(Macros *macros);
 void macros_leave_branch(Macros *macros);
 
 Truth macros_defined(const Macros *macros, const char *name);
-// Whether the unit or its command line has a #define of this name, in any branch.
+// Whether the source or its command line has a #define of this name, in any branch.
 gboolean macros_has(const Macros *macros, const char *name);
 // The TRAIT_ bits of a name, be it a macro or a keyword itself.
 int macros_traits(Macros *macros, const char *name);

@@ -8,28 +8,32 @@
 
 #define NEVER_DEFINED                                                                             \
   "_WIN32 _WIN64 WIN32 _MSC_VER __APPLE__ __MACH__ __ANDROID__ __HIPCC__ __HIP_DEVICE_COMPILE__ " \
-  "TENSORFLOW_USE_ROCM TENSORFLOW_USE_SYCL __INTELLISENSE__ __CUDACC_RTC__ PLATFORM_GOOGLE"
+  "__INTELLISENSE__ __CUDACC_RTC__"
 
 // One #if ... #endif.
 typedef struct {
-  gboolean live;     // the current branch is read
-  gboolean settled;  // no later branch can be taken
-  gboolean emitted;  // the compiler sees this chain, and so its #endif
-  gboolean doubtful;
-  gboolean alternate;
-  int brackets;  // how many were open at the #if
-  const Token *opening;
+  gboolean live;         // the current branch is read
+  gboolean settled;      // no later branch can be taken
+  gboolean emitted;      // the compiler sees this chain, and so its #endif
+  gboolean doubtful;     // only the compiler can tell whether the current branch is taken
+  gboolean alternate;    // an earlier branch left brackets open; see TOKEN_ALTERNATE
+  int brackets;          // how many were open at the #if
+  const Token *opening;  // the `#` of the #if
 } Chain;
 
 typedef struct {
-  Skim *skim;
-  Snapshot *snapshot;
-  const SkimOptions *options;
-  GHashTable *once;  // real path -> the name of the macro that stands for its #pragma once
-  GPtrArray *stack;  // the files being read
-  int doubt, alternates, brackets, parentheses;
-  gint64 work;
-  gboolean in_kernel_head, foreign;
+  Skim *skim;                  // the result so far
+  Snapshot *snapshot;          // where files are read from
+  const SkimOptions *options;  // the caller's
+  GHashTable *once;         // real path -> the name of the macro that stands for its #pragma once
+  GPtrArray *stack;         // the files being read
+  int doubt;                // how many open chains are doubtful
+  int alternates;           // how many are alternate
+  int brackets;             // how many `(` and `{` are open
+  int parentheses;          // how many `(` are open
+  gint64 work;              // tokens read, with a charge for each file; limited
+  gboolean in_kernel_head;  // between a `__global__` and its `{` or `;`
+  gboolean foreign;         // the current file is the framework's
 } Scanner;
 
 static gboolean scan_file(Scanner *scanner, const SourceFile *file, GError **error);
@@ -91,16 +95,17 @@ static int scan_code(Scanner *scanner, const Tokens *tokens, int at) {
 }
 
 static const SourceFile *current_file(const Scanner *scanner) {
+  g_assert(scanner->stack->len > 0);
   return scanner->stack->pdata[scanner->stack->len - 1];
 }
 
 // The `"name"` or `<name>` that [from, to) spells or expands to; NULL where it does neither.
 static char *spell_header(Scanner *scanner, const Tokens *tokens, int from, int to) {
   g_autoptr(Tokens) expansion = tokens_new();
-  g_autofree char *text =
-      from < to && macros_expand(scanner->skim->macros, tokens, from, expansion) > from
-          ? tokens_spell(expansion, 0, (int)expansion->len)
-          : tokens_spell(tokens, from, MIN(from + 1, to));
+  if (from >= to) return NULL;
+  int next = macros_expand(scanner->skim->macros, tokens, from, expansion);
+  g_autofree char *text = next > from ? tokens_spell(expansion, 0, (int)expansion->len)
+                                      : tokens_spell(tokens, from, from + 1);
   gboolean closed = strlen(text) > 2 && strchr("\"<", *text) && words_end("\" >", text);
   return closed ? g_steal_pointer(&text) : NULL;
 }
@@ -120,9 +125,10 @@ static gboolean scan_include(Scanner *scanner, const Tokens *tokens, int hash, i
   if (header.path) {
     const SourceFile *file =
         snapshot_read(scanner->snapshot, header.path, header.foreign ? header.name : NULL, error);
-    return file && scan_file(scanner, file, error);
+    if (!file) return FALSE;
+    return scan_file(scanner, file, error);
   }
-  skim->uses_framework |= header.tensorflow;
+  skim->uses_framework |= header.of_framework;
   strings_add_once(skim->headers, header.name);
   macros_pass_header(skim->macros);
   emit_line(scanner, where, "#include <%s>", header.name);
@@ -164,7 +170,7 @@ static char *spell_condition(Scanner *scanner, const Tokens *tokens, int hash, i
                                            current_file(scanner), spelled);
       if (header.path)
         snapshot_read(scanner->snapshot, header.path, header.foreign ? header.name : NULL, NULL);
-      if (header.path || header.tensorflow_has_it) {
+      if (header.path || header.installed) {
         g_string_append(text, " 1");
         i += 3;
         continue;
@@ -178,10 +184,12 @@ static char *spell_condition(Scanner *scanner, const Tokens *tokens, int hash, i
 
 static void close_branch(Scanner *scanner, Chain *chain) {
   if (chain->doubtful) {
+    g_assert(scanner->doubt > 0);
     macros_leave_branch(scanner->skim->macros);
     scanner->doubt--;
   }
-  chain->doubtful = chain->live = FALSE;
+  chain->doubtful = FALSE;
+  chain->live = FALSE;
 }
 
 // Whether `#ifndef NAME` at `hash` is followed by `#define NAME` and closed by the file's last
@@ -268,11 +276,12 @@ static gboolean scan_tokens(Scanner *scanner, const Tokens *tokens, GError **err
   for (int at = 0, end; at < (int)tokens->len; at = end) {
     gboolean live = !chains->len || g_array_index(chains, Chain, chains->len - 1).live;
     if (!(tokens_at(tokens, at)->flags & TOKEN_HASH)) {
-      end = live ? scan_code(scanner, tokens, at) : at + 1;
+      end = at + 1;
+      if (live) end = scan_code(scanner, tokens, at);
       continue;
     }
     end = tokens_directive_end(tokens, at);
-    if (end == at + 1) continue;
+    if (end == at + 1) continue;  // a lone #
     if (tokens_in(tokens, at + 1, "if ifdef ifndef elif else endif")) {
       if (!scan_conditional(scanner, chains, tokens, at, end, error)) return FALSE;
     } else if (!live ||
@@ -337,12 +346,30 @@ static gboolean scan_file(Scanner *scanner, const SourceFile *file, GError **err
   gboolean was_foreign = scanner->foreign;
   scanner->foreign = file->foreign;
   g_ptr_array_add(scanner->stack, (void *)file);
-  gboolean ok = (scanner->stack->len > 1 || scan_forced(scanner, &top, error)) &&
-                scan_tokens(scanner, file->tokens, error);
+  gboolean ok = TRUE;
+  if (scanner->stack->len == 1) ok = scan_forced(scanner, &top, error);
+  if (ok) ok = scan_tokens(scanner, file->tokens, error);
   g_ptr_array_set_size(scanner->stack, (int)scanner->stack->len - 1);
   scanner->foreign = was_foreign;
   if (once) emit_line(scanner, &top, "#endif");
   return ok;
+}
+
+// What is known before the file's first line.
+static Macros *initial_macros(GStringChunk *pool, const SkimOptions *options, gboolean cuda) {
+  const Framework *framework = &options->framework;
+  Macros *macros = macros_new(pool, framework->device_macros);
+  g_autoptr(Strings) never = strings_split(NEVER_DEFINED, " ");
+  strings_add_words(never, framework->undefined_macros);
+  EACH (const char, name, never) macros_assume(macros, name, FALSE);
+  macros_assume(macros, "__cplusplus", TRUE);
+  macros_assume(macros, "__CUDACC__", cuda);
+  macros_assume(macros, "__NVCC__", cuda);
+  if (!cuda) macros_assume(macros, "__CUDA_ARCH__", FALSE);
+  macros_assume(macros, framework->gpu_macro, FALSE);
+  if (framework->gpu) macros_define_text(macros, framework->gpu_macro);
+  EACH (const char, definition, options->defines) macros_define_text(macros, definition);
+  return macros;
 }
 
 static Skim *scan_as(Snapshot *snapshot, const SourceFile *file, const SkimOptions *options,
@@ -357,22 +384,14 @@ static Skim *scan_as(Snapshot *snapshot, const SourceFile *file, const SkimOptio
                  .leading = strings_new(),
                  .leading_unsure = strings_new(),
                  .bridges = strings_new()};
-  Macros *macros = skim->macros = macros_new(skim->pool);
-  g_autoptr(Strings) never = strings_split(NEVER_DEFINED, " ");
-  EACH (const char, name, never) macros_assume(macros, name, FALSE);
-  macros_assume(macros, "__cplusplus", TRUE);
-  macros_assume(macros, "__CUDACC__", cuda);
-  macros_assume(macros, "__NVCC__", cuda);
-  if (!cuda) macros_assume(macros, "__CUDA_ARCH__", FALSE);
-  macros_assume(macros, "GOOGLE_CUDA", FALSE);
-  if (options->framework.gpu) macros_define_text(macros, "GOOGLE_CUDA=1");
-  EACH (const char, definition, options->defines) macros_define_text(macros, definition);
+  skim->macros = initial_macros(skim->pool, options, cuda);
 
   g_autoptr(GHashTable) once = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
   g_autoptr(GPtrArray) stack = g_ptr_array_new();
-  Scanner scanner = {skim, snapshot, options, once, stack, .doubt = 0};
+  Scanner scanner = {
+      .skim = skim, .snapshot = snapshot, .options = options, .once = once, .stack = stack};
   if (!scan_file(&scanner, file, error)) return NULL;
-  if (!macros_overflowed(macros)) return g_steal_pointer(&skim);
+  if (!macros_overflowed(skim->macros)) return g_steal_pointer(&skim);
   fault_set(error, FAULT_LIMIT, "Simplify the macros.",
             "%s: macros nest more than %d deep or expand to more than %d tokens", file->name,
             LIMIT_NESTING, LIMIT_UNIT_TOKENS);

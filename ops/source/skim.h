@@ -11,25 +11,25 @@
 typedef struct {
   const Strings *includes;  // -I folders
   const Strings *implied;   // searched last, for "quoted" names only
-  const Strings *defines;
-  Framework framework;
-  gboolean cuda;          // whether the file is CUDA, whatever it is called
-  const Strings *forced;  // headers read ahead of the file; may be NULL
+  const Strings *defines;   // "NAME" or "NAME=value", as after -D
+  Framework framework;      // what the file is written for
+  gboolean cuda;            // whether the file is CUDA, whatever it is called
+  const Strings *forced;    // headers read ahead of the file; may be NULL
 } SkimOptions;
 
-typedef struct {
-  const SourceFile *file;
-  gboolean cuda;
-  gboolean uses_framework;
-  Tokens *tokens;
-  Macros *macros;
-  GStringChunk *pool;
+struct Skim {
+  const SourceFile *file;   // the source; the snapshot owns it
+  gboolean cuda;            // whether it is CUDA, by the options, its name or its text
+  gboolean uses_framework;  // whether one of `headers` is the framework's
+  Tokens *tokens;           // its text, with the directives that are left to the compiler
+  Macros *macros;           // as they stand at the end of the file
+  GStringChunk *pool;       // the texts of tokens that are in no file
   Strings *headers;         // included by name, and left to the compiler
-  Strings *tested;          // names that #if lines test and the unit does not define
-  Strings *leading;         // "NAME=value" for each #define before TensorFlow's first header
+  Strings *tested;          // names in the #if lines that the skim cannot decide
+  Strings *leading;         // "NAME=value" for each #define before the framework's first header
   Strings *leading_unsure;  // names defined or undefined there in a way that may not hold
   Strings *bridges;         // each bridge used, with its first place and its reason
-} Skim;
+};
 
 Skim *skim_scan(Snapshot *snapshot, const char *path, const SkimOptions *options, GError **error);
 void skim_free(Skim *skim);

@@ -108,7 +108,9 @@ const SourceFile *snapshot_named(const Snapshot *snapshot, const char *name) {
 char *snapshot_line(const Snapshot *snapshot, const char *name, int line) {
   const SourceFile *file = snapshot_named(snapshot, name);
   const char *at = file ? file->bytes : NULL;
-  while (at && --line > 0)
-    if ((at = strchr(at, '\n'))) at++;
+  for (int i = 1; at && i < line; i++) {
+    const char *newline = strchr(at, '\n');
+    at = newline ? newline + 1 : NULL;
+  }
   return at ? g_strstrip(g_strndup(at, MIN(strcspn(at, "\r\n"), 200))) : NULL;
 }

@@ -4,20 +4,20 @@
 #include "ops/split/token.h"
 
 typedef struct {
-  char *path;
-  char *real;  // with links resolved: the file's identity for #pragma once
-  char *name;  // as messages and keys give it, with no absolute part
-  char *bytes;
-  size_t size;
-  Tokens *tokens;
-  gboolean foreign;  // one of TensorFlow's headers
+  char *path;        // absolute
+  char *real;        // with links resolved: the file's identity for #pragma once
+  char *name;        // as messages and keys give it, with no absolute part
+  char *bytes;       // its content, with a 0 after it
+  size_t size;       // of the content, in bytes
+  Tokens *tokens;    // of the content; their `file` is `name`
+  gboolean foreign;  // one of the framework's headers
 } SourceFile;
 
 typedef struct {
   char *root;           // names are relative to this folder
   GPtrArray *files;     // SourceFile, in the order of first use
   GHashTable *lookups;  // path -> SourceFile, or NULL where a header was looked for and absent
-  GStringChunk *pool;
+  GStringChunk *pool;   // the texts of the files' tokens
 } Snapshot;
 
 Snapshot *snapshot_new(const char *root);
@@ -26,7 +26,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_free)
 
 // Whether something other than a folder is at `path`. An absence is remembered.
 gboolean snapshot_has(Snapshot *snapshot, const char *path);
-// The file at `path`. `name` overrides the relative name, and marks the file as TensorFlow's.
+// The file at `path`. `name` overrides the relative name, and marks the file as foreign.
 const SourceFile *snapshot_read(Snapshot *snapshot, const char *path, const char *name,
                                 GError **error);
 // Makes `text` appear at `path`, whatever is on disk there.

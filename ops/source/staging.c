@@ -5,24 +5,22 @@
 #include "ops/source/headers.h"
 #include "ops/source/staging_private.h"
 #include "ops/split/lexer.h"
-#include "ops/tensorflow/bridges.h"
 
 #define COMMAND_LINE "<command line>"
 
-static void add_text(Staging *staging, const Member *member, const Tokens *tokens);
+static void add_text(Staging *staging, const StagedSource *source, const Tokens *tokens);
 
-static void member_free(void *data) {
-  g_free(((Member *)data)->path);
+static void source_free(void *data) {
+  g_free(((StagedSource *)data)->path);
   g_free(data);
 }
 
-static Member *add_member(Staging *staging, const SourceFile *source, const char *name) {
-  Member *member = g_new(Member, 1);
-  *member = (Member){.number = staging->members->len,
-                     .source = source,
-                     .name = source ? name : g_string_chunk_insert(staging->skim->pool, name)};
-  g_ptr_array_add(staging->members, member);
-  return member;
+static StagedSource *add_source(Staging *staging, const SourceFile *file, const char *name) {
+  StagedSource *source = g_new(StagedSource, 1);
+  if (!file) name = g_string_chunk_insert(staging->skim->pool, name);
+  *source = (StagedSource){.number = staging->sources->len, .file = file, .name = name};
+  g_ptr_array_add(staging->sources, source);
+  return source;
 }
 
 // Appends `text` in the place of `like`. It starts a directive only if it starts with `#`.
@@ -58,23 +56,23 @@ static guint folder_after(const Staging *staging, const Header *header, guint st
   return 0;
 }
 
-// Sets `fresh` where the file was not among the members before.
-static Member *find_member(Staging *staging, const SourceFile *file, gboolean *fresh) {
+// Sets `fresh` where the file was not among the sources before.
+static StagedSource *find_source(Staging *staging, const SourceFile *file, gboolean *fresh) {
   const char *identity = file->real && has_pragma_once(file->tokens) ? file->real : file->path;
-  Member *member = g_hash_table_lookup(staging->by_path, identity);
-  *fresh = member == NULL;
+  StagedSource *source = g_hash_table_lookup(staging->by_path, identity);
+  *fresh = source == NULL;
   if (*fresh) {
-    member = add_member(staging, file, file->name);
-    g_hash_table_insert(staging->by_path, (char *)identity, member);
+    source = add_source(staging, file, file->name);
+    g_hash_table_insert(staging->by_path, (char *)identity, source);
   }
-  return member;
+  return source;
 }
 
-static const SourceFile *includer_file(const Staging *staging, const Member *member) {
-  return member->source ? member->source : staging->skim->file;
+static const SourceFile *includer_file(const Staging *staging, const StagedSource *source) {
+  return source->file ? source->file : staging->skim->file;
 }
 
-static Header find_header(Staging *staging, const Member *includer, const char *spelled,
+static Header find_header(Staging *staging, const StagedSource *includer, const char *spelled,
                           gboolean next) {
   SkimOptions options = staging->options;
   g_autoptr(Strings) later = strings_new();
@@ -87,9 +85,10 @@ static Header find_header(Staging *staging, const Member *includer, const char *
 }
 
 // Appends the #include for a header, and after it the header's text if that is new. Returns the
-// header's Member, or NULL for a system header. A file that cannot be read may never be reached.
-static Member *add_include(Staging *staging, const Member *includer, const Token *where,
-                           const char *spelled, gboolean next) {
+// header's StagedSource, or NULL for a system header. A file that cannot be read may never be
+// reached.
+static StagedSource *add_include(Staging *staging, const StagedSource *includer, const Token *where,
+                                 const char *spelled, gboolean next) {
   g_auto(Header) header = find_header(staging, includer, spelled, next);
   if (!header.path) {
     emit(staging, where, "#include <%s>", header.name);
@@ -104,11 +103,11 @@ static Member *add_include(Staging *staging, const Member *includer, const Token
     return NULL;
   }
   gboolean fresh;
-  Member *member = find_member(staging, file, &fresh);
-  emit(staging, where, "#include %u", member->number);
-  if (fresh) member->folder = folder_after(staging, &header, next ? includer->folder : 0);
-  if (fresh) add_text(staging, member, file->tokens);
-  return member;
+  StagedSource *source = find_source(staging, file, &fresh);
+  emit(staging, where, "#include %u", source->number);
+  if (fresh) source->folder = folder_after(staging, &header, next ? includer->folder : 0);
+  if (fresh) add_text(staging, source, file->tokens);
+  return source;
 }
 
 static gboolean is_header_name(const Token *token) {
@@ -133,7 +132,7 @@ static gboolean is_tested(const Tokens *raw) {
   return tokens_in(raw, last - tokens_is(raw, last, "("), "ifdef ifndef defined");
 }
 
-static void copy_token(Staging *staging, const Member *member, const Token *token) {
+static void copy_token(Staging *staging, const StagedSource *source, const Token *token) {
   Token copy = *token;
   // The file that is compiled holds the command line, and includes the source.
   if (g_str_equal(token->text, "__INCLUDE_LEVEL__") && !is_tested(staging->raw))
@@ -144,19 +143,21 @@ static void copy_token(Staging *staging, const Member *member, const Token *toke
     copy.text = g_string_chunk_insert_const(staging->skim->pool, literal);
     copy.kind = TOKEN_LITERAL;
   }
-  if (member->source && member->source->foreign) copy.flags |= TOKEN_FOREIGN;
+  if (source->file && source->file->foreign) copy.flags |= TOKEN_FOREIGN;
   g_array_append_val(staging->raw, copy);
 }
 
 // The compiler cannot see the user's folders, so `__has_include("name")` is answered here for them.
-static void add_directive(Staging *staging, const Member *member, const Tokens *tokens, int hash,
-                          int end) {
+static void add_directive(Staging *staging, const StagedSource *source, const Tokens *tokens,
+                          int hash, int end) {
   gboolean includes = tokens_in(tokens, hash + 1, "include include_next import") && end > hash + 2;
+  // #include "kernel.h"
   if (includes && is_header_name(tokens_at(tokens, hash + 2))) {
-    add_include(staging, member, tokens_at(tokens, hash), tokens_at(tokens, hash + 2)->text,
+    add_include(staging, source, tokens_at(tokens, hash), tokens_at(tokens, hash + 2)->text,
                 tokens_is(tokens, hash + 1, "include_next"));
     return;
   }
+  // #include HEADER
   staging->has_questions |= includes;
   if (includes && !tokens_is_name(tokens, hash + 2)) {
     emit(staging, tokens_at(tokens, hash), "#error \"#include expects a name in quotes or <>\"");
@@ -166,10 +167,11 @@ static void add_directive(Staging *staging, const Member *member, const Tokens *
     staging->has_questions |= staging_is_question(tokens, hash, i);
     if (!tokens_in(tokens, hash + 1, "if elif") || !tokens_in(tokens, i, "__has_include*") ||
         i + 3 >= end || !is_header_name(tokens_at(tokens, i + 2))) {
-      copy_token(staging, member, tokens_at(tokens, i));
+      copy_token(staging, source, tokens_at(tokens, i));
       continue;
     }
-    g_auto(Header) header = find_header(staging, member, tokens_at(tokens, i + 2)->text,
+    // #if __has_include("config.h")
+    g_auto(Header) header = find_header(staging, source, tokens_at(tokens, i + 2)->text,
                                         tokens_is(tokens, i, "__has_include_next"));
     if (header.path)
       snapshot_read(staging->snapshot, header.path, header.foreign ? header.name : NULL, NULL);
@@ -181,14 +183,15 @@ static void add_directive(Staging *staging, const Member *member, const Tokens *
   }
 }
 
-static void add_text(Staging *staging, const Member *member, const Tokens *tokens) {
+static void add_text(Staging *staging, const StagedSource *source, const Tokens *tokens) {
   for (int at = 0; at < (int)tokens->len && staging->raw->len <= LIMIT_UNIT_TOKENS;) {
     if (!(tokens_at(tokens, at)->flags & TOKEN_HASH)) {
-      copy_token(staging, member, tokens_at(tokens, at++));
+      copy_token(staging, source, tokens_at(tokens, at));
+      at++;
       continue;
     }
     int end = tokens_directive_end(tokens, at);
-    add_directive(staging, member, tokens, at, end);
+    add_directive(staging, source, tokens, at, end);
     at = end;
   }
 }
@@ -200,13 +203,14 @@ static gboolean finish(Staging *staging, GError **error) {
                      staging->skim->file->name, LIMIT_UNIT_TOKENS);
   }
   g_clear_pointer(&staging->bridged, g_array_unref);
-  staging->bridged = bridges_apply(staging->skim, staging->raw, staging->features);
+  const Framework *framework = &staging->options.framework;
+  staging->bridged = framework->bridge_tokens(staging->skim, staging->raw, framework->features);
   return TRUE;
 }
 
-// NDEBUG is set for TensorFlow's headers. The user's own code sees it only if the user sets it.
+// NDEBUG is set for the framework's headers. The user's own code sees it only if the user sets it.
 static void add_command_line(Staging *staging) {
-  Member *member = add_member(staging, NULL, COMMAND_LINE);
+  StagedSource *source = add_source(staging, NULL, COMMAND_LINE);
   g_autoptr(GString) text = g_string_new("#undef NDEBUG\n");
   EACH (const char, define, staging->options.defines) {
     size_t name = strcspn(define, "=");
@@ -216,19 +220,13 @@ static void add_command_line(Staging *staging) {
   g_string_append(text, "#ifdef assert\n#include <assert.h>\n#endif\n");
   EACH (const char, header, staging->options.forced)
     g_string_append_printf(text, "#include \"%s\"\n", header);
-  g_autoptr(Tokens) tokens = lexer_run(text->str, text->len, member->name, staging->skim->pool);
-  add_text(staging, member, tokens);
+  g_autoptr(Tokens) tokens = lexer_run(text->str, text->len, source->name, staging->skim->pool);
+  add_text(staging, source, tokens);
   gboolean fresh;
-  Member *source = find_member(staging, staging->skim->file, &fresh);
-  Token last = {.file = member->name, .line = tokens_at(tokens, (int)tokens->len - 1)->line + 1};
-  emit(staging, &last, "#include %u", source->number);
-  if (fresh) add_text(staging, source, source->source->tokens);
-}
-
-static Strings *copy_strings(const Strings *list) {
-  Strings *copy = strings_new();
-  strings_add_all(copy, list);
-  return copy;
+  StagedSource *first = find_source(staging, staging->skim->file, &fresh);
+  Token last = {.file = source->name, .line = tokens_at(tokens, (int)tokens->len - 1)->line + 1};
+  emit(staging, &last, "#include %u", first->number);
+  if (fresh) add_text(staging, first, first->file->tokens);
 }
 
 Staging *staging_new(Snapshot *snapshot, Skim *skim, const SkimOptions *options, GError **error) {
@@ -236,23 +234,24 @@ Staging *staging_new(Snapshot *snapshot, Skim *skim, const SkimOptions *options,
   *staging = (Staging){.snapshot = snapshot,
                        .skim = skim,
                        .options = *options,
-                       .features = copy_strings(options->framework.features),
-                       .members = g_ptr_array_new_with_free_func(member_free),
+                       .sources = g_ptr_array_new_with_free_func(source_free),
                        .by_path = g_hash_table_new(g_str_hash, g_str_equal),
                        .raw = tokens_new(),
                        .answered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                        .sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-  staging->options.includes = copy_strings(options->includes);
-  staging->options.implied = copy_strings(options->implied);
+  staging->options.includes = strings_copy(options->includes);
+  staging->options.implied = strings_copy(options->implied);
+  staging->options.framework.features = strings_copy(options->framework.features);
   add_command_line(staging);
-  return finish(staging, error) ? g_steal_pointer(&staging) : NULL;
+  if (!finish(staging, error)) return NULL;
+  return g_steal_pointer(&staging);
 }
 
 void staging_free(Staging *staging) {
   g_ptr_array_unref((Strings *)staging->options.includes);
   g_ptr_array_unref((Strings *)staging->options.implied);
-  g_ptr_array_unref(staging->features);
-  g_ptr_array_unref(staging->members);
+  g_ptr_array_unref((Strings *)staging->options.framework.features);
+  g_ptr_array_unref(staging->sources);
   g_hash_table_unref(staging->by_path);
   g_array_unref(staging->raw);
   g_clear_pointer(&staging->bridged, g_array_unref);
@@ -265,10 +264,10 @@ gboolean staging_has_questions(const Staging *staging) { return staging->has_que
 
 // What the preprocessor made of one name: `opkiln_asks 3 12 1 "name" opkiln_asks`.
 typedef struct {
-  const Member *includer;
-  guint32 line;
-  gboolean includes;  // an #include, and not a __has_include
-  const char *spelled;
+  const StagedSource *includer;  // the file that asks
+  guint32 line;                  // in that file
+  gboolean includes;             // an #include, and not a __has_include
+  const char *spelled;           // the name, with its quotes or angle brackets
 } Question;
 
 static gboolean fail_question(const Question *question, const char *why, GError **error) {
@@ -291,7 +290,7 @@ static gboolean add_answer(Staging *staging, const Question *question, GError **
   if (g_strv_length(climbs) > STAGING_DEPTH + 1)
     return fail_question(question, "which climbs too many folders", error);
 
-  Member *lead = add_member(staging, NULL, question->includer->name);
+  StagedSource *lead = add_source(staging, NULL, question->includer->name);
   g_autofree char *beside = staging_folder(staging, question->includer->number);
   if (!absolute)
     lead->path = g_strdup_printf("%s%.*s", *spelled == '"' ? beside : STAGING_ANGLED "/",
@@ -303,7 +302,8 @@ static gboolean add_answer(Staging *staging, const Question *question, GError **
   gboolean mixed = absolute ? g_hash_table_contains(staging->sites, site)
                             : g_hash_table_lookup(staging->sites, site) != NULL;
   g_hash_table_insert(staging->sites, site, absolute ? lead : NULL);
-  return !mixed || fail_question(question, "and others too, not all of them relative", error);
+  if (mixed) return fail_question(question, "and others too, not all of them relative", error);
+  return TRUE;
 }
 
 gboolean staging_answer(Staging *staging, const char *output, gboolean *grew, GError **error) {
@@ -312,7 +312,7 @@ gboolean staging_answer(Staging *staging, const char *output, gboolean *grew, GE
   for (char **part = parts; part[0] && part[1] && part[2]; part += 2) {
     char *rest = part[1];
     guint64 number = g_ascii_strtoull(rest, &rest, 10);
-    Question question = {.includer = strings_item(staging->members, number)};
+    Question question = {.includer = strings_item(staging->sources, number)};
     question.line = (guint32)g_ascii_strtoull(rest, &rest, 10);
     question.includes = g_ascii_strtoull(rest, &rest, 10) != 0;
     question.spelled = g_strstrip(rest);
@@ -320,8 +320,8 @@ gboolean staging_answer(Staging *staging, const char *output, gboolean *grew, GE
     if (!question.includer || !is_header_name(&name)) continue;  // the compiler will say so
     char *key = g_strdup_printf("%u %u %d %s", question.includer->number, question.line,
                                 question.includes, question.spelled);
-    if (g_hash_table_add(staging->answered, key) && !add_answer(staging, &question, error))
-      return FALSE;
+    if (!g_hash_table_add(staging->answered, key)) continue;
+    if (!add_answer(staging, &question, error)) return FALSE;
   }
   if (g_hash_table_size(staging->answered) == before) return TRUE;
   *grew = TRUE;
@@ -330,21 +330,21 @@ gboolean staging_answer(Staging *staging, const char *output, gboolean *grew, GE
 
 Strings *staging_foreign_names(const Staging *staging) {
   Strings *names = strings_new();
-  EACH (const Member, member, staging->members)
-    if (member->source && member->source->foreign) strings_add(names, member->name);
+  EACH (const StagedSource, source, staging->sources)
+    if (source->file && source->file->foreign) strings_add(names, source->name);
   return names;
 }
 
 Strings *staging_early_macros(const Staging *staging) {
   const Tokens *raw = staging->raw;
-  const Member *command_line = staging->members->pdata[0];
+  const StagedSource *command_line = staging->sources->pdata[0];
   Strings *names = strings_new();
   for (int hash = 0; hash < (int)raw->len; hash++) {
     const Token *token = tokens_at(raw, hash);
     if (token->flags & TOKEN_FOREIGN) break;
     if (!(token->flags & TOKEN_HASH) || token->file == command_line->name) continue;
     if (tokens_is(raw, hash + 1, "include") &&
-        headers_is_tensorflow(tokens_at(raw, hash + 2)->text + 1))
+        words_have(staging->options.framework.headers, tokens_at(raw, hash + 2)->text + 1))
       break;
     int end = tokens_in(raw, hash + 1, "if elif") ? tokens_directive_end(raw, hash) : hash + 3;
     for (int i = hash + 2; i < end && tokens_in(raw, hash + 1, "if* elif* define undef"); i++)

@@ -14,14 +14,14 @@ typedef enum {
 } StageMode;
 
 typedef struct {
-  char *path;  // relative
-  char *text;
+  char *path;  // relative to the stage
+  char *text;  // its whole content
 } StagedFile;
 
 // The folder to search with -I, where there are header names that macros make.
 #define STAGING_ANGLED "angled/_/_/_/_/_/_/_/_"
 
-// `unit` is the skim of the source, and must outlive the result.
+// `skim` is that of the source, and must outlive the result.
 Staging *staging_new(Snapshot *snapshot, Skim *skim, const SkimOptions *options, GError **error);
 void staging_free(Staging *staging);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Staging, staging_free)
@@ -40,7 +40,7 @@ gboolean staging_has_questions(const Staging *staging);
 // new.
 gboolean staging_answer(Staging *staging, const char *output, gboolean *grew, GError **error);
 
-// The names of TensorFlow's own headers among the files.
+// The names of the framework's own headers among the files.
 Strings *staging_foreign_names(const Staging *staging);
-// The macros that are tested or defined before the first of TensorFlow's headers.
+// The macros that are tested or defined before the first of the framework's headers.
 Strings *staging_early_macros(const Staging *staging);

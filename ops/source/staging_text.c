@@ -1,7 +1,6 @@
 // Writes the staged files. Comments go, and each token stays on its line.
 #include <stdlib.h>
 
-#include "ops/source/headers.h"
 #include "ops/source/staging_private.h"
 #include "ops/split/lexer.h"
 #include "ops/split/program.h"
@@ -11,33 +10,34 @@
 
 // One file that is being written.
 typedef struct {
-  const Staging *staging;
-  const Member *member;
-  StageMode mode;
-  GString *out;
-  const char *name;  // the file's name, or the one that its own last #line gave
-  gint64 shift;      // what its own #line directives add to a line's number
-  guint32 line;      // of the token that the current line is for; 0 if the compiler may not know it
-  GArray *chains;    // gsize: where in `out` each open #if starts
+  const Staging *staging;      // all the files
+  const StagedSource *source;  // this one
+  StageMode mode;              // what the text is for
+  GString *out;                // the text so far
+  const char *name;            // the file's name, or the one that its own last #line gave
+  gint64 shift;                // what its own #line directives add to a line's number
+  guint32 line;    // of the token that the current line is for; 0 if the compiler may not know it
+  GArray *chains;  // gsize: where in `out` each open #if starts
 } Writer;
 
 char *staging_folder(const Staging *staging, guint number) {
   return staging->has_questions ? g_strdup_printf("%u" DOWN, number) : g_strdup("");
 }
 
-static char *member_path(const Staging *staging, const Member *member) {
-  g_autofree char *folder = staging_folder(staging, member->number);
-  return member->path ? g_strdup(member->path)
-                      : g_strdup_printf("%sopkiln-%u.h", folder, member->number);
+static char *source_path(const Staging *staging, const StagedSource *source) {
+  g_autofree char *folder = staging_folder(staging, source->number);
+  return source->path ? g_strdup(source->path)
+                      : g_strdup_printf("%sopkiln-%u.h", folder, source->number);
 }
 
-// The way from a member's folder back to the stage.
-static char *way_up(const Staging *staging, const Member *member) {
-  if (!member->number) return g_strdup("");
-  g_autofree char *path = member_path(staging, member);
+// The way from a source's folder back to the stage.
+static char *way_up(const Staging *staging, const StagedSource *source) {
+  if (!source->number) return g_strdup("");
+  g_autofree char *path = source_path(staging, source);
   g_autofree char *plain = g_canonicalize_filename(path, "/");
   GString *way = g_string_new(NULL);
-  for (const char *c = plain + 1; (c = strchr(c, '/')); c++) g_string_append(way, "../");
+  for (const char *c = plain + 1; *c; c++)
+    if (*c == '/') g_string_append(way, "../");
   return g_string_free(way, FALSE);
 }
 
@@ -77,7 +77,7 @@ static void add_macro_line(Writer *writer, const Token *where, const char *name,
 }
 
 static void write_system_include(Writer *writer, const Token *where, const char *spelled) {
-  const char *path = writer->member->path;
+  const char *path = writer->source->path;
   const char *word = path && g_str_has_prefix(path, STAGING_ANGLED) ? "include_next" : "include";
   if (writer->mode == STAGE_ASKING) add_line(writer, where, "#if __has_%s(%s)", word, spelled);
   add_line(writer, where, "#%s %s", word, spelled);
@@ -88,20 +88,20 @@ static void write_system_include(Writer *writer, const Token *where, const char 
   add_line(writer, where, PROGRAM_MARK "include \"%s\"", escaped);
 }
 
-static void write_staged_include(Writer *writer, const Token *where, const Member *member) {
-  g_autofree char *way = way_up(writer->staging, writer->member);
-  g_autofree char *path = member_path(writer->staging, member);
+static void write_staged_include(Writer *writer, const Token *where, const StagedSource *source) {
+  g_autofree char *way = way_up(writer->staging, writer->source);
+  g_autofree char *path = source_path(writer->staging, source);
   add_line(writer, where, "#include \"%s%s\"", way, path);
 }
 
 // `#include MACRO`
 static void write_computed_include(Writer *writer, const Token *where, const char *arguments) {
-  g_autofree char *site = g_strdup_printf("%u:%u", writer->member->number, where->line);
-  const Member *absolute = g_hash_table_lookup(writer->staging->sites, site);
+  g_autofree char *site = g_strdup_printf("%u:%u", writer->source->number, where->line);
+  const StagedSource *absolute = g_hash_table_lookup(writer->staging->sites, site);
   gboolean asking = writer->mode == STAGE_ASKING;
   if (asking)
     add_line(writer, where, STAGING_QUESTION " %u %u 1 %s " STAGING_QUESTION,
-             writer->member->number, where->line, arguments);
+             writer->source->number, where->line, arguments);
   if (absolute) {
     write_staged_include(writer, where, absolute);
     return;
@@ -111,29 +111,31 @@ static void write_computed_include(Writer *writer, const Token *where, const cha
   if (asking) add_line(writer, where, "#endif");
 }
 
-// TensorFlow's library was built with NDEBUG, and its headers lay out some classes by it.
+// The framework's library was built with NDEBUG, and its headers lay out some classes by it.
 static void write_include(Writer *writer, const Tokens *tokens, int hash, int end) {
   const Token *where = tokens_at(tokens, hash);
   const Token *first = tokens_at(tokens, hash + 2);
-  const Member *member = first->kind == TOKEN_NUMBER ? strings_item(writer->staging->members,
-                                                                    strtoul(first->text, NULL, 10))
-                                                     : NULL;
-  if (!member && first->kind != TOKEN_LITERAL) {
+  const StagedSource *source =
+      first->kind == TOKEN_NUMBER
+          ? strings_item(writer->staging->sources, strtoul(first->text, NULL, 10))
+          : NULL;
+  if (!source && first->kind != TOKEN_LITERAL) {
     g_autofree char *arguments = tokens_spell(tokens, hash + 2, end);
     write_computed_include(writer, where, arguments);
     return;
   }
-  const SourceFile *own = writer->member->source;
-  gboolean tensorflow =
-      member ? member->source && member->source->foreign : headers_is_tensorflow(first->text + 1);
-  gboolean wrapped = tensorflow && !(own && own->foreign);
+  const SourceFile *own = writer->source->file;
+  gboolean of_framework =
+      source ? source->file && source->file->foreign
+             : words_have(writer->staging->options.framework.headers, first->text + 1);
+  gboolean wrapped = of_framework && !(own && own->foreign);
   if (wrapped) {
     add_macro_line(writer, where, "NDEBUG", "#pragma push_macro(\"NDEBUG\")");
     add_macro_line(writer, where, "NDEBUG", "#undef NDEBUG");
     add_macro_line(writer, where, "NDEBUG", "#define NDEBUG 1");
   }
-  if (member)
-    write_staged_include(writer, where, member);
+  if (source)
+    write_staged_include(writer, where, source);
   else
     write_system_include(writer, where, first->text);
   if (wrapped) {
@@ -179,7 +181,7 @@ static void ask_condition(Writer *writer, const Tokens *tokens, int hash, int en
       g_strdup_printf("#undef " ASKING_MACRO "\n#define " ASKING_MACRO "(name) " STAGING_QUESTION
                       " %u %u 0 name " STAGING_QUESTION "\n%s\n#undef " ASKING_MACRO
                       "\n#define " ASKING_MACRO " __has_include\n",
-                      writer->member->number, tokens_at(tokens, hash)->line, condition->str);
+                      writer->source->number, tokens_at(tokens, hash)->line, condition->str);
   gsize start = g_array_index(writer->chains, gsize, writer->chains->len - 1);
   g_string_insert(writer->out, (gssize)start, text);
   writer->line = 0;
@@ -226,20 +228,18 @@ static void write_directive(Writer *writer, const Tokens *tokens, int hash, int 
 
 // A CPU build registers no GPU kernel.
 static gboolean is_left_out(const Writer *writer, const Tokens *tokens, int at) {
-  return !writer->staging->options.framework.gpu &&
-         tokens_is(tokens, at, "REGISTER_KERNEL_BUILDER") &&
-         tokens_find(tokens, at, tokens_partner(tokens, at + 1), "DEVICE_GPU \"GPU\"") !=
-             TOKEN_NONE;
+  const Framework *framework = &writer->staging->options.framework;
+  return !framework->gpu && framework->registers_gpu_kernel(tokens, at);
 }
 
-static char *write_member(const Staging *staging, const Member *member, StageMode mode,
+static char *write_source(const Staging *staging, const StagedSource *source, StageMode mode,
                           Tokens *tokens, const char *top) {
   g_autoptr(GArray) chains = g_array_new(FALSE, FALSE, sizeof(gsize));
   Writer writer = {.staging = staging,
-                   .member = member,
+                   .source = source,
                    .mode = mode,
                    .out = g_string_new(top),
-                   .name = member->name,
+                   .name = source->name,
                    .chains = chains};
   for (int i = 0; i < (int)tokens->len; i++)
     if (is_left_out(&writer, tokens, i) && !tokens_in(tokens, i - 1, "define undef ifdef ifndef"))
@@ -255,7 +255,7 @@ static char *write_member(const Staging *staging, const Member *member, StageMod
     move_to(&writer, token);
     if (token->flags & TOKEN_SPACED) g_string_append_c(writer.out, ' ');
     g_string_append(writer.out, token->text);
-    for (const char *c = token->text; (c = strchr(c, '\n')); c++) writer.line++;
+    for (const char *c = token->text; *c; c++) writer.line += *c == '\n';
     at++;
   }
   end_line(&writer);
@@ -280,8 +280,8 @@ GPtrArray *staging_render(const Staging *staging, StageMode mode, const char *pa
                           const char *top) {
   g_autoptr(GHashTable) texts =
       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-  EACH (const Member, member, staging->members)
-    g_hash_table_insert(texts, (char *)member->name, tokens_new());
+  EACH (const StagedSource, source, staging->sources)
+    g_hash_table_insert(texts, (char *)source->name, tokens_new());
   for (int i = 0; i < (int)staging->bridged->len; i++) {
     const Token *token = tokens_at(staging->bridged, i);
     Tokens *own = g_hash_table_lookup(texts, token->file);
@@ -292,11 +292,11 @@ GPtrArray *staging_render(const Staging *staging, StageMode mode, const char *pa
   g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
   g_autofree char *first = g_strconcat(
       mode == STAGE_ASKING ? "#define " ASKING_MACRO " __has_include\n" : "", top, NULL);
-  EACH (const Member, member, staging->members) {
-    if (member->path && !g_hash_table_add(paths, member->path)) continue;  // asked for twice
-    Tokens *tokens = g_hash_table_lookup(texts, member->name);
-    add_file(files, member->number ? member_path(staging, member) : g_strdup(path),
-             write_member(staging, member, mode, tokens, member->number ? "" : first));
+  EACH (const StagedSource, source, staging->sources) {
+    if (source->path && !g_hash_table_add(paths, source->path)) continue;  // asked for twice
+    Tokens *tokens = g_hash_table_lookup(texts, source->name);
+    add_file(files, source->number ? source_path(staging, source) : g_strdup(path),
+             write_source(staging, source, mode, tokens, source->number ? "" : first));
   }
   return files;
 }

@@ -11,16 +11,16 @@ enum {
   TOKEN_DIRECTIVE = 2,  // part of a preprocessor line
   TOKEN_HASH = 4,       // the `#` that opens one
   TOKEN_ALTERNATE = 8,  // in a later branch of an #if whose branches leave brackets open
-  TOKEN_FOREIGN = 16,   // from one of TensorFlow's headers
+  TOKEN_FOREIGN = 16,   // from one of the framework's headers, and not the user's
 };
 
 typedef struct {
-  const char *text;
+  const char *text;  // its spelling, without line continuations
   const char *file;  // the name that messages show
-  guint32 line;
-  guint16 doubt;  // how many enclosing #if branches only the compiler can decide
-  guint8 kind;
-  guint8 flags;
+  guint32 line;      // in that file, from 1
+  guint16 doubt;     // how many enclosing #if branches only the compiler can decide
+  guint8 kind;       // a TokenKind
+  guint8 flags;      // TOKEN_ bits
 } Token;
 
 typedef GArray Tokens;

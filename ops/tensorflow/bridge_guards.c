@@ -1,6 +1,6 @@
 #include "ops/tensorflow/bridge_guards.h"
 
-#include "ops/source/owner.h"
+#include "ops/tensorflow/owner.h"
 
 #define EXPRESSION_WORDS "return else do throw case co_return"
 

@@ -1,22 +1,22 @@
 // Decides whether text that matches a bridge's pattern means what the bridge is for.
 #pragma once
 
-#include "ops/source/declarations.h"
-#include "ops/source/macro_uses.h"
 #include "ops/tensorflow/bridge_table.h"
+#include "ops/tensorflow/declarations.h"
+#include "ops/tensorflow/macro_uses.h"
 
 #define BRIDGE_MAX_NAMES 2
 
 // One match of a row's pattern. The positions are in `text`.
 struct BridgeSite {
-  const TokenBridge *row;
-  Declarations *declarations;
-  MacroUses *uses;
-  const Tokens *text;
+  const TokenBridge *row;       // whose pattern matched
+  Declarations *declarations;   // of the source's skim
+  MacroUses *uses;              // of `text`
+  const Tokens *text;           // what is bridged
   int at;                       // where the match starts
   int from, to;                 // what is replaced
   int names[BRIDGE_MAX_NAMES];  // what the pattern's `@` elements matched
-  int name_count;
+  int name_count;               // how many of those there are
 };
 
 gboolean bridge_is_meant(const BridgeSite *site);

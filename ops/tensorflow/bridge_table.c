@@ -7,11 +7,12 @@
 
 const HeaderBridge kHeaderBridges[] = {
     {"third_party/eigen3/", "", "TensorFlow dropped its third_party/eigen3 wrappers"},
-    {"third_party/gpus/cuda/include/", "", "CUDA's headers come from one place", TRUE},
-    {"cuda/include/", "", "CUDA's headers come from one place", TRUE},
-    {"third_party/cub/", "cub/", "cub is part of CUDA now", TRUE},
-    {"gpu/cub/", "cub/", "cub is part of CUDA now", TRUE},
-    {"external/cub_archive/cub/", "cub/", "cub is part of CUDA now", TRUE},
+    {"third_party/gpus/cuda/include/", "", "CUDA's headers come from one place",
+     .outside_tensorflow = TRUE},
+    {"cuda/include/", "", "CUDA's headers come from one place", .outside_tensorflow = TRUE},
+    {"third_party/cub/", "cub/", "cub is part of CUDA now", .outside_tensorflow = TRUE},
+    {"gpu/cub/", "cub/", "cub is part of CUDA now", .outside_tensorflow = TRUE},
+    {"external/cub_archive/cub/", "cub/", "cub is part of CUDA now", .outside_tensorflow = TRUE},
     {UTIL "cuda_", UTIL "gpu_", "the cuda_* helper headers became gpu_*"},
     {UTIL "gpu_", UTIL "cuda_", "the gpu_* helper headers were cuda_*"},
     {CORE "kernels/bounds_check.h", CORE "framework/bounds_check.h", "the header moved"},

@@ -6,18 +6,23 @@
 // An #include whose name starts with `old` gets `now` instead, where TensorFlow lacks the old
 // header and has the new one.
 typedef struct {
-  const char *old, *now, *reason;
+  const char *old, *now;        // starts of header names
+  const char *reason;           // for the note under -v
   gboolean outside_tensorflow;  // `now` is CUDA's, so the row always applies
 } HeaderBridge;
 
 // A header of TensorFlow's that builds read as a copy, with each `old` text replaced by `now`.
 typedef struct {
-  const char *header, *old, *now, *reason;
+  const char *header;     // its name in TensorFlow's include folder
+  const char *old, *now;  // exact texts
+  const char *reason;     // why it cannot be read as it is
 } HeaderPatch;
 
 // A feature is present where one of TensorFlow's `headers` holds `text`.
 typedef struct {
-  const char *name, *headers, *text;
+  const char *name;     // as TokenBridge.when gives it; several rows may share one
+  const char *headers;  // separated by spaces
+  const char *text;     // exact
 } Feature;
 
 typedef struct BridgeSite BridgeSite;
@@ -32,12 +37,14 @@ typedef struct BridgeSite BridgeSite;
 // In `replacement`, `$` is the last token replaced, `%` is all of them, and `@` is the object whose
 // member is the pattern's last `@` name.
 typedef struct {
-  const char *when;  // a feature that must be present, or absent after `!`; NULL for always
-  const char *pattern, *replacement, *reason;
-  const char *title;          // what the note calls it; NULL for the text up to the `}}`
-  const char *needs;          // names of which the file must use one
-  const char *const *unless;  // patterns of which it must match none, up to a NULL
-  int flags;
+  const char *when;         // a feature that must be present, or absent after `!`; NULL for always
+  const char *pattern;      // the tokens to find, separated by spaces
+  const char *replacement;  // the text to put there
+  const char *reason;       // for the note under -v
+  const char *title;        // what the note calls it; NULL for the text up to the `}}`
+  const char *needs;        // names of which the file must use one
+  const char *const *unless;                  // patterns of which it must match none, up to a NULL
+  int flags;                                  // BRIDGE_ bits
   gboolean (*holds)(const BridgeSite *site);  // a further condition, or NULL
   const char *other_classes;                  // classes whose member is known not to be meant
   const char *header;  // what the replacement needs, included after each of TensorFlow's headers

@@ -1,23 +1,24 @@
 #include "ops/tensorflow/bridges.h"
 
+#include "base/files.h"
 #include "ops/split/lexer.h"
 #include "ops/tensorflow/bridge_guards.h"
 
 // A row that can apply to this text.
 typedef struct {
-  const TokenBridge *row;
-  Strings *elements;  // of the pattern, each with its alternatives parted by spaces
+  const TokenBridge *row;  // in kTokenBridges
+  Strings *elements;       // of the pattern, each with its alternatives separated by spaces
 } Active;
 
 // One run over a text.
 typedef struct {
-  Skim *skim;
-  const Tokens *text;
-  Declarations *declarations;
-  MacroUses *uses;
-  GHashTable *names;  // the set of all that the project's text has
-  Tokens *out;
-  Strings *headers;  // what the replacements so far need
+  Skim *skim;                  // of the source; it gets the notes
+  const Tokens *text;          // what is bridged
+  Declarations *declarations;  // of the skim
+  MacroUses *uses;             // of the text
+  GHashTable *names;           // the set of all that the project's text has
+  Tokens *out;                 // the bridged text so far
+  Strings *headers;            // what the replacements so far need
 } Pass;
 
 static void active_free(void *data) {
@@ -64,13 +65,13 @@ static gboolean match(const Strings *elements, BridgeSite *site) {
   site->name_count = 0;
   gboolean skipping = FALSE;
   EACH (const char, element, elements) {
-    if (g_str_equal(element, "{{")) {
+    if (g_str_equal(element, "{{")) {  // ?:: {{ @cudaThreadExit }}
       site->from = at;
     } else if (g_str_equal(element, "}}")) {
       site->to = at;
-    } else if (g_str_equal(element, "...")) {
+    } else if (g_str_equal(element, "...")) {  // $ = ... @flat
       skipping = TRUE;
-    } else {
+    } else {  // one token: `(`, `a|b`, `?const`, `@Status` or `$`
       const char *words = element + (*element == '?' || *element == '@');
       for (; skipping && !tokens_in(tokens, at, words); at++)
         if (tokens_is(tokens, at, ";") || at >= (int)tokens->len) return FALSE;
@@ -79,7 +80,8 @@ static gboolean match(const Strings *elements, BridgeSite *site) {
       if (!found && *element != '?') return FALSE;
       if (*element == '@') {
         g_assert(site->name_count < BRIDGE_MAX_NAMES);
-        site->names[site->name_count++] = at;
+        site->names[site->name_count] = at;
+        site->name_count++;
       }
       at += found;
     }
@@ -223,7 +225,11 @@ static int try_row(Pass *pass, const Active *active, int at) {
   if (!match(active->elements, &site)) return TOKEN_NONE;
   g_assert(site.name_count > 0);
   if (!bridge_is_meant(&site)) return TOKEN_NONE;
-  gboolean done = row->flags & BRIDGE_MEMBER ? wrap_object(pass, &site) : replace(pass, &site);
+  gboolean done;
+  if (row->flags & BRIDGE_MEMBER)
+    done = wrap_object(pass, &site);
+  else
+    done = replace(pass, &site);
   if (!done) return TOKEN_NONE;
   note(pass, &site);
   return site.to;
@@ -260,4 +266,25 @@ Tokens *bridges_apply(Skim *skim, const Tokens *text, const Strings *features) {
     include_header(&pass, header);
   }
   return pass.out;
+}
+
+// The snapshot remembers an absence, so the build is out of date once the header appears.
+static gboolean is_installed(const Framework *framework, Snapshot *snapshot, const char *name) {
+  if (!framework->include) return FALSE;
+  g_autofree char *path = path_absolute(framework->include, name);
+  return snapshot_has(snapshot, path);
+}
+
+char *bridges_rename_header(const Framework *framework, Snapshot *snapshot, const char *name,
+                            const char **reason) {
+  for (const HeaderBridge *row = kHeaderBridges; row->old; row++) {
+    if (!g_str_has_prefix(name, row->old)) continue;
+    g_autofree char *now = g_strconcat(row->now, name + strlen(row->old), NULL);
+    if (!row->outside_tensorflow &&
+        (is_installed(framework, snapshot, name) || !files_exist(framework->include, now)))
+      continue;
+    *reason = row->reason;
+    return g_steal_pointer(&now);
+  }
+  return NULL;
 }

@@ -1,6 +1,6 @@
 #include "ops/tensorflow/stand_ins.h"
 
-// Each list is words parted by spaces; a word that ends in * is a prefix.
+// Each list is words separated by spaces; a word that ends in * is a prefix.
 typedef struct {
   const char *feature;  // the macro to define
   const char *before;   // what precedes the name; NULL for anything
@@ -27,7 +27,7 @@ typedef struct {
   "EIGEN_MPL2_ONLY EIGEN_NO_DEBUG EIGEN_NO_STATIC_ASSERT EIGEN_DONT_PARALLELIZE "       \
   "EIGEN_DONT_VECTORIZE EIGEN_STRONG_INLINE EIGEN_ALWAYS_INLINE EIGEN_STACK_ALLOCATION_LIMIT"
 
-static const Sign SIGNS[] = {
+static const Sign kSigns[] = {
     {"OPKILN_USE_EIGEN", "Eigen", NULL, LIGHT_EIGEN},
     {"OPKILN_USE_EIGEN", "numext", NULL, LIGHT_NUMEXT},
     {"OPKILN_USE_EIGEN", "#define", "EIGEN_*", LIGHT_SETTINGS},
@@ -97,7 +97,7 @@ typedef struct {
 static const char REAL[] = "the header itself";
 
 // The first row that matches holds.
-static const Replacement REPLACEMENTS[] = {
+static const Replacement kReplacements[] = {
     {"tensorflow/core/kernels/gpu_prim.h", "stand_in/gpu_prim.h", "opkiln/host/gpu_prim.h"},
     {"tensorflow/* third_party/eigen3/* Eigen/* unsupported/Eigen/* eigen3/* tsl/* xla/*",
      "stand_in/eigen.h", REAL},
@@ -134,7 +134,7 @@ static const Replacement REPLACEMENTS[] = {
 };
 
 // The folders through which TensorFlow's sources name CUDA's headers.
-static const char *const CUDA_FOLDERS[] = {"third_party/gpus/cuda/include/", "cuda/include/"};
+static const char *const kCudaFolders[] = {"third_party/gpus/cuda/include/", "cuda/include/"};
 
 #define DEVICE_NAMESPACES "cooperative_groups cub gpuprim nvcuda wmma"
 #define DEVICE_TYPES                                                                            \
@@ -148,7 +148,7 @@ static const char *const CUDA_FOLDERS[] = {"third_party/gpus/cuda/include/", "cu
   "WarpScan WarpStore"
 
 void stand_ins_choose(const char *before, const char *name, Strings *features) {
-  for (const Sign *sign = SIGNS; sign < SIGNS + G_N_ELEMENTS(SIGNS); sign++) {
+  for (const Sign *sign = kSigns; sign < kSigns + G_N_ELEMENTS(kSigns); sign++) {
     if (sign->before && !(before && words_have(sign->before, before))) continue;
     if ((!sign->names || words_have(sign->names, name)) && !words_have(sign->except, name))
       strings_add_once(features, sign->feature);
@@ -156,13 +156,13 @@ void stand_ins_choose(const char *before, const char *name, Strings *features) {
 }
 
 static const char *without_cuda_folder(const char *header) {
-  for (size_t i = 0; i < G_N_ELEMENTS(CUDA_FOLDERS); i++)
-    if (g_str_has_prefix(header, CUDA_FOLDERS[i])) return header + strlen(CUDA_FOLDERS[i]);
+  for (size_t i = 0; i < G_N_ELEMENTS(kCudaFolders); i++)
+    if (g_str_has_prefix(header, kCudaFolders[i])) return header + strlen(kCudaFolders[i]);
   return header;
 }
 
 static const Replacement *find_replacement(const char *header) {
-  const Replacement *row = REPLACEMENTS;
+  const Replacement *row = kReplacements;
   while (row->names && !words_have(row->names, without_cuda_folder(header))) row++;
   return row;
 }

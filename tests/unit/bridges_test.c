@@ -21,9 +21,9 @@ static char *without_spaces(const char *text) {
 }
 
 typedef struct {
-  Snapshot *snapshot;
-  Skim *skim;
-  Tokens *bridged;
+  Snapshot *snapshot;  // holds the one source
+  Skim *skim;          // of that source, with the notes
+  Tokens *bridged;     // the result
 } Run;
 
 static void run_clear(Run *run) {

@@ -1,7 +1,7 @@
 // Says whose a name is at one place of a source: the project's, or a library's.
 #pragma once
 
-#include "ops/source/declarations.h"
+#include "ops/tensorflow/declarations.h"
 
 typedef enum {
   OWNER_LIBRARY,  // no declaration of the project's can be meant
@@ -9,11 +9,11 @@ typedef enum {
   OWNER_PROJECT,
 } Owner;
 
-// A name in a text of which the unit is the skim. The two share their tokens' `text` pointers.
+// A name in a source's text. The text and the source's skim share their tokens' `text` pointers.
 typedef struct {
-  Declarations *declarations;
-  const Tokens *text;
-  int at;              // the name's last part
+  Declarations *declarations;  // of the skim
+  const Tokens *text;          // where the name stands
+  int at;                      // the name's last part
   gboolean overloads;  // the project's global functions and macros of this name do not count
 } Mention;
 

@@ -1,4 +1,4 @@
-#include "ops/source/macro_uses.h"
+#include "ops/tensorflow/macro_uses.h"
 
 #include "base/bounds.h"
 
@@ -13,7 +13,7 @@ typedef struct {
 } Place;
 
 struct MacroUses {
-  const Tokens *text;
+  const Tokens *text;       // borrowed
   Place *places;            // of each token
   GHashTable *definitions;  // name -> GSList of the `#` of each #define with parameters
   GHashTable *known;        // "name argument" -> its USE_ bits

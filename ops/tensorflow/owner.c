@@ -1,4 +1,4 @@
-#include "ops/source/owner.h"
+#include "ops/tensorflow/owner.h"
 
 // Namespaces that declare no bridged name with a meaning of their own.
 #define KNOWN_NAMESPACES                                                         \

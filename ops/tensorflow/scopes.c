@@ -1,4 +1,4 @@
-#include "ops/source/scopes.h"
+#include "ops/tensorflow/scopes.h"
 
 #include "base/bounds.h"
 
@@ -55,7 +55,7 @@ static Scope *open_scope(const Tokens *tokens, const Scope *parent, int head, in
     gboolean plain_enum = scope->enumeration && !tokens_in(tokens, keyword + 1, "class struct");
     gboolean unnamed_union = tokens_is(tokens, keyword, "union") && !*scope->name;
     if (!plain_enum && !unnamed_union) g_string_append_printf(path, "%s@%d::", scope->name, open);
-  } else {
+  } else {  // void f() {,   if (x) {,   = {
     g_string_append_printf(path, "@%d::", open);
   }
   scope->path = g_strdup(path->str);
@@ -64,10 +64,10 @@ static Scope *open_scope(const Tokens *tokens, const Scope *parent, int head, in
 
 // Where reading stands.
 typedef struct {
-  const Scope *scope;
-  int depth;        // of braces, which past LIMIT_NESTING open no scope
-  int head;         // the start of the current declaration or statement
-  int parenthesis;  // the innermost open one
+  const Scope *scope;  // the innermost open one
+  int depth;           // of braces, which past LIMIT_NESTING open no scope
+  int head;            // the start of the current declaration or statement
+  int parenthesis;     // the innermost open one
 } Reading;
 
 static void read_token(Scopes *scopes, const Tokens *tokens, int at, Reading *reading) {
@@ -85,6 +85,7 @@ static void read_token(Scopes *scopes, const Tokens *tokens, int at, Reading *re
   } else if (tokens_is(tokens, at, "}") && reading->depth > 0) {
     reading->depth--;
     if (reading->depth >= LIMIT_NESTING) return;
+    g_assert(reading->scope->parent);
     reading->parenthesis = scopes->parenthesis[reading->scope->open];
     reading->scope = reading->scope->parent;
   }

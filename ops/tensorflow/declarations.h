@@ -1,8 +1,10 @@
-// Finds where a unit declares a name. It errs towards seeing a declaration.
+// Finds where a skim declares a name, from the tokens around each use of it. It errs towards seeing
+// a declaration. It also sees locals, parameters, captures and the bodies of macros, which the
+// parser in ops/split does not read.
 #pragma once
 
-#include "ops/source/scopes.h"
 #include "ops/source/skim.h"
+#include "ops/tensorflow/scopes.h"
 
 // The namespaces of TensorFlow and of the libraries that it bundles.
 #define LIBRARY_NAMESPACES "tensorflow tsl absl Eigen perftools stream_executor"
@@ -17,17 +19,17 @@ typedef enum {
 } DeclarationKind;
 
 typedef struct {
-  DeclarationKind kind;
-  int at;              // the name, in the unit's tokens
-  int type;            // the last name of a value's type, or TOKEN_NONE
-  int end;             // after the last token that sees a parameter; TOKEN_NONE for other names
-  const Scope *scope;  // NULL inside a #define, which may be used anywhere
+  DeclarationKind kind;  // what the name stands for
+  int at;                // the name, in the skim's tokens
+  int type;              // the last name of a value's type, or TOKEN_NONE
+  int end;               // after the last token that sees a parameter; TOKEN_NONE for other names
+  const Scope *scope;    // NULL inside a #define, which may be used anywhere
 } Declaration;
 
 typedef struct {
-  const Skim *skim;
-  Scopes *scopes;
-  GHashTable *places;  // name -> GArray of its indices in the unit's own tokens
+  const Skim *skim;    // borrowed
+  Scopes *scopes;      // of its tokens
+  GHashTable *places;  // name -> GArray of its indices in the skim's own tokens
   GHashTable *found;   // name -> GPtrArray of Declaration, filled as names are asked for
 } Declarations;
 

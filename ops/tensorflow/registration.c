@@ -1,4 +1,4 @@
-#include "ops/project/registration.h"
+#include "ops/tensorflow/registration.h"
 
 #include "base/files.h"
 
@@ -9,10 +9,10 @@
 enum { MAKES_OP = 1, MAKES_KERNEL = 2 };
 
 typedef struct {
-  const Tokens *tokens;
-  Outline *outline;
-  GHashTable *macros;  // the user's macro -> what it MAKES_ under a name that it is given
-  gboolean hidden;     // some kernel's name is not spelled where it is registered
+  const Tokens *tokens;  // the source, with its headers
+  Registrations *found;  // the result so far
+  GHashTable *macros;    // the user's macro -> what it MAKES_ under a name that it is given
+  gboolean hidden;       // some kernel's name is not spelled where it is registered
 } Reader;
 
 // The text of a string or name that is a whole argument, or NULL.
@@ -37,9 +37,12 @@ static int makes(const Reader *reader, int at) {
 // The name that the registration at `at` spells out, or NULL.
 static char *spelled_name(const Reader *reader, int at, gboolean in_macro) {
   const Tokens *tokens = reader->tokens;
+  // REGISTER_OP("Warp")
   if (tokens_in(tokens, at, OP_MACROS)) return argument_at(tokens, at + 2, FALSE);
+  // MY_OP("Warp"),   MY_OP(Warp)
   if (!tokens_in(tokens, at, KERNEL_MACROS))
     return makes(reader, at) & MAKES_OP ? argument_at(tokens, at + 2, !in_macro) : NULL;
+  // REGISTER_KERNEL_BUILDER(Name("Warp"), ...),   TF_NewKernelBuilder("Warp", ...)
   int name = tokens_find(tokens, at + 2, at + 8, "Name");
   return argument_at(tokens, name == TOKEN_NONE ? at + 2 : name + 2, FALSE);
 }
@@ -48,18 +51,18 @@ static char *spelled_name(const Reader *reader, int at, gboolean in_macro) {
 static void read_registration(Reader *reader, int at, const char *macro) {
   int kind = makes(reader, at);
   if (!kind) return;
-  Outline *outline = reader->outline;
+  Registrations *found = reader->found;
   g_autofree char *name = spelled_name(reader, at, macro != NULL);
   if (macro && !words_end(SOURCE_SUFFIXES, tokens_at(reader->tokens, at)->file)) {
-    if (kind & MAKES_KERNEL) add_name(outline->guesses, name);
+    if (kind & MAKES_KERNEL) add_name(found->guesses, name);
     g_clear_pointer(&name, g_free);
   } else {
-    outline->has_ops |= (kind & MAKES_OP) != 0;
-    outline->has_kernels |= (kind & MAKES_KERNEL) != 0;
+    found->has_ops |= (kind & MAKES_OP) != 0;
+    found->has_kernels |= (kind & MAKES_KERNEL) != 0;
     reader->hidden |= kind == MAKES_KERNEL && !name;
   }
-  if (kind & MAKES_OP) add_name(outline->ops, name);
-  if (kind & MAKES_KERNEL) add_name(outline->kernels, name);
+  if (kind & MAKES_OP) add_name(found->ops, name);
+  if (kind & MAKES_KERNEL) add_name(found->kernels, name);
   if (!macro || name) return;
   kind |= GPOINTER_TO_INT(g_hash_table_lookup(reader->macros, macro));
   g_hash_table_insert(reader->macros, (char *)macro, GINT_TO_POINTER(kind));
@@ -72,22 +75,24 @@ static void guess_names(const Reader *reader) {
     const Token *token = tokens_at(tokens, i);
     if (token->text[0] == '"' && strlen(token->text) > 2 && !strchr(token->text, ' ')) {
       g_autofree char *text = g_strndup(token->text + 1, strlen(token->text) - 2);
-      if (words_end(SOURCE_SUFFIXES, token->file)) add_name(reader->outline->guesses, text);
+      if (words_end(SOURCE_SUFFIXES, token->file)) add_name(reader->found->guesses, text);
     }
     if (!tokens_is(tokens, i + 1, "(") || !(makes(reader, i) & MAKES_KERNEL)) continue;
     for (int at = i + 2; at < i + 16 && !tokens_is(tokens, at, ")"); at++) {
       g_autofree char *word = argument_at(tokens, at, TRUE);
-      add_name(reader->outline->guesses, word);
+      add_name(reader->found->guesses, word);
     }
   }
 }
 
-void registration_read(const Tokens *tokens, Outline *outline) {
+Registrations registration_read(const Tokens *tokens) {
+  Registrations found = {.ops = strings_new(), .kernels = strings_new(), .guesses = strings_new()};
   g_autoptr(GHashTable) macros = g_hash_table_new(g_str_hash, g_str_equal);
-  Reader reader = {tokens, outline, macros};
+  Reader reader = {.tokens = tokens, .found = &found, .macros = macros};
   for (int at = 0; at < (int)tokens->len;) {
     if (!(tokens_at(tokens, at)->flags & TOKEN_HASH)) {
-      read_registration(&reader, at++, NULL);
+      read_registration(&reader, at, NULL);
+      at++;
       continue;
     }
     int end = tokens_directive_end(tokens, at);
@@ -98,5 +103,18 @@ void registration_read(const Tokens *tokens, Outline *outline) {
   if (reader.hidden)
     guess_names(&reader);
   else
-    g_ptr_array_set_size(outline->guesses, 0);
+    g_ptr_array_set_size(found.guesses, 0);
+  return found;
 }
+
+gboolean registration_is_of_gpu_kernel(const Tokens *tokens, int at) {
+  if (!tokens_is(tokens, at, "REGISTER_KERNEL_BUILDER")) return FALSE;
+  return tokens_find(tokens, at, tokens_partner(tokens, at + 1), "DEVICE_GPU \"GPU\"") !=
+         TOKEN_NONE;
+}
+
+gboolean registration_is_likely(const char *text) {
+  return strstr(text, "REGISTER_OP") || strstr(text, "REGISTER_KERNEL_BUILDER");
+}
+
+gboolean registration_is_possible(const char *text) { return strstr(text, "REGISTER_") != NULL; }

@@ -1,4 +1,5 @@
-// The braces of a unit as a tree of scopes. It is a reading of tokens, and expands no macro.
+// The braces of a skim as a tree of scopes. Unlike a Syntax it reaches into function bodies, where
+// a local name can hide a library's. It reads no declaration and expands no macro.
 #pragma once
 
 #include "ops/split/token.h"
@@ -10,7 +11,7 @@ typedef enum {
 } ScopeKind;
 
 typedef struct Scope {
-  ScopeKind kind;
+  ScopeKind kind;              // what the braces hold
   const struct Scope *parent;  // NULL for the file
   const char *name;            // the last part of it; "" where there is none
   char *path;                  // as "a::b::", equal for each opening of a namespace; "" is the file

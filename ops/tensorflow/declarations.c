@@ -1,4 +1,4 @@
-#include "ops/source/declarations.h"
+#include "ops/tensorflow/declarations.h"
 
 #define TYPE_WORDS                                                                       \
   "void bool char short int long float double signed unsigned auto size_t int8* int16* " \
@@ -83,11 +83,13 @@ static gboolean is_in_binding(const Tokens *tokens, int at) {
 // Declarations whose name does not follow its type.
 static gboolean is_untyped_value(const Declarations *declarations, int at) {
   const Tokens *tokens = declarations->skim->tokens;
+  // enum { a, name }
   if (declarations->scopes->of[at]->enumeration && tokens_in(tokens, at - 1, "{ ,")) return TRUE;
+  // int a, name;   struct { ... } name;
   if (tokens_in(tokens, at - 1, ", }") && tokens_in(tokens, at + 1, "= ;")) return TRUE;
-  if (tokens_is(tokens, at - 1, "[") && tokens_is(tokens, at + 1, "=")) return TRUE;  // a capture
+  if (tokens_is(tokens, at - 1, "[") && tokens_is(tokens, at + 1, "=")) return TRUE;  // [name = 1]
   if (tokens_is(tokens, at - 2, "(") && tokens_is(tokens, at - 1, "*")) return TRUE;  // (*name)()
-  return is_in_binding(tokens, at);
+  return is_in_binding(tokens, at);  // auto [a, name]
 }
 
 static gboolean is_in_typedef(const Tokens *tokens, int at) {
@@ -101,13 +103,13 @@ static gboolean read_typed(const Tokens *tokens, Declaration *declaration) {
   int type = find_type(tokens, at);
   if (type == TOKEN_NONE || !tokens_in(tokens, at + 1, "= { ( ; , ) [ : >")) return FALSE;
   declaration->type = type;
-  if (is_in_typedef(tokens, at)) {
+  if (is_in_typedef(tokens, at)) {  // typedef int name;
     declaration->kind = DECLARES_ALIAS;
     return !repeats_library_name(tokens, declarations_name_start(tokens, type), name);
   }
-  if (!tokens_is(tokens, at + 1, "(")) return TRUE;
+  if (!tokens_is(tokens, at + 1, "(")) return TRUE;  // int name = 1;
   declaration->kind = DECLARES_FUNCTION;
-  // int count GUARDED_BY(mutex);
+  // int name(), but not int count GUARDED_BY(mutex);
   return strpbrk(name, G_CSET_a_2_z) || is_evidently_type(tokens, type);
 }
 
@@ -118,6 +120,7 @@ static gboolean read_declaration(const Declarations *declarations, Declaration *
   const char *name = tokens_at(tokens, at)->text;
   int start = declarations_name_start(tokens, at);
   declaration->kind = DECLARES_ALIAS;
+  // namespace name = a;   namespace name {
   if (tokens_is(tokens, start - 1, "namespace")) {
     if (tokens_is(tokens, at + 1, "=")) return !starts_in_library(tokens, at + 2);
     declaration->kind = DECLARES_NAMESPACE;
@@ -127,11 +130,15 @@ static gboolean read_declaration(const Declarations *declarations, Declaration *
     if (start == at)  // using name = type;
       return tokens_is(tokens, at + 1, "=") && !repeats_library_name(tokens, at + 2, name);
     if (tokens_is(tokens, at - 2, name)) return FALSE;  // using Base::Base;
+    // using a::name;
     return tokens_is(tokens, at + 1, ";") && start < at - 1 && !starts_in_library(tokens, start);
   }
+  // a::name,   a.name
   if (start < at || tokens_in(tokens, at - 1, ". ->")) return FALSE;
+  // template <class name>
   if (tokens_in(tokens, at - 1, "class typename") && tokens_in(tokens, at + 1, ", > ="))
     return TRUE;
+  // enum class name {,   struct alignas(8) name {
   if (tokens_in(tokens, at - 1, "struct class union enum") ||
       (tokens_in(tokens, at - 5, "struct class") && tokens_is(tokens, at - 1, ")"))) {
     gboolean enumeration = tokens_is(tokens, at - 1, "enum") || tokens_is(tokens, at - 2, "enum");
@@ -139,8 +146,8 @@ static gboolean read_declaration(const Declarations *declarations, Declaration *
     return tokens_in(tokens, at + 1, "{ : ; final");
   }
   declaration->kind = DECLARES_VALUE;
-  return read_typed(tokens, declaration) ||
-         (declaration->type == TOKEN_NONE && is_untyped_value(declarations, at));
+  if (read_typed(tokens, declaration)) return TRUE;
+  return declaration->type == TOKEN_NONE && is_untyped_value(declarations, at);
 }
 
 // A parameter is seen up to the end of the declaration or statement that its list starts.
