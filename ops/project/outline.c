@@ -1,29 +1,20 @@
 #include "ops/project/outline.h"
 
 #include "base/files.h"
+#include "ops/split/syntax.h"
 #include "ops/tensorflow/conventions.h"
 #include "ops/tensorflow/registration.h"
 
-#define TYPE_WORDS "struct class union"
 #define PRIVATE_WORDS "static inline constexpr __forceinline__ __inline__ " TENSORFLOW_INLINE_MACROS
-#define NOT_DECLARATORS \
-  "noexcept throw __attribute__ __declspec __launch_bounds__ __align__ alignas decltype"
 #define TYPE_PARTS "const volatile unsigned signed struct class enum typename"
-#define MAX_STATEMENT 4000
+// The most tokens from the start of a declaration to the end of a declarator that makes a symbol.
+#define MAX_HEAD 4000
 
 typedef struct {
-  const Tokens *code;  // no preprocessor lines
-  Outline *outline;
-  GPtrArray *spaces;  // the open namespaces: a name, "" for extern "C", NULL for an anonymous one
-  int anonymous;
+  const Syntax *syntax;  // of the file's code, or of a part of a macro's body
+  const Tokens *tokens;  // the syntax's
+  Outline *outline;      // the result so far
 } Reader;
-
-// One declaration at namespace scope: [from, to), followed by `;` or by a body.
-typedef struct {
-  int from, to;
-  int body_end;  // the `}`, or TOKEN_NONE
-  gboolean templated, instantiates;
-} Statement;
 
 static void symbol_free(void *data) {
   Symbol *symbol = data;
@@ -63,209 +54,175 @@ static char *spell_key(const Tokens *tokens, int from, int to) {
   return g_string_free(key, FALSE);
 }
 
-static Symbol *add_symbol(const Reader *reader, GPtrArray *list, const Token *name, char *key,
-                          gboolean open) {
-  const char *space = "";
-  for (guint i = 0; i < reader->spaces->len; i++) {
-    const char *inner = reader->spaces->pdata[i];
-    if (inner && *inner) space = inner;
-  }
-  Symbol *symbol = g_new0(Symbol, 1);
-  *symbol = (Symbol){g_strdup(name->text), key, g_strdup(space),
-                     is_own(name) ? NULL : g_strdup(name->file), open};
+// The name of the innermost namespace around a declaration, or "".
+static const char *space_of(const Reader *reader, const Decl *decl) {
+  const Decl *outer = decl->parent;
+  while (outer && outer->kind != DECL_NAMESPACE) outer = outer->parent;
+  return outer ? syntax_text(reader->syntax, outer->name.last) : "";
+}
+
+// The symbol's key is spelled from its `name` up to `end`.
+static void add_symbol(const Reader *reader, GPtrArray *list, int name, int end, const char *space,
+                       gboolean open) {
+  const Token *token = tokens_at(reader->tokens, name);
+  Symbol *symbol = g_new(Symbol, 1);
+  *symbol = (Symbol){
+      .name = g_strdup(token->text),
+      .key = end == name + 1 ? g_strdup(token->text) : spell_key(reader->tokens, name, end),
+      .space = g_strdup(space),
+      .header = is_own(token) ? NULL : g_strdup(token->file),
+      .open = open};
   g_ptr_array_add(list, symbol);
-  return symbol;
 }
 
-// The name that ends at `last`, perhaps in template arguments; TOKEN_NONE where there is none.
-static int name_before(const Tokens *tokens, int last) {
-  if (tokens_is(tokens, last, ">")) {
-    int open = tokens_partner(tokens, last);
-    last = open == TOKEN_NONE ? TOKEN_NONE : open - 1;
-  }
-  return tokens_is_name(tokens, last) ? last : TOKEN_NONE;
+// Whether other files cannot link to what the declaration calls `name`.
+static gboolean is_private(const Reader *reader, const Decl *decl, int name) {
+  return tokens_find(reader->tokens, decl->from, name, PRIVATE_WORDS) != TOKEN_NONE;
 }
 
-static gboolean is_macro_name(const char *text) { return !strpbrk(text, G_CSET_a_2_z); }
-
-// The `(` of a statement's parameter list, or TOKEN_NONE; `name` gets the name before it.
-static int find_parameters(const Tokens *code, const Statement *statement, int *name) {
-  int found = TOKEN_NONE;
-  for (int i = statement->from; i < statement->to && !tokens_in(code, i, ": = . ->"); i++) {
-    if (tokens_is(code, i, "operator")) {
-      *name = i;
-      return tokens_find(code, i + 2, statement->to, "(");
-    }
-    if (!tokens_in(code, i, "( <")) continue;
-    int before = tokens_is(code, i, "(") ? name_before(code, i - 1) : TOKEN_NONE;
-    if (before >= statement->from && !tokens_in(code, before, NOT_DECLARATORS) &&
-        (found == TOKEN_NONE || !is_macro_name(tokens_at(code, before)->text))) {
-      found = i;
-      *name = before;
-    }
-    i = MAX(i, tokens_partner(code, i));
-  }
-  return found;
+static gboolean is_templated(const Decl *decl) {
+  return decl_is_template(decl) || decl->instantiation;
 }
 
-static void read_function(const Reader *reader, const Statement *statement, int name, int open) {
-  const Tokens *code = reader->code;
+// `template struct S<int>;`, but not with `extern`.
+static gboolean instantiates(const Decl *decl) {
+  return decl->instantiation && !(decl->specifiers & SPEC_EXTERN);
+}
+
+static void read_function(const Reader *reader, const Decl *decl, const Declarator *declarator) {
   Outline *outline = reader->outline;
-  int first = name - tokens_is(code, name - 1, "~");
-  int owner = tokens_is(code, first - 1, "::") ? name_before(code, first - 2) : TOKEN_NONE;
-  if (owner == TOKEN_NONE && name == statement->from) return;  // a macro's call
-  const Token *token = tokens_at(code, name);
-  gboolean defines = statement->body_end != TOKEN_NONE || statement->instantiates;
-  int end = tokens_partner(code, open) + 1;
-  if (defines && owner == TOKEN_NONE && !reader->spaces->len && tokens_is(code, name, "main")) {
+  int name = declarator->name.last;
+  int owner = declarator->name.qualifier;
+  int end = reader->syntax->partners[declarator->parameters] + 1;
+  const Token *token = tokens_at(reader->tokens, name);
+  const char *space = space_of(reader, decl);
+  gboolean defines = decl->tail != TOKEN_NONE || instantiates(decl);
+  // int main() { ... }
+  if (defines && owner == TOKEN_NONE && !decl->parent && g_str_equal(token->text, "main")) {
     outline->has_main |= !token->doubt;
     return;
   }
-  if (tokens_find(code, statement->from, name, PRIVATE_WORDS) != TOKEN_NONE) return;
-  if (!defines) {
-    if (owner == TOKEN_NONE)
-      add_symbol(reader, outline->needs, token, spell_key(code, name, end), statement->templated);
-    return;
-  }
-  if (!is_own(token)) return;
-  gboolean open_ended = statement->templated || token->doubt;
+  if (end - decl->from > MAX_HEAD || is_private(reader, decl, name)) return;
+  // void launch(int n);
+  if (!defines && owner == TOKEN_NONE)
+    add_symbol(reader, outline->needs, name, end, space, is_templated(decl));
+  if (!defines || !is_own(token)) return;
+  // void launch(int n) { ... }
   if (owner == TOKEN_NONE) {
-    add_symbol(reader, outline->defines, token, spell_key(code, name, end), open_ended);
+    add_symbol(reader, outline->defines, name, end, space, is_templated(decl) || token->doubt);
     return;
   }
-  // Tokens do not tell whether the owner is a class or a namespace.
-  add_symbol(reader, outline->defines, tokens_at(code, owner), spell_key(code, owner, end), TRUE);
-  Symbol *member = add_symbol(reader, outline->defines, token, spell_key(code, name, end), TRUE);
-  g_free(member->space);
-  member->space = g_strdup(tokens_at(code, owner)->text);
+  // void Owner::launch(int n) { ... }, where the owner may be a class or a namespace
+  add_symbol(reader, outline->defines, owner, end, space, TRUE);
+  add_symbol(reader, outline->defines, name, end, syntax_text(reader->syntax, owner), TRUE);
 }
 
-// Whether a class's body declares a function without defining it.
-static gboolean leaves_members(const Tokens *code, int open, int close) {
-  for (int i = open + 1; i < close; i++) {
-    if (tokens_is(code, i, "{")) i = MAX(i, tokens_partner(code, i));
-    if (tokens_is(code, i, ";") && tokens_in(code, i - 1, ") const override noexcept")) return TRUE;
+static void read_variable(const Reader *reader, const Decl *decl, const Declarator *declarator) {
+  int name = declarator->name.last;
+  if (name - decl->from > MAX_HEAD || is_private(reader, decl, name)) return;
+  const char *space = space_of(reader, decl);
+  if ((decl->specifiers & SPEC_EXTERN) && !declarator->initialised)  // extern int table[4];
+    add_symbol(reader, reader->outline->needs, name, name + 1, space, FALSE);
+  else if (is_own(tokens_at(reader->tokens, name)))  // int table[4];
+    add_symbol(reader, reader->outline->defines, name, name + 1, space, TRUE);
+}
+
+// Whether a class may declare a function without defining it: `void f() const;`, `METHODS(S);`.
+static gboolean leaves_members(const Reader *reader, const Decl *decl) {
+  EACH (const Decl, member, decl->members) {
+    if (tokens_is(reader->tokens, member->to - 1, ";") &&
+        tokens_in(reader->tokens, member->to - 2, ") const override noexcept"))
+      return TRUE;
   }
   return FALSE;
 }
 
-// `from` is the token after `struct`.
-static void read_type(const Reader *reader, const Tokens *tokens, const Statement *statement,
-                      int from) {
-  int end = from;
-  while (end < statement->to && !tokens_in(tokens, end, ": final ;"))
-    end = MAX(end, tokens_in(tokens, end, "( <") ? tokens_partner(tokens, end) : end) + 1;
-  int name = name_before(tokens, end - 1);
-  if (name < from) return;
-  const Token *token = tokens_at(tokens, name);
-  gboolean has_body = statement->body_end != TOKEN_NONE;
-  if (statement->instantiates && is_own(token)) {
-    add_symbol(reader, reader->outline->defines, token, spell_key(tokens, name, end), TRUE);
-  } else if (has_body ? leaves_members(tokens, statement->to, statement->body_end)
-                      : statement->templated) {
-    add_symbol(reader, reader->outline->needs, token, g_strdup(token->text), TRUE);
+static void read_class(const Reader *reader, const Decl *decl) {
+  int name = decl->name.last;
+  if (name == TOKEN_NONE || decl->name.to - decl->from > MAX_HEAD) return;
+  const char *space = space_of(reader, decl);
+  if (instantiates(decl) && is_own(tokens_at(reader->tokens, name))) {
+    // template struct S<int>;
+    add_symbol(reader, reader->outline->defines, name, decl->name.to, space, TRUE);
+  } else if (decl->open == TOKEN_NONE ? is_templated(decl) : leaves_members(reader, decl)) {
+    // extern template struct S<int>;   struct S { void f(); };
+    add_symbol(reader, reader->outline->needs, name, name + 1, space, TRUE);
   }
 }
 
-static void read_variable(const Reader *reader, const Statement *statement) {
-  const Tokens *code = reader->code;
-  int end = tokens_find(code, statement->from, statement->to, "= [");
-  int name = (end == TOKEN_NONE ? statement->to : end) - 1;
-  if (name <= statement->from || !tokens_is_name(code, name) ||
-      tokens_find(code, statement->from, name, PRIVATE_WORDS) != TOKEN_NONE)
-    return;
-  const Token *token = tokens_at(code, name);
-  gboolean declares = tokens_is(code, statement->from, "extern") && !tokens_is(code, end, "=");
-  Outline *outline = reader->outline;
-  if (declares || is_own(token))
-    add_symbol(reader, declares ? outline->needs : outline->defines, token, g_strdup(token->text),
-               !declares);
+// Whether a declaration is at namespace scope, and in no anonymous namespace.
+static gboolean is_linkable(const Decl *decl) {
+  for (const Decl *outer = decl->parent; outer; outer = outer->parent) {
+    gboolean anonymous = outer->kind == DECL_NAMESPACE && outer->name.last == TOKEN_NONE;
+    if (anonymous || !decl_is_scope(outer)) return FALSE;
+  }
+  return TRUE;
 }
 
-static void read_statement(const Reader *reader, Statement statement) {
-  const Tokens *code = reader->code;
-  if (is_own(tokens_at(code, statement.from)))
-    mention(reader->outline, code, statement.from, statement.to);
-  if (reader->anonymous || statement.to - statement.from > MAX_STATEMENT ||
-      tokens_in(code, statement.from, "using typedef enum static_assert namespace"))
-    return;
-  gboolean external = tokens_is(code, statement.from, "extern");
-  statement.from += external && tokens_is(code, statement.from + 1, "template");
-  while (tokens_is(code, statement.from, "template")) {
-    gboolean parameters = tokens_is(code, ++statement.from, "<");
-    statement.templated = TRUE;
-    statement.instantiates = !parameters && !external;
-    if (parameters) statement.from = MAX(statement.from, tokens_partner(code, statement.from)) + 1;
+static void read_symbols(const Reader *reader, const Decl *decl) {
+  if (!is_linkable(decl) || (decl->specifiers & SPEC_TYPEDEF)) return;
+  if (decl->kind == DECL_CLASS) read_class(reader, decl);
+  if (decl->kind != DECL_FUNCTION && decl->kind != DECL_VARIABLE) return;
+  // Without its `;` or its body, `A(x) b(y)` may be two calls of macros.
+  if (decl->unread && decl->tail == TOKEN_NONE) return;
+  for (guint i = 0; i < decl->declarators->len; i++) {
+    const Declarator *declarator = decl_declarator(decl, i);
+    if (declarator->name.last == TOKEN_NONE) continue;
+    if (declarator->parameters == TOKEN_NONE)
+      read_variable(reader, decl, declarator);
+    else
+      read_function(reader, decl, declarator);
   }
-  int name = TOKEN_NONE;
-  int open = find_parameters(code, &statement, &name);
-  if (open != TOKEN_NONE)
-    read_function(reader, &statement, name, open);
-  else if (tokens_in(code, statement.from, TYPE_WORDS))
-    read_type(reader, code, &statement, statement.from + 1);
+}
+
+// Mentions what is inside each pair of braces in [from, to).
+static void mention_bodies(const Reader *reader, int from, int to) {
+  for (int i = from; i < to; i++) {
+    if (!tokens_is(reader->tokens, i, "{")) continue;
+    mention(reader->outline, reader->tokens, i, reader->syntax->partners[i]);
+    i = reader->syntax->partners[i];
+  }
+}
+
+// A source uses every name in it. A header uses only those in bodies, and in calls of macros.
+static void read_mentions(const Reader *reader, const Decl *decl) {
+  const Tokens *tokens = reader->tokens;
+  if (decl->parent && !decl_is_scope(decl->parent)) return;
+  int end = decl_is_scope(decl) && decl->open != TOKEN_NONE ? decl->open : decl->to;
+  // DECLARE(Functor) template <class T>
+  gboolean is_call = decl->unread && tokens_is(tokens, end - 1, ")");
+  if (is_call || is_own(tokens_at(tokens, decl->from)) || is_own(tokens_at(tokens, end - 1)))
+    mention(reader->outline, tokens, decl->from, end);
+  else if (decl->kind == DECL_CLASS && decl->open != TOKEN_NONE)
+    mention_bodies(reader, decl->open + 1, decl->close);
   else
-    read_variable(reader, &statement);
+    mention_bodies(reader, decl->from, end);
 }
 
-// Handles the `{` at `at`, and returns the last token that it used.
-static int read_brace(Reader *reader, int from, int at) {
-  const Tokens *code = reader->code;
-  gboolean linkage = tokens_is(code, at - 2, "extern") && !tokens_is_name(code, at - 1);
-  if (linkage || tokens_find(code, from, at, "namespace") != TOKEN_NONE) {
-    gboolean anonymous = tokens_is(code, at - 1, "namespace");
-    const char *name = linkage ? "" : tokens_at(code, at - 1)->text;
-    if (is_own(tokens_at(code, at))) mention(reader->outline, code, from, at);
-    g_ptr_array_add(reader->spaces, anonymous ? NULL : (char *)name);
-    reader->anonymous += anonymous;
-    return at;
+static void read_code(Outline *outline, const Tokens *code) {
+  g_autoptr(Syntax) syntax = syntax_parse_tolerant(code);
+  Reader reader = {.syntax = syntax, .tokens = syntax->tokens, .outline = outline};
+  EACH (const Decl, decl, syntax->all) {
+    read_mentions(&reader, decl);
+    read_symbols(&reader, decl);
   }
-  int close = tokens_partner(code, at);
-  if (close == TOKEN_NONE) close = (int)code->len;
-  read_statement(reader, (Statement){from, at, close});
-  gboolean is_class =
-      tokens_find(code, from, at, TYPE_WORDS) != TOKEN_NONE && !tokens_is(code, at - 1, ")");
-  if (!is_class || is_own(tokens_at(code, at))) {
-    mention(reader->outline, code, at, close);
-    return close;
-  }
-  // A header's class uses only what the bodies of its functions do.
-  for (int i = at + 1; i < close; i++) {
-    int inner = tokens_is(code, i, "{") ? MAX(i, tokens_partner(code, i)) : i;
-    mention(reader->outline, code, i, inner);
-    i = inner;
-  }
-  return close;
 }
 
-static void read_code(Reader *reader) {
-  const Tokens *code = reader->code;
-  for (int from = 0, at = 0; at < (int)code->len; at++) {
-    if (tokens_is(code, at, "(")) {
-      at = tokens_partner(code, at);
-      if (at == TOKEN_NONE) return;
-      // A macro's call needs no semicolon.
-      if (!tokens_in(code, at + 1, "template namespace " TYPE_WORDS)) continue;
-      mention(reader->outline, code, from, at);
-    } else if (tokens_is(code, at, ";")) {
-      read_statement(reader, (Statement){from, at, TOKEN_NONE});
-    } else if (tokens_is(code, at, "{")) {
-      at = read_brace(reader, from, at);
-    } else if (!tokens_is(code, at, "}")) {
+// Instantiations are often written once, in a macro that takes the type:
+// `#define MAKE(T) template struct Functor<T>`.
+static void read_macro(Outline *outline, const Tokens *tokens, int from, int to) {
+  static const Token kSemicolon = {.text = ";", .file = "", .kind = TOKEN_PUNCT};
+  mention(outline, tokens, from, to);
+  if (!is_own(tokens_at(tokens, from))) return;
+  for (int at = from; at < to; at++) {
+    if (!tokens_is(tokens, at, "template") || !tokens_in(tokens, at + 1, "struct class union"))
       continue;
-    } else if (reader->spaces->len) {
-      reader->anonymous -= !g_ptr_array_remove_index(reader->spaces, reader->spaces->len - 1);
-    }
-    from = at + 1;
-  }
-}
-
-// Instantiations are often written once, in a macro that takes the type.
-static void read_macro(const Reader *reader, const Tokens *tokens, int from, int to) {
-  mention(reader->outline, tokens, from, to);
-  for (int i = from; i < to && is_own(tokens_at(tokens, from)); i++) {
-    if (!tokens_is(tokens, i, "template") || !tokens_in(tokens, i + 1, TYPE_WORDS)) continue;
-    Statement statement = {i, to, TOKEN_NONE, TRUE, !tokens_is(tokens, i - 1, "extern")};
-    read_type(reader, tokens, &statement, i + 2);
+    int start = at - tokens_is(tokens, at - 1, "extern");
+    while (at < to && !tokens_is(tokens, at, ";")) at++;
+    g_autoptr(Tokens) statement = tokens_new();
+    g_array_append_vals(statement, tokens_at(tokens, start), at - start);
+    g_array_append_val(statement, kSemicolon);
+    read_code(outline, statement);
   }
 }
 
@@ -281,15 +238,13 @@ Outline *outline_read(const Tokens *tokens) {
                        .needs = g_ptr_array_new_with_free_func(symbol_free),
                        .mentions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
   g_autoptr(Tokens) code = tokens_new();
-  g_autoptr(GPtrArray) spaces = g_ptr_array_new();
-  Reader reader = {code, outline, spaces};
   for (int i = 0; i < (int)tokens->len; i++) {
     const Token *token = tokens_at(tokens, i);
     if (!(token->flags & (TOKEN_DIRECTIVE | TOKEN_ALTERNATE))) g_array_append_val(code, *token);
     if ((token->flags & TOKEN_HASH) && tokens_is(tokens, i + 1, "define"))
-      read_macro(&reader, tokens, i + 3, tokens_directive_end(tokens, i));
+      read_macro(outline, tokens, i + 3, tokens_directive_end(tokens, i));
   }
-  read_code(&reader);
+  read_code(outline, code);
   return outline;
 }
 

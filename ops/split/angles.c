@@ -1,14 +1,13 @@
 // Tells a `<` that opens template arguments from one that compares. A wrong answer cannot pass
 // unseen: it leaves a `>` over or missing, and the declaration is then not read.
-#include "base/bounds.h"
 #include "ops/split/parser.h"
 
 #define TYPE_STARTS \
   "void bool char short int long float double signed unsigned const typename struct"
 
 static const TemplateParameter *find_parameter(const Parser *parser, int index) {
-  for (guint i = parser->in_scope->len; i-- > 0;) {
-    const TemplateParameter *parameter = &g_array_index(parser->in_scope, TemplateParameter, i);
+  for (guint i = parser->in_scope->len; i > 0; i--) {
+    const TemplateParameter *parameter = &g_array_index(parser->in_scope, TemplateParameter, i - 1);
     if (tokens_is(parser->tokens, index, parameter->name)) return parameter;
   }
   return NULL;
@@ -51,13 +50,15 @@ static gboolean ends_arguments(const Parser *parser) {
 // One operand or operator, or one pair of brackets.
 static void skip_item(Parser *parser) {
   if (parser_accept_group(parser, "( [ {")) return;
-  if (parser_accept(parser, "operator") && parser_accept_group(parser, "( [")) return;
+  if (parser_accept(parser, "operator")) {  // &S::operator(),   &S::operator>
+    if (parser_accept_group(parser, "( [")) return;
+  }
   parser->at++;
 }
 
 gboolean angles_skip(Parser *parser) {
-  int open = parser->at++;
-  gboolean ok = ++parser->depth <= LIMIT_NESTING;
+  int open = parser_take(parser);
+  gboolean ok = parser_enter(parser);
   while (ok && !parser_sees(parser, ">")) {
     if (ends_arguments(parser))
       ok = FALSE;
@@ -66,8 +67,8 @@ gboolean angles_skip(Parser *parser) {
     else
       skip_item(parser);
   }
-  parser->depth--;
-  if (ok) parser->syntax->partners[open] = parser->at++;
+  parser_leave(parser);
+  if (ok) parser->syntax->partners[open] = parser_take(parser);
   return ok;
 }
 
@@ -75,7 +76,9 @@ gboolean angles_skip_expression(Parser *parser, const char *ends) {
   while (!parser_sees(parser, ends)) {
     if (parser_sees(parser, "; ) ] }") || parser->at >= (int)parser->tokens->len) return FALSE;
     int start = parser->at;
-    if (parser_sees(parser, "<") && opens_arguments(parser, start) && angles_skip(parser)) continue;
+    if (parser_sees(parser, "<") && opens_arguments(parser, start)) {  // = Pair<int, int>()
+      if (angles_skip(parser)) continue;
+    }
     parser->at = start;  // `= limit < 4;` with a name from a library
     skip_item(parser);
   }

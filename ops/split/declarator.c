@@ -1,8 +1,9 @@
 // Specifiers, names, declarators and parameter lists.
-#include "base/bounds.h"
 #include "ops/split/parser.h"
 
 #define ATTRIBUTES "__attribute__ __attribute alignas __declspec asm __asm__ __asm"
+// CUDA's macros for attributes, which only code that was not preprocessed still has.
+#define ATTRIBUTE_MACROS "__align__ __launch_bounds__"
 #define QUALIFIERS "const volatile __restrict__ __restrict __const __volatile__"
 #define BUILTIN_TYPES                                                                     \
   "void bool char wchar_t char16_t char32_t short int long float double signed unsigned " \
@@ -13,8 +14,8 @@
   "const_cast"
 
 typedef struct {
-  const char *words;
-  int bits;
+  const char *words;  // as words_have reads them; NULL ends a table
+  int bits;           // the SPEC_ bits that each of them sets
 } Keywords;
 
 static const Keywords kCudaKeywords[] = {
@@ -61,6 +62,9 @@ void declarator_skip_attributes(Parser *parser, int *specifiers) {
       for (int i = open + 1; i < close; i = tokens_next_comma(parser->tokens, i, close, FALSE) + 1)
         if (tokens_in(parser->tokens, i, "global device host shared constant managed")) return;
       parser->at = parser->syntax->partners[parser->at + 1] + 1;
+    } else if (parser->tolerant && parser_sees(parser, ATTRIBUTE_MACROS)) {  // __align__(16)
+      parser->at++;
+      parser_accept_group(parser, "(");
     } else if (!accept_keyword(parser, kCudaKeywords, specifiers)) {
       return;
     }
@@ -70,11 +74,13 @@ void declarator_skip_attributes(Parser *parser, int *specifiers) {
 gboolean declarator_accept_specifier(Parser *parser, int *specifiers) {
   int start = parser->at;
   declarator_skip_attributes(parser, specifiers);
-  return accept_keyword(parser, kSpecifiers, specifiers) || parser->at > start;
+  accept_keyword(parser, kSpecifiers, specifiers);
+  return parser->at > start;
 }
 
 gboolean declarator_accept_builtin(Parser *parser, int *specifiers) {
   const Tokens *tokens = parser->tokens;
+  // decltype(x),   decltype(auto)
   if (parser_sees(parser, TYPE_OPERATORS) && tokens_is(tokens, parser->at + 1, "(")) {
     int after = parser->syntax->partners[parser->at + 1] + 1;
     if (tokens_is(tokens, after, "::")) return FALSE;  // decltype(x)::type is a name
@@ -90,9 +96,9 @@ gboolean declarator_accept_builtin(Parser *parser, int *specifiers) {
 static gboolean skip_type(Parser *parser, const char *ends) {
   while (!parser_sees(parser, ends)) {
     if (parser_sees(parser, "; ) } >") || parser->at >= (int)parser->tokens->len) return FALSE;
-    if (parser_sees(parser, "<")) {
+    if (parser_sees(parser, "<")) {  // <int>
       if (!angles_skip(parser)) return FALSE;
-    } else if (parser_accept(parser, TYPE_OPERATORS " " ATTRIBUTES)) {
+    } else if (parser_accept(parser, TYPE_OPERATORS " " ATTRIBUTES)) {  // decltype(x)
       parser_accept_group(parser, "(");
     } else if (!parser_accept_group(parser, "( [")) {
       parser->at++;
@@ -128,14 +134,44 @@ gboolean declarator_read_name(Parser *parser, Name *name) {
     parser_accept(parser, "~");
     if (!tokens_is_name(parser->tokens, parser->at)) return FALSE;
     name->qualifier = name->last;
-    name->last = parser->at++;
+    // Name##Functor, in the body of a macro
+    while (parser->tolerant && tokens_is(parser->tokens, parser->at + 1, "##") &&
+           tokens_is_name(parser->tokens, parser->at + 2))
+      parser->at += 2;
+    name->last = parser_take(parser);
+    // S::operator+=
     if (tokens_is(parser->tokens, name->last, "operator") && !read_operator(parser)) return FALSE;
+    // decltype(x)::type
     if (tokens_in(parser->tokens, name->last, TYPE_OPERATORS)) parser_accept_group(parser, "(");
     name->has_arguments = parser_sees(parser, "<");
     if (name->has_arguments && !angles_skip(parser)) return FALSE;
   } while (!tokens_is(parser->tokens, parser->at + 1, "*") && parser_accept(parser, "::"));
   name->to = parser->at;
   return TRUE;
+}
+
+gboolean declarator_is_further_on(const Parser *outer) {
+  g_assert(outer->tolerant);
+  const Tokens *tokens = outer->tokens;
+  Parser parser = *outer;
+  Name name;
+  if (!declarator_read_name(&parser, &name)) return FALSE;
+  // API Status *f(),   API Status (*f)()
+  int next = parser.at + parser_sees(&parser, "(");
+  if (tokens_in(tokens, next, "* & &&")) return TRUE;
+  gboolean called = parser_accept_group(&parser, "(");
+  // DEFINE(float) DEFINE(int);
+  if (called && tokens_is(tokens, name.from - 1, ")") && tokens_is_capitals(tokens, name.last) &&
+      !tokens_in(tokens, tokens_partner(tokens, name.from - 1) - 1, ATTRIBUTES " " TYPE_OPERATORS))
+    return !parser_sees(&parser, "{");
+  int ignored = 0;
+  declarator_skip_attributes(&parser, &ignored);
+  if (!tokens_is_name(tokens, parser.at)) return FALSE;
+  // API Status f()
+  if (!called) return TRUE;
+  // void BOUNDS(64) f(), but not void f() const, void f() LOCKS(mutex) or int f() __wur;
+  return !parser_sees(&parser, QUALIFIERS " noexcept throw override final try requires") &&
+         !tokens_is_capitals(tokens, parser.at) && !tokens_in(tokens, parser.at + 1, "; {");
 }
 
 // `*`, `&&`, `const`, `S::*` and `...`, in any number.
@@ -148,12 +184,17 @@ static void read_pointers(Parser *parser, int *specifiers, Declarator *declarato
     declarator->pack |= parser_sees(parser, "...");
     if (parser_accept(parser, QUALIFIERS " ...")) continue;
     gboolean pointer = parser_accept(parser, "* & &&");
-    if (!pointer && declarator_read_name(parser, &owner) && parser_accept(parser, "::"))
-      pointer = parser_accept(parser, "*");
+    if (!pointer && declarator_read_name(parser, &owner)) {  // S::*
+      if (parser_accept(parser, "::")) pointer = parser_accept(parser, "*");
+    }
     declarator->indirect |= pointer;
     if (pointer) continue;
     parser->at = start;
-    return;
+    // float *RESTRICT p
+    if (!parser->tolerant || !tokens_is_name(parser->tokens, start) ||
+        !tokens_is_name(parser->tokens, start + 1) || !declarator_is_further_on(parser))
+      return;
+    parser->at = start + 1;
   }
 }
 
@@ -163,7 +204,8 @@ typedef enum { HOLDS_PARAMETERS, HOLDS_ARGUMENTS, HOLDS_EITHER } Holds;
 static Holds judge_parentheses(const Parser *outer) {
   const Tokens *tokens = outer->tokens;
   Parser parser = *outer;
-  int after = parser.syntax->partners[parser.at++] + 1;
+  int open = parser_take(&parser);
+  int after = parser.syntax->partners[open] + 1;
   int ignored = 0;
   // f(),   f(const S &),   f(x) { ... }
   if (!tokens_in(tokens, after, "; ,") || parser_sees(&parser, ") ... struct class enum union") ||
@@ -195,10 +237,17 @@ static Holds judge_parentheses(const Parser *outer) {
 static gboolean read_function_qualifiers(Parser *parser, int *specifiers) {
   for (;;) {
     declarator_skip_attributes(parser, specifiers);
-    if (parser_accept(parser, "noexcept throw"))
+    if (parser_accept(parser, "noexcept throw")) {  // noexcept(true)
       parser_accept_group(parser, "(");
-    else if (!parser_accept(parser, QUALIFIERS " & &&"))
+    } else if (parser_accept(parser, QUALIFIERS " & &&")) {  // const &
+      continue;
+    } else if (parser->tolerant && tokens_is_name(parser->tokens, parser->at) &&
+               !parser_sees(parser, "override final try " DECLARATION_STARTS)) {  // LOCKS(mutex)
+      parser->at++;
+      parser_accept_group(parser, "(");
+    } else {
       break;
+    }
   }
   if (!parser_accept(parser, "->")) return TRUE;
   int start = parser->at;
@@ -210,7 +259,7 @@ static gboolean read_function_qualifiers(Parser *parser, int *specifiers) {
 
 // How a declarator is read where it stands.
 typedef struct {
-  int *specifiers;
+  int *specifiers;          // gets the SPEC_ bits of the attributes in it
   gboolean parameter;       // it may have no name, and is never a function
   gboolean may_initialise;  // parentheses after its name may hold arguments
   gboolean decided;         // whether it is known by now if it is a function
@@ -244,13 +293,16 @@ static gboolean read_declarator(Parser *parser, Place *place, Declarator *declar
                      tokens_is(parser->tokens, parser->at + 3, "*"));
   if (nested) {  // (*table[2])(float),   (max)(int, int)
     parser->at++;
-    gboolean ok = ++parser->depth <= LIMIT_NESTING && read_declarator(parser, place, declarator);
-    parser->depth--;
+    gboolean ok = parser_enter(parser);
+    if (ok) ok = read_declarator(parser, place, declarator);
+    parser_leave(parser);
     if (!ok || !parser_accept(parser, ")")) return FALSE;
-  } else if (tokens_is_name(parser->tokens, parser->at) || parser_sees(parser, ":: ~")) {
+  } else if (tokens_is_name(parser->tokens, parser->at) ||
+             parser_sees(parser, ":: ~")) {  // x,   S::~S
     if (!declarator_read_name(parser, &declarator->name)) return FALSE;
   } else {  // an unnamed parameter, or the bit-field `int : 0`
-    declarator->name.from = declarator->name.to = parser->at;
+    declarator->name.from = parser->at;
+    declarator->name.to = parser->at;
     if (!place->parameter && !parser_sees(parser, ":")) return FALSE;
   }
   if (!read_suffixes(parser, place, declarator)) return FALSE;
@@ -264,8 +316,9 @@ static const Declarator kEmpty = {
 
 gboolean declarator_read(Parser *parser, Decl *decl, Declarator *declarator) {
   *declarator = kEmpty;
+  // Among macros, `T x(N)` says nothing of N, so the tolerant mode takes it for a function.
   Place place = {.specifiers = &decl->specifiers,
-                 .may_initialise = !decl_is_member(decl) && !decl->special &&
+                 .may_initialise = !parser->tolerant && !decl_is_member(decl) && !decl->special &&
                                    !(decl->specifiers & (SPEC_TYPEDEF | SPEC_GLOBAL))};
   return read_declarator(parser, &place, declarator);
 }
@@ -278,13 +331,11 @@ static gboolean read_parameter_type(Parser *parser) {
     Name name;
     if (declarator_accept_specifier(parser, &ignored)) continue;
     if (parser_accept(parser, "struct class union enum")) continue;
-    if (declarator_accept_builtin(parser, &ignored)) {
-      typed = TRUE;
-    } else if (typed) {
-      return TRUE;
-    } else if (!(typed = declarator_read_name(parser, &name))) {
-      return FALSE;
+    if (!declarator_accept_builtin(parser, &ignored)) {
+      if (typed) return TRUE;
+      if (!declarator_read_name(parser, &name)) return FALSE;
     }
+    typed = TRUE;
   }
 }
 
@@ -293,42 +344,55 @@ static int read_template_parameter_kind(Parser *parser) {
   if (parser_accept(parser, "template")) {
     g_autoptr(GArray) inner = g_array_new(FALSE, FALSE, sizeof(Declarator));
     guint outer = parser->in_scope->len;
-    gboolean ok = parser_sees(parser, "<") && declarator_read_parameters(parser, inner);
+    if (!parser_sees(parser, "<")) return 0;
+    gboolean ok = declarator_read_parameters(parser, inner);
     g_array_set_size(parser->in_scope, outer);
-    return ok && parser_accept(parser, "class typename") ? MEANS_TEMPLATE : 0;
+    if (ok) ok = parser_accept(parser, "class typename");
+    return ok ? MEANS_TEMPLATE : 0;
   }
   int next = parser->at + 1 + tokens_is_name(parser->tokens, parser->at + 1);
   if (tokens_in(parser->tokens, next, ", > = ...") && parser_accept(parser, "class typename"))
     return MEANS_TYPE;
-  return read_parameter_type(parser) ? MEANS_VALUE : 0;
+  // int N
+  gboolean typed = read_parameter_type(parser);
+  return typed ? MEANS_VALUE : 0;
 }
 
 static gboolean read_parameter(Parser *parser, gboolean of_template, GArray *parameters) {
-  int meaning = of_template ? read_template_parameter_kind(parser) : read_parameter_type(parser);
+  int meaning = 0;
+  if (of_template)
+    meaning = read_template_parameter_kind(parser);
+  else if (read_parameter_type(parser))
+    meaning = MEANS_VALUE;
   int ignored = 0;
   Place place = {.specifiers = &ignored, .parameter = TRUE, .decided = TRUE};
   Declarator declarator = kEmpty;
   if (!meaning || !read_declarator(parser, &place, &declarator)) return FALSE;
   g_array_append_val(parameters, declarator);
   if (of_template && declarator.name.last != TOKEN_NONE) {
-    TemplateParameter parameter = {tokens_at(parser->tokens, declarator.name.last)->text, meaning};
+    TemplateParameter parameter = {.name = tokens_at(parser->tokens, declarator.name.last)->text,
+                                   .meaning = meaning};
     g_array_append_val(parser->in_scope, parameter);
   }
-  return !parser_accept(parser, "=") || angles_skip_expression(parser, of_template ? ", >" : ", )");
+  // int n = 4
+  if (!parser_accept(parser, "=")) return TRUE;
+  return angles_skip_expression(parser, of_template ? ", >" : ", )");
 }
 
 gboolean declarator_read_parameters(Parser *parser, GArray *parameters) {
   gboolean of_template = parser_sees(parser, "<");
   const char *closing = of_template ? ">" : ")";
-  int open = parser->at++;
+  g_assert(parser_sees(parser, "( <"));
+  int open = parser_take(parser);
+  // f(void)
   if (!of_template && tokens_is(parser->tokens, parser->at + 1, ")")) parser_accept(parser, "void");
-  gboolean ok = ++parser->depth <= LIMIT_NESTING;
+  gboolean ok = parser_enter(parser);
   for (gboolean more = !parser_sees(parser, closing); ok && more;) {
     ok = read_parameter(parser, of_template, parameters);
     more = parser_accept(parser, ",");
   }
-  parser->depth--;
+  parser_leave(parser);
   if (!ok || !parser_sees(parser, closing)) return FALSE;
-  parser->syntax->partners[open] = parser->at++;
+  parser->syntax->partners[open] = parser_take(parser);
   return TRUE;
 }

@@ -1,9 +1,9 @@
 #include "ops/split/lexer.h"
 
 typedef struct {
-  const char *at, *end;
-  guint32 line;
-  GString *text;
+  const char *at, *end;  // the bytes that are left
+  guint32 line;          // of `at`, from 1
+  GString *text;         // of the token being read
 } Lexer;
 
 static const char *const kOperators[] = {"...", "->*", "::", "->", "##", "++", "--",
@@ -77,10 +77,12 @@ static void take_raw(Lexer *lexer) {
   const char *found = memmem(open, lexer->end - open, closing, strlen(closing));
   const char *stop = found ? found + strlen(closing) : lexer->end;
   while (lexer->at < stop) {
-    if (*lexer->at == '\\')
-      g_string_append_c(lexer->text, *lexer->at++);
-    else
+    if (*lexer->at == '\\') {
+      g_string_append_c(lexer->text, '\\');
+      lexer->at++;
+    } else {
       take(lexer);
+    }
   }
 }
 
@@ -95,11 +97,13 @@ static void take_number(Lexer *lexer) {
 
 static TokenKind take_token(Lexer *lexer, gboolean header_name) {
   char c = peek(lexer);
+  // 1'000,   .5e-3f
   if (g_ascii_isdigit(c) ||
       (c == '.' && lexer->at + 1 < lexer->end && g_ascii_isdigit(lexer->at[1]))) {
     take_number(lexer);
     return TOKEN_NUMBER;
   }
+  // name,   R"(raw)",   the prefix of u8"text"
   if (is_name_part(c)) {
     while (is_name_part(peek(lexer))) take(lexer);
     c = peek(lexer);
@@ -109,10 +113,12 @@ static TokenKind take_token(Lexer *lexer, gboolean header_name) {
     }
     if ((c != '"' && c != '\'') || !words_have("L u U u8", lexer->text->str)) return TOKEN_NAME;
   }
+  // "text",   'c',   <header.h>
   if (c == '"' || c == '\'' || (c == '<' && header_name)) {
     take_quoted(lexer, (char)(c == '<' ? '>' : c));
     return TOKEN_LITERAL;
   }
+  // ->*, or any one character
   for (size_t i = 0; i < G_N_ELEMENTS(kOperators) && !lexer->text->len; i++)
     if (accept(lexer, kOperators[i])) g_string_append(lexer->text, kOperators[i]);
   if (!lexer->text->len) take(lexer);

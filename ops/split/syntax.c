@@ -33,7 +33,8 @@ static gboolean pair_brackets(Syntax *syntax, GError **error) {
     syntax->partners[last] = i;
     g_array_set_size(open, open->len - 1);
   }
-  return !open->len || fail_unpaired(syntax, g_array_index(open, int, open->len - 1), error);
+  if (!open->len) return TRUE;
+  return fail_unpaired(syntax, g_array_index(open, int, open->len - 1), error);
 }
 
 // "owner::name/parameters", which a function's declarations share. Overloads may share it too.
@@ -103,21 +104,76 @@ static void merge_spaces(Syntax *syntax) {
   }
 }
 
-Syntax *syntax_parse(const Program *program, GError **error) {
-  g_autoptr(Syntax) syntax = g_new(Syntax, 1);
+static Syntax *syntax_new(const Program *program, const Tokens *tokens) {
+  Syntax *syntax = g_new(Syntax, 1);
   *syntax = (Syntax){.program = program,
-                     .tokens = program->tokens,
+                     .tokens = tokens,
                      .all = g_ptr_array_new_with_free_func(decl_free),
-                     .partners = g_new0(int, program->tokens->len + 1),
+                     .partners = g_new0(int, tokens->len + 1),
                      .unread_from = TOKEN_NONE,
                      .unread_at = TOKEN_NONE};
+  return syntax;
+}
+
+Syntax *syntax_parse(const Program *program, GError **error) {
+  g_autoptr(Syntax) syntax = syntax_new(program, program->tokens);
   if (!pair_brackets(syntax, error)) return NULL;
-  parser_run(syntax);
+  parser_run(syntax, FALSE);
   merge_spaces(syntax);
   return g_steal_pointer(&syntax);
 }
 
+// Whether each character of `text` is a token, from `at` on and with no space between them.
+static gboolean spells_operator(const Tokens *tokens, int at, const char *text) {
+  for (int i = 0; text[i]; i++) {
+    const Token *token = tokens_at(tokens, at + i);
+    if (token->text[0] != text[i] || token->text[1] || (i && (token->flags & TOKEN_SPACED)))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+// A copy with `<<`, `<=` and the like as single tokens, so that they are not taken for brackets.
+static Tokens *join_comparisons(const Tokens *code) {
+  static const char *const kJoined[] = {"<<=", ">>=", "<<", "<=", ">="};  // longest first
+  Tokens *joined = tokens_new();
+  for (int at = 0, count; at < (int)code->len; at += count) {
+    Token token = *tokens_at(code, at);
+    count = 1;
+    for (size_t i = 0; i < G_N_ELEMENTS(kJoined) && count == 1; i++) {
+      if (!spells_operator(code, at, kJoined[i])) continue;
+      token.text = kJoined[i];
+      count = (int)strlen(kJoined[i]);
+    }
+    g_array_append_val(joined, token);
+  }
+  return joined;
+}
+
+// Any closing bracket ends the innermost open one, and one with none open is passed over.
+static void pair_brackets_loosely(Syntax *syntax) {
+  g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(int));
+  for (int i = 0; i < (int)syntax->tokens->len; i++) {
+    syntax->partners[i] = TOKEN_NONE;
+    if (tokens_in(syntax->tokens, i, "( [ {")) {
+      syntax->partners[i] = (int)syntax->tokens->len;
+      g_array_append_val(open, i);
+    } else if (open->len && tokens_in(syntax->tokens, i, ") ] }")) {
+      syntax->partners[g_array_index(open, int, open->len - 1)] = i;
+      g_array_set_size(open, open->len - 1);
+    }
+  }
+}
+
+Syntax *syntax_parse_tolerant(const Tokens *code) {
+  Syntax *syntax = syntax_new(NULL, join_comparisons(code));
+  pair_brackets_loosely(syntax);
+  parser_run(syntax, TRUE);
+  return syntax;
+}
+
 void syntax_free(Syntax *syntax) {
+  if (!syntax->program) g_array_unref((Tokens *)syntax->tokens);
   g_ptr_array_unref(syntax->all);
   g_free(syntax->partners);
   g_free(syntax);

@@ -47,7 +47,7 @@ enum {
 
 // A name, perhaps qualified: a::b<c>::d<e>.
 typedef struct {
-  int from, to;
+  int from, to;            // its first token, and the one after its last
   int last;                // d; the keyword for `operator+`, and the class for `~S`
   int qualifier;           // b
   gboolean has_arguments;  // whether <e> follows
@@ -55,26 +55,26 @@ typedef struct {
 
 // One thing that a declaration declares: `*p = 0` and `q[2]` in `int *p = 0, q[2];`.
 typedef struct {
-  Name name;           // `last` is TOKEN_NONE where it has none, and `from` is where it would go
-  int parameters;      // the `(`, where it is a function
-  gboolean pack;       // `...` stands before the name
-  gboolean indirect;   // it has a `*` or a `&`
-  gboolean reference;  // it has a `&`
-  gboolean bit_field;
+  Name name;             // `last` is TOKEN_NONE where it has none, and `from` is where it would go
+  int parameters;        // the `(`, where it is a function
+  gboolean pack;         // `...` stands before the name
+  gboolean indirect;     // it has a `*` or a `&`
+  gboolean reference;    // it has a `&`
+  gboolean bit_field;    // a width follows: `x : 3`
   gboolean initialised;  // by `=`, braces or parentheses
   gboolean ambiguous;    // `T f(x);`, which is a variable if x is not a type
 } Declarator;
 
 // One base of a class: `public virtual a::B<int>`.
 typedef struct {
-  int from, to;
-  Name name;
+  int from, to;  // its first token, and the one after its last
+  Name name;     // a::B<int>
 } Base;
 
 typedef struct Decl {
-  DeclKind kind;
-  int number;  // its position in Syntax.all
-  int from, to;
+  DeclKind kind;            // what it declares
+  int number;               // its position in Syntax.all
+  int from, to;             // its first token, and the one after its last
   int specifiers;           // SPEC_ bits, as written
   int spaces;               // of a function: its SPEC_SPACES, with those of its other declarations
   Name name;                // of a class, an enum or a namespace, or what a using-directive names
@@ -85,6 +85,8 @@ typedef struct Decl {
   gboolean specialisation;  // template <>
   gboolean special;         // a constructor, a destructor or a conversion function
   gboolean c_linkage;       // it is extern "C", or inside such a block
+  gboolean instantiation;   // tolerant mode: it is an explicit one, of the class or function here
+  gboolean unread;  // tolerant mode: reading stopped early, and the fields have what came before
   GArray *template_parameters;  // Declarator, of its last template <...>; empty for none
   GArray *parameters;           // Declarator, of a kernel
   GArray *declarators;          // Declarator
@@ -95,10 +97,10 @@ typedef struct Decl {
 } Decl;
 
 typedef struct {
-  const Program *program;
-  const Tokens *tokens;
-  GPtrArray *all;  // every Decl, in the order of the text
-  int *partners;   // for each opening bracket, its closing one; for a `<`, only outside bodies
+  const Program *program;  // NULL in the tolerant mode
+  const Tokens *tokens;    // the program's; in the tolerant mode, the syntax's own
+  GPtrArray *all;          // every Decl, in the order of the text
+  int *partners;  // for each opening bracket, its closing one; for a `<`, only outside bodies
   // The declaration that could not be read, from its start to where reading stopped; else both are
   // TOKEN_NONE. `all` then holds what came before it.
   int unread_from, unread_at;
@@ -106,6 +108,11 @@ typedef struct {
 
 // Fails with FAULT_COMPILE where the brackets do not pair up.
 Syntax *syntax_parse(const Program *program, GError **error);
+// Reads the lexer's tokens of code that was not preprocessed, and never fails. Any name may be a
+// macro, and brackets need not pair up: one that stays open has the end as its partner. What cannot
+// be read becomes an `unread` Decl. The result is a guess, which must not decide what is compiled.
+// It has no DECL_INSTANTIATION, and leaves `spaces`, `parameters` and `base_list` empty.
+Syntax *syntax_parse_tolerant(const Tokens *code);
 void syntax_free(Syntax *syntax);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Syntax, syntax_free)
 

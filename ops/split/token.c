@@ -75,12 +75,13 @@ int tokens_expression_start(const Tokens *tokens, int last) {
     if (group) at = tokens_partner(tokens, at);
     if (at == TOKEN_NONE) return TOKEN_NONE;
     if ((tokens_at(tokens, at - 1)->flags & TOKEN_DIRECTIVE) != directive) return at;
-    if (group && ends_operand(tokens, at - 1)) {
+    if (group && ends_operand(tokens, at - 1)) {  // f(x),   a[i],   b<c>
       at--;
       continue;
     }
-    if (tokens_is(tokens, at - 1, "template")) at--;
+    if (tokens_is(tokens, at - 1, "template")) at--;  // a.template b
     if (!tokens_in(tokens, at - 1, ":: . -> ##")) return at;
+    // ::a
     if (tokens_is(tokens, at - 1, "::") && !ends_operand(tokens, at - 2)) return at - 1;
     at -= 2;
     if (at < 0) return TOKEN_NONE;

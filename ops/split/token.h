@@ -45,6 +45,11 @@ static inline gboolean tokens_is_name(const Tokens *tokens, int index) {
   return tokens_at(tokens, index)->kind == TOKEN_NAME;
 }
 
+// Whether the token is a name without a small letter, as a macro's usually is.
+static inline gboolean tokens_is_capitals(const Tokens *tokens, int index) {
+  return tokens_is_name(tokens, index) && !strpbrk(tokens_at(tokens, index)->text, G_CSET_a_2_z);
+}
+
 // Whether the token is one of `words`, as words_have reads them.
 static inline gboolean tokens_in(const Tokens *tokens, int index, const char *words) {
   return words_have(words, tokens_at(tokens, index)->text);

@@ -54,6 +54,38 @@ static void test_symbols(void) {
   g_assert_false(outline->has_main);
 }
 
+// What a skim may hold and preprocessed code does not: unknown macros and unpaired brackets.
+static const struct {
+  const char *source;           // the text of op.cc
+  const char *defines, *needs;  // the keys of its symbols
+} kSkims[] = {
+    {"API Status *make(int n) { return 0; }", "make(int)", ""},
+    {"API ns::Status run(int n) LOCKS(mutex);", "", "run(int)"},
+    {"RESULT(int) count() {}  void BOUNDS(64) fill() {}", "count()|fill()", ""},
+    {"API extern float *RESTRICT table; Pair pair __align__(16);", "pair", "table"},
+    {"class API Box : public BASE(Box) { void f() const; };", "", "Box"},
+    {"struct ALIGNED(8) Box { METHODS(Box); };  struct Whole { void f() {} };", "", "Box"},
+    {"API Box::Box() : n(1) {}", "Box::Box()|Box()", ""},
+    {"DEFINE(float) DEFINE(int); void f() {}", "f()", ""},
+    {"namespace a { CALL_float(X) CALL_half(X) } void f() {}", "f()", ""},
+    {"REGISTER(\"a\").With([] { return 1; }); TEST(a, b) { g(); } void f() {}", "f()", ""},
+    {"BEGIN namespace { void hidden() {} } BEGIN extern \"C\" { void f() {} }", "f()", ""},
+    {"BEGIN_NAMESPACE void f() {} } void g() {}", "f()|g()", ""},
+    {"namespace a VISIBLE(default) { void f() {} void g() {", "f()|g()", ""},
+    {"template void f<1 << 2>(int *); extern template struct S<int>;", "f<1<<2>(int*)", "S"},
+    {"#define MAKE(T) template struct a::S<T>; extern template struct U<T>", "S<T>", "U"},
+    {"template <class T> using Alias = T; typedef int Number;", "", ""},
+};
+
+static void test_skims(void) {
+  for (size_t i = 0; i < G_N_ELEMENTS(kSkims); i++) {
+    g_test_message("%s", kSkims[i].source);
+    g_autoptr(Outline) outline = outline_of(kSkims[i].source);
+    assert_keys(outline->defines, kSkims[i].defines);
+    assert_keys(outline->needs, kSkims[i].needs);
+  }
+}
+
 static void test_registrations(void) {
   g_autoptr(Outline) outline = outline_of(
       "// REGISTER_OP(\"Comment\")\n"
@@ -117,6 +149,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/project/partner-names", test_partner_names);
   g_test_add_func("/project/symbols", test_symbols);
+  g_test_add_func("/project/skims", test_skims);
   g_test_add_func("/project/registrations", test_registrations);
   g_test_add_func("/project/script-names", test_script_names);
   g_test_add_func("/project/template", test_template);
