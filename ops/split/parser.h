@@ -80,7 +80,7 @@ gboolean declarator_accept_specifier(Parser *parser, int *specifiers);
 gboolean declarator_accept_builtin(Parser *parser, int *specifiers);
 // Whether the name at `at`, which follows a type, is not yet the declarator. That is so where the
 // type was a macro: `Status` in `API Status f()`. For the tolerant mode.
-gboolean declarator_is_further_on(const Parser *parser);
+gboolean declarator_is_further_on(const Parser *outer);
 // A name, with its qualifiers and template arguments.
 gboolean declarator_read_name(Parser *parser, Name *name);
 // A declarator of `decl`, without its initialiser unless that is in parentheses.
