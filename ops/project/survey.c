@@ -17,14 +17,14 @@
 #define PROGRAMS "programs with a main()"
 
 // Headers that come with the compiler, CUDA or TensorFlow, whatever a project holds by that name.
-#define PROVIDED_HEADERS                                                                          \
-  TENSORFLOW_HEADERS                                                                              \
-      " " TENSORFLOW_CUDA_HEADERS                                                                 \
-      " cub/* thrust/* cuda/std/* sys/* bits/* cuda.h "                                           \
-      "cuda_runtime* cuda_fp16.h cuda_bf16.h cublas* cufft* curand* cudnn.h cusolver* cusparse* " \
-      "cuComplex.h cooperative_groups* device_launch_parameters.h device_functions.h "            \
-      "math_constants.h vector_types.h math.h stdio.h stdlib.h string.h time.h assert.h float.h " \
-      "limits.h stdint.h stddef.h unistd.h memory.h omp.h"
+#define PROVIDED_HEADERS                                                                      \
+  TENSORFLOW_HEADERS                                                                          \
+  " " TENSORFLOW_CUDA_HEADERS                                                                 \
+  " cub/* thrust/* cuda/std/* sys/* bits/* cuda.h "                                           \
+  "cuda_runtime* cuda_fp16.h cuda_bf16.h cublas* cufft* curand* cudnn.h cusolver* cusparse* " \
+  "cuComplex.h cooperative_groups* device_launch_parameters.h device_functions.h "            \
+  "math_constants.h vector_types.h math.h stdio.h stdlib.h string.h time.h assert.h float.h " \
+  "limits.h stdint.h stddef.h unistd.h memory.h omp.h"
 
 static const struct {
   const char *headers;  // words: a source that includes one of them is no op
