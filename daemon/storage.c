@@ -81,8 +81,8 @@ char *storage_blob(Storage *storage, const char *name) {
   return local_cache_blob(&storage->cache, name);
 }
 
-gboolean storage_inputs_hold(Storage *storage, const char *blob, const json_t *roots,
-                             Strings *changed) {
+gboolean storage_inputs_are_current(Storage *storage, const char *blob, const json_t *roots,
+                                    Strings *changed) {
   return input_list_unchanged(&storage->cache, blob, roots, changed);
 }
 

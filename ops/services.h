@@ -1,6 +1,6 @@
-// What a build needs from the daemon. `ops` describes each child process as data, and daemon/services.c
-// runs it. These functions block, so they are called from a request's threads and never from the
-// loop; several threads of one request may call them at once.
+// What a build needs from the daemon. `ops` describes each child process as data, and
+// daemon/services.c runs it. These functions block, so they are called from a request's threads and
+// never from the loop; several threads of one request may call them at once.
 #pragma once
 
 #include "base/fault.h"

@@ -24,7 +24,7 @@ json_t *storage_variants(Storage *storage, const char *key);
 // "probe" or "history"; `label` is for `opkiln cache ls`.
 gboolean storage_publish(Storage *storage, const char *key, const char *kind, const char *label,
                          const json_t *variant, GError **error);
-// Moves a file from a staging folder into the store, and returns its blob name.
+// Moves a file from a scratch folder into the store, and returns its blob name.
 char *storage_add_file(Storage *storage, const char *path, const char *suffix, GError **error);
 char *storage_add_bytes(Storage *storage, const void *bytes, size_t size, const char *suffix,
                         GError **error);
@@ -35,8 +35,8 @@ char *storage_blob(Storage *storage, const char *name);
 // "$ROOT/relative/path" to a digest, or to null where nothing may exist. `roots` maps each ROOT to
 // a folder; paths under a root that it lacks are passed over. `changed` may be NULL, or collects
 // the absolute paths that differ.
-gboolean storage_inputs_hold(Storage *storage, const char *blob, const json_t *roots,
-                             Strings *changed);
+gboolean storage_inputs_are_current(Storage *storage, const char *blob, const json_t *roots,
+                                    Strings *changed);
 
 // A new empty folder on the store's file system, removed when the request ends.
 char *storage_scratch(Storage *storage, GError **error);

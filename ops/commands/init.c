@@ -45,7 +45,7 @@ gboolean command_init(const Caller *caller, G_GNUC_UNUSED Environment *environme
   g_autoptr(GPtrArray) libraries = folder_libraries(caller, folder, FALSE, left_out, error);
   if (!libraries) return FALSE;
   for (guint i = libraries->len; i-- > 0;) {
-    const Library *library = libraries->pdata[i];
+    const ProjectLibrary *library = libraries->pdata[i];
     if (!library->listed) continue;
     g_autofree char *own = path_relative(folder, library->inputs->pdata[0]);
     strings_printf(left_out, "left out (listed in %s): %s", own, library->spec->name);
@@ -54,7 +54,7 @@ gboolean command_init(const Caller *caller, G_GNUC_UNUSED Environment *environme
   if (!libraries->len) return folder_fail_empty(folder, left_out, error);
   g_autofree char *text = config_text(libraries, left_out, folder);
   if (!create_file(path, text, error)) return FALSE;
-  EACH (const Library, library, libraries)
+  EACH (const ProjectLibrary, library, libraries)
     EACH (const char, note, library->spec->notes) services_note(caller->services, "%s", note);
   EACH (const char, line, left_out) services_note(caller->services, "%s", line);
   g_string_printf(reply->text, "%s\n", path);

@@ -14,7 +14,7 @@ static void answer_unusable(Reply *reply, const char *reason, const Nearby *near
   wire_put(reply->data, "reason", reason);
   if (!nearby->folder) return;
   g_autoptr(Strings) names = strings_new();
-  EACH (const Library, library, nearby->libraries) strings_add(names, library->spec->name);
+  EACH (const ProjectLibrary, library, nearby->libraries) strings_add(names, library->spec->name);
   g_autofree char *only = strings_join(names, "+");
   wire_put(reply->data, "only", only);
   json_t *paths = json_array();
@@ -33,7 +33,7 @@ static gint64 modified(const char *path) {
 static const char *newer_input(const char *path, const Nearby *nearby) {
   if (strstr(path, "/site-packages/") || strstr(path, "/dist-packages/")) return NULL;
   gint64 made = modified(path);
-  EACH (const Library, library, nearby->libraries) {
+  EACH (const ProjectLibrary, library, nearby->libraries) {
     EACH (const SourceSpec, source, library->spec->sources)
       if (modified(source->path) > made) return source->path;
     EACH (const char, input, library->inputs)

@@ -222,5 +222,5 @@ gboolean input_list_is_current(Storage *storage, const char *blob, const TextMap
                                Strings *changed) {
   if (!blob) return FALSE;
   g_autoptr(json_t) folders = wire_map(roots);
-  return storage_inputs_hold(storage, blob, folders, changed);
+  return storage_inputs_are_current(storage, blob, folders, changed);
 }

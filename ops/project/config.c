@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
   Strings *sources, *exclude, *include_dirs, *quote_dirs, *defines, *libraries, *library_dirs;
   Strings *device_flags, *host_flags;
-} Settings;
+} Section;
 
 typedef gboolean (*ReadItem)(const Config *, const IniEntry *, const char *item, Strings *out);
 
@@ -112,22 +112,22 @@ static const struct {
   ReadItem read;     // for a list
   const char *flag;  // for a switch: what it adds when it is on
 } kKeys[] = {
-    {"sources", offsetof(Settings, sources), read_files},
-    {"exclude", offsetof(Settings, exclude), read_files},
-    {"include_dirs", offsetof(Settings, include_dirs), read_folders},
-    {"quote_dirs", offsetof(Settings, quote_dirs), read_folders},
-    {"defines", offsetof(Settings, defines), read_define},
-    {"libraries", offsetof(Settings, libraries), read_library_name},
-    {"library_dirs", offsetof(Settings, library_dirs), read_folders},
-    {"fast_math", offsetof(Settings, device_flags), NULL, "--use_fast_math"},
-    {"openmp", offsetof(Settings, host_flags), NULL, "-fopenmp"},
+    {"sources", offsetof(Section, sources), read_files},
+    {"exclude", offsetof(Section, exclude), read_files},
+    {"include_dirs", offsetof(Section, include_dirs), read_folders},
+    {"quote_dirs", offsetof(Section, quote_dirs), read_folders},
+    {"defines", offsetof(Section, defines), read_define},
+    {"libraries", offsetof(Section, libraries), read_library_name},
+    {"library_dirs", offsetof(Section, library_dirs), read_folders},
+    {"fast_math", offsetof(Section, device_flags), NULL, "--use_fast_math"},
+    {"openmp", offsetof(Section, host_flags), NULL, "-fopenmp"},
 };
 
-static void settings_clear(Settings *settings) {
+static void settings_clear(Section *settings) {
   for (size_t i = 0; i < G_N_ELEMENTS(kKeys); i++)
     g_ptr_array_unref(G_STRUCT_MEMBER(Strings *, settings, kKeys[i].offset));
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Section, settings_clear)
 
 // A value that is one word, in lower case, without quotes or a comment after a semicolon.
 static char *single_word(const IniEntry *entry) {
@@ -146,7 +146,7 @@ static gboolean read_switch(const Config *config, const IniEntry *entry, const c
   return TRUE;
 }
 
-static gboolean read_setting(const Config *config, const IniEntry *entry, Settings *settings) {
+static gboolean read_setting(const Config *config, const IniEntry *entry, Section *settings) {
   g_autofree char *key = g_strdelimit(g_ascii_strdown(entry->key, -1), "-", '_');
   for (size_t i = 0; i < G_N_ELEMENTS(kKeys); i++) {
     if (!g_str_equal(kKeys[i].key, key)) continue;
@@ -165,8 +165,9 @@ static gboolean belongs(const IniEntry *entry, const IniEntry *section) {
   return entry->key && g_str_equal(entry->section, section->section);
 }
 
-static gboolean read_library(const Config *config, const IniEntry *section, Library *library) {
-  g_auto(Settings) settings = {0};
+static gboolean read_library(const Config *config, const IniEntry *section,
+                             ProjectLibrary *library) {
+  g_auto(Section) settings = {0};
   for (size_t i = 0; i < G_N_ELEMENTS(kKeys); i++)
     G_STRUCT_MEMBER(Strings *, &settings, kKeys[i].offset) = strings_new();
   EACH (const IniEntry, entry, config->entries)
@@ -196,13 +197,13 @@ static gboolean read_library(const Config *config, const IniEntry *section, Libr
 
 static gboolean read_header(const Config *config, const IniEntry *section, const char *name,
                             const GPtrArray *libraries) {
-  g_autoptr(json_t) variables = json_object();
+  g_autoptr(TextMap) variables = map_new();
   g_autofree char *given = g_strconcat(name, ".in", NULL);
   int line = section->line;
   EACH (const IniEntry, entry, config->entries) {
     if (!belongs(entry, section)) continue;
     if (!g_str_equal(entry->key, "template")) {
-      wire_put(variables, entry->key, entry->value);
+      map_put(variables, entry->key, entry->value);
       continue;
     }
     g_autoptr(Strings) items = ini_list(config->path, entry, config->error);
@@ -218,7 +219,7 @@ static gboolean read_header(const Config *config, const IniEntry *section, const
                     "cannot read the template %s", given);
   }
   EACH (const IniEntry, entry, config->entries) {
-    if (belongs(entry, section) && wire_text(variables, entry->key) && !strstr(text, entry->key))
+    if (belongs(entry, section) && map_get(variables, entry->key) && !strstr(text, entry->key))
       return ini_fail(config->error, config->path, entry->line, "Check its spelling.",
                       "%s has no variable %s", given, entry->key);
   }
@@ -226,7 +227,7 @@ static gboolean read_header(const Config *config, const IniEntry *section, const
   g_autofree char *slashed = g_strdelimit(g_strdup(name), "\\", '/');
   g_autofree char *header = path_absolute(config->folder, slashed);
   g_autofree char *folder = g_path_get_dirname(header);
-  EACH (Library, library, libraries) {
+  EACH (ProjectLibrary, library, libraries) {
     map_put(library->spec->generated, header, rendered);
     strings_add_once(library->spec->implied, folder);
     strings_add(library->templates, paths->pdata[0]);

@@ -16,7 +16,7 @@ static void write_list(GString *text, const char *key, const Strings *items, con
   g_string_append_c(text, '\n');
 }
 
-static void write_library(GString *text, const Library *library, const char *folder) {
+static void write_library(GString *text, const ProjectLibrary *library, const char *folder) {
   const LibrarySpec *spec = library->spec;
   g_autoptr(Strings) sources = strings_new();
   g_autoptr(Strings) includes = strings_new();
@@ -58,7 +58,7 @@ char *config_text(const GPtrArray *libraries, const Strings *left_out, const cha
     g_string_append_printf(text, "# %s\n", g_strdelimit(line, "\r\n", ' '));
   g_string_append_printf(text, "\n[opkiln]\nformat = %d\n", CONFIG_FORMAT);
   g_autoptr(Strings) templates = strings_new();
-  EACH (const Library, library, libraries) {
+  EACH (const ProjectLibrary, library, libraries) {
     write_library(text, library, folder);
     EACH (const char, path, library->templates) strings_add_once(templates, path);
   }

@@ -62,7 +62,7 @@ static char *list_paths(const char *folder, const Strings *paths) {
   return strings_join(names, ", ");
 }
 
-static void generate_header(Library *library, const char *template, const char *folder) {
+static void generate_header(ProjectLibrary *library, const char *template, const char *folder) {
   g_autofree char *text = files_read(template, NULL, NULL);
   g_autofree char *header = template_header(template);
   g_autoptr(Strings) automatic = strings_new();
@@ -77,7 +77,7 @@ static void generate_header(Library *library, const char *template, const char *
                  *off ? "; left unset (opkiln.ini can set them): " : "", off);
 }
 
-static void add_member(Library *library, const Member *member) {
+static void add_member(ProjectLibrary *library, const Member *member) {
   LibrarySpec *spec = library->spec;
   strings_add_all(spec_add_source(spec, member->path)->includes, member->includes);
   EACH (const char, path, member->implied)
@@ -96,7 +96,7 @@ static int by_path(const void *a, const void *b) {
   return strcmp((*(Member *const *)a)->path, (*(Member *const *)b)->path);
 }
 
-static Library *library_of_group(const Group *group, const char *folder) {
+static ProjectLibrary *library_of_group(const Group *group, const char *folder) {
   g_ptr_array_sort(group->members, by_path);
   g_autoptr(Strings) paths = strings_new();
   g_autoptr(Strings) with_ops = strings_new();
@@ -106,7 +106,7 @@ static Library *library_of_group(const Group *group, const char *folder) {
   }
   g_autofree char *name =
       group->name ? g_strdup(group->name) : naming_library(with_ops->len ? with_ops : paths);
-  Library *library = library_new(name);
+  ProjectLibrary *library = library_new(name);
   LibrarySpec *spec = library->spec;
   library->claimed = group->claimed;
   EACH (const Member, member, group->members) add_member(library, member);
@@ -160,7 +160,7 @@ static void list_left_out(const Discovery *discovery, const char *folder, String
 // note then gets its library's name.
 static void settle_names(GPtrArray *libraries) {
   g_autoptr(Strings) taken = strings_new();
-  EACH (Library, library, libraries) {
+  EACH (ProjectLibrary, library, libraries) {
     LibrarySpec *spec = library->spec;
     g_autofree char *root = spec_root(spec);
     g_autofree char *name = g_strdup(spec->name);

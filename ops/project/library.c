@@ -4,17 +4,17 @@
 #include "ops/project/naming.h"
 #include "ops/project/tree.h"
 
-Library *library_new(const char *name) {
-  Library *library = g_new0(Library, 1);
-  *library = (Library){.spec = spec_named(name),
-                       .ops = strings_new(),
-                       .aliases = strings_new(),
-                       .inputs = strings_new(),
-                       .templates = strings_new()};
+ProjectLibrary *library_new(const char *name) {
+  ProjectLibrary *library = g_new0(ProjectLibrary, 1);
+  *library = (ProjectLibrary){.spec = spec_named(name),
+                              .ops = strings_new(),
+                              .aliases = strings_new(),
+                              .inputs = strings_new(),
+                              .templates = strings_new()};
   return library;
 }
 
-void library_free(Library *library) {
+void library_free(ProjectLibrary *library) {
   if (library->spec) spec_free(library->spec);
   g_ptr_array_unref(library->ops);
   g_ptr_array_unref(library->aliases);
@@ -27,7 +27,7 @@ GPtrArray *library_list_new(void) {
   return g_ptr_array_new_with_free_func((GDestroyNotify)library_free);
 }
 
-static gboolean has_source_called(const Library *library, const char *stem) {
+static gboolean has_source_called(const ProjectLibrary *library, const char *stem) {
   EACH (const SourceSpec, source, library->spec->sources) {
     g_autofree char *own = path_stem(source->path);
     if (g_str_equal(own, stem)) return TRUE;
@@ -35,7 +35,7 @@ static gboolean has_source_called(const Library *library, const char *stem) {
   return FALSE;
 }
 
-static int likeness(const Library *library, const char *path) {
+static int likeness(const ProjectLibrary *library, const char *path) {
   g_autofree char *stem = path_stem(path);
   g_autofree char *core = naming_core(path);
   g_autofree char *own = naming_core(library->spec->name);
@@ -45,10 +45,10 @@ static int likeness(const Library *library, const char *path) {
   return has_source_called(library, stem);
 }
 
-Library *library_for_file(const GPtrArray *libraries, const char *path) {
-  Library *best = NULL;
+ProjectLibrary *library_for_file(const GPtrArray *libraries, const char *path) {
+  ProjectLibrary *best = NULL;
   int best_rank = 0;
-  EACH (Library, library, libraries) {
+  EACH (ProjectLibrary, library, libraries) {
     const SourceSpec *first = library->spec->sources->pdata[0];
     int rank = likeness(library, path);
     if (rank) rank += 10 * tree_nearness(first->path, path);
@@ -82,8 +82,9 @@ static void merge_spec(LibrarySpec *into, const LibrarySpec *from) {
   map_put_all(into->generated, from->generated);
 }
 
-static const Library *find_named(const GPtrArray *libraries, const char *name, const char *folder) {
-  EACH (const Library, library, libraries)
+static const ProjectLibrary *find_named(const GPtrArray *libraries, const char *name,
+                                        const char *folder) {
+  EACH (const ProjectLibrary, library, libraries)
     if (g_str_equal(library->spec->name, name)) return library;
   g_autofree char *path = g_build_filename(folder, name, NULL);
   return library_for_file(libraries, path);
@@ -93,14 +94,14 @@ gboolean library_narrow(GPtrArray *libraries, const char *name, const char *fold
                         GError **error) {
   g_autoptr(Strings) parts = strings_split(name, "+");
   g_autoptr(Strings) known = strings_new();
-  EACH (const Library, library, libraries) strings_add(known, library->spec->name);
+  EACH (const ProjectLibrary, library, libraries) strings_add(known, library->spec->name);
   if (!parts->len || strings_has(known, name)) {
     g_ptr_array_set_size(parts, 0);
     strings_add(parts, name);
   }
-  g_autoptr(Library) chosen = NULL;
+  g_autoptr(ProjectLibrary) chosen = NULL;
   EACH (const char, part, parts) {
-    const Library *library = find_named(libraries, part, folder);
+    const ProjectLibrary *library = find_named(libraries, part, folder);
     if (!library) {
       g_autofree char *names = strings_join(known, ", ");
       g_autofree char *fix = g_strdup_printf("Choose one of: %s.", names);

@@ -11,16 +11,16 @@ typedef struct {
   Strings *aliases;    // the cores (see naming.h) of its ops' files and names
   Strings *inputs;     // the project's other files that it is made from
   Strings *templates;  // those of its generated headers
-} Library;
+} ProjectLibrary;
 
-Library *library_new(const char *name);
-void library_free(Library *library);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Library, library_free)
+ProjectLibrary *library_new(const char *name);
+void library_free(ProjectLibrary *library);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProjectLibrary, library_free)
 // An empty array that owns its Libraries.
 GPtrArray *library_list_new(void);
 
 // The library that a file name such as _knn_ops.so stands for, the nearest of several; or NULL.
-Library *library_for_file(const GPtrArray *libraries, const char *path);
+ProjectLibrary *library_for_file(const GPtrArray *libraries, const char *path);
 // Leaves one library in the array: the one called `name`, or else the one that has a source of
 // that name. Several names joined by "+" are merged.
 gboolean library_narrow(GPtrArray *libraries, const char *name, const char *folder, GError **error);

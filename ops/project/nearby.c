@@ -57,7 +57,8 @@ static gboolean names_alike(const char *core, const char *name) {
 }
 
 // Whether a file that has no library's name is called after its project or folder instead.
-static gboolean stands_for_folder(const char *path, const char *folder, const Library *library) {
+static gboolean stands_for_folder(const char *path, const char *folder,
+                                  const ProjectLibrary *library) {
   g_autofree char *core = naming_core(path);
   if (words_have(GENERAL_CORES, core) || names_alike(core, path_name(folder))) return TRUE;
   g_autofree char *root = spec_root(library->spec);
@@ -68,7 +69,7 @@ static gboolean stands_for_folder(const char *path, const char *folder, const Li
   return FALSE;
 }
 
-static gboolean mentions_op(GMappedFile *file, const Library *library) {
+static gboolean mentions_op(GMappedFile *file, const ProjectLibrary *library) {
   EACH (const char, op, library->ops)
     if (memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), op, strlen(op)))
       return TRUE;
@@ -83,8 +84,8 @@ static GMappedFile *map_library(const char *path) {
   return elf ? g_steal_pointer(&file) : NULL;
 }
 
-static gboolean has_any_op(const GPtrArray *libraries, const Library *library) {
-  EACH (const Library, other, libraries)
+static gboolean has_any_op(const GPtrArray *libraries, const ProjectLibrary *library) {
+  EACH (const ProjectLibrary, other, libraries)
     EACH (const char, op, library->ops)
       if (strings_has(other->ops, op)) return TRUE;
   return FALSE;
@@ -96,7 +97,7 @@ static void choose_several(GPtrArray *libraries, const char *path, const char *f
                            GPtrArray *chosen) {
   g_autoptr(GMappedFile) file = map_library(path);
   for (guint i = 0; i < libraries->len;) {
-    const Library *library = libraries->pdata[i];
+    const ProjectLibrary *library = libraries->pdata[i];
     gboolean held = file && !library->listed ? mentions_op(file, library)
                                              : stands_for_folder(path, folder, library);
     if (held && !library->claimed && !has_any_op(chosen, library))
@@ -131,7 +132,7 @@ gboolean nearby_find(const Caller *caller, const char *path, Nearby *nearby, GEr
   for (guint i = 0; i < found->len && !nearby->folder; i++) {
     choose_several(found->pdata[i], path, folders->pdata[i], nearby->libraries);
     if (nearby->libraries->len) nearby->folder = g_strdup(folders->pdata[i]);
-    EACH (const Library, library, found->pdata[i])
+    EACH (const ProjectLibrary, library, found->pdata[i])
       strings_add_once(nearby->others, library->spec->name);
   }
   return TRUE;

@@ -88,8 +88,8 @@ static gboolean add_project(const Caller *caller, const char *path, gboolean is_
   if (!libraries || (!is_folder && !config_read(path, libraries, error))) return FALSE;
   if (!libraries->len) return folder_fail_empty(path, left_out, error);
   if (only && !library_narrow(libraries, only, path, error)) return FALSE;
-  if (!only) strings_add_all(((Library *)libraries->pdata[0])->spec->notes, left_out);
-  EACH (Library, library, libraries) g_ptr_array_add(specs, g_steal_pointer(&library->spec));
+  if (!only) strings_add_all(((ProjectLibrary *)libraries->pdata[0])->spec->notes, left_out);
+  EACH (ProjectLibrary, library, libraries) g_ptr_array_add(specs, g_steal_pointer(&library->spec));
   return TRUE;
 }
 

@@ -1,12 +1,14 @@
 #include "ops/project/template.h"
 
+#include "ops/tensorflow/conventions.h"
+
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 #define OFF_VALUES "0 off no false n ignore notfound"
 #define SWITCH_WORDS "CUDA GPU BUILD WITH USE HAVE HAS ENABLE ENABLED FOUND SUPPORT"
 #define NOT_PREFIXES "NO NOT DISABLE WITHOUT SKIP DEBUG FAST HALF FP16 DOUBLE MULTI PROFILE FORCE"
 
 typedef struct {
-  const json_t *variables;
+  const TextMap *variables;
   Strings *automatic, *unset;
   GString *out;
 } Renderer;
@@ -21,7 +23,7 @@ gboolean template_is_cuda_switch(const char *name) {
 }
 
 static const char *look_up(const Renderer *renderer, const char *name) {
-  const char *value = wire_text(renderer->variables, name);
+  const char *value = map_get(renderer->variables, name);
   if (!value && renderer->unset) strings_add_once(renderer->unset, name);
   return value ? value : "";
 }
@@ -49,9 +51,9 @@ static void render_option(const Renderer *renderer, const char *directive, const
                           const char *rest) {
   GString *out = renderer->out;
   gboolean numeric = g_str_equal(directive, "cmakedefine01");
-  if (!wire_text(renderer->variables, name) && template_is_cuda_switch(name)) {
+  if (!map_get(renderer->variables, name) && template_is_cuda_switch(name)) {
     if (renderer->automatic) strings_add_once(renderer->automatic, name);
-    g_string_append_printf(out, "#if GOOGLE_CUDA\n#define %s 1\n", name);
+    g_string_append_printf(out, "#if " TENSORFLOW_GPU_MACRO "\n#define %s 1\n", name);
     if (numeric) g_string_append_printf(out, "#else\n#define %s 0\n", name);
     g_string_append(out, "#endif");
     return;
@@ -92,9 +94,10 @@ static void render_line(const Renderer *renderer, const char *line) {
   g_string_append_c(renderer->out, '\n');
 }
 
-char *template_render(const char *text, const json_t *variables, Strings *automatic,
+char *template_render(const char *text, const TextMap *variables, Strings *automatic,
                       Strings *unset) {
-  Renderer renderer = {variables, automatic, unset, g_string_new(NULL)};
+  Renderer renderer = {
+      .variables = variables, .automatic = automatic, .unset = unset, .out = g_string_new(NULL)};
   if (g_str_has_prefix(text, "\xEF\xBB\xBF")) text += 3;
   while (*text) {
     g_autofree char *line = g_strndup(text, strcspn(text, "\r\n"));

@@ -9,10 +9,10 @@
 #define STALE_DEFINES \
   TENSORFLOW_ABI_MACRO " _MWAITXINTRIN_H_INCLUDED _FORCE_INLINES __STRICT_ANSI__"
 #define SUPPLIED_DEFINES TENSORFLOW_OWN_MACROS " __CUDACC__ __NVCC__"
-#define SUPPLIED_LIBRARIES                            \
-  TENSORFLOW_FRAMEWORK_LIBRARY                        \
-      " cudart cudart_static cudadevrt cublas cufft " \
-      "curand cudnn cublasLt cusolver cusparse nvrtc cuda gomp stdc++ m dl rt pthread"
+#define SUPPLIED_LIBRARIES                        \
+  TENSORFLOW_FRAMEWORK_LIBRARY                    \
+  " cudart cudart_static cudadevrt cublas cufft " \
+  "curand cudnn cublasLt cusolver cusparse nvrtc cuda gomp stdc++ m dl rt pthread"
 
 enum { GCC = 1, NVCC = 2, LINKER = 4, BOTH = GCC | NVCC };
 

@@ -84,7 +84,7 @@ const Compiler *environment_compiler(Environment *environment, CompilerFamily fa
 static const CudaSearch *cuda_search(Environment *environment, GError **error) {
   const TensorFlow *tensorflow = environment_tensorflow(environment, error);
   if (tensorflow && !environment->cuda_search) {
-    g_autofree char *bundled = g_build_filename(tensorflow->include, TENSORFLOW_CUDA_HEADERS, NULL);
+    g_autofree char *bundled = g_build_filename(tensorflow->include, TENSORFLOW_CUDA_FOLDER, NULL);
     environment->cuda_search =
         cuda_search_for(environment->caller, environment->python, bundled, tensorflow->cuda_major);
   }

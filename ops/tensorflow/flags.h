@@ -2,10 +2,9 @@
 #pragma once
 
 #include "ops/source/skim.h"
+#include "ops/tensorflow/conventions.h"
 #include "ops/tensorflow/installation.h"
 
-// Defined in a build with GPU kernels.
-#define TENSORFLOW_GPU_MACRO "GOOGLE_CUDA"
 // opkiln sets these macros to suit the caller's TensorFlow, whatever a script says.
 #define TENSORFLOW_ABI_MACRO "_GLIBCXX_USE_CXX11_ABI"
 #define TENSORFLOW_OWN_MACROS TENSORFLOW_GPU_MACRO " EIGEN_MAX_ALIGN_BYTES"

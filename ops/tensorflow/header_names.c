@@ -12,7 +12,7 @@
   "tensorflow/core/framework/shape_inference.h tensorflow/core/framework/register_types.h"
 // TensorFlow's headers name these by paths that only some of its builds have. Forwarding them also
 // keeps a file from mixing the headers of two CUDA releases.
-#define FORWARDED_PREFIXES TENSORFLOW_CUDA_HEADERS "/include/ cuda/include/"
+#define FORWARDED_PREFIXES TENSORFLOW_CUDA_FOLDER "/include/ cuda/include/"
 #define FORWARDED_NAMES                                                                      \
   "cuda.h cuda_runtime.h cuda_runtime_api.h cuda_fp16.h cuda_bf16.h cuda_fp8.h cuComplex.h " \
   "cublas_v2.h cublasLt.h cufft.h curand.h cusolverDn.h cusparse.h driver_types.h library_types.h"

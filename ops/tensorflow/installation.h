@@ -4,7 +4,7 @@
 #include "ops/caller.h"
 
 // Below `include`: the CUDA headers that GPU builds carry.
-#define TENSORFLOW_CUDA_HEADERS "third_party/gpus/cuda"
+#define TENSORFLOW_CUDA_FOLDER "third_party/gpus/cuda"
 
 typedef struct {
   char *version;       // "0.0.0" where it is unknown

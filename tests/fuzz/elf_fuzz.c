@@ -33,11 +33,10 @@ static void read_everything(const char *path) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  g_autoptr(Gpus) gpus = gpus_new();
-  Gpu *one = gpu_new();
-  *one = (Gpu){.name = g_strdup(""), .arch = 90};
-  g_ptr_array_add(gpus->gpus, one);
-  gpus->driver = 12000;
+  g_autoptr(GPtrArray) list = g_ptr_array_new();
+  Gpu one = {.name = "", .arch = 90};
+  g_ptr_array_add(list, &one);
+  const Gpus *gpus = &(Gpus){.driver = 12000, .gpus = list};
   g_autoptr(Findings) findings = findings_new();
   g_autoptr(GPtrArray) code = fatbin_parse((const char *)data, size);
   device_code_check(code, gpus, findings);

@@ -88,11 +88,10 @@ static char *cause_for(int kind, int arch, guint32 flags, const char *payload, i
                        int driver) {
   guint32 words[32] = {0xba55ed50, 16 << 16, 112, 0, kind, 64, 48, [11] = arch, [14] = flags};
   g_strlcpy((char *)&words[20], payload, 48);
-  g_autoptr(Gpus) gpus = gpus_new();
-  Gpu *one = gpu_new();
-  *one = (Gpu){.name = g_strdup(""), .arch = gpu};
-  g_ptr_array_add(gpus->gpus, one);
-  gpus->driver = driver;
+  g_autoptr(GPtrArray) list = g_ptr_array_new();
+  Gpu one = {.name = "", .arch = gpu};
+  g_ptr_array_add(list, &one);
+  const Gpus *gpus = &(Gpus){.driver = driver, .gpus = list};
   g_autoptr(Findings) findings = findings_new();
   for (size_t size = 0; size < sizeof words; size++) {
     g_autoptr(GPtrArray) cut_short = fatbin_parse((const char *)words, size);

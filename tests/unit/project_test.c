@@ -108,7 +108,10 @@ static void test_script_names(void) {
 }
 
 static void test_template(void) {
-  g_autoptr(json_t) variables = wire_object("ON", "yes", "OFF", "OFF", "V", "1.2", NULL);
+  g_autoptr(TextMap) variables = map_new();
+  map_put(variables, "ON", "yes");
+  map_put(variables, "OFF", "OFF");
+  map_put(variables, "V", "1.2");
   g_autoptr(Strings) automatic = strings_new();
   g_autoptr(Strings) unset = strings_new();
   g_autofree char *text = template_render(

@@ -5,7 +5,10 @@
 
 using namespace tensorflow;
 
-REGISTER_OP("OpkilnTrial").Input("x: float").Output("y: float").SetShapeFn(shape_inference::UnchangedShape);
+REGISTER_OP("OpkilnTrial")
+    .Input("x: float")
+    .Output("y: float")
+    .SetShapeFn(shape_inference::UnchangedShape);
 
 template <void (*Run)(OpKernelContext *, const float *, float *, int)>
 struct Trial : OpKernel {

@@ -2,7 +2,9 @@
 #define EIGEN_USE_GPU
 #include "trial.cc"
 
-__global__ void TrialKernel(const float *x, float *y) { y[threadIdx.x] = 2 * x[threadIdx.x] + threadIdx.x; }
+__global__ void TrialKernel(const float *x, float *y) {
+  y[threadIdx.x] = 2 * x[threadIdx.x] + threadIdx.x;
+}
 
 void OnGpu(OpKernelContext *c, const float *x, float *y, int n) {
   TrialKernel<<<1, n, 0, c->eigen_device<Eigen::GpuDevice>().stream()>>>(x, y);
