@@ -6,8 +6,8 @@
 #include "base/pattern.h"
 #include "ops/diagnose/absent_header.h"
 #include "ops/diagnose/compiler_error.h"
-#include "ops/diagnose/spelling.h"
 #include "ops/diagnose/symptom.h"
+#include "ops/tensorflow/spelling.h"
 
 #define SIGNALLED 128
 #define NOT_STARTED 127

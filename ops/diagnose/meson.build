@@ -8,7 +8,6 @@ ops_sources += files(
   'linkage.c',
   'loader.c',
   'pasted.c',
-  'spelling.c',
   'symptom.c',
   'unresolved.c',
   'verify.c',

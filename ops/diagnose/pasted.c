@@ -5,9 +5,9 @@
 #include "ops/diagnose/compiler_error.h"
 #include "ops/diagnose/finding.h"
 #include "ops/diagnose/linkage.h"
-#include "ops/diagnose/spelling.h"
 #include "ops/diagnose/symptom.h"
 #include "ops/diagnose/unresolved.h"
+#include "ops/tensorflow/spelling.h"
 #include "ops/tensorflow/symbols.h"
 
 #define MAX_SYMBOLS 20

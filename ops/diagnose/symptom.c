@@ -2,7 +2,7 @@
 
 #include "base/pattern.h"
 #include "ops/diagnose/finding.h"
-#include "ops/diagnose/spelling.h"
+#include "ops/tensorflow/spelling.h"
 
 #define NO_MEMBER "(?:no member(?: named)? [\"']|is not a member|has not been declared)"
 

@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/pattern.h"
 #include "ops/diagnose/finding.h"
-#include "ops/diagnose/spelling.h"
+#include "ops/tensorflow/spelling.h"
 #include "ops/tensorflow/symbols.h"
 
 #define MAX_COMPARED 400  // exports that are compared with one symbol

@@ -14,6 +14,7 @@ ops_sources += files(
   'python.c',
   'registration.c',
   'scopes.c',
+  'spelling.c',
   'stand_ins.c',
   'symbols.c',
 )

@@ -8,7 +8,7 @@
 enum { STUB_LIBRARY = 34, NO_DEVICE = 100, CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76 };
 
 // "settled" says that asking again would give the same answer.
-static void survey(void *driver, json_t *answer) {
+static void ask_driver(void *driver, json_t *answer, json_t *gpus) {
   int (*init)(unsigned) = dlsym(driver, "cuInit");
   int (*get_version)(int *) = dlsym(driver, "cuDriverGetVersion");
   int (*get_count)(int *) = dlsym(driver, "cuDeviceGetCount");
@@ -35,7 +35,7 @@ static void survey(void *driver, json_t *answer) {
              get_attribute(&minor, CAPABILITY_MINOR, device);
     json_t *gpu = wire_object("name", name, NULL);
     json_object_set_new(gpu, "arch", json_integer(major * 10 + minor));
-    if (!status) json_array_append(json_object_get(answer, "gpus"), gpu);
+    if (!status) json_array_append(gpus, gpu);
     json_decref(gpu);
   }
   gboolean none = status == NO_DEVICE || (!status && !count);
@@ -48,11 +48,12 @@ static void survey(void *driver, json_t *answer) {
 int worker_gpu(int argc, char **argv) {
   (void)argc;
   (void)argv;
+  json_t *gpus = json_array();
   g_autoptr(json_t) answer =
-      json_pack("{si s[] sn sb}", "driver", 0, "gpus", "problem", "settled", 1);
+      json_pack("{si so sn sb}", "driver", 0, "gpus", gpus, "problem", "settled", 1);
   void *driver = dlopen("libcuda.so.1", RTLD_NOW);
   if (driver)
-    survey(driver, answer);
+    ask_driver(driver, answer, gpus);
   else
     wire_put(answer, "problem", "no NVIDIA driver is installed (libcuda.so.1 was not found)");
   g_autofree char *text = wire_dump(answer);

@@ -118,16 +118,17 @@ int worker_nvrtc(int argc, char **argv) {
   }
   g_autoptr(Strings) names = strings_split(listing, "\n");
   EACH (const char, name, names) nvrtc.AddNameExpression(program, name);
-  g_autoptr(json_t) answer = json_pack("{s[] s[]}", "lowered", "read");
-  files_read = json_object_get(answer, "read");
+  g_autoptr(json_t) read = json_array();
+  g_autoptr(json_t) symbols = json_array();
+  files_read = read;
   int status = nvrtc.CompileProgram(program, argc - OPTIONS, argv + OPTIONS);
   files_read = NULL;
   print_log(program);
   EACH (const char, name, names) {
     const char *lowered = NULL;
     if (!status) status = nvrtc.GetLoweredName(program, name, &lowered);
-    if (!status) wire_append(json_object_get(answer, "lowered"), lowered);
+    if (!status) wire_append(symbols, lowered);
   }
   if (status || !write_image(program, argv[OUTPUT])) return 1;
-  return print(g_steal_pointer(&answer));
+  return print(json_pack("{sO sO}", "lowered", symbols, "read", read));
 }

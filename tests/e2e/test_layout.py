@@ -164,6 +164,28 @@ def test_the_daemons_files_have_one_direction():
     assert not circle, " -> ".join(circle)
 
 
+def literals(path):
+    text = INCLUDE.sub("", (ROOT / path).read_text(encoding="utf-8"))
+    return [found for found in COMMENT_OR_LITERAL.findall(text) if found.startswith('"')]
+
+
+def test_tensorflows_names_are_in_its_own_folder():
+    """Header paths, symbols and macros. ops/diagnose has them too, in the messages that it knows."""
+    name = re.compile(r"tensorflow/|10tensorflow|libtensorflow|REGISTER_|DEVICE_[CG]PU|GOOGLE_CUDA")
+    folders = {folder_of(p) for p in sources(ROOT) if any(map(name.search, literals(p)))}
+    assert folders - {"ops/include", "ops/examples"} == {"ops/tensorflow", "ops/diagnose"}
+
+
+def test_ops_reads_json_by_key_only_in_the_readers_of_stored_records():
+    by_key = re.compile(r"\b(json_object_get|json_unpack|wire_(text|number|flag|strings))\(")
+    readers = {
+        str(path)
+        for path in sources(ROOT)
+        if path.parts[0] == "ops" and by_key.search((ROOT / path).read_text(encoding="utf-8"))
+    }
+    assert readers == {"ops/memo.c", "ops/tensorflow/python.c"}
+
+
 # The checks themselves, on made-up trees.
 
 

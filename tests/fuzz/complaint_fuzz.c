@@ -2,7 +2,7 @@
 #include <stdint.h>
 
 #include "ops/diagnose/compiler_error.h"
-#include "ops/diagnose/spelling.h"
+#include "ops/tensorflow/spelling.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   g_autofree char *text = g_strndup(size ? (const char *)data : "", size);

@@ -2,9 +2,9 @@
 
 #include "ops/diagnose/compiler_error.h"
 #include "ops/diagnose/device_code.h"
-#include "ops/diagnose/spelling.h"
 #include "ops/diagnose/symptom.h"
 #include "ops/elf/fatbin.h"
+#include "ops/tensorflow/spelling.h"
 
 static void test_hash_lookup_agrees_with_the_symbol_table(void) {
   Dl_info info;

@@ -71,6 +71,8 @@ def build_libraries(paths: Paths, options: Mapping[str, Any]) -> list[Message]:
         if value is not None:
             members[name] = _OPTIONS[name](value)
 
+    if members.get("print_commands"):
+        raise ValueError("print_commands builds nothing; run `opkiln build --print-commands`")
     libraries: list[Message] = _client.request("build", members)["data"]["libraries"]
     return libraries
 

@@ -5,7 +5,8 @@ usage: python -c SCRIPT [LIBRARY [--gpu]]
 
 import sys
 
-sys.path[:] = [folder for folder in sys.path if folder]  # `python -c` adds the working folder
+if sys.path[:1] == [""]:
+    del sys.path[0]  # `python -c` puts the working folder here
 
 import importlib
 import json

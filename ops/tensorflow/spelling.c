@@ -1,4 +1,4 @@
-#include "ops/diagnose/spelling.h"
+#include "ops/tensorflow/spelling.h"
 
 #include <stdlib.h>
 #include <string.h>
