@@ -7,7 +7,5 @@
 // `units` are CompiledUnits. The variant has its `blobs`, `rpath` and `fences`.
 Variant *link_library(const Toolset *toolset, const Build *build, const GPtrArray *units,
                       GError **error);
-// Where NVIDIA's libraries are looked for: the detected CUDA, then -L and LD_LIBRARY_PATH.
-Strings *link_cuda_folders(const Build *build);
 // The start of the link's command; the rest depends on what the objects need.
 Strings *link_command(const Toolset *toolset);

@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "ops/compile/input_list.h"
-#include "ops/compile/link.h"
+#include "ops/compile/link_needs.h"
 #include "ops/diagnose/diagnose.h"
 #include "ops/toolchain/archs.h"
 

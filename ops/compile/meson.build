@@ -12,6 +12,7 @@ ops_sources += files(
   'input_list.c',
   'library.c',
   'link.c',
+  'link_needs.c',
   'lookup.c',
   'miss.c',
   'nvcc.c',

@@ -277,9 +277,10 @@ static gboolean read_sections(const Config *config, GPtrArray *libraries) {
     g_autofree char *name = header_name(entry);
     if (name && !read_header(config, entry, name, libraries)) return FALSE;
   }
-  return libraries->len || fault_set(config->error, FAULT_CONFIG,
-                                     "Add a [NAME] section, or delete it and run `opkiln init`.",
-                                     "%s lists no library", config->path);
+  if (libraries->len) return TRUE;
+  return fault_set(config->error, FAULT_CONFIG,
+                   "Add a [NAME] section, or delete it and run `opkiln init`.",
+                   "%s lists no library", config->path);
 }
 
 gboolean config_read(const char *path, GPtrArray *libraries, GError **error) {

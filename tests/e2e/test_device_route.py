@@ -231,6 +231,17 @@ def test_no_build_takes_any_image_that_runs(opkiln, source, tmp_path):
     assert "sm_75 is wanted" in error["message"]
 
 
+def test_no_build_rejects_ptx_that_the_driver_cannot_read(opkiln, source, tmp_path):
+    path = source(KERNEL)
+    [built] = opkiln.build(path, "--arch", "compute_80")
+    new = support.mock_driver(tmp_path / "new", 99000, [90])
+    assert opkiln.build(path, "--no-build", env=new)[0]["path"] == built["path"]
+    old = support.mock_driver(tmp_path / "old", 11000, [90])
+    status, error = failure(opkiln, path, "--no-build", env=old)
+    assert (status, error["kind"]) == (1, "not-cached")
+    assert "the driver reads PTX up to CUDA 11.0" in error["message"]
+
+
 def test_a_call_of_the_driver_builds_where_there_is_no_driver(opkiln, source, tmp_path):
     text = '#include <cuda.h>\nextern "C" int ask() { int v; cuDriverGetVersion(&v); return v; }\n'
     [library] = opkiln.build(source(KERNEL + text), "--arch", "sm_90")

@@ -44,6 +44,7 @@ def options_mirror_the_flags():
     path = opkiln.build("b.cc", defines={"N": 4}, include_dirs=["inc"], output="out.so")
     assert path == pathlib.Path("out.so").absolute() and answer(path) == 12
     assert isinstance(failure("a.cc", define="N"), TypeError)
+    assert "--print-commands" in str(failure("a.cc", print_commands=True))
     assert isinstance(failure([]), ValueError)
     assert failure("a.cc", defines="N=6", no_build=True).kind == "not-cached"
     assert "tensorflow" not in sys.modules
