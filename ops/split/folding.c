@@ -24,19 +24,22 @@ static gboolean has_fraction(const Syntax *syntax, int from, int to) {
   return FALSE;
 }
 
-// Whether the file has something of its own under the name, in any scope.
-static gboolean is_users(const Syntax *syntax, int at) {
+// The maths functions' names under which the file has something of its own, in any scope.
+static GHashTable *collect_own_names(const Syntax *syntax) {
   const Tokens *tokens = syntax->tokens;
+  GHashTable *own = g_hash_table_new(g_str_hash, g_str_equal);
   for (int i = 0; i < (int)tokens->len; i++) {
-    if (!tokens_is(tokens, i, syntax_text(syntax, at))) continue;
+    if (!tokens_is_name(tokens, i) || !tokens_in(tokens, i, "pow " UNARY_MATHS)) continue;
     const Decl *decl = syntax_decl_at(syntax, i);
+    // x = pow(a, b),   return pow(a, b)
     gboolean called = tokens_is(tokens, i + 1, "(") &&
                       (!tokens_is_name(tokens, i - 1) || tokens_is(tokens, i - 1, "return")) &&
                       (!decl || decl_name(decl)->last != i);
+    // using std::pow;
     gboolean imported = tokens_is(tokens, i - 2, "std") && tokens_is(tokens, i + 1, ";");
-    if (!called && !imported) return TRUE;
+    if (!called && !imported) g_hash_table_add(own, (char *)syntax_text(syntax, i));
   }
-  return FALSE;
+  return own;
 }
 
 // pow(2.0, 0.5),   std::log(7.f)
@@ -44,10 +47,11 @@ static void respell_call(View *view, int at) {
   const Syntax *syntax = view->syntax;
   const Tokens *tokens = syntax->tokens;
   gboolean floats = FALSE;
-  if (!holds_numbers(syntax, at + 1, &floats) || !tokens_in(tokens, at, "pow " UNARY_MATHS)) return;
+  if (!tokens_in(tokens, at, "pow " UNARY_MATHS)) return;
+  if (!holds_numbers(syntax, at + 1, &floats)) return;
   gboolean qualified = tokens_is(tokens, at - 1, "::") && !tokens_is(tokens, at - 2, "std") &&
                        (tokens_is_name(tokens, at - 2) || tokens_is(tokens, at - 2, ">"));
-  if (qualified || tokens_in(tokens, at - 1, ". ->") || is_users(syntax, at)) return;
+  if (qualified || tokens_in(tokens, at - 1, ". ->")) return;
   if (tokens_is(tokens, at, "pow")) {
     int close = syntax->partners[at + 1];
     int comma = tokens_next_comma(tokens, at + 2, close, FALSE);
@@ -81,9 +85,10 @@ void folding_respell(View *view) {
     if (!view->dropped[decl->from] && is_scalar_constant(syntax, decl))
       view_prepend(view, decl->from, "constexpr");
   }
+  g_autoptr(GHashTable) own = collect_own_names(syntax);
   for (int i = 0; i < (int)syntax->tokens->len; i++) {
     if (!view->dropped[i] && tokens_is(syntax->tokens, i + 1, "(") &&
-        tokens_is_name(syntax->tokens, i))
+        tokens_is_name(syntax->tokens, i) && !g_hash_table_contains(own, syntax_text(syntax, i)))
       respell_call(view, i);
   }
 }
