@@ -1,12 +1,14 @@
 #include "ops/split/device_only.h"
 
+#include "ops/split/withheld.h"
+
 typedef struct {
   View *view;
   const Libraries *libraries;
   GHashTable *namespaces;  // the user's aliases of such libraries
   GHashTable *absent;      // name of a type that was taken out -> the class that it was in, or NULL
   gboolean opened;         // whether a using-directive has named such a library
-  GPtrArray *uncallable;   // Decl: functions that the host lost, or whose type it cannot deduce
+  GPtrArray *lost;         // Decl: see withheld_find_witness
 } Search;
 
 static gboolean is_library(const Search *search, int at) {
@@ -51,6 +53,7 @@ static void remove_type(Search *search, const Decl *decl) {
     const char *name = syntax_text(search->view->syntax, g_array_index(names, int, i));
     g_hash_table_insert(search->absent, (char *)name, decl_is_member(decl) ? decl->parent : NULL);
   }
+  g_ptr_array_add(search->lost, (void *)decl);
   // The name stays taken, or it would mean a type of an outer scope or of a base.
   if (decl->kind == DECL_USING)
     view_drop(search->view, decl->from, decl->to);
@@ -68,6 +71,7 @@ static gboolean remove_class(Search *search, const Decl *decl, int mention, GErr
     remove_type(search, decl);
   } else if (mention > decl->name.to && !decl->declarators->len) {
     view_replace(search->view, decl->name.to, decl->to, ";");
+    g_ptr_array_add(search->lost, (void *)decl);
   } else {
     return program_refuse(syntax->program, mention,
                           "a specialisation for a type that only the device has", error);
@@ -78,15 +82,6 @@ static gboolean remove_class(Search *search, const Decl *decl, int mention, GErr
 static gboolean fail_in_host_code(const Search *search, int at, GError **error) {
   g_autofree char *what = g_strdup_printf("%s in host code", syntax_text(search->view->syntax, at));
   return program_refuse(search->view->syntax->program, at, what, error);
-}
-
-// Whether no call can be written without a type that the host lacks: f(cg::thread_block b).
-static gboolean needs_device_argument(const Search *search, const Decl *decl) {
-  const Syntax *syntax = search->view->syntax;
-  int open = decl_declarator(decl, 0)->parameters;
-  int first_default = tokens_find(syntax->tokens, open, syntax->partners[open], "=");
-  return first_default == TOKEN_NONE &&
-         find_mention(search, decl, open, syntax->partners[open], TRUE) != TOKEN_NONE;
 }
 
 static gboolean visit_function(Search *search, const Decl *decl, GError **error) {
@@ -101,10 +96,11 @@ static gboolean visit_function(Search *search, const Decl *decl, GError **error)
                                                    "asm __asm__") != TOKEN_NONE);
   if (find_mention(search, decl, decl->from, head_end, TRUE) != TOKEN_NONE) {
     view_withhold(search->view, decl);
-    if (!needs_device_argument(search, decl)) g_ptr_array_add(search->uncallable, (void *)decl);
+    g_ptr_array_add(search->lost, (void *)decl);
   } else if (needs_device) {
     view_replace(search->view, decl->tail, decl->to, ";");
-    if (decl->specifiers & SPEC_DEDUCED) g_ptr_array_add(search->uncallable, (void *)decl);
+    if (decl->specifiers & (SPEC_DEDUCED | SPEC_CONSTEXPR))
+      g_ptr_array_add(search->lost, (void *)decl);
   }
   return TRUE;
 }
@@ -112,6 +108,7 @@ static gboolean visit_function(Search *search, const Decl *decl, GError **error)
 static gboolean visit(Search *search, const Decl *decl, GError **error) {
   const Syntax *syntax = search->view->syntax;
   if (decl->kind == DECL_FUNCTION) return visit_function(search, decl, error);
+  // using namespace cub;   namespace cg = cooperative_groups;
   if (decl->kind == DECL_USING_NAMESPACE || decl->kind == DECL_NAMESPACE_ALIAS) {
     int mention = find_mention(search, decl, decl->from, decl->to, FALSE);
     gboolean exists = is_library(search, decl->to - 2);
@@ -126,8 +123,11 @@ static gboolean visit(Search *search, const Decl *decl, GError **error) {
   int end = decl->kind == DECL_CLASS && decl->open != TOKEN_NONE ? decl->open : decl->to;
   int mention = find_mention(search, decl, decl->from, end, TRUE);
   if (mention == TOKEN_NONE) return TRUE;
+  // struct S : cub::Sum { ... };
   if (decl->kind == DECL_CLASS) return remove_class(search, decl, mention, error);
+  // struct S { cub::Sum sum; };
   if (decl_is_field(decl)) return remove_class(search, decl->parent, mention, error);
+  // __device__ cub::Sum sum;   template struct S<cub::Sum>;   template <> int n<cub::Sum> = 1;
   if (decl_is_device_variable(decl) || decl->kind == DECL_INSTANTIATION ||
       (decl->kind == DECL_VARIABLE && decl_name(decl)->has_arguments))
     return fail_in_host_code(search, mention, error);
@@ -139,48 +139,21 @@ static gboolean visit(Search *search, const Decl *decl, GError **error) {
   return TRUE;
 }
 
-// A trait would answer that such a function cannot be called.
-static gboolean check_uncallable(const Search *search, GError **error) {
-  const View *view = search->view;
-  if (!search->uncallable->len || !view_has(view, SYNTAX_TRAITS, TOKEN_NONE)) return TRUE;
-  EACH (const Decl, decl, search->uncallable) {
-    int name = decl_name(decl)->last;
-    if (decl_is_operator(view->syntax, decl) ||
-        view_has(view, syntax_text(view->syntax, name), name)) {
-      return program_refuse(view->syntax->program, name,
-                            "a function that a trait may ask about, and only the device has",
-                            error);
-    }
-  }
-  return TRUE;
-}
-
-// In a template's signature, `typename P::Reduce` is no error for a class that lost that member. It
-// only chooses another overload or specialisation.
-static gboolean check_signatures(const Search *search, GError **error) {
-  const Syntax *syntax = search->view->syntax;
-  EACH (const Decl, decl, g_hash_table_size(search->absent) ? syntax->all : NULL) {
-    int end = decl->open == TOKEN_NONE ? decl->to : decl->open;
-    for (int i = decl->from; decl->template_parameters->len && i < end; i++) {
-      if (!search->view->dropped[i] && tokens_in(syntax->tokens, i - 1, ":: template") &&
-          decl->spaces != SPEC_DEVICE &&
-          g_hash_table_lookup(search->absent, syntax_text(syntax, i)))
-        return fail_in_host_code(search, i, error);
-    }
-  }
-  return TRUE;
-}
-
 gboolean device_only_remove(View *view, const Libraries *libraries, GError **error) {
   g_autoptr(GHashTable) namespaces = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) absent = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GPtrArray) uncallable = g_ptr_array_new();
+  g_autoptr(GPtrArray) lost = g_ptr_array_new();
   Search search = {.view = view,
                    .libraries = libraries,
                    .namespaces = namespaces,
                    .absent = absent,
-                   .uncallable = uncallable};
+                   .lost = lost};
   EACH (const Decl, decl, view->syntax->all)
     if (!view->dropped[decl->from] && !visit(&search, decl, error)) return FALSE;
-  return check_uncallable(&search, error) && check_signatures(&search, error);
+  int witness = withheld_find_witness(view, SIDE_HOST, lost, NULL);
+  if (witness == TOKEN_NONE) return TRUE;
+  g_autofree char *what =
+      g_strdup_printf("%s in host code, where it may depend on what only the device has",
+                      syntax_text(view->syntax, witness));
+  return program_refuse(view->syntax->program, witness, what, error);
 }

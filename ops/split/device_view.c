@@ -6,6 +6,7 @@
 #include "ops/split/lexer.h"
 #include "ops/split/likeness.h"
 #include "ops/split/reach.h"
+#include "ops/split/withheld.h"
 
 #define PRELUDE \
   "#include <opkiln_device.h>\n#include <opkiln/bridges.h>\n#include <opkiln/layout.h>\n"
@@ -57,7 +58,7 @@ static void edit_class(const DeviceView *view, View *edits, const Decl *decl) {
   if (view->reach->forms[decl->number] == FORM_WHOLE) {
     attributes_respell(edits, decl);
     layout_describe(edits, decl);
-    layout_check(edits, decl, view->reports);
+    layout_check(edits, decl, view->reports, attributes_need_report(view->syntax, decl));
     return;
   }
   view_drop(edits, decl->name.to, decl->open);
@@ -96,11 +97,15 @@ static void add_own_text(DeviceView *view, const char *text) {
   for (const char *c = text; (c = strchr(c, '\n')); c++) g_array_append_val(view->lines, none);
 }
 
-static void render(DeviceView *view) {
-  const Syntax *syntax = view->syntax;
-  g_autoptr(View) edits = view_new(syntax);
-  EACH (const Decl, decl, syntax->all)
+static View *make_edits(const DeviceView *view) {
+  View *edits = view_new(view->syntax);
+  EACH (const Decl, decl, view->syntax->all)
     if (!edits->dropped[decl->from]) edit(view, edits, decl);
+  return edits;
+}
+
+static void render(DeviceView *view, View *edits) {
+  const Syntax *syntax = view->syntax;
   folding_respell(edits);
   const GArray *directives = syntax->program->directives;
   for (guint i = 0; i < directives->len; i++) {
@@ -149,7 +154,8 @@ DeviceView *device_view_new(const Syntax *syntax, const Libraries *libraries,
   }
   view->reach = reach_new(syntax, libraries, view->least, view->roots);
   if (!likeness_check(syntax, libraries, view->reach, error)) return NULL;
-  render(view);
+  g_autoptr(View) edits = make_edits(view);
+  render(view, edits);
   return g_steal_pointer(&view);
 }
 
@@ -227,31 +233,30 @@ const char *device_view_note_error(DeviceView *view, int line, const char *messa
   return NULL;
 }
 
-// Whether the code that stays could compile, and mean something else, for what `decl` lost.
-static gboolean could_tell(const DeviceView *view, const Decl *decl) {
+// Whether the code that stays could compile, and mean something else, for what it has lost.
+static gboolean could_tell(const DeviceView *view, const View *edits) {
   const Syntax *syntax = view->syntax;
-  Form form = view->reach->forms[decl->number];
-  int mentions = reach_mentions(view->reach, syntax, decl);
-  if (form == FORM_ABSENT || view->least[decl->number] == FORM_WHOLE) return FALSE;
-  if (decl_is_field(decl)) return FALSE;  // its class answers for it
-  if (form == FORM_HOLLOW || form == FORM_BASELESS) return (mentions & MENTIONED_AS_TYPE) != 0;
-  // A call of it is an unresolved symbol, but a failed deduction may only choose another overload.
-  if (form == FORM_DECLARED) {
-    return (decl->specifiers & (SPEC_CONSTEXPR | SPEC_DEDUCED)) &&
-           ((mentions & MENTIONED_UNEVALUATED) || decl_is_operator(syntax, decl));
+  const Form *forms = view->reach->forms;
+  g_autoptr(GPtrArray) lost = g_ptr_array_new();
+  g_autoptr(GPtrArray) objectless = g_ptr_array_new();
+  EACH (const Decl, decl, syntax->all) {
+    Form form = forms[decl->number];
+    gboolean in_hollow = decl_is_member(decl) && form_is_hollow(forms[decl->parent->number]);
+    if (form_is_hollow(form)) {
+      // sizeof(S)
+      if (reach_mentions(view->reach, syntax, decl) & MENTIONED_AS_TYPE) return TRUE;
+    } else if (in_hollow && (form == FORM_ABSENT || decl_is_field(decl))) {
+      g_ptr_array_add(objectless, (void *)decl);
+    } else if (form == FORM_WITHHELD) {
+      // `S(int) -> S<Host>;` and `using Base::f;` serve code that does not name them.
+      if (decl->kind == DECL_GUIDE || (decl_is_member(decl) && decl->kind == DECL_USING))
+        return TRUE;
+      g_ptr_array_add(lost, (void *)decl);
+    } else if (form == FORM_DECLARED && (decl->specifiers & (SPEC_CONSTEXPR | SPEC_DEDUCED))) {
+      g_ptr_array_add(lost, (void *)decl);
+    }
   }
-  // Another overload could take its calls.
-  if (decl->kind == DECL_FUNCTION && reach_runs_on_device(decl))
-    return mentions || decl->special || decl_is_operator(syntax, decl);
-  // A trait finds a constructor or an operator without naming it.
-  if (decl->kind == DECL_FUNCTION && (decl->special || decl_is_operator(syntax, decl)))
-    return view->reach->has_traits;
-  if (decl->kind == DECL_FUNCTION) return (mentions & MENTIONED_UNEVALUATED) != 0;
-  // `using Base::f;` lends overloads, and `typename T::type` is how templates ask a class.
-  if (decl->kind == DECL_GUIDE || (decl_is_member(decl) && decl->kind == DECL_USING)) return TRUE;
-  if (decl_is_member(decl)) return (mentions & (MENTIONED_QUALIFIED | MENTIONED_UNEVALUATED)) != 0;
-  return (decl->kind == DECL_VARIABLE || decl->kind == DECL_USING) &&
-         (mentions & MENTIONED_UNEVALUATED_ALONE);
+  return withheld_find_witness(edits, SIDE_DEVICE, lost, objectless) != TOKEN_NONE;
 }
 
 gboolean device_view_give_way(DeviceView *view) {
@@ -259,14 +264,14 @@ gboolean device_view_give_way(DeviceView *view) {
   view->gave_up = FALSE;
   Reach *earlier = view->reach;
   view->reach = reach_new(view->syntax, view->libraries, view->least, view->roots);
-  EACH (const Decl, decl, view->syntax->all) {
-    if (!could_tell(view, decl)) continue;
+  g_autoptr(View) edits = make_edits(view);
+  if (could_tell(view, edits)) {
     reach_free(view->reach);
     view->reach = earlier;
     return FALSE;
   }
   reach_free(earlier);
-  render(view);
+  render(view, edits);
   return TRUE;
 }
 

@@ -61,6 +61,16 @@ static int reported_name(const Decl *decl) {
 
 gboolean layout_is_reported(const Decl *decl) { return reported_name(decl) != TOKEN_NONE; }
 
+// Without the friend, only a class that hides nothing lets its members' offsets be taken.
+static gboolean hides_nothing(const Syntax *syntax, const Decl *decl) {
+  return tokens_find(syntax->tokens, decl->from, decl->close, "class private protected") ==
+         TOKEN_NONE;
+}
+
+gboolean layout_has_offsets(const Syntax *syntax, const Decl *decl) {
+  return layout_is_reported(decl) && (takes_friend(decl) || hides_nothing(syntax, decl));
+}
+
 static guint64 class_id(const Syntax *syntax, const Decl *decl) {
   g_autofree char *path = decl_path(syntax, decl);
   g_autofree char *name = g_strconcat(path, syntax_text(syntax, reported_name(decl)), NULL);
@@ -76,9 +86,8 @@ static char *spell_fingerprint(const Syntax *syntax, const Decl *decl) {
   g_autofree char *type = g_strconcat(decl->name.last == TOKEN_NONE ? "" : key, name, NULL);
   g_autoptr(Strings) terms = strings_new();
   strings_printf(terms, "::opkiln::Shape<%s, 0>::value", type);
-  gboolean visible =
-      tokens_find(syntax->tokens, decl->from, decl->close, "class private protected") == TOKEN_NONE;
-  if (!takes_friend(decl) && visible) add_members(syntax, decl, type, "0", terms);
+  if (!takes_friend(decl) && hides_nothing(syntax, decl))
+    add_members(syntax, decl, type, "0", terms);
   g_autofree char *list = strings_join(terms, ", ");
   return g_strdup_printf("::opkiln::Mix<%s>::value", list);
 }
@@ -90,7 +99,7 @@ void layout_report(View *view, const Decl *decl) {
               class_id(view->syntax, decl), fingerprint);
 }
 
-void layout_check(View *view, const Decl *decl, const GArray *reports) {
+void layout_check(View *view, const Decl *decl, const GArray *reports, gboolean required) {
   if (reported_name(decl) == TOKEN_NONE) return;
   guint64 id = class_id(view->syntax, decl);
   for (guint i = 0; i < reports->len; i++) {
@@ -101,5 +110,10 @@ void layout_check(View *view, const Decl *decl, const GArray *reports) {
                 "static_assert(%s == %" G_GUINT64_FORMAT
                 "UL, \"opkiln: layout of %s differs between host and device\");",
                 fingerprint, report->fingerprint, syntax_text(view->syntax, reported_name(decl)));
+    return;
   }
+  if (!required) return;
+  view_append(view, decl->to - 1,
+              "static_assert(false, \"opkiln: layout of %s differs between host and device\");",
+              syntax_text(view->syntax, reported_name(decl)));
 }

@@ -1,4 +1,5 @@
 // Attributes and bit-fields that NVRTC lays out otherwise than nvcc.
+#include "ops/split/attributes.h"
 #include "ops/split/layout.h"
 #include "ops/split/likeness.h"
 
@@ -11,70 +12,65 @@
   "malloc nonnull returns_nonnull format visibility may_alias launch_bounds cluster_dims "     \
   "block_size maxnreg local_maxnreg grid_constant nv_* no_sanitize* optimize"
 
-static gboolean has_bit_field(const Decl *decl) {
-  EACH (const Decl, member, decl->members) {
-    for (guint i = 0; i < member->declarators->len; i++)
-      if (decl_declarator(member, i)->bit_field) return TRUE;
-    if (has_bit_field(member)) return TRUE;
-  }
-  return FALSE;
+typedef struct {
+  const Syntax *syntax;
+  const Reach *reach;
+  guint8 *widths;           // for each token: the width of the #pragma pack that holds there, or 0
+  GHashTable *counts;       // name -> how often the program spells it
+  GHashTable *initialised;  // name -> its last token in `S{`, `S s{`, `S s =` or `S s[`
+  GHashTable *bit_fields;   // the names of those in the view
+} Layouts;
+
+// `stack` has five bits for each pushed width, the present one lowest.
+static guint64 apply_pack(guint64 stack, const char *pragma) {
+  if (strstr(pragma, "push"))  // pack(push),   pack(push, 4)
+    stack = stack << 5 | (stack & 31);
+  else if (strstr(pragma, "pop"))  // pack(pop)
+    stack >>= 5;
+  else  // pack(),   pack(4)
+    stack &= ~(guint64)31;
+  const char *width = strpbrk(pragma, G_CSET_DIGITS);
+  return width ? (stack & ~(guint64)31) | (g_ascii_strtoull(width, NULL, 10) & 31) : stack;
 }
 
-// NVRTC packs a class only in some cases, so the host must have reported its layout. That does not
-// show where bit-fields are, and attributes.c places only those of a class that is packed whole.
-static gboolean is_layout_checked(const Decl *decl) {
-  if (!decl_is_field(decl)) return layout_is_reported(decl);
-  return layout_is_reported(decl->parent) && !has_bit_field(decl->parent);
-}
-
-// __attribute__((aligned(n))), which is what __align__(n) stands for. NVRTC reads it as nvcc does
-// on a variable or a typedef, and attributes.c respells it on a class or a field.
-static gboolean is_plain_alignment(const Syntax *syntax, const Decl *decl, int at) {
-  const Tokens *tokens = syntax->tokens;
-  return tokens_is(tokens, at - 3, "__attribute__") && tokens_is(tokens, at + 1, "(") &&
-         tokens_is(tokens, syntax->partners[at + 1] + 1, ")") && decl->kind != DECL_ENUM &&
-         !decl_has_unparsed_class_at(syntax, decl, at);
-}
-
-// The width of the #pragma pack that holds at the token, or 0.
-static int pack_width(const Syntax *syntax, int at) {
+static guint8 *find_pack_widths(const Syntax *syntax) {
   const GArray *directives = syntax->program->directives;
-  guint64 stack = 0;  // five bits for each pushed width, the present one lowest
-  for (guint i = 0; i < directives->len; i++) {
-    const Directive *pragma = &g_array_index(directives, Directive, i);
-    if (pragma->before > at) break;
-    if (pragma->kind != DIRECTIVE_PRAGMA || !g_str_equal(pragma->name, "pack")) continue;
-    const char *width = strpbrk(pragma->text, G_CSET_DIGITS);
-    if (strstr(pragma->text, "push"))
-      stack = stack << 5 | (stack & 31);
-    else if (strstr(pragma->text, "pop"))
-      stack >>= 5;
-    else
-      stack &= ~(guint64)31;
-    if (width) stack = (stack & ~(guint64)31) | (g_ascii_strtoull(width, NULL, 10) & 31);
+  guint8 *widths = g_new0(guint8, syntax->tokens->len + 1);
+  guint64 stack = 0;
+  guint next = 0;
+  for (int at = 0; at < (int)syntax->tokens->len; at++) {
+    for (; next < directives->len; next++) {
+      const Directive *pragma = &g_array_index(directives, Directive, next);
+      if (pragma->before > at) break;
+      if (pragma->kind == DIRECTIVE_PRAGMA && g_str_equal(pragma->name, "pack"))
+        stack = apply_pack(stack, pragma->text);
+    }
+    widths[at] = stack & 31;
   }
-  return (int)(stack & 31);
+  return widths;
 }
 
-static gboolean is_alike(const Syntax *syntax, const Decl *decl, int at) {
+static gboolean is_alike(const Layouts *layouts, const Decl *decl, int at) {
+  const Syntax *syntax = layouts->syntax;
   const char *text = syntax_text(syntax, at);
   gboolean wrapped = g_str_has_prefix(text, "__") && strlen(text) > 4;
   g_autofree char *name = wrapped ? g_strndup(text + 2, strlen(text) - 4) : g_strdup(text);
   // nvcc's device code lets a field's alignment win over the pragma. Its host code and NVRTC do
   // not.
-  if (g_str_equal(name, "aligned") && pack_width(syntax, at)) return FALSE;
-  if (g_str_equal(name, "aligned") && is_plain_alignment(syntax, decl, at)) return TRUE;
-  return words_have(ALIKE_ATTRIBUTES, name) ||
-         (words_have("packed aligned", name) && is_layout_checked(decl));
+  if (g_str_equal(name, "aligned") && layouts->widths[at]) return FALSE;
+  if (words_have("packed aligned", name)) return attributes_are_alike(syntax, decl, at);
+  return words_have(ALIKE_ATTRIBUTES, name);
 }
 
 // The list in __attribute__((...)) or [[...]], whose inner bracket is at `open`.
-static gboolean check_attributes(const Syntax *syntax, const Decl *decl, int open, GError **error) {
+static gboolean check_attributes(const Layouts *layouts, const Decl *decl, int open,
+                                 GError **error) {
+  const Syntax *syntax = layouts->syntax;
   const Tokens *tokens = syntax->tokens;
   int close = syntax->partners[open];
   for (int i = open + 1; i < close; i = tokens_next_comma(tokens, i, close, FALSE) + 1) {
-    int name = tokens_is(tokens, i + 1, "::") ? i + 2 : i;
-    if (!tokens_is_name(tokens, name) || is_alike(syntax, decl, name)) continue;
+    int name = tokens_is(tokens, i + 1, "::") ? i + 2 : i;  // gnu::packed
+    if (!tokens_is_name(tokens, name) || is_alike(layouts, decl, name)) continue;
     g_autofree char *what = g_strdup_printf("the attribute %s", syntax_text(syntax, name));
     return program_refuse(syntax->program, name, what, error);
   }
@@ -82,31 +78,21 @@ static gboolean check_attributes(const Syntax *syntax, const Decl *decl, int ope
 }
 
 // Whether code may reach the bit-field: by its name, or by initialising its class.
-static gboolean is_reachable(const Syntax *syntax, const Decl *owner, int name) {
-  const Tokens *tokens = syntax->tokens;
-  for (int i = 0; i < (int)tokens->len; i++) {
-    if (i != name && tokens_is(tokens, i, syntax_text(syntax, name))) return TRUE;
-    if (i > owner->close && tokens_is(tokens, i, syntax_text(syntax, owner->name.last)) &&
-        (tokens_is(tokens, i + 1, "{") || tokens_in(tokens, i + 2, "{ = [")))
-      return TRUE;
-  }
-  return FALSE;
+static gboolean is_reachable(const Layouts *layouts, const Decl *owner, int name) {
+  const char *field = syntax_text(layouts->syntax, name);
+  const char *type = syntax_text(layouts->syntax, owner->name.last);
+  return GPOINTER_TO_INT(g_hash_table_lookup(layouts->counts, field)) > 1 ||
+         GPOINTER_TO_INT(g_hash_table_lookup(layouts->initialised, type)) > owner->close;
 }
 
 // nvcc promotes the value of `bits.n++` to int, and NVRTC does not.
-static int find_used_step(const Syntax *syntax, int name) {
-  const Tokens *tokens = syntax->tokens;
-  for (int i = 0; i < (int)tokens->len; i++) {
-    if (!tokens_is(tokens, i, syntax_text(syntax, name))) continue;
-    int after = i + 1;
-    while (tokens_is(tokens, after, ")")) after++;
-    if (!tokens_in(tokens, after, "++ --")) continue;
-    // As a whole statement or index, its type does not matter.
-    int before = tokens_expression_start(tokens, after - 1) - 1;
-    if (!tokens_in(tokens, before, "; { } ) else [") || !tokens_in(tokens, after + 1, "; ] )"))
-      return i;
-  }
-  return TOKEN_NONE;
+static gboolean is_used_step(const Tokens *tokens, int name) {
+  int after = name + 1;
+  while (tokens_is(tokens, after, ")")) after++;
+  if (!tokens_in(tokens, after, "++ --")) return FALSE;
+  // As a whole statement or index, its type does not matter.
+  int before = tokens_expression_start(tokens, after - 1) - 1;
+  return !tokens_in(tokens, before, "; { } ) else [") || !tokens_in(tokens, after + 1, "; ] )");
 }
 
 static gboolean may_be_zero(const Syntax *syntax, int width) {
@@ -114,24 +100,20 @@ static gboolean may_be_zero(const Syntax *syntax, int width) {
          !tokens_in(syntax->tokens, width + 1, ", ;");
 }
 
-static gboolean is_packed(const Syntax *syntax, const Decl *field) {
-  const Decl *owner = field->parent;
-  return pack_width(syntax, field->from) ||
-         tokens_find(syntax->tokens, owner->from, owner->to, "packed __packed__") != TOKEN_NONE;
-}
-
 // Under a #pragma pack wider than 1, nvcc lets a bit-field cross the end of its unit and NVRTC does
 // not. A class's fingerprint shows that only if the size changes.
-static gboolean check_bit_fields(const Syntax *syntax, const Decl *field, GError **error) {
+static gboolean check_bit_fields(const Layouts *layouts, const Decl *field, gboolean packed,
+                                 GError **error) {
+  const Syntax *syntax = layouts->syntax;
   for (guint i = 0; i < field->declarators->len; i++) {
     int name = decl_declarator(field, i)->name.last;
     if (!decl_declarator(field, i)->bit_field) continue;
     int colon = tokens_find(syntax->tokens, decl_declarator(field, i)->name.from, field->to, ":");
-    if (name == TOKEN_NONE && may_be_zero(syntax, colon + 1) && is_packed(syntax, field))
+    if (name == TOKEN_NONE && may_be_zero(syntax, colon + 1) && (packed || layouts->widths[colon]))
       return program_refuse(syntax->program, colon, "a packed bit-field of no width", error);
     if (name == TOKEN_NONE) continue;
-    if (pack_width(syntax, name) > 1 &&
-        (!layout_is_reported(field->parent) || is_reachable(syntax, field->parent, name)))
+    if (layouts->widths[name] > 1 &&
+        (!layout_is_reported(field->parent) || is_reachable(layouts, field->parent, name)))
       return program_refuse(syntax->program, name, "a bit-field under #pragma pack", error);
   }
   return TRUE;
@@ -156,26 +138,62 @@ static gboolean is_in_view(const Syntax *syntax, const Reach *reach, int at) {
   return decl && !decl_is_scope(decl) && reach_keeps_token(reach, decl, at);
 }
 
-gboolean likeness_check_layouts(const Syntax *syntax, const Reach *reach, GError **error) {
+static void read_names(Layouts *layouts) {
+  const Syntax *syntax = layouts->syntax;
+  for (int i = 0; i < (int)syntax->tokens->len; i++) {
+    if (!tokens_is_name(syntax->tokens, i)) continue;
+    char *name = (char *)syntax_text(syntax, i);
+    if (declares_bit_field(syntax, i) && is_in_view(syntax, layouts->reach, i))
+      g_hash_table_add(layouts->bit_fields, name);
+    int count = GPOINTER_TO_INT(g_hash_table_lookup(layouts->counts, name));
+    g_hash_table_insert(layouts->counts, name, GINT_TO_POINTER(count + 1));
+    if (tokens_is(syntax->tokens, i + 1, "{") || tokens_in(syntax->tokens, i + 2, "{ = ["))
+      g_hash_table_insert(layouts->initialised, name, GINT_TO_POINTER(i));
+  }
+}
+
+static gboolean check_token(const Layouts *layouts, int at, GError **error) {
+  const Syntax *syntax = layouts->syntax;
   const Tokens *tokens = syntax->tokens;
-  for (int i = 0; i < (int)tokens->len; i++) {
-    gboolean bits = declares_bit_field(syntax, i);
-    int step = bits && is_in_view(syntax, reach, i) ? find_used_step(syntax, i) : TOKEN_NONE;
-    if (step != TOKEN_NONE)
-      return program_refuse(syntax->program, step, "the value of ++ or -- after a bit-field",
-                            error);
-    int list = TOKEN_NONE;
-    if (tokens_is(tokens, i + 2, "(") && tokens_in(tokens, i, "__attribute__ __attribute"))
-      list = i + 2;
-    if (tokens_is(tokens, i, "[") && tokens_is(tokens, i + 1, "[")) list = i + 1;
-    if (list != TOKEN_NONE && is_in_view(syntax, reach, i) &&
-        !check_attributes(syntax, syntax_decl_at(syntax, i), list, error))
-      return FALSE;
+  // bits.n++ - 1
+  if (g_hash_table_contains(layouts->bit_fields, syntax_text(syntax, at)) &&
+      is_used_step(tokens, at))
+    return program_refuse(syntax->program, at, "the value of ++ or -- after a bit-field", error);
+  int list = TOKEN_NONE;
+  // __attribute__((packed))
+  if (tokens_is(tokens, at + 2, "(") && tokens_in(tokens, at, "__attribute__ __attribute"))
+    list = at + 2;
+  // [[gnu::packed]]
+  if (tokens_is(tokens, at, "[") && tokens_is(tokens, at + 1, "[")) list = at + 1;
+  if (list == TOKEN_NONE || !is_in_view(syntax, layouts->reach, at)) return TRUE;
+  return check_attributes(layouts, syntax_decl_at(syntax, at), list, error);
+}
+
+static gboolean check_fields(const Layouts *layouts, const Decl *decl, GError **error) {
+  gboolean packed =
+      tokens_find(layouts->syntax->tokens, decl->from, decl->to, "packed __packed__") != TOKEN_NONE;
+  EACH (const Decl, member, decl->members) {
+    if (!decl_is_field(member) || layouts->reach->forms[member->number] != FORM_WHOLE) continue;
+    if (!check_bit_fields(layouts, member, packed, error)) return FALSE;
   }
-  EACH (const Decl, decl, syntax->all) {
-    if (decl_is_field(decl) && reach->forms[decl->number] == FORM_WHOLE &&
-        !check_bit_fields(syntax, decl, error))
-      return FALSE;
-  }
+  return TRUE;
+}
+
+gboolean likeness_check_layouts(const Syntax *syntax, const Reach *reach, GError **error) {
+  g_autofree guint8 *widths = find_pack_widths(syntax);
+  g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) initialised = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) bit_fields = g_hash_table_new(g_str_hash, g_str_equal);
+  Layouts layouts = {.syntax = syntax,
+                     .reach = reach,
+                     .widths = widths,
+                     .counts = counts,
+                     .initialised = initialised,
+                     .bit_fields = bit_fields};
+  read_names(&layouts);
+  for (int i = 0; i < (int)syntax->tokens->len; i++)
+    if (!check_token(&layouts, i, error)) return FALSE;
+  EACH (const Decl, decl, syntax->all)
+    if (decl->kind == DECL_CLASS && !check_fields(&layouts, decl, error)) return FALSE;
   return TRUE;
 }

@@ -102,53 +102,9 @@ static gboolean check_rivals(const Syntax *syntax, const Libraries *libraries, c
   return TRUE;
 }
 
-// Whether an operator's parameters may all be of other namespaces than its own. `homes` has the
-// path of each of the user's types, and "?" for an alias.
-static gboolean may_escape_adl(const Syntax *syntax, const Decl *decl, GHashTable *homes) {
-  g_autofree char *own = decl_path(syntax, decl);
-  int open = decl_declarator(decl, 0)->parameters;
-  gboolean far = FALSE;
-  for (int i = open; i < syntax->partners[open]; i++) {
-    const char *home = g_hash_table_lookup(homes, syntax_text(syntax, i));
-    if (home && g_str_equal(home, own)) return FALSE;
-    far |= home || tokens_is(syntax->tokens, i, "::");
-  }
-  return far;
-}
-
-// Whether the alias leads out of the user's own namespace: using P = std::pair<int, int>.
-static gboolean is_far_alias(const Syntax *syntax, const Decl *decl) {
-  return (decl->kind == DECL_ALIAS || decl->kind == DECL_USING) && !decl_is_member(decl) &&
-         tokens_find(syntax->tokens, decl->from, decl->to, "::") != TOKEN_NONE;
-}
-
 static gboolean is_in_template(const Decl *decl) {
   while (decl && !decl->template_parameters->len) decl = decl->parent;
   return decl != NULL;
-}
-
-// Where ADL would not, nvcc still lets a template find an operator that is declared after it.
-static gboolean check_late_operators(const Syntax *syntax, const Reach *reach, GError **error) {
-  g_autoptr(GHashTable) homes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-  g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);  // by templates so far
-  EACH (const Decl, decl, syntax->all) {
-    if (tokens_at(syntax->tokens, decl->from)->flags & TOKEN_FOREIGN) continue;
-    int name = decl_name(decl)->last;
-    if (is_far_alias(syntax, decl))
-      g_hash_table_insert(homes, (char *)syntax_text(syntax, name), g_strdup("?"));
-    if ((decl->kind == DECL_CLASS || decl->kind == DECL_ENUM) && !decl_is_member(decl))
-      g_hash_table_insert(homes, (char *)syntax_text(syntax, name), decl_path(syntax, decl));
-    if (decl->kind != DECL_FUNCTION || reach->forms[decl->number] != FORM_WHOLE) continue;
-    if (decl_is_operator(syntax, decl) && !decl_is_member(decl) &&
-        decl_name(decl)->qualifier == TOKEN_NONE &&
-        g_hash_table_contains(used, syntax_text(syntax, name + 1)) &&
-        may_escape_adl(syntax, decl, homes))
-      return program_refuse(syntax->program, name, "an operator after a template that may use it",
-                            error);
-    for (int i = decl->open + 1; is_in_template(decl) && i < decl->close; i++)
-      g_hash_table_add(used, (char *)syntax_text(syntax, i));
-  }
-  return TRUE;
 }
 
 // template <int N> struct Set { friend int id(Tag) { return N; } };
@@ -176,5 +132,6 @@ static gboolean check_injected_friends(const Syntax *syntax, const Reach *reach,
 gboolean likeness_check_lookups(const Syntax *syntax, const Libraries *libraries,
                                 const Reach *reach, GError **error) {
   return check_questions(syntax, reach, error) && check_rivals(syntax, libraries, reach, error) &&
-         check_late_operators(syntax, reach, error) && check_injected_friends(syntax, reach, error);
+         likeness_check_operators(syntax, reach, error) &&
+         check_injected_friends(syntax, reach, error);
 }

@@ -12,6 +12,7 @@ ops_sources += files(
   'likeness.c',
   'likeness_layouts.c',
   'likeness_lookups.c',
+  'likeness_operators.c',
   'parser.c',
   'program.c',
   'reach.c',
@@ -19,4 +20,5 @@ ops_sources += files(
   'syntax.c',
   'token.c',
   'view.c',
+  'withheld.c',
 )

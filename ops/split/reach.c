@@ -4,7 +4,6 @@
 #define LIBRARY_NAMESPACES "std Eigen cub cuda thrust cooperative_groups nvcuda"
 // The language, or a library's traits, look for these.
 #define IMPLICIT_NAMES "begin end get swap"
-#define UNEVALUATED "decltype __decltype typeof __typeof__ sizeof alignof __alignof__ noexcept"
 
 typedef struct {
   const Syntax *syntax;
@@ -13,6 +12,7 @@ typedef struct {
   Reach *reach;
   GHashTable *waiting;  // name -> the Decls that a mention of it keeps
   GHashTable *kinds;    // name -> a bit for each DeclKind that declares it
+  GHashTable *hollow;   // the names of the classes that can have no object
   GPtrArray *queue;     // Decls that are kept and not yet read
 } Walk;
 
@@ -35,10 +35,34 @@ static Form natural_form(const Decl *decl) {
   return decl->kind == DECL_FUNCTION && !needs_body ? FORM_DECLARED : FORM_WHOLE;
 }
 
+// Whether the name at `at` is only the scope of a static member or a type, as in `S<int>::kSize`.
+static gboolean is_only_scope(const Tokens *tokens, int at) {
+  int after = tokens_is(tokens, at + 1, "<") ? tokens_partner(tokens, at + 1) + 1 : at + 1;
+  // S s;   int S::*field;
+  if (!tokens_is(tokens, after, "::") || tokens_is(tokens, after + 1, "*")) return FALSE;
+  // f(&a::S::field)
+  int before = at - 1;
+  while (tokens_is(tokens, before, "::")) before -= tokens_is_name(tokens, before - 1) ? 2 : 1;
+  return !tokens_is(tokens, before, "&") || !tokens_in(tokens, before - 1, "( , = < { return");
+}
+
+// `State make();` would lend a hollow State to whoever asks for its result.
+static gboolean lends_hollow_class(const Walk *walk, const Decl *decl, Form form) {
+  if (decl->kind != DECL_FUNCTION || reach_runs_on_device(decl)) return FALSE;
+  int end = form == FORM_DECLARED && decl->tail != TOKEN_NONE ? decl->tail : decl->to;
+  for (int i = decl->from; i < end; i++) {
+    if (g_hash_table_contains(walk->hollow, syntax_text(walk->syntax, i)) &&
+        !is_only_scope(walk->syntax->tokens, i))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static void keep(Walk *walk, const Decl *decl) {
   Form *form = &walk->reach->forms[decl->number];
   if (*form != FORM_ABSENT) return;
   *form = MAX(natural_form(decl), walk->least[decl->number]);
+  if (*form < FORM_WITHHELD && lends_hollow_class(walk, decl, *form)) *form = FORM_WITHHELD;
   if (*form < FORM_WITHHELD) g_ptr_array_add(walk->queue, (void *)decl);
 }
 
@@ -66,23 +90,14 @@ static void wait_for_names(Walk *walk, const Decl *decl) {
   if (!names->len) keep(walk, decl);
 }
 
-static void mention_token(Walk *walk, const Tokens *tokens, int at, int how, gboolean for_device) {
+static void mention_token(Walk *walk, const Tokens *tokens, int at, gboolean for_device) {
   const char *name = tokens_at(tokens, at)->text;
-  gboolean qualified = tokens_is(tokens, at - 1, "::") || tokens_is(tokens, at - 1, "template");
-  int after = tokens_is(tokens, at + 1, "<") ? tokens_partner(tokens, at + 1) + 1 : at + 1;
   if (!(tokens_at(tokens, at)->flags & TOKEN_FOREIGN) && words_have(SYNTAX_TRAITS, name))
     walk->reach->has_traits = TRUE;
-  if (qualified) how |= MENTIONED_QUALIFIED;
-  // a.value,   Trait<T>::value
-  gboolean member = tokens_in(tokens, at - 1, ". ->") ||
-                    (tokens_is(tokens, at - 1, "::") && tokens_is(tokens, at - 2, ">") &&
-                     !(tokens_at(tokens, at - 1)->flags & TOKEN_SPACED));
-  if ((how & MENTIONED_UNEVALUATED) && !member) how |= MENTIONED_UNEVALUATED_ALONE;
-  if (for_device && !tokens_is(tokens, after, "::")) how |= MENTIONED_AS_TYPE;
   int before = at - 1 - tokens_is(tokens, at - 1, "::");
   if (for_device)
     walk->libraries->choose_features(tokens_at(tokens, before)->text, name, walk->reach->features);
-  mention(walk, name, how);
+  mention(walk, name, for_device && !is_only_scope(tokens, at) ? MENTIONED_AS_TYPE : 0);
 }
 
 static gboolean is_own_name(const Decl *decl, int at) {
@@ -95,17 +110,12 @@ static gboolean is_own_name(const Decl *decl, int at) {
 
 static void read_range(Walk *walk, const Decl *decl, int from, int to, gboolean for_device) {
   const Syntax *syntax = walk->syntax;
-  int unevaluated_end = 0;
   for (int i = from; i < to; i++) {
-    if (tokens_is(syntax->tokens, i, "<") ||
-        (tokens_is(syntax->tokens, i, "(") && tokens_in(syntax->tokens, i - 1, UNEVALUATED)))
-      unevaluated_end = MAX(unevaluated_end, syntax->partners[i]);
     if (!tokens_is_name(syntax->tokens, i) || is_own_name(decl, i)) continue;
     if (decl_name(decl)->last == i && decl->kind == DECL_CLASS)
       mention(walk, syntax_text(syntax, i), 0);  // a specialisation needs its template
     else
-      mention_token(walk, syntax->tokens, i, i < unevaluated_end ? MENTIONED_UNEVALUATED : 0,
-                    for_device);
+      mention_token(walk, syntax->tokens, i, for_device);
   }
 }
 
@@ -197,7 +207,7 @@ static void offer(Walk *walk, const Decl *decl) {
     wait_for_names(walk, decl);
 }
 
-static gboolean is_template_parameter(const Syntax *syntax, const Decl *decl, int name) {
+gboolean reach_is_template_parameter(const Syntax *syntax, const Decl *decl, int name) {
   for (; decl; decl = decl->parent) {
     for (guint i = 0; i < decl->template_parameters->len; i++) {
       int parameter = g_array_index(decl->template_parameters, Declarator, i).name.last;
@@ -212,7 +222,7 @@ static void read_hollow_bases(Walk *walk, const Decl *decl) {
   for (guint i = 0; i < decl->base_list->len; i++) {
     const Base *base = &g_array_index(decl->base_list, Base, i);
     gboolean own = has_kind(walk, base->name.last, 1 << DECL_CLASS | 1 << DECL_ALIAS) ||
-                   is_template_parameter(walk->syntax, decl, base->name.from);
+                   reach_is_template_parameter(walk->syntax, decl, base->name.from);
     if (!own && walk->reach->forms[decl->number] == FORM_BASELESS) continue;
     g_hash_table_add(walk->reach->hollow_bases, (void *)base);
     read_range(walk, decl, base->from, base->to, FALSE);
@@ -280,6 +290,7 @@ Reach *reach_new(const Syntax *syntax, const Libraries *libraries, const Form *l
   g_autoptr(GHashTable) waiting =
       g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
   g_autoptr(GHashTable) kinds = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) hollow = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GPtrArray) queue = g_ptr_array_new();
   Walk walk = {.syntax = syntax,
                .libraries = libraries,
@@ -287,9 +298,12 @@ Reach *reach_new(const Syntax *syntax, const Libraries *libraries, const Form *l
                .reach = reach,
                .waiting = waiting,
                .kinds = kinds,
+               .hollow = hollow,
                .queue = queue};
   EACH (const Decl, decl, syntax->all) {
     reach->forms[decl->number] = FORM_ABSENT;
+    if (form_is_hollow(least[decl->number]))
+      g_hash_table_add(hollow, (char *)syntax_text(syntax, decl->name.last));
     g_autoptr(GArray) names = decl_names(decl);
     for (guint i = 0; i < names->len; i++) {
       int name = g_array_index(names, int, i);
@@ -305,7 +319,7 @@ Reach *reach_new(const Syntax *syntax, const Libraries *libraries, const Form *l
         decl_name(decl)->qualifier == TOKEN_NONE)
       offer_host_operator(&walk, decl);
   for (int i = 0; i < (int)roots->len; i++)
-    if (tokens_is_name(roots, i)) mention_token(&walk, roots, i, 0, TRUE);
+    if (tokens_is_name(roots, i)) mention_token(&walk, roots, i, TRUE);
   EACH (const Decl, decl, queue) read_decl(&walk, decl);
   keep_assertions(&walk);
   return reach;

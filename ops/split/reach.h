@@ -15,13 +15,14 @@ typedef enum {
   FORM_ABSENT,
 } Form;
 
+static inline gboolean form_is_hollow(Form form) {
+  return form == FORM_HOLLOW || form == FORM_BASELESS;
+}
+
 // How the code that stays mentions a name.
 enum {
   MENTIONED = 1,
-  MENTIONED_UNEVALUATED = 2,  // in decltype, sizeof, noexcept or a signature's template arguments
-  MENTIONED_QUALIFIED = 4,    // after `::`
-  MENTIONED_AS_TYPE = 8,      // not before `::`, and not in a host function's signature
-  MENTIONED_UNEVALUATED_ALONE = 1 << 4,  // so, and not as a member of a class
+  MENTIONED_AS_TYPE = 2,  // by device code, and not just as the scope of a static member or a type
 };
 
 typedef struct {
@@ -45,5 +46,7 @@ int reach_mentions(const Reach *reach, const Syntax *syntax, const Decl *decl);
 gboolean reach_keeps_token(const Reach *reach, const Decl *decl, int index);
 // Whether a base stays, where its class is hollow.
 gboolean reach_keeps_base(const Reach *reach, const Base *base);
+// Whether the token at `name` spells a template parameter of `decl` or of a class around it.
+gboolean reach_is_template_parameter(const Syntax *syntax, const Decl *decl, int name);
 // Whether device code may call a function.
 gboolean reach_runs_on_device(const Decl *decl);

@@ -79,8 +79,28 @@ gboolean view_has(const View *view, const char *words, int except) {
   return FALSE;
 }
 
-// opkiln::Withheld is never defined. A type or a variable becomes a variable of that type, which
-// has no size and no value. A function takes one. So using the name is an error.
+// A type or a variable becomes a class template that no argument fits. Its name is then no type, no
+// value and no scope, so even decltype of it is an error.
+static void withhold_name(View *view, const Decl *decl, const char *name) {
+  gboolean linkage = decl->c_linkage && !decl_is_member(decl);
+  view_prepend(view, decl->from, "%stemplate <template <::opkiln::Withheld<0> &> class> struct %s;",
+               linkage ? "extern \"C++\" " : "", name);
+}
+
+// A function takes a parameter that no argument fits. It gets a second overload where it can have
+// one, so that no type is deduced from its address.
+static void withhold_function(View *view, const Decl *decl, const char *name) {
+  if (decl->specifiers & SPEC_VIRTUAL) {
+    view_prepend(view, decl->from, "virtual void %s(::opkiln::Withheld<%d> &) {}", name,
+                 decl->number);
+  } else {
+    view_prepend(view, decl->from, "%s %s(::opkiln::Withheld<%d> &);", decl->special ? "" : "void",
+                 name, decl->number);
+  }
+  if (!decl->special && !decl->c_linkage)
+    view_prepend(view, decl->from, "void %s(::opkiln::Withheld<%d> *);", name, decl->number);
+}
+
 void view_withhold(View *view, const Decl *decl) {
   const Syntax *syntax = view->syntax;
   view_drop(view, decl->from, decl->to);
@@ -92,16 +112,10 @@ void view_withhold(View *view, const Decl *decl) {
   g_autoptr(GArray) names = decl_names(decl);
   for (guint i = 0; i < names->len; i++) {
     const char *name = syntax_text(syntax, g_array_index(names, int, i));
-    if (decl->kind != DECL_FUNCTION && decl_is_member(decl))
-      view_prepend(view, decl->from, "static ::opkiln::Withheld<0> %s;", name);
-    else if (decl->kind != DECL_FUNCTION && decl->kind != DECL_USING)
-      view_prepend(view, decl->from, "extern ::opkiln::Withheld<0> %s;", name);
-    else if (decl->specifiers & SPEC_VIRTUAL)
-      view_prepend(view, decl->from, "virtual void %s(::opkiln::Withheld<%d> &) {}", name,
-                   decl->number);
+    if (decl->kind == DECL_FUNCTION || (decl->kind == DECL_USING && !decl_is_member(decl)))
+      withhold_function(view, decl, name);
     else
-      view_prepend(view, decl->from, "%s %s(::opkiln::Withheld<%d> &);",
-                   decl->special ? "" : "void", name, decl->number);
+      withhold_name(view, decl, name);
   }
 }
 

@@ -4,7 +4,7 @@
 
 namespace opkiln {
 
-// A parameter or a variable of a declaration that one side cannot have. It is never defined.
+// A parameter of what stands for a declaration that one side cannot have. It is never defined.
 template <int>
 struct Withheld;
 
