@@ -111,8 +111,12 @@ static gboolean is_harmless(const Types *types, const Reach *reach, const Decl *
 // Whether the view has a template, a generic lambda, or a library that may have either.
 static gboolean may_have_templates(const Syntax *syntax, const Reach *reach) {
   const GArray *directives = syntax->program->directives;
-  for (guint i = 0; i < directives->len; i++)
-    if (g_array_index(directives, Directive, i).kind == DIRECTIVE_INCLUDE) return TRUE;
+  for (guint i = 0; i < directives->len; i++) {
+    const Directive *directive = &g_array_index(directives, Directive, i);
+    // Every program gets <assert.h>, which is C.
+    if (directive->kind == DIRECTIVE_INCLUDE && !g_str_equal(directive->name, "assert.h"))
+      return TRUE;
+  }
   return g_hash_table_contains(reach->mentions, "template") ||
          g_hash_table_contains(reach->mentions, "auto") ||
          g_hash_table_contains(reach->mentions, "std");

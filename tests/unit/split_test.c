@@ -263,7 +263,8 @@ static const Case kDeviceCases[] = {
     {"__device__ auto f() { return [](auto a) { return !a; }; } __device__ int "
      "operator!(q::E);" KERNEL(""),
      "an operator outside"},
-    {"__device__ int operator!(q::E);" KERNEL(""), "operator!"},
+    {"#pragma opkiln include \"assert.h\"\n__device__ int operator!(q::E);" KERNEL(""),
+     "operator!"},
     {"struct [[gnu::packed]] S { int a : 20; };" KERNEL("S s;"), "the attribute packed"},
     {"struct __attribute((packed)) S { int a : 20; };" KERNEL("S s;"), "the attribute packed"},
     {"struct alignas(8) __attribute__((packed)) S { int a : 20; };" KERNEL("S s;"),
