@@ -105,9 +105,11 @@ static gboolean may_find(const Search *search, const Decl *decl, const Decl *use
   gboolean member = decl_is_member(decl) && !(decl->specifiers & SPEC_FRIEND);
   // s.x
   if (!member && tokens_in(tokens, at - 1, ". ->")) return FALSE;
+  gboolean name_only = search->losses[decl->number] == LOSS_NAME;
   // T::x,   t.x
-  if (search->losses[decl->number] == LOSS_NAME)
-    return member ? tokens_in(tokens, at - 1, ":: . -> template") : search->unevaluated[at];
+  if (name_only && member) return tokens_in(tokens, at - 1, ":: . -> template");
+  // decltype(x), but not decltype(Trait<T>::x): where a::x is the lost one, it is an error anyway.
+  if (name_only) return search->unevaluated[at] && !tokens_is(tokens, at - 1, "::");
   if (decl->kind == DECL_FUNCTION && runs_on(decl, search->side)) return TRUE;
   return search->unevaluated[at] || is_called(tokens, at) || user->kind == DECL_USING;
 }

@@ -293,6 +293,7 @@ static const Case kDeviceCases[] = {
 
     {"const int n = Host();" KERNEL("int n;"), "class>structn;", "Host", "Host"},
     {"Host value;" KERNEL("A<B<int>::value> a;"), "class>structvalue;", "Host", "Host"},
+    {"Host value;" KERNEL("sizeof(B<int>::value);"), "class>structvalue;", "Host", "Host"},
     {"const Host n;" KERNEL("decltype(n) m;"), "holds out", NULL, "Host"},
     {"struct Op : Host { enum M { a }; int n; };" KERNEL("Op::M m;"), "structOp{enumM{a};template",
      "Host", "Host"},
