@@ -4,6 +4,6 @@
 
 #include "ops/split/view.h"
 
-// Fails with FAULT_WANTS_NVCC where host code or a kernel's signature names such a library, or
+// Fails with a SPLIT_REFUSAL where host code or a kernel's signature names such a library, or
 // could tell that a declaration is gone.
 gboolean device_only_remove(View *view, const Libraries *libraries, GError **error);

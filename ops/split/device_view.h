@@ -12,7 +12,7 @@
 typedef struct DeviceView DeviceView;
 
 // `enrolled` holds the host object's Enrolments, and `reports` its LayoutReports. Fails with
-// FAULT_WANTS_NVCC where NVRTC would give the program another meaning than nvcc.
+// a SPLIT_REFUSAL where NVRTC would give the program another meaning than nvcc.
 DeviceView *device_view_new(const Syntax *syntax, const Libraries *libraries,
                             const GPtrArray *enrolled, const GArray *reports, GError **error);
 void device_view_free(DeviceView *view);

@@ -12,7 +12,7 @@ typedef struct {
 
 // Whether a symbol is the type name of an enrolment.
 gboolean enrolment_is_symbol(const char *symbol);
-// Fails with FAULT_WANTS_NVCC where the device view could not name the kernel. `demangled` may be
+// Fails with a SPLIT_REFUSAL where the device view could not name the kernel. `demangled` may be
 // NULL; `syntax` is the host's.
 Enrolment *enrolment_parse(const char *symbol, const char *demangled, const Syntax *syntax,
                            GError **error);

@@ -4,7 +4,7 @@
 #include "ops/split/libraries.h"
 #include "ops/split/syntax.h"
 
-// `unit` is the symbol of the file's table of kernels. Fails with FAULT_WANTS_NVCC where the
+// `unit` is the symbol of the file's table of kernels. Fails with a SPLIT_REFUSAL where the
 // program holds what only nvcc can take. What the parser could not read is passed on as it is.
 char *host_view_render(const Syntax *syntax, const Libraries *libraries, const char *unit,
                        GError **error);

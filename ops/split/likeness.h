@@ -3,7 +3,7 @@
 
 #include "ops/split/reach.h"
 
-// Fails with FAULT_WANTS_NVCC.
+// Fails with a SPLIT_REFUSAL.
 gboolean likeness_check(const Syntax *syntax, const Libraries *libraries, const Reach *reach,
                         GError **error);
 
