@@ -174,12 +174,12 @@ static char *telling_line(const char *output) {
   return spelling_shorten(lines->len ? lines->pdata[lines->len - 1] : "it gave no message");
 }
 
-static gboolean explain_machine(Diagnosis *diagnosis, int status, const char *output) {
+static gboolean explain_known_output(Diagnosis *diagnosis, int status, const char *output) {
   g_autoptr(Findings) findings = findings_new();
   const Symptom *symptom = symptom_find(
-      kMachineSymptoms, status == SIGNALLED + SIGKILL ? "error: Killed" : output, findings);
+      kToolSymptoms, status == SIGNALLED + SIGKILL ? "error: Killed" : output, findings);
   if (!symptom && status == SIGNALLED + SIGXFSZ)
-    symptom = symptom_find(kMachineSymptoms, "File too large", findings);
+    symptom = symptom_find(kToolSymptoms, "File too large", findings);
   if (!symptom) return FALSE;
   const Finding *finding = findings->pdata[0];
   diagnosis->known = TRUE;
@@ -224,7 +224,7 @@ Diagnosis *diagnose_failure(const Caller *caller, Environment *environment,
   g_autofree char *output = g_strconcat(result->err, result->out, NULL);
   g_autoptr(CompilerError) error = tool == TOOL_LINKER ? NULL : compiler_error_parse(output);
   g_autoptr(Findings) findings = findings_new();
-  if (error && !symptom_find(kMachineSymptoms, error->message, findings)) {
+  if (error && !symptom_find(kToolSymptoms, error->message, findings)) {
     Located located = {.environment = environment,
                        .snapshot = snapshot,
                        .error = error,
@@ -233,7 +233,7 @@ Diagnosis *diagnose_failure(const Caller *caller, Environment *environment,
     locate(&located);
     explain_located(&located);
     g_free(located.own_name);
-  } else if (!explain_machine(diagnosis, result->status, output)) {
+  } else if (!explain_known_output(diagnosis, result->status, output)) {
     explain_tool(diagnosis, result->status, output);
   }
   g_autofree char *command = strings_quote(argv);

@@ -99,7 +99,7 @@ static void explain_line(Environment *environment, Loader *loader, const char *l
       finding_detail(strings_item(findings, 0),
                      "this is Visual C++'s message; on Windows, opkiln runs inside WSL2");
   } else if (!symptom_find(kRunSymptoms, line, findings) &&
-             !symptom_find(kMachineSymptoms, line, findings)) {
+             !symptom_find(kToolSymptoms, line, findings)) {
     symptom_find(kSourceSymptoms, line, findings);
   }
 }

@@ -6,7 +6,7 @@
 
 #define NO_MEMBER "(?:no member(?: named)? [\"']|is not a member|has not been declared)"
 
-const Symptom kMachineSymptoms[] = {
+const Symptom kToolSymptoms[] = {
     {"disk-full", "No space left on device|Disk quota exceeded|File too large", "the disk is full",
      "Make room with `opkiln cache gc`, or set OPKILN_CACHE_DIR and TMPDIR to another disk.",
      FAULT_CACHE},

@@ -11,9 +11,9 @@ typedef struct {
 } Symptom;
 
 // Each table ends with a row of zeros.
-extern const Symptom kMachineSymptoms[];  // anywhere in a failed tool's output
-extern const Symptom kSourceSymptoms[];   // in the text of a compiler's error
-extern const Symptom kRunSymptoms[];      // in a traceback
+extern const Symptom kToolSymptoms[];    // anywhere in a failed tool's output
+extern const Symptom kSourceSymptoms[];  // in the text of a compiler's error
+extern const Symptom kRunSymptoms[];     // in a traceback
 
 // Adds the finding for the first row that matches `text`, and returns the row; or NULL.
 const Symptom *symptom_find(const Symptom *table, const char *text, Findings *findings);

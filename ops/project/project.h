@@ -4,7 +4,6 @@
 #include "ops/caller.h"
 #include "ops/compile/spec.h"
 
-// The LibrarySpecs for a request's "paths" (its folder where there are none), with its
-// "include_dirs", "defines", "libraries", "library_dirs" and "fast_math" added, and narrowed to the
-// library called "only" if that is given.
+// The LibrarySpecs for the request's paths (its working folder where there are none), narrowed by
+// --only, and with the flags that shape a library added to each.
 GPtrArray *project_specs(const Caller *caller, GError **error);

@@ -123,6 +123,8 @@ const Feature kFeatures[] = {
 #define METHOD(when, name, adapter, reason) \
   { when, "{{ .|-> @" name " }} (", adapter, reason, .flags = BRIDGE_MEMBER }
 #define EIGEN_NAMES "Eigen's Cuda names became Gpu"
+// It also needs a line in OPKILN_RENAMED_METHODS of ops/include/opkiln/bridges.h, which has the new
+// name. That adapter takes no arguments, and calls the method on an lvalue.
 #define RENAMED_METHOD(when, name, reason) METHOD(when, name, "renamed_" name, reason)
 #define IN_EXECUTOR "?:: ?perftools ?:: ?gputools|stream_executor|se|gpu ?:: ?cuda|gpu ?:: "
 #define NEW_STREAM "StreamExecutor hands out its stream another way"

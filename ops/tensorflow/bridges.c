@@ -19,6 +19,7 @@ typedef struct {
   GHashTable *names;           // the set of all that the project's text has
   Tokens *out;                 // the bridged text so far
   Strings *headers;            // what the replacements so far need
+  GHashTable *used;            // gets each TokenBridge that is applied; may be NULL
 } Pass;
 
 static void active_free(void *data) {
@@ -206,6 +207,7 @@ static gboolean is_in_skim(const Pass *pass, const BridgeSite *site) {
 
 static void note(Pass *pass, const BridgeSite *site) {
   const TokenBridge *row = site->row;
+  if (pass->used) g_hash_table_add(pass->used, (void *)row);
   if (row->header) strings_add_once(pass->headers, row->header);
   if ((row->flags & BRIDGE_QUIET) || !is_in_skim(pass, site)) return;
   int first = row->flags & BRIDGE_MEMBER ? site->at + 1 : site->at;
@@ -235,12 +237,14 @@ static int try_row(Pass *pass, const Active *active, int at) {
   return site.to;
 }
 
-Tokens *bridges_apply(Skim *skim, const Tokens *text, const Strings *features) {
+Tokens *bridges_apply_recording(Skim *skim, const Tokens *text, const Strings *features,
+                                GHashTable *used) {
   g_autoptr(Declarations) declarations = declarations_new(skim);
   g_autoptr(MacroUses) uses = macro_uses_new(text);
   g_autoptr(GHashTable) names = collect_names(text);
   g_autoptr(Strings) headers = strings_new();
-  Pass pass = {.skim = skim,
+  Pass pass = {.used = used,
+               .skim = skim,
                .text = text,
                .declarations = declarations,
                .uses = uses,
@@ -273,6 +277,10 @@ static gboolean is_installed(const Framework *framework, Snapshot *snapshot, con
   if (!framework->include) return FALSE;
   g_autofree char *path = path_absolute(framework->include, name);
   return snapshot_has(snapshot, path);
+}
+
+Tokens *bridges_apply(Skim *skim, const Tokens *text, const Strings *features) {
+  return bridges_apply_recording(skim, text, features, NULL);
 }
 
 char *bridges_rename_header(const Framework *framework, Snapshot *snapshot, const char *name,

@@ -9,6 +9,9 @@
 // declares, and gets a note for each bridge on one of its lines. `features` are the names, from
 // kFeatures, that the caller's TensorFlow has.
 Tokens *bridges_apply(Skim *skim, const Tokens *text, const Strings *features);
+// Likewise, and adds to the set `used` each row of kTokenBridges that it applies.
+Tokens *bridges_apply_recording(Skim *skim, const Tokens *text, const Strings *features,
+                                GHashTable *used);
 // The header that the framework has in place of `name`, with the `reason` set; or NULL.
 char *bridges_rename_header(const Framework *framework, Snapshot *snapshot, const char *name,
                             const char **reason);

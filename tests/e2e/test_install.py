@@ -117,6 +117,22 @@ def test_zsh_completes_what_help_lists(opkiln):
     assert flags <= set(re.findall(r"'\*?(-[-\w]+)", path.read_text()))
 
 
+def test_each_flag_reaches_the_daemon_python_and_the_manual():
+    """A member that the daemon's schema lacks would be ignored without a word."""
+
+    def found(pattern, path):
+        return set(re.findall(pattern, (ROOT / path).read_text()))
+
+    members = found(r'\.member = "(\w+)"', "client/options.c") - {"json"}
+    assert "fast_math" in members
+    assert members <= found(r"FIELD_\w+\(Options, (\w+)", "ops/options.c")
+    assert members <= found(r"`(\w+)`", "docs/protocol.md")
+    assert members == found(r'\n    "(\w+)": ', "client/python/opkiln/_builds.py")
+    keywords = members - {"print_commands"}
+    assert keywords <= found(r"`(\w+)`", "client/python/opkiln/__init__.py")
+    assert keywords <= found(r"`(\w+)`", "docs/usage.md")
+
+
 def test_the_man_pages_cover_what_help_lists(opkiln):
     if not shutil.which("groff"):
         pytest.skip("groff is not installed")

@@ -1,6 +1,7 @@
 // The bridges as a function of text. The one argument is bridges_test.txt, which gives its form.
 #include "ops/tensorflow/bridges.h"
 
+#include "ops/embedded.h"
 #include "ops/source/headers.h"
 #include "ops/tensorflow/bridge_table.h"
 #include "ops/tensorflow/framework.h"
@@ -33,40 +34,54 @@ static void run_clear(Run *run) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 
-static Run run_on(const char *source, const Strings *features) {
+static Run run_on(const char *source, const Strings *features, GHashTable *used) {
   Run run = {.snapshot = snapshot_new("/nowhere")};
   snapshot_generate(run.snapshot, "/nowhere/op.cu", source);
   run.skim = skim_scan(run.snapshot, "/nowhere/op.cu",
                        &(SkimOptions){.framework = tensorflow_framework(NULL, NULL, TRUE)}, NULL);
   g_assert_nonnull(run.skim);
-  run.bridged = bridges_apply(run.skim, run.skim->file->tokens, features);
+  run.bridged = bridges_apply_recording(run.skim, run.skim->file->tokens, features, used);
   return run;
 }
 
-static void check_case(const char *text, Strings *reasons) {
+static void check_case(const char *text, GHashTable *used) {
   g_auto(GStrv) parts = g_strsplit(text, "\n", 2);
   g_auto(GStrv) title = g_strsplit(parts[0], " | ", 2);
   g_autoptr(Strings) features = strings_split(title[1] ? title[1] : "", ",");
   g_autofree char *whole = g_strconcat(TENSORFLOW_LINE, parts[1], NULL);
   g_autofree char *source = choose(whole, "\\1");
   g_autofree char *after = choose(whole, "\\2");
-  g_auto(Run) run = run_on(source, features);
+  g_auto(Run) run = run_on(source, features, used);
   g_autofree char *spelled = tokens_spell(run.bridged, 0, (int)run.bridged->len);
   g_autofree char *got = without_spaces(spelled);
   g_autofree char *wanted = without_spaces(after);
-  strings_add_all(reasons, run.skim->bridges);
+
   if (g_str_equal(got, wanted)) return;
   g_test_message("%s gave\n%s", title[0], spelled);
   g_test_fail();
 }
 
 static void test_cases(void) {
-  g_autoptr(Strings) notes = strings_new();
-  for (char **text = cases + 1; *text; text++) check_case(*text, notes);
-  g_autofree char *all = strings_join(notes, "\n");
+  g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
+  for (char **text = cases + 1; *text; text++) check_case(*text, used);
   for (const TokenBridge *row = kTokenBridges; row->pattern; row++) {
-    if ((row->flags & BRIDGE_QUIET) || strstr(all, row->reason)) continue;
-    g_test_message("no case for %s", row->pattern);
+    if (g_hash_table_contains(used, row)) continue;
+    g_test_message("no case for %s | %s", row->pattern, row->when ? row->when : "");
+    g_test_fail();
+  }
+}
+
+// Without its adapter, a bridge would turn the user's line into a compile error.
+static void test_each_adapter_exists(void) {
+  const char *header = embedded_text("opkiln/bridges.h");
+  for (const TokenBridge *row = kTokenBridges; row->pattern; row++) {
+    if (!(row->flags & BRIDGE_MEMBER)) continue;
+    g_autofree char *definition =
+        g_str_has_prefix(row->replacement, "renamed_")
+            ? g_strdup_printf("X(%s,", row->replacement + strlen("renamed_"))
+            : g_strdup_printf("struct %s {", row->replacement);
+    if (strstr(header, definition)) continue;
+    g_test_message("ops/include/opkiln/bridges.h has no `%s`", definition);
     g_test_fail();
   }
 }
@@ -75,7 +90,7 @@ static void test_only_live_lines_are_noted(void) {
   g_auto(Run) run = run_on(
       "#if 0\nint a = cudaThreadExit();\n#endif\n"
       "int b = cudaThreadSynchronize();\n",
-      NULL);
+      NULL, NULL);
   g_autofree char *notes = strings_join(run.skim->bridges, "\n");
   g_assert_cmpstr(notes, ==, "cudaThreadSynchronize at op.cu:4: CUDA 13 removed it");
   int bridged = tokens_find(run.bridged, 0, (int)run.bridged->len, "cudaDeviceReset");
@@ -124,5 +139,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/bridges/cases", test_cases);
   g_test_add_func("/bridges/notes", test_only_live_lines_are_noted);
   g_test_add_func("/bridges/headers", test_own_headers);
+  g_test_add_func("/bridges/adapters", test_each_adapter_exists);
   return g_test_run();
 }
