@@ -129,7 +129,7 @@ static const Flag kFlags[] = {
 };
 
 typedef struct {
-  Call *call;
+  CompilerCall *call;
   char *language;  // of the last -x
   // Words for the host compiler and for the linker. A flag and its value may come apart, as in
   // `-Xlinker -rpath -Xlinker DIR`, so they are read together at the end.
@@ -171,7 +171,7 @@ static Strings *split_values(const char *value, const char *separators) {
   }
 }
 
-static void take_define(Call *call, const char *definition, gboolean defines) {
+static void take_define(CompilerCall *call, const char *definition, gboolean defines) {
   g_autofree char *name = g_strndup(definition, strcspn(definition, "=("));
   for (guint i = call->defines->len; i-- > 0;) {
     const char *earlier = call->defines->pdata[i];
@@ -186,7 +186,7 @@ static void take_define(Call *call, const char *definition, gboolean defines) {
     strings_add(call->defines, definition);
 }
 
-static void take_item(Call *call, Meaning meaning, const char *item) {
+static void take_item(CompilerCall *call, Meaning meaning, const char *item) {
   if (meaning == DEFINE || meaning == UNDEFINE) take_define(call, item, meaning == DEFINE);
   if (meaning == FORCE) strings_add(call->forced, item);
   if (meaning == LIBRARY_DIR) strings_add_once(call->library_dirs, item);
@@ -204,7 +204,7 @@ static void replace(char **text, const char *value) {
 
 static void take_flag(Parser *parser, const Flag *flag, int tool, const char *spelled,
                       const char *value) {
-  Call *call = parser->call;
+  CompilerCall *call = parser->call;
   const char *separators = flag->meaning == FOR_HOST || flag->meaning == FOR_LINKER ? ", \t\n'"
                            : tool == NVCC                                           ? ","
                                                                                     : "";
@@ -231,7 +231,7 @@ static void take_flag(Parser *parser, const Flag *flag, int tool, const char *sp
 }
 
 static void take_file(Parser *parser, const char *word) {
-  Call *call = parser->call;
+  CompilerCall *call = parser->call;
   gboolean linkable = words_end(".o .obj .a .so", word) || strstr(word, ".so.");
   gboolean cuda = words_have("cu cuda", parser->language);
   gboolean source = words_end(SOURCE_SUFFIXES " .c++ .C", word) ||
@@ -241,7 +241,7 @@ static void take_file(Parser *parser, const char *word) {
 }
 
 static void parse_words(Parser *parser, const Strings *words, guint from, int tool) {
-  Call *call = parser->call;
+  CompilerCall *call = parser->call;
   for (guint i = from; i < words->len; i++) {
     const char *word = words->pdata[i];
     if (word[0] != '-' || !word[1]) {
@@ -279,8 +279,8 @@ static void parse_words(Parser *parser, const Strings *words, guint from, int to
         &(call)->device_flags, &(call)->stale, &(call)->unknown, &(call)->unsupported             \
   }
 
-Call *call_parse(const Strings *arguments) {
-  Call *call = g_new0(Call, 1);
+CompilerCall *call_parse(const Strings *arguments) {
+  CompilerCall *call = g_new0(CompilerCall, 1);
   Strings **lists[] = CALL_LISTS(call);
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) *lists[i] = strings_new();
   call->nvcc = arguments->len && g_str_equal(path_name(arguments->pdata[0]), "nvcc");
@@ -298,7 +298,7 @@ Call *call_parse(const Strings *arguments) {
   return call;
 }
 
-void call_free(Call *call) {
+void call_free(CompilerCall *call) {
   Strings **lists[] = CALL_LISTS(call);
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) g_ptr_array_unref(*lists[i]);
   g_free(call->output);

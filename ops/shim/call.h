@@ -33,9 +33,9 @@ typedef struct {
   gboolean writes_depends;
   char *depend_file, *depend_target;
   char *incomplete;  // a last flag that lacks its value, or NULL
-} Call;
+} CompilerCall;
 
 // The first of the `arguments` is the compiler's name.
-Call *call_parse(const Strings *arguments);
-void call_free(Call *call);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Call, call_free)
+CompilerCall *call_parse(const Strings *arguments);
+void call_free(CompilerCall *call);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CompilerCall, call_free)

@@ -28,7 +28,7 @@ static void add_folders(Strings *list, const Strings *given, const char *cwd, co
   }
 }
 
-SourceSpec *call_spec_add_source(LibrarySpec *spec, const Call *call, const char *cwd,
+SourceSpec *call_spec_add_source(LibrarySpec *spec, const CompilerCall *call, const char *cwd,
                                  const char *name, Strings *corrected) {
   g_autofree char *path = path_absolute(cwd, name);
   SourceSpec *source = spec_add_source(spec, path);
@@ -55,8 +55,8 @@ static char *find_archive(const Strings *folders, const char *name) {
   return NULL;
 }
 
-void call_spec_add_links(LibrarySpec *spec, const Call *call, const char *cwd, GPtrArray *objects,
-                         Strings *corrected) {
+void call_spec_add_links(LibrarySpec *spec, const CompilerCall *call, const char *cwd,
+                         GPtrArray *objects, Strings *corrected) {
   add_folders(spec->library_dirs, call->library_dirs, cwd, "-L", corrected);
   EACH (const char, name, call->inputs) {
     g_autofree char *path = path_absolute(cwd, name);

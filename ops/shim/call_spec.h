@@ -7,11 +7,11 @@
 #include "ops/source/skim.h"
 
 // Adds one of the call's sources. Flags and paths that were dropped go to `corrected`.
-SourceSpec *call_spec_add_source(LibrarySpec *spec, const Call *call, const char *cwd,
+SourceSpec *call_spec_add_source(LibrarySpec *spec, const CompilerCall *call, const char *cwd,
                                  const char *name, Strings *corrected);
 // Adds the call's libraries and its inputs other than sources. Deferred objects among them, also
 // in archives, go to `objects` instead.
-void call_spec_add_links(LibrarySpec *spec, const Call *call, const char *cwd, GPtrArray *objects,
-                         Strings *corrected);
+void call_spec_add_links(LibrarySpec *spec, const CompilerCall *call, const char *cwd,
+                         GPtrArray *objects, Strings *corrected);
 // Scans a source as a build would, but for TensorFlow's own headers.
 Skim *call_spec_scan(Snapshot *snapshot, const SourceSpec *source, GError **error);

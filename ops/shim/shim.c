@@ -18,7 +18,7 @@ typedef struct {
   const Caller *caller;
   Environment *environment;
   const Strings *arguments;
-  const Call *call;
+  const CompilerCall *call;
   LibrarySpec *spec;         // the call's own sources
   GPtrArray *skims;          // one for each of them
   Strings *corrected;        // the stale flags
@@ -69,13 +69,13 @@ static gboolean scan_sources(Shim *shim, Snapshot *snapshot, GError **error) {
 
 // An op's CUDA file may have no #include at all, so only its link can tell what it is for.
 static gboolean may_be_for_op(const Shim *shim) {
-  const Call *call = shim->call;
+  const CompilerCall *call = shim->call;
   if (!call->sources->len || shim->other_framework) return shim->tensorflow;
   return shim->tensorflow || call->names_tensorflow ||
          (call->nvcc && (call->position_independent || !has_real_compiler(shim)));
 }
 
-static gboolean check_call(const Call *call, GError **error) {
+static gboolean check_call(const CompilerCall *call, GError **error) {
   if (call->incomplete) {
     return fault_set(error, FAULT_USAGE, "Look for an empty variable in the script.",
                      "%s lacks its value", call->incomplete);
@@ -107,7 +107,7 @@ static char *with_suffix(const char *name, const char *suffix) {
 }
 
 static gboolean serve_text(const Shim *shim, GError **error) {
-  const Call *call = shim->call;
+  const CompilerCall *call = shim->call;
   g_autoptr(GString) text = g_string_new(NULL);
   EACH (const Skim, skim, shim->skims) {
     g_autofree char *object = with_suffix(path_name(skim->file->path), ".o");
@@ -155,7 +155,7 @@ static gboolean write_deferred(const Shim *shim, const char *object, const char 
 }
 
 static gboolean serve_compile(const Shim *shim, GError **error) {
-  const Call *call = shim->call;
+  const CompilerCall *call = shim->call;
   for (guint i = 0; i < call->sources->len; i++) {
     const char *source = call->sources->pdata[i];
     g_autofree char *object =
@@ -224,7 +224,7 @@ static gboolean links_op_object(const LibrarySpec *spec) {
 static ShimOutcome outcome_of(gboolean done) { return done ? SHIM_DONE : SHIM_FAILED; }
 
 static ShimOutcome serve_link(Shim *shim, GError **error) {
-  const Call *call = shim->call;
+  const CompilerCall *call = shim->call;
   g_autoptr(GPtrArray) objects = g_ptr_array_new_with_free_func((GDestroyNotify)deferred_free);
   call_spec_add_links(shim->spec, call, shim->caller->cwd, objects, shim->corrected);
   EACH (const DeferredObject, deferred, objects) adopt(shim, deferred);
@@ -254,7 +254,7 @@ static gboolean serve_version(const Shim *shim, GError **error) {
 }
 
 static ShimOutcome serve(Shim *shim, Snapshot *snapshot, GError **error) {
-  const Call *call = shim->call;
+  const CompilerCall *call = shim->call;
   if (call->mode == CALL_VERSION && !has_real_compiler(shim))
     return outcome_of(serve_version(shim, error));
   if (call->mode >= CALL_OTHER) return SHIM_PASS;
@@ -280,7 +280,7 @@ ShimOutcome shim_handle(const Caller *caller, Environment *environment, const St
     fault_set(error, FAULT_USAGE, "Give the compiler's name first.", "the call has no arguments");
     return SHIM_FAILED;
   }
-  g_autoptr(Call) call = call_parse(words);
+  g_autoptr(CompilerCall) call = call_parse(words);
   g_autoptr(Snapshot) snapshot = snapshot_new(caller->cwd);
   g_autoptr(LibrarySpec) spec = spec_named("");
   g_autoptr(GPtrArray) skims = g_ptr_array_new_with_free_func((GDestroyNotify)skim_free);

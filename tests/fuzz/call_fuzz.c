@@ -5,7 +5,7 @@
 #include "ops/shim/deferred.h"
 
 static void check_call(const Strings *arguments) {
-  g_autoptr(Call) call = call_parse(arguments);
+  g_autoptr(CompilerCall) call = call_parse(arguments);
   EACH (const char, source, call->cuda_sources) g_assert_true(strings_has(call->sources, source));
   EACH (const char, flag, call->device_flags) g_assert_true(g_str_has_prefix(flag, "--"));
   // Only flags from the table may reach the host compiler, and never the script's ABI.

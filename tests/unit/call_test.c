@@ -2,7 +2,7 @@
 
 #include "ops/shim/deferred.h"
 
-static Call *parse(const char *line) {
+static CompilerCall *parse(const char *line) {
   g_auto(GStrv) words = NULL;
   g_assert_true(g_shell_parse_argv(line, NULL, &words, NULL));
   g_autoptr(Strings) arguments = strings_new();
@@ -17,7 +17,7 @@ static Call *parse(const char *line) {
   } while (0)
 
 static void test_old_compile(void) {
-  g_autoptr(Call) call = parse(
+  g_autoptr(CompilerCall) call = parse(
       "nvcc -std=c++11 -c -o k.o k.cc -I inc -D GOOGLE_CUDA=1 -DN=4 -x cu -Xcompiler -fPIC -O2 "
       "-gencode arch=compute_35,code=sm_35 -arch=sm_35 -lineinfo --expt-relaxed-constexpr");
   g_assert_cmpint(call->mode, ==, CALL_COMPILE);
@@ -33,7 +33,7 @@ static void test_old_compile(void) {
 }
 
 static void test_long_spellings(void) {
-  g_autoptr(Call) call = parse(
+  g_autoptr(CompilerCall) call = parse(
       "nvcc k.cu --shared --output-file=k.so --include-path a,b --define-macro A=1,B=f(1\\\\,2) "
       "--compiler-options '-fPIC -D_GLIBCXX_USE_CXX11_ABI=0 -Ic' --keep --keep-dir t "
       "--linker-options '-Ld -l:libtensorflow_framework.so.2 -rpath e -lz'");
@@ -48,7 +48,7 @@ static void test_long_spellings(void) {
 }
 
 static void test_numerics_are_kept(void) {
-  g_autoptr(Call) call = parse(
+  g_autoptr(CompilerCall) call = parse(
       "nvcc -c k.cu -use_fast_math -ftz=false --fmad false -prec-div=true -maxrregcount 64 "
       "-Xcompiler ',\"-Ofast\",\"-fopenmp\"' --compiler-options \"'-mfma'\" "
       "-Xcompiler=-march=native");
@@ -59,7 +59,7 @@ static void test_numerics_are_kept(void) {
 }
 
 static void test_host_link(void) {
-  g_autoptr(Call) call = parse(
+  g_autoptr(CompilerCall) call = parse(
       "g++ -shared op.cpp k.cu.o libk.a -oop.so -isystem s -DA=1,2 -DB -UB -DS=\\\"x\\\" -lcudart "
       "-Xlinker -rpath -Xlinker r -Wl,--as-needed,-lpng -undefined dynamic_lookup -fplugin=x.so");
   g_assert_cmpstr(call->output, ==, "op.so");
@@ -84,19 +84,19 @@ static void test_modes(void) {
       {"/x/nvcc --version", CALL_VERSION}, {"g++ -MMD -MF d -c a.cc", CALL_COMPILE},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-    g_autoptr(Call) call = parse(cases[i].line);
+    g_autoptr(CompilerCall) call = parse(cases[i].line);
     g_assert_cmpint(call->mode, ==, cases[i].mode);
   }
 }
 
 static void test_missing_value(void) {
-  g_autoptr(Call) call = parse("nvcc -c a.cu -I");
+  g_autoptr(CompilerCall) call = parse("nvcc -c a.cu -I");
   g_assert_cmpstr(call->incomplete, ==, "-I");
 }
 
 // `-I $UNSET -D X` is what a script with a failed lookup runs.
 static void test_empty_folder_variable(void) {
-  g_autoptr(Call) call = parse("g++ -I -shared -L -lz -I -DX=1 a.cc");
+  g_autoptr(CompilerCall) call = parse("g++ -I -shared -L -lz -I -DX=1 a.cc");
   g_assert_cmpint(call->mode, ==, CALL_SHARED);
   ASSERT_LIST(call->includes, "");
   ASSERT_LIST(call->libraries, "z");
