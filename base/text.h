@@ -53,7 +53,8 @@ Strings *map_keys(const TextMap *map);
 // Puts every pair of `more`.
 void map_put_all(TextMap *map, const TextMap *more);
 
-// Whether `word` is in a list of words parted by spaces. A listed word that ends in * is a prefix.
+// Whether `word` is in a list of words separated by spaces. A listed word that ends in * is a
+// prefix.
 gboolean words_have(const char *words, const char *word);
-// Whether `text` ends in one of a list of suffixes parted by spaces.
+// Whether `text` ends in one of a list of suffixes separated by spaces.
 gboolean words_end(const char *suffixes, const char *text);

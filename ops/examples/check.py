@@ -1,4 +1,4 @@
-"""Hold both examples and their gradients against NumPy.
+"""Compare both examples and their gradients with NumPy.
 
 usage: check.py [CPU|GPU]     (by default the GPU, where TensorFlow sees one)
 """

@@ -151,7 +151,7 @@ static gboolean flag_fits(const Flag *flag, const char *word, const char **value
   return FALSE;
 }
 
-// nvcc takes a list, parted by commas, wherever a flag may be repeated. `\,` is a comma.
+// nvcc takes a list, separated by commas, wherever a flag may be repeated. `\,` is a comma.
 static Strings *split_values(const char *value, const char *separators) {
   Strings *values = strings_new();
   g_autoptr(GString) item = g_string_new(NULL);
