@@ -57,8 +57,8 @@ static gboolean add_runtime(Link *link, GError **error) {
   g_autoptr(ActionResult) runtime = host_runtime(toolset, error);
   if (!runtime || !add_wrappers(link, runtime, error)) return FALSE;
   strings_add(link->argv, "tables.s");
-  strings_push(link->needed, "__cudaRegisterFatBinary", "cudaLaunchKernel", "cudaStreamWaitEvent",
-               NULL);
+  strings_push(link->needed, "__cudaRegisterFatBinary", "__cudaPushCallConfiguration",
+               "cudaLaunchKernel", "cudaStreamWaitEvent", NULL);
   return TRUE;
 }
 

@@ -75,6 +75,46 @@ static gboolean split_declarations(View *view, GHashTable *templates, GError **e
   return TRUE;
 }
 
+static gboolean lives_on_device(const Decl *decl) {
+  if (decl_is_member(decl)) return FALSE;
+  if (decl_is_device_variable(decl)) return TRUE;
+  return decl->kind != DECL_FUNCTION && decl->kind != DECL_INSTANTIATION &&
+         decl->declarators->len &&
+         (decl->specifiers & (SPEC_SHARED | SPEC_EXTERN | SPEC_TYPEDEF)) == SPEC_SHARED;
+}
+
+static gboolean has_name_in(const Syntax *syntax, const Decl *decl, GHashTable *names) {
+  for (guint i = 0; i < decl->declarators->len; i++)
+    if (g_hash_table_contains(names, syntax_text(syntax, decl_declarator(decl, i)->name.last)))
+      return TRUE;
+  return FALSE;
+}
+
+// Under nvcc each file has its own device variables, even those of a header that several include.
+// So the host's copies become static, unless they are declared `extern`.
+static void privatise_variables(View *view) {
+  const Syntax *syntax = view->syntax;
+  g_autoptr(GHashTable) externs = g_hash_table_new(g_str_hash, g_str_equal);
+  EACH (const Decl, decl, syntax->all) {
+    if (!lives_on_device(decl) || !(decl->specifiers & SPEC_EXTERN)) continue;
+    for (guint i = 0; i < decl->declarators->len; i++)
+      g_hash_table_add(externs, (char *)syntax_text(syntax, decl_declarator(decl, i)->name.last));
+  }
+  EACH (const Decl, decl, syntax->all) {
+    if (!lives_on_device(decl) || decl->specialisation || (decl->specifiers & SPEC_STATIC))
+      continue;
+    int keyword = decl->from;
+    while (keyword < decl->to &&
+           !tokens_in(syntax->tokens, keyword, "__device__ __constant__ __shared__")) {
+      keyword = keyword == decl->open ? decl->close
+                                      : keyword;  // struct S { __device__ S(); } __constant__ s;
+      keyword++;
+    }
+    if (keyword < decl->to && !has_name_in(syntax, decl, externs))
+      view_replace(view, keyword, keyword + 1, "static");
+  }
+}
+
 // nvcc gives the file a copy of its own of an `extern` device variable that it does not define.
 static gboolean check_extern_variables(const View *view, GError **error) {
   const Syntax *syntax = view->syntax;
@@ -211,6 +251,7 @@ char *host_view_render(const Syntax *syntax, const Libraries *libraries, const c
     if (decl->spaces & SPEC_GLOBAL)
       g_hash_table_add(kernels, (char *)syntax_text(syntax, decl_name(decl)->last));
   }
+  privatise_variables(view);
   if (!check_nvcc_signs(syntax, error) || !split_declarations(view, templates, error) ||
       !check_extern_variables(view, error) || !check_constant_templates(view, error) ||
       !device_only_remove(view, libraries, error))

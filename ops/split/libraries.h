@@ -19,7 +19,7 @@ typedef struct {
   // using-directive for one can go.
   const char *host_namespaces;
   // Likewise: the functions of std that nvcc lets a kernel call, and that the device does
-  // not declare.
+  // not declare exactly where nvcc's headers do.
   const char *absent_std_functions;
   // Likewise: functions that the device's headers rename by a macro, which the user's #undef
   // spares.

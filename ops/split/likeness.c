@@ -50,12 +50,17 @@ static gboolean has_unlike_escape(const char *text) {
   return FALSE;
 }
 
-// NVRTC spells the name of a member, an operator or a lambda in its own way.
+static gboolean is_in_namespace(const Decl *decl) {
+  while (decl && decl->kind != DECL_NAMESPACE) decl = decl->parent;
+  return decl != NULL;
+}
+
+// NVRTC qualifies a function's name, and spells that of an operator or a lambda in its own way.
 static gboolean is_unlike_function_name(const Syntax *syntax, const Libraries *libraries,
                                         const Decl *decl, int at) {
   if (!tokens_in(syntax->tokens, at, "__func__ __FUNCTION__")) return FALSE;
   if (decl->tail == TOKEN_NONE || decl->special || decl_is_operator(syntax, decl) ||
-      decl_is_member(decl) || decl_name(decl)->qualifier != TOKEN_NONE ||
+      decl_is_member(decl) || is_in_namespace(decl) || decl_name(decl)->qualifier != TOKEN_NONE ||
       decl_has_unparsed_class_at(syntax, decl, at) ||
       tokens_in(syntax->tokens, decl_name(decl)->last, libraries->renamed_functions))
     return TRUE;

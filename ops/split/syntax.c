@@ -38,8 +38,8 @@ static gboolean pair_brackets(Syntax *syntax, GError **error) {
 }
 
 // "owner::name/parameters", which a function's declarations share. Overloads may share it too.
-static char *function_key(const Syntax *syntax, const Decl *decl, gboolean uncounted) {
-  const Declarator *declarator = decl_declarator(decl, 0);
+static char *function_key(const Syntax *syntax, const Decl *decl, const Declarator *declarator,
+                          gboolean uncounted) {
   const Decl *owner = decl->parent;
   while (owner && (owner->kind == DECL_LINKAGE ||
                    (owner->kind == DECL_CLASS && (decl->specifiers & SPEC_FRIEND))))
@@ -69,32 +69,43 @@ static void add_spaces(GHashTable *table, const char *key, int spaces) {
   g_hash_table_insert(table, g_strdup(key), GINT_TO_POINTER(spaces));
 }
 
+// __host__ __device__ int f(int), g(int);   or   int n, g(int);
+static void note_prototypes(const Syntax *syntax, const Decl *decl, GHashTable *declared) {
+  if (decl->kind != DECL_FUNCTION && decl->kind != DECL_VARIABLE) return;
+  int spaces =
+      decl->specifiers & SPEC_SPACES ? decl->specifiers & (SPEC_HOST | SPEC_DEVICE) : SPEC_HOST;
+  for (guint i = 0; i < decl->declarators->len; i++) {
+    const Declarator *declarator = decl_declarator(decl, i);
+    if (declarator->parameters == TOKEN_NONE) continue;
+    g_autofree char *key = function_key(syntax, decl, declarator, FALSE);
+    add_spaces(declared, key, spaces);
+    add_spaces(declared, strstr(key, "::"), spaces);
+  }
+}
+
 // nvcc gives a function the qualifiers of all its declarations, and a specialisation that has none
 // those of its template. Too many only keep a body that was not needed.
 static void merge_spaces(Syntax *syntax) {
   g_autoptr(GHashTable) declared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   EACH (Decl, decl, syntax->all) {
+    if (decl->open == TOKEN_NONE) note_prototypes(syntax, decl, declared);
     if (decl->kind != DECL_FUNCTION) continue;
     decl->spaces = decl->specifiers & SPEC_SPACES;
     if (!decl->spaces) decl->spaces = SPEC_HOST;
-    g_autofree char *key = function_key(syntax, decl, FALSE);
-    if (decl->open == TOKEN_NONE) {
-      add_spaces(declared, key, decl->spaces & ~SPEC_GLOBAL);
-      add_spaces(declared, strstr(key, "::"), decl->spaces & ~SPEC_GLOBAL);
-    }
+
     if (!decl->specialisation)
       add_spaces(declared, syntax_text(syntax, decl_name(decl)->last), decl->spaces);
   }
   EACH (Decl, decl, syntax->all) {
     if (decl->kind != DECL_FUNCTION || (decl->spaces & SPEC_GLOBAL)) continue;
     if (decl_is_member(decl) && !(decl->specifiers & SPEC_FRIEND)) continue;
-    g_autofree char *key = function_key(syntax, decl, FALSE);
+    g_autofree char *key = function_key(syntax, decl, decl_declarator(decl, 0), FALSE);
     // void Alias::f() { ... }, or the same through an inline namespace: any owner may be meant.
     gboolean elsewhere =
         decl_name(decl)->qualifier != TOKEN_NONE && !g_hash_table_contains(declared, key);
     decl->spaces |=
         GPOINTER_TO_INT(g_hash_table_lookup(declared, elsewhere ? strstr(key, "::") : key));
-    g_autofree char *loose = function_key(syntax, decl, TRUE);
+    g_autofree char *loose = function_key(syntax, decl, decl_declarator(decl, 0), TRUE);
     decl->spaces |= GPOINTER_TO_INT(g_hash_table_lookup(declared, loose));
     if (!decl->specialisation) continue;
     int inherited =

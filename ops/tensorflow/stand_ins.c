@@ -196,7 +196,9 @@ const Libraries kStandIns = {
     .choose_features = stand_ins_choose,
     .absent_std_functions =
         "isnormal fpclassify isgreater* isless* isunordered scalbln nexttoward div "
-        "make_from_tuple to_integer get_if holds_alternative",
+        "make_from_tuple to_integer get_if holds_alternative "
+        // These are declared by what the view names, and under nvcc by what the file includes.
+        "real imag norm conj arg polar proj make_tuple tie",
     .renamed_functions = "pow isfinite isinf isnan signbit",
     .host_namespaces =
         "absl caffe chrono cv errors google perftools placeholders py pybind11 se "

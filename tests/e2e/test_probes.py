@@ -26,6 +26,8 @@ MAY_NEED_NVCC = {
     "gnu_designated": "NVRTC has no designated initialisers in C++17",
     "local_aligned_after": "NVRTC ignores an attribute after a local class",
     "using_namespace_host_std": "std::gcd has no stand-in, and is the better overload",
+    "mixed_launch_nvcc_kernel": "one of its two files has a __device__ lambda, so that nvcc takes it",
+    "mixed_nvcc_launches_ours": "likewise, with the launch in that file",
     "no_unique_address": "NVRTC ignores the attribute",
     "noexcept_of_maths": "NVRTC's maths functions are not noexcept",
     "pack_aligned_field": "nvcc's device code lets the alignment win over the pragma",

@@ -27,7 +27,7 @@ auto signature(A...) -> void (*)(A...);
 
 #if GOOGLE_CUDA
 
-// `<<<...>>>`. It always returns false.
+// `<<<...>>>`. It returns true where CUDA does not take the configuration.
 OPKILN_HIDDEN bool configure(dim3 blocks, dim3 threads, size_t shared_bytes = 0,
                              cudaStream_t stream = nullptr);
 // Launches with the last configuration.

@@ -18,6 +18,9 @@ void __cudaRegisterFatBinaryEnd(void **) __attribute__((weak));  // absent befor
 void __cudaRegisterFunction(void **, const char *, char *, const char *, int, void *, void *,
                             void *, void *, int *);
 void __cudaRegisterVar(void **, char *, char *, const char *, int, size_t, int, int);
+// Code from nvcc uses these too, so either side can launch the other's kernels.
+unsigned __cudaPushCallConfiguration(dim3, dim3, size_t, cudaStream_t);
+cudaError_t __cudaPopCallConfiguration(dim3 *, dim3 *, size_t *, void *);
 // These two take words, as the wrappers below declare them.
 cudaError_t __real_cudaEventRecord(std::uintptr_t event, std::uintptr_t stream);
 cudaError_t __real_cudaStreamWaitEvent(std::uintptr_t stream, std::uintptr_t event,
@@ -76,18 +79,11 @@ __attribute__((constructor(OPKILN_REGISTER_PRIORITY))) void register_units() {
   }
 }
 
-struct Configuration {
-  uint3 blocks, threads;
-  size_t shared_bytes;
-  cudaStream_t stream;
-};
-constexpr unsigned kMaxNestedLaunches = 16;  // a launch's arguments may launch in turn
 constexpr int kMaxDevices = 64;
 
 struct Thread {
   Context *context;
-  Configuration configurations[kMaxNestedLaunches];
-  unsigned configured;
+
   cudaEvent_t events[kMaxDevices];
 };
 __thread Thread thread;
@@ -190,21 +186,23 @@ void leave(Context *context) {
 }
 
 bool configure(dim3 blocks, dim3 threads, size_t shared_bytes, cudaStream_t stream) {
-  thread.configurations[thread.configured++ % kMaxNestedLaunches] = {blocks, threads, shared_bytes,
-                                                                     stream};
-  return false;
+  return __cudaPushCallConfiguration(blocks, threads, shared_bytes, stream) != 0;
 }
 
 void launch(const void *kernel, void **arguments) {
-  if (!thread.configured) {
+  dim3 blocks, threads;
+  size_t shared_bytes = 0;
+  cudaStream_t stream = nullptr;
+  cudaError_t result = __cudaPopCallConfiguration(&blocks, &threads, &shared_bytes, &stream);
+  if (result == cudaErrorMissingConfiguration) {
     std::fputs("opkiln: a kernel was called without <<<blocks, threads>>>\n", stderr);
     std::abort();
   }
-  Configuration with = thread.configurations[--thread.configured % kMaxNestedLaunches];
-  Fence fence("a launch", with.stream);
-  checked(__real_cudaLaunchKernel(kernel, with.blocks, with.threads, arguments, with.shared_bytes,
-                                  with.stream),
-          with.blocks, with.threads);
+  if (result == cudaSuccess) {
+    Fence fence("a launch", stream);
+    result = __real_cudaLaunchKernel(kernel, blocks, threads, arguments, shared_bytes, stream);
+  }
+  checked(result, blocks, threads);
 }
 
 }  // namespace opkiln

@@ -199,16 +199,15 @@ template <size_t I, class T>
 using tuple_element_t = typename tuple_element<I, T>::type;
 template <class T>
 inline constexpr size_t tuple_size_v = tuple_size<T>::value;
-template <class T, class = void>
-struct opkiln_size_of_plain {};
-template <class T>
-struct opkiln_size_of_plain<T, void_t<decltype(tuple_size<T>::value)>> : tuple_size<T> {};
-#define OPKILN_QUALIFIED(cv)                            \
-  template <class T>                                    \
-  struct tuple_size<cv T> : opkiln_size_of_plain<T> {}; \
-  template <size_t I, class T>                          \
-  struct tuple_element<I, cv T> {                       \
-    using type = cv tuple_element_t<I, T>;              \
+// It must stay incomplete for any other T, or `const auto &[a, b]` would take a struct for a tuple.
+template <class T, class = enable_if_t<is_same_v<T, remove_cv_t<T>>>, size_t = tuple_size<T>::value>
+using opkiln_if_tuple = T;
+#define OPKILN_QUALIFIED(cv)                                   \
+  template <class T>                                           \
+  struct tuple_size<cv opkiln_if_tuple<T>> : tuple_size<T> {}; \
+  template <size_t I, class T>                                 \
+  struct tuple_element<I, cv T> {                              \
+    using type = cv tuple_element_t<I, T>;                     \
   };
 OPKILN_QUALIFIED(const)
 OPKILN_QUALIFIED(volatile)

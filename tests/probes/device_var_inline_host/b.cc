@@ -1,0 +1,2 @@
+inline int counter = 40;
+int bump() { return ++counter; }

@@ -1,0 +1,1 @@
+template <class T> __constant__ T coef[2];
