@@ -218,6 +218,10 @@ static void write_directive(Writer *writer, const Tokens *tokens, int hash, int 
              strlen(pushed) > 2) {
     g_autofree char *name = g_strndup(pushed + 1, strlen(pushed) - 2);
     add_macro_line(writer, where, name, line);
+  } else if (end > hash + 3 && tokens_at(tokens, hash + 1)->kind == TOKEN_NUMBER) {
+    // # 1 "/usr/include/a.h" 1 3. With its flags, what follows would pass for a system header's.
+    add_line(writer, where, "#line %s %s", tokens_at(tokens, hash + 1)->text,
+             tokens_at(tokens, hash + 2)->text);
   } else {
     add_line(writer, where, "%s", line);
   }

@@ -124,7 +124,7 @@ static gboolean check_bit_fields(const Layouts *layouts, const Decl *field, gboo
 static gboolean declares_bit_field(const Syntax *syntax, int at) {
   const Tokens *tokens = syntax->tokens;
   if (!tokens_is(tokens, at + 1, ":") || !tokens_is_name(tokens, at) ||
-      !(tokens_is_name(tokens, at - 1) || tokens_in(tokens, at - 1, ", >")) ||
+      !(tokens_is_name(tokens, at - 1) || tokens_in(tokens, at - 1, ", > ) ]")) ||
       tokens_in(tokens, at - 1, "case struct class enum"))
     return FALSE;
   int end = at;
@@ -152,6 +152,37 @@ static void read_names(Layouts *layouts) {
   }
 }
 
+// The parser knows the forms that declares_bit_field does not, and `auto &[n] = bits` gives a
+// bit-field another name.
+static void add_other_bit_field_names(Layouts *layouts) {
+  const Syntax *syntax = layouts->syntax;
+  EACH (const Decl, decl, syntax->all) {
+    for (guint i = 0; i < decl->declarators->len; i++) {
+      int name = decl_declarator(decl, i)->name.last;
+      if (decl_declarator(decl, i)->bit_field && name != TOKEN_NONE &&
+          is_in_view(syntax, layouts->reach, name))
+        g_hash_table_add(layouts->bit_fields, (char *)syntax_text(syntax, name));
+    }
+  }
+  if (!g_hash_table_size(layouts->bit_fields)) return;
+  for (int open = 0; open < (int)syntax->tokens->len; open++) {
+    if (!tokens_is(syntax->tokens, open, "[") ||
+        !tokens_in(syntax->tokens, open - 1, "auto & && volatile"))
+      continue;
+    for (int i = open + 1; i < syntax->partners[open]; i++)
+      if (tokens_is_name(syntax->tokens, i))
+        g_hash_table_add(layouts->bit_fields, (char *)syntax_text(syntax, i));
+  }
+}
+
+// A local class is not parsed, so any `:` in one may give a width.
+static gboolean is_packed_local_colon(const Layouts *layouts, int at) {
+  const Syntax *syntax = layouts->syntax;
+  return layouts->widths[at] && tokens_is(syntax->tokens, at, ":") &&
+         is_in_view(syntax, layouts->reach, at) &&
+         decl_has_unparsed_class_at(syntax, syntax_decl_at(syntax, at), at);
+}
+
 static gboolean check_token(const Layouts *layouts, int at, GError **error) {
   const Syntax *syntax = layouts->syntax;
   const Tokens *tokens = syntax->tokens;
@@ -159,6 +190,8 @@ static gboolean check_token(const Layouts *layouts, int at, GError **error) {
   if (g_hash_table_contains(layouts->bit_fields, syntax_text(syntax, at)) &&
       is_used_step(tokens, at))
     return program_refuse(syntax->program, at, "the value of ++ or -- after a bit-field", error);
+  if (is_packed_local_colon(layouts, at))
+    return program_refuse(syntax->program, at, "a local class under #pragma pack", error);
   int list = TOKEN_NONE;
   // __attribute__((packed))
   if (tokens_is(tokens, at + 2, "(") && tokens_in(tokens, at, "__attribute__ __attribute"))
@@ -191,6 +224,7 @@ gboolean likeness_check_layouts(const Syntax *syntax, const Reach *reach, GError
                      .initialised = initialised,
                      .bit_fields = bit_fields};
   read_names(&layouts);
+  add_other_bit_field_names(&layouts);
   for (int i = 0; i < (int)syntax->tokens->len; i++)
     if (!check_token(&layouts, i, error)) return FALSE;
   EACH (const Decl, decl, syntax->all)

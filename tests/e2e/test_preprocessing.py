@@ -20,6 +20,10 @@ CASES = {
         "enum { d = __LINE__ };\n#define VALUE (a + 10 * b + 100 * c + 1000 * d)",
         "ids.h": "enum { z = __COUNTER__, a = __COUNTER__ };",
     },
+    "line markers of preprocessed text": {
+        "main": 'template <class T> struct K { enum { v = 1 }; };\n# 40 "/opt/made/k.h" 1\n'
+        "template <> struct K<float> { enum { v = __LINE__ }; };\n#define VALUE K<float>::v",
+    },
     "a name that macros make": {
         "main": "#include <climits>\n#define S_(x) #x\n#define S(x) S_(x)\n"
         "#if INT_MAX > 40000\n#define WIDTH wide\n#endif\n#include S(sub/WIDTH.h)\n"
