@@ -39,6 +39,19 @@ static gboolean needs_body(const Decl *decl) {
          (decl->special && decl->close == decl->open + 1);
 }
 
+// template <decltype(auto) V>: a symbol's name does not tell `k<(n)>`, a reference, from `k<n>`.
+static gboolean check_template_parameters(const Syntax *syntax, GError **error) {
+  EACH (const Decl, decl, syntax->all) {
+    if (!decl->template_parameters->len) continue;
+    int close = syntax->partners[decl->from + 1];
+    for (int i = decl->from; i < close; i++) {
+      if (tokens_is(syntax->tokens, i, "decltype") && tokens_is(syntax->tokens, i + 2, "auto"))
+        return program_refuse(syntax->program, i, "a decltype(auto) template parameter", error);
+    }
+  }
+  return TRUE;
+}
+
 static gboolean split_function(View *view, const Decl *decl, GError **error) {
   const Syntax *syntax = view->syntax;
   if (decl->open == TOKEN_NONE) {
@@ -200,6 +213,12 @@ static gboolean is_redeclared(const Tokens *tokens, int at) {
   return FALSE;
 }
 
+// decltype(warpSize) is the declared type, where that of an expression would be a reference.
+static gboolean is_declared_type(const Tokens *tokens, int at) {
+  return tokens_in(tokens, at - 2, "decltype __decltype") && tokens_is(tokens, at - 1, "(") &&
+         tokens_is(tokens, at + 1, ")");
+}
+
 static gboolean split_name(View *view, int at, GHashTable *templates, GError **error) {
   const Syntax *syntax = view->syntax;
   const Tokens *tokens = syntax->tokens;
@@ -217,7 +236,7 @@ static gboolean split_name(View *view, int at, GHashTable *templates, GError **e
   } else if (tokens_in(tokens, at, BUILT_IN_VARIABLES)) {
     const Decl *decl = syntax_decl_at(syntax, at);
     if (decl && (decl->spaces & SPEC_DEVICE) && !tokens_is(tokens, at - 1, "::") &&
-        !is_redeclared(tokens, at)) {
+        !is_declared_type(tokens, at) && !is_redeclared(tokens, at)) {
       view_prepend(view, at, "OPKILN_DEVICE_VALUE(");
       view_append(view, at, ")");
     }
@@ -252,9 +271,9 @@ char *host_view_render(const Syntax *syntax, const Libraries *libraries, const c
       g_hash_table_add(kernels, (char *)syntax_text(syntax, decl_name(decl)->last));
   }
   privatise_variables(view);
-  if (!check_nvcc_signs(syntax, error) || !split_declarations(view, templates, error) ||
-      !check_extern_variables(view, error) || !check_constant_templates(view, error) ||
-      !device_only_remove(view, libraries, error))
+  if (!check_nvcc_signs(syntax, error) || !check_template_parameters(syntax, error) ||
+      !split_declarations(view, templates, error) || !check_extern_variables(view, error) ||
+      !check_constant_templates(view, error) || !device_only_remove(view, libraries, error))
     return NULL;
   for (int i = 0; i < (int)syntax->tokens->len; i++) {
     if (view->dropped[i]) continue;
