@@ -5,6 +5,6 @@
 
 // Fills in the build's units, unless that was done, and renews its summary from them.
 gboolean scan_sources(Build *build, GError **error);
-void scan_free_unit(void *unit);
+void scan_free_unit(void *data);
 // The paths at which `-l name` is looked for in `folders`, in the linker's order.
 Strings *scan_library_paths(const Strings *folders, const char *name);

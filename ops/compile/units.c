@@ -79,7 +79,7 @@ static CompiledUnit *compile_cuda(const Build *build, const Toolset *toolset,
     return compile_with_nvcc(build, toolset, unit, NULL, error);
   g_autoptr(GError) failure = NULL;
   CompiledUnit *compiled = compile_split(build, toolset, unit, &failure);
-  if (compiled) return compiled;
+  if (!failure) return compiled;
   if (fallback_of(failure) != FALLBACK_NVCC) {
     g_propagate_error(error, g_steal_pointer(&failure));
     return NULL;

@@ -1,8 +1,8 @@
 // The first header of every device view. NVRTC has no standard library, so these stand in for it.
 // Each either computes what the real thing computes under nvcc or fails to compile. Nothing here
 // depends on a user's macros; what does is included where the user's file includes it. Parts that
-// few files need wait for an OPKILN_USE_ macro, which ops/tensorflow/stand_ins.c chooses from the names
-// that the view holds.
+// few files need wait for an OPKILN_USE_ macro, which ops/tensorflow/stand_ins.c chooses from the
+// names that the view holds.
 #pragma once
 
 #include "cuda_runtime.h"

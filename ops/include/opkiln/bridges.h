@@ -1,5 +1,5 @@
-// What the token bridges in ops/tensorflow/bridge_table.c rewrite to. Every view includes this first,
-// so it includes none of TensorFlow's headers: templates adapt to them where they are used.
+// What the token bridges in ops/tensorflow/bridge_table.c rewrite to. Every view includes this
+// first, so it includes none of TensorFlow's headers: templates adapt to them where they are used.
 #pragma once
 
 #include <opkiln/bridge_macros.h>

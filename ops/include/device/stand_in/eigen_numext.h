@@ -1,5 +1,5 @@
-// Eigen::NumTraits and Eigen::numext for real scalars. ops/tensorflow/stand_ins.c lists these names;
-// any other brings in the real Eigen.
+// Eigen::NumTraits and Eigen::numext for real scalars. ops/tensorflow/stand_ins.c lists these
+// names; any other brings in the real Eigen.
 #pragma once
 
 #include "eigen_bfloat16.h"
