@@ -91,14 +91,6 @@ gboolean files_mention(const char *folder, const char *name, const char *text) {
   return bytes && strstr(bytes, text);
 }
 
-Strings *files_list(const char *folder) {
-  Strings *names = strings_new();
-  g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
-  for (const char *name; dir && (name = g_dir_read_name(dir));) strings_add(names, name);
-  strings_sort(names);
-  return names;
-}
-
 Strings *files_glob(const char *folder, const char *pattern) {
   g_autoptr(GString) full = g_string_new(NULL);
   for (const char *c = folder; *c && *pattern != '/'; c++) {

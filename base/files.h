@@ -16,8 +16,6 @@ gboolean files_install(const char *source, const char *path, GError **error);
 gboolean files_exist(const char *folder, const char *name);
 // Whether folder/name can be read and holds `text`.
 gboolean files_mention(const char *folder, const char *name, const char *text);
-// The sorted names in a folder; empty where it cannot be read.
-Strings *files_list(const char *folder);
 // The sorted paths in `folder` that match a glob pattern, which may have slashes.
 Strings *files_glob(const char *folder, const char *pattern);
 

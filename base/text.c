@@ -63,6 +63,13 @@ gboolean strings_equal(const Strings *a, const Strings *b) {
   return a->len == b->len;
 }
 
+void strings_abridge(Strings *list, guint most) {
+  guint count = list->len;
+  if (count <= most) return;
+  g_ptr_array_set_size(list, (int)most);
+  strings_printf(list, "and %u more", count - most);
+}
+
 char *strings_join(const Strings *list, const char *separator) {
   GString *joined = g_string_new(NULL);
   for (guint i = 0; i < list->len; i++)

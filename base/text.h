@@ -35,6 +35,8 @@ void strings_add_words(Strings *list, const char *words);
 // A new list of the same strings; empty for NULL.
 Strings *strings_copy(const Strings *list);
 gboolean strings_equal(const Strings *a, const Strings *b);
+// Keeps the first `most`, and puts "and 3 more" in the place of any others.
+void strings_abridge(Strings *list, guint most);
 char *strings_join(const Strings *list, const char *separator);
 // The list as one command line that a shell would read back.
 char *strings_quote(const Strings *list);

@@ -8,6 +8,8 @@
 
 #define WIRE_PROTOCOL 1
 #define WIRE_MAX_REQUEST (4 << 20)
+// The fix for a request that breaks the protocol.
+#define BAD_REQUEST_FIX "Send a request as docs/protocol.md describes it."
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 

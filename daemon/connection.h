@@ -5,9 +5,6 @@
 
 #include "base/fault.h"
 
-// The fix for a request that breaks the protocol.
-#define BAD_REQUEST_FIX "Send a request as docs/protocol.md describes it."
-
 typedef struct Connection Connection;
 
 // What connections need from the server that accepts them.

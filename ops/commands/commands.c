@@ -22,8 +22,8 @@ gboolean commands_exist(const char *name) { return find_command(name) != NULL; }
 gboolean commands_check_types(const json_t *request, GError **error) {
   const Field *misfit = schema_misfit(&kOptions, request);
   if (!misfit) return TRUE;
-  return fault_set(error, FAULT_USAGE, PROTOCOL_FIX, "the request's \"%s\" must be %s", misfit->key,
-                   field_description(misfit));
+  return fault_set(error, FAULT_USAGE, BAD_REQUEST_FIX, "the request's \"%s\" must be %s",
+                   misfit->key, field_description(misfit));
 }
 
 json_t *commands_run(Services *services, Storage *storage, const json_t *request, GError **error) {

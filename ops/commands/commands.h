@@ -4,8 +4,6 @@
 #include "ops/services.h"
 #include "ops/storage.h"
 
-#define PROTOCOL_FIX "Send a request as docs/protocol.md describes it."
-
 // Whether `name`, which may be NULL, is a command that `ops` answers.
 gboolean commands_exist(const char *name);
 // Fails where a member of the request has the wrong type.

@@ -1,6 +1,7 @@
 // `opkiln warm`, and the daemon's idle work.
 #include "ops/commands/handlers.h"
 #include "ops/compile/compile.h"
+#include "ops/compile/toolset.h"
 
 static void note_missing_cuda(const Caller *caller, Environment *environment) {
   g_autoptr(GError) absent = NULL;
@@ -18,7 +19,7 @@ gboolean command_warm(const Caller *caller, Environment *environment, Reply *rep
   int headers = compile_warm(caller, environment, family, options->header_flags, error);
   if (!headers) return FALSE;
   const TensorFlow *tensorflow = environment_tensorflow(environment, NULL);
-  if (!options->header_flags->len && tensorflow->cuda_major && !options->cpu)
+  if (!options->header_flags->len && toolset_wants_gpu(caller, tensorflow))
     note_missing_cuda(caller, environment);
   g_string_printf(reply->text, "ready for TensorFlow %s with %s\n", tensorflow->version,
                   environment_compiler(environment, family, NULL)->path);

@@ -103,10 +103,8 @@ static char *list_places(const Build *build) {
     g_autoptr(Strings) own = streams_default_places(unit->skim);
     EACH (const char, place, own) strings_add_once(places, place);
   }
-  guint count = places->len;
-  g_ptr_array_set_size(places, (int)MIN(count, MAX_PLACES_SHOWN));
-  if (count > MAX_PLACES_SHOWN) strings_printf(places, "and %u more", count - MAX_PLACES_SHOWN);
-  return count ? strings_join(places, ", ") : NULL;
+  strings_abridge(places, MAX_PLACES_SHOWN);
+  return places->len ? strings_join(places, ", ") : NULL;
 }
 
 void fences_note(const Build *build, const Fences *fences, Strings *notes) {

@@ -94,8 +94,6 @@ Strings *miss_explain(const Build *build, gboolean remote) {
   EACH (const Variant, variant, variants) keep_shorter(&best, lookup_objections(build, variant));
   if (!variants->len) best = explain_other_key(build, remote);
   if (!best) best = strings_split("the cache holds no build of these sources", "");
-  guint count = best->len;
-  g_ptr_array_set_size(best, (int)MIN(count, MAX_CHANGES_SHOWN));
-  if (count > MAX_CHANGES_SHOWN) strings_printf(best, "and %u more", count - MAX_CHANGES_SHOWN);
+  strings_abridge(best, MAX_CHANGES_SHOWN);
   return best;
 }

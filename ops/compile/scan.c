@@ -36,8 +36,7 @@ static void add_folders(Strings *folders, const Caller *caller, const char *vari
 
 // The folders whose headers are the user's. TensorFlow's and CUDA's are detected instead.
 static Strings *own_includes(const Build *build, const SourceSpec *source) {
-  g_autoptr(Strings) named = strings_new();
-  strings_add_all(named, source->includes);
+  g_autoptr(Strings) named = strings_copy(source->includes);
   add_folders(named, build->caller, "CPATH");
   add_folders(named, build->caller, "CPLUS_INCLUDE_PATH");
   Strings *own = strings_new();

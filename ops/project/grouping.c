@@ -117,8 +117,7 @@ static gboolean are_partners(const Member *a, const Member *b) {
 }
 
 static void place_kernels(Grouping *grouping, const Member *member) {
-  g_autoptr(Strings) names = strings_new();
-  strings_add_all(names, member->outline->kernels);
+  g_autoptr(Strings) names = strings_copy(member->outline->kernels);
   strings_add_all(names, member->outline->guesses);
   gboolean placed = member->outline->has_ops;
   EACH (const char, op, names) {

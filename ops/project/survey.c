@@ -123,11 +123,9 @@ static gboolean find_header(const Survey *survey, Member *member, const char *na
 }
 
 static Skim *scan(const Survey *survey, const Member *member) {
-  g_autoptr(Strings) includes = strings_new();
-  strings_add_all(includes, survey->includes);
+  g_autoptr(Strings) includes = strings_copy(survey->includes);
   strings_add_all(includes, member->includes);
-  g_autoptr(Strings) implied = strings_new();
-  strings_add_all(implied, member->implied);
+  g_autoptr(Strings) implied = strings_copy(member->implied);
   for (int level = 0; level < MAX_ANCESTORS; level++)
     g_ptr_array_add(implied,
                     g_path_get_dirname(level ? implied->pdata[implied->len - 1] : member->path));

@@ -119,8 +119,8 @@ static void privatise_variables(View *view) {
     int keyword = decl->from;
     while (keyword < decl->to &&
            !tokens_in(syntax->tokens, keyword, "__device__ __constant__ __shared__")) {
-      keyword = keyword == decl->open ? decl->close
-                                      : keyword;  // struct S { __device__ S(); } __constant__ s;
+      // struct S { __device__ S(); } __constant__ s;
+      if (keyword == decl->open) keyword = decl->close;
       keyword++;
     }
     if (keyword < decl->to && !has_name_in(syntax, decl, externs))
@@ -213,12 +213,6 @@ static gboolean is_redeclared(const Tokens *tokens, int at) {
   return FALSE;
 }
 
-// decltype(warpSize) is the declared type, where that of an expression would be a reference.
-static gboolean is_declared_type(const Tokens *tokens, int at) {
-  return tokens_in(tokens, at - 2, "decltype __decltype") && tokens_is(tokens, at - 1, "(") &&
-         tokens_is(tokens, at + 1, ")");
-}
-
 static gboolean split_name(View *view, int at, GHashTable *templates, GError **error) {
   const Syntax *syntax = view->syntax;
   const Tokens *tokens = syntax->tokens;
@@ -236,7 +230,7 @@ static gboolean split_name(View *view, int at, GHashTable *templates, GError **e
   } else if (tokens_in(tokens, at, BUILT_IN_VARIABLES)) {
     const Decl *decl = syntax_decl_at(syntax, at);
     if (decl && (decl->spaces & SPEC_DEVICE) && !tokens_is(tokens, at - 1, "::") &&
-        !is_declared_type(tokens, at) && !is_redeclared(tokens, at)) {
+        !stub_is_decltype_operand(tokens, at, at) && !is_redeclared(tokens, at)) {
       view_prepend(view, at, "OPKILN_DEVICE_VALUE(");
       view_append(view, at, ")");
     }

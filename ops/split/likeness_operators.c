@@ -1,6 +1,7 @@
 // A template finds an operator that is declared after it only by argument-dependent lookup (ADL).
 // nvcc lets it find any, and NVRTC then takes a built-in operator without a word. A library's
 // templates come before all of the user's operators.
+#include "base/pattern.h"
 #include "ops/split/likeness.h"
 
 // CUDA's types in the global namespace. A vector converts to no type that has built-in operators.
@@ -23,8 +24,7 @@ static int skip_words(const Tokens *tokens, int at) {
 
 static gboolean is_cuda_vector(const Types *types, int at) {
   const char *name = syntax_text(types->syntax, at);
-  return !g_hash_table_contains(types->declared, name) &&
-         g_regex_match_simple(VECTOR_TYPES, name, 0, 0);
+  return !g_hash_table_contains(types->declared, name) && pattern_found(VECTOR_TYPES, name);
 }
 
 // The namespace of the type that starts at `at` in `decl`, or NULL where that is not sure.

@@ -141,11 +141,10 @@ static void add_directive(Program *program, const Piece *piece, const char *file
 
 // Runs of the lexer's tokens that are one token here, longest first.
 static const struct {
-  const char *parts[3], *whole;
+  const char *spelled, *whole;
 } kJoined[] = {
-    {{"<", "<", "="}, "<<="}, {{">", ">", "="}, ">>="}, {{"<", "<"}, "<<"},
-    {{"<", "="}, "<="},       {{">", "="}, ">="},       {{"<", "%"}, "{"},
-    {{"%", ">"}, "}"},        {{"<", ":"}, "["},        {{":", ">"}, "]"},
+    {"<<=", "<<="}, {">>=", ">>="}, {"<<", "<<"}, {"<=", "<="}, {">=", ">="},
+    {"<%", "{"},    {"%>", "}"},    {"<:", "["},  {":>", "]"},
 };
 
 // Makes `token` the one that starts at `at`, and returns how many of the lexer's it takes.
@@ -162,15 +161,9 @@ static int join_tokens(Program *program, const Tokens *raw, int at, Token *token
     return 3;
   }
   for (size_t row = 0; row < G_N_ELEMENTS(kJoined); row++) {
-    const char *const *parts = kJoined[row].parts;
-    int count = parts[2] ? 3 : 2;
-    int same = 0;
-    while (same < count && tokens_is(raw, at + same, parts[same]) &&
-           !(same && (tokens_at(raw, at + same)->flags & TOKEN_SPACED)))
-      same++;
-    if (same < count) continue;
+    if (!tokens_are_operator(raw, at, kJoined[row].spelled)) continue;
     token->text = kJoined[row].whole;
-    return count;
+    return (int)strlen(kJoined[row].spelled);
   }
   return 1;
 }

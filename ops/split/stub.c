@@ -124,6 +124,11 @@ void stub_variables(View *view, const Decl *decl) {
   }
 }
 
+gboolean stub_is_decltype_operand(const Tokens *tokens, int first, int last) {
+  return tokens_in(tokens, first - 2, "decltype __decltype") && tokens_is(tokens, first - 1, "(") &&
+         tokens_is(tokens, last + 1, ")");
+}
+
 gboolean stub_variable_use(View *view, int at, GError **error) {
   const Tokens *tokens = view->syntax->tokens;
   int close = tokens_partner(tokens, at + 1);
@@ -132,10 +137,7 @@ gboolean stub_variable_use(View *view, int at, GError **error) {
     return program_refuse(view->syntax->program, at,
                           "a use of a device variable template that opkiln cannot read", error);
   }
-  // decltype(v<T>) is the declared type, where that of an expression would be a reference.
-  if (tokens_in(tokens, start - 2, "decltype __decltype") && tokens_is(tokens, start - 1, "(") &&
-      tokens_is(tokens, close + 1, ")"))
-    return TRUE;
+  if (stub_is_decltype_operand(tokens, start, close)) return TRUE;
   view_prepend(view, start, "OPKILN_VARIABLE(");
   view_append(view, close, ")");
   return TRUE;

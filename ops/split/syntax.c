@@ -134,16 +134,6 @@ Syntax *syntax_parse(const Program *program, GError **error) {
   return g_steal_pointer(&syntax);
 }
 
-// Whether each character of `text` is a token, from `at` on and with no space between them.
-static gboolean spells_operator(const Tokens *tokens, int at, const char *text) {
-  for (int i = 0; text[i]; i++) {
-    const Token *token = tokens_at(tokens, at + i);
-    if (token->text[0] != text[i] || token->text[1] || (i && (token->flags & TOKEN_SPACED)))
-      return FALSE;
-  }
-  return TRUE;
-}
-
 // A copy with `<<`, `<=` and the like as single tokens, so that they are not taken for brackets.
 static Tokens *join_comparisons(const Tokens *code) {
   static const char *const kJoined[] = {"<<=", ">>=", "<<", "<=", ">="};  // longest first
@@ -152,7 +142,7 @@ static Tokens *join_comparisons(const Tokens *code) {
     Token token = *tokens_at(code, at);
     count = 1;
     for (size_t i = 0; i < G_N_ELEMENTS(kJoined) && count == 1; i++) {
-      if (!spells_operator(code, at, kJoined[i])) continue;
+      if (!tokens_are_operator(code, at, kJoined[i])) continue;
       token.text = kJoined[i];
       count = (int)strlen(kJoined[i]);
     }

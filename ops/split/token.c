@@ -107,3 +107,12 @@ char *tokens_spell(const Tokens *tokens, int from, int to) {
   }
   return g_string_free(text, FALSE);
 }
+
+gboolean tokens_are_operator(const Tokens *tokens, int at, const char *text) {
+  for (int i = 0; text[i]; i++) {
+    const Token *token = tokens_at(tokens, at + i);
+    if (token->text[0] != text[i] || token->text[1] || (i && (token->flags & TOKEN_SPACED)))
+      return FALSE;
+  }
+  return TRUE;
+}

@@ -69,3 +69,5 @@ int tokens_find(const Tokens *tokens, int from, int to, const char *words);
 gboolean tokens_is_launch(const Tokens *tokens, int index);
 // [from, to) as one line of text.
 char *tokens_spell(const Tokens *tokens, int from, int to);
+// Whether each character of `text` is a token, from `at` on and with no space between them.
+gboolean tokens_are_operator(const Tokens *tokens, int at, const char *text);
