@@ -1,4 +1,4 @@
-// The meaning of opkiln.ini; docs/projects.md is its reference.
+// The meaning of opkiln.ini; docs/opkiln-ini.md is its reference.
 #pragma once
 
 #include "ops/project/library.h"
