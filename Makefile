@@ -26,9 +26,10 @@ PIP := $(VENV)/bin/python -m pip --quiet
 TENSORFLOW := $(if $(shell nvidia-smi -L 2>/dev/null | grep '^GPU '),tensorflow[and-cuda],tensorflow)
 LOCAL_WHEEL = $$(echo build/wheel/opkiln-*.whl)
 
-# The cases and the probes are model-written inputs, and their spelling is part of what they test.
+# Cases, probes and projects are model-written inputs, and their spelling is part of what they test.
 SOURCES = $(shell find base cache client daemon ops tests -path tests/cases -prune -o \
-  -path tests/probes -prune -o -path 'tests/fuzz/*/*' -prune -o -type f \( $(1) \) -print | sort)
+  -path tests/probes -prune -o -path tests/projects -prune -o \
+  -path 'tests/fuzz/*/*' -prune -o -type f \( $(1) \) -print | sort)
 
 .PHONY: demo test lint bench matrix generate wheel clean
 .PHONY: compiled installed old-installed unit sanitized fuzz warm format tidy python-lint
