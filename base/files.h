@@ -3,8 +3,11 @@
 
 #include "base/fault.h"
 
-#define SOURCE_SUFFIXES ".cc .cpp .cxx .cu"
+#define SOURCE_SUFFIXES ".cc .cpp .cxx .cu .c"
 #define CUDA_SUFFIXES ".cu .cu.cc .cu.cpp"
+#define PROTO_SUFFIX ".proto"
+// What a library may list: its sources, and the files that sources are generated from.
+#define LISTED_SUFFIXES SOURCE_SUFFIXES " " PROTO_SUFFIX
 
 // A regular file's bytes with a NUL after them, or NULL. `size` and `error` may be NULL.
 char *files_read(const char *path, size_t *size, GError **error);

@@ -141,8 +141,8 @@ ActionResult *host_object(const Toolset *toolset, const char *file, const char *
 
 ActionResult *host_plain_object(const Toolset *toolset, const TranslationUnit *unit, guint peers,
                                 GError **error) {
-  g_autoptr(GPtrArray) files =
-      staging_render(unit->staging, STAGE_PLAIN, "host.cc", "#include <opkiln/bridges.h>\n");
+  const char *top = unit->skim->c ? "" : "#include <opkiln/bridges.h>\n";
+  g_autoptr(GPtrArray) files = staging_render(unit->staging, STAGE_PLAIN, "host.cc", top);
   g_auto(HostFlags) flags = host_flags_of(toolset, unit);
   HostCompile compile = {.files = files, .flags = &flags, .peers = peers};
   return find_object(toolset, unit->skim->file->name, &compile, error);

@@ -1,6 +1,7 @@
 #include "ops/compile/host_flags.h"
 
 #include "base/files.h"
+#include "ops/tensorflow/conventions.h"
 
 #define OPENMP_CALLS                                                                          \
   "omp_set_num_threads omp_set_dynamic omp_get_num_* omp_get_max_threads omp_get_thread_num " \
@@ -17,6 +18,21 @@
   "-ffp-contract=off -fno-strict-return -ferror-limit=5 -Wno-c++11-narrowing -Wno-register "       \
   "-Wno-dynamic-exception-spec -Wno-reserved-user-defined-literal -Wno-enum-constexpr-conversion " \
   "-Wno-return-type -Wno-missing-template-arg-list-after-template-kw"
+
+// The C++ driver compiles C too, so one identity covers both. Compilers before gcc 10 and clang 11
+// merged a variable that several files define, and those before gcc 14 and clang 16 only warned of
+// the rest.
+#define C_FLAGS "-x c -std=gnu11 -fcommon"
+#define CLANG_C_FLAGS                                                         \
+  "-Wno-implicit-function-declaration -Wno-implicit-int -Wno-int-conversion " \
+  "-Wno-incompatible-function-pointer-types"
+
+static Strings *c_flags(const Toolset *toolset) {
+  Strings *flags = strings_split(C_FLAGS " " COMMON_FLAGS, " ");
+  strings_add_words(flags, toolset_is_clang(toolset) ? CLANG_FLAGS " " CLANG_C_FLAGS : GCC_FLAGS);
+  if (toolset->gpu) strings_add(flags, "-D" TENSORFLOW_GPU_MACRO "=1");  // shared headers test it
+  return flags;
+}
 
 static Strings *common_flags(const Toolset *toolset) {
   Strings *flags = strings_new();
@@ -46,9 +62,9 @@ gboolean host_flags_need_openmp(const TranslationUnit *unit) {
 }
 
 HostFlags host_flags_of(const Toolset *toolset, const TranslationUnit *unit) {
-  Strings *flags = common_flags(toolset);
-  gboolean prefix =
-      tensorflow_add_source_flags(unit->skim, unit->defines, toolset->cuda != NULL, flags);
+  Strings *flags = unit->skim->c ? c_flags(toolset) : common_flags(toolset);
+  gboolean prefix = !unit->skim->c && tensorflow_add_source_flags(unit->skim, unit->defines,
+                                                                  toolset->cuda != NULL, flags);
   strings_add_all(flags, unit->source->host_flags);
   if (host_flags_need_openmp(unit)) strings_add_once(flags, "-fopenmp");
   return (HostFlags){.flags = flags, .prefix = prefix};

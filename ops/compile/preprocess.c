@@ -244,7 +244,8 @@ static void *run_quick_pass(void *item, void *passes, GError **error) {
 static GPtrArray *run_all(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
                           StageMode mode, GError **error) {
   Passes passes = passes_new(toolset, unit, archs);
-  g_autoptr(GPtrArray) files = staging_render(unit->staging, mode, SOURCE, BRIDGE_MACROS);
+  g_autoptr(GPtrArray) files =
+      staging_render(unit->staging, mode, SOURCE, unit->skim->c ? "" : BRIDGE_MACROS);
   passes.files = files;
   g_autoptr(GPtrArray) items = g_ptr_array_new();
   g_ptr_array_add(items, (void *)kHost);

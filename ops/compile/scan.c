@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "ops/compile/summary.h"
+#include "ops/source/language.h"
 #include "ops/tensorflow/flags.h"
 #include "ops/tensorflow/framework.h"
 #include "ops/tensorflow/ops.h"
@@ -39,6 +40,7 @@ static Strings *own_includes(const Build *build, const SourceSpec *source) {
   g_autoptr(Strings) named = strings_copy(source->includes);
   add_folders(named, build->caller, "CPATH");
   add_folders(named, build->caller, "CPLUS_INCLUDE_PATH");
+  if (words_end(".c", source->path)) add_folders(named, build->caller, "C_INCLUDE_PATH");
   Strings *own = strings_new();
   EACH (const char, folder, named) {
     if (!words_have(SYSTEM_INCLUDES, folder) && !files_exist(folder, "cuda_runtime_api.h") &&
@@ -89,7 +91,8 @@ static gboolean check_defines(const Strings *defines, GError **error) {
 
 // Which file each #include leads to: the same files could be reached in another arrangement.
 static char *arrangement_digest(const Build *build, const TranslationUnit *unit) {
-  g_autoptr(GString) top = g_string_new(unit->skim->cuda ? "cuda" : "c++");
+  g_autoptr(GString) top = g_string_new(unit->skim->c ? "c" : "c++");
+  if (unit->skim->cuda) g_string_assign(top, "cuda");
   g_autoptr(Strings) folders =
       staging_has_questions(unit->staging) ? own_includes(build, unit->source) : NULL;
   EACH (const char, folder, folders) {
@@ -115,9 +118,14 @@ static TranslationUnit *scan_unit(const Build *build, const SourceSpec *source,
       .defines = unit->defines,
       .framework = tensorflow_framework(tensorflow->include, tensorflow->features, build->gpu),
       .cuda = source->cuda,
+      .cxx = source->cxx,
       .forced = source->forced};
   unit->skim = skim_scan(build->snapshot, source->path, &options, error);
   if (!unit->skim) return NULL;
+  if (unit->skim->c) {
+    language_drop_bridges(&options.framework);
+    g_ptr_array_set_size(unit->skim->bridges, 0);
+  }
   unit->staging = staging_new(build->snapshot, unit->skim, &options, error);
   if (!unit->staging) return NULL;
   unit->arrangement = arrangement_digest(build, unit);

@@ -7,6 +7,7 @@
 typedef struct {
   char *path;
   gboolean cuda;          // CUDA whatever its name, as with `-x cu`
+  gboolean cxx;           // C++ though its name ends in .c, as with `g++ x.c` or `-x c++`
   Strings *includes;      // -I folders
   Strings *forced;        // headers read ahead of the file, as with -include
   Strings *defines;       // NAME or NAME=value

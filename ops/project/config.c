@@ -62,12 +62,13 @@ static gboolean read_files(const Config *config, const IniEntry *entry, const ch
   g_autoptr(Strings) paths = match_paths(config, item);
   gboolean found = FALSE;
   EACH (const char, path, paths) {
-    gboolean wanted =
-        words_end(SOURCE_SUFFIXES, path) || (naming_is_linkable(path) && !words_end("*", item));
+    // A pattern that ends in * takes C++ and CUDA alone.
+    gboolean by_suffix = naming_is_linkable(path) || words_end(".c " PROTO_SUFFIX, path);
+    gboolean wanted = by_suffix ? !words_end("*", item) : words_end(SOURCE_SUFFIXES, path);
     if (wanted) strings_add_once(out, path);
     found |= wanted || words_end(HEADER_SUFFIXES, path);
   }
-  return found || fail_missing(config, entry, item, "source file (" SOURCE_SUFFIXES ")");
+  return found || fail_missing(config, entry, item, "source file (" LISTED_SUFFIXES ")");
 }
 
 static gboolean read_folders(const Config *config, const IniEntry *entry, const char *item,
@@ -175,7 +176,7 @@ static gboolean read_library(const Config *config, const IniEntry *section,
   LibrarySpec *spec = library->spec;
   EACH (const char, path, settings.sources) {
     if (strings_has(settings.exclude, path)) continue;
-    if (!words_end(SOURCE_SUFFIXES, path)) {
+    if (!words_end(LISTED_SUFFIXES, path)) {
       strings_add(spec->link_files, path);
       continue;
     }

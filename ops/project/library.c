@@ -68,6 +68,7 @@ static void merge_spec(LibrarySpec *into, const LibrarySpec *from) {
     if (spec_has_source(into, source->path)) continue;
     SourceSpec *copy = spec_add_source(into, source->path);
     copy->cuda = source->cuda;
+    copy->cxx = source->cxx;
     strings_add_all(copy->includes, source->includes);
     strings_add_all(copy->forced, source->forced);
     strings_add_all(copy->defines, source->defines);

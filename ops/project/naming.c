@@ -75,14 +75,16 @@ char *naming_core(const char *path) {
 
 char *naming_library(const Strings *sources) {
   char *best = NULL;
-  gboolean best_is_cuda = TRUE;
+  int best_rank = 0;
   EACH (const char, path, sources) {
     g_autofree char *stem = path_stem(path);
-    gboolean cuda = words_end(CUDA_SUFFIXES, path);
-    if (!*stem || (best && (cuda != best_is_cuda ? cuda : strlen(stem) >= strlen(best)))) continue;
+    // C++ names a library before CUDA does, and CUDA before a helper.
+    int rank = words_end(".c " PROTO_SUFFIX, path) ? 2 : words_end(CUDA_SUFFIXES, path);
+    if (!*stem || (best && (rank != best_rank ? rank > best_rank : strlen(stem) >= strlen(best))))
+      continue;
     g_free(best);
     best = g_steal_pointer(&stem);
-    best_is_cuda = cuda;
+    best_rank = rank;
   }
   return best ? best : g_strdup("ops");
 }

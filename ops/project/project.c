@@ -37,14 +37,13 @@ static LibrarySpec *spec_of_files(Strings *files, GError **error) {
   g_autoptr(Strings) sources = strings_new();
   g_autoptr(LibrarySpec) spec = spec_named(NULL);
   EACH (const char, path, files) {
-    if (words_end(SOURCE_SUFFIXES, path)) {
+    if (words_end(LISTED_SUFFIXES, path)) {
       strings_add(sources, path);
       spec_add_source(spec, path);
     } else if (naming_is_linkable(path)) {
       strings_add(spec->link_files, path);
     } else if (!words_end(HEADER_SUFFIXES, path)) {
-      fault_set(error, FAULT_SOURCE,
-                "Name C++ or CUDA sources (" SOURCE_SUFFIXES "), objects, or a folder.",
+      fault_set(error, FAULT_SOURCE, "Name sources (" LISTED_SUFFIXES "), objects, or a folder.",
                 "%s is not a kind of file that opkiln builds", path);
       return NULL;
     }

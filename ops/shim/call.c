@@ -134,6 +134,7 @@ typedef struct {
   // Words for the host compiler and for the linker. A flag and its value may come apart, as in
   // `-Xlinker -rpath -Xlinker DIR`, so they are read together at the end.
   Strings *for_host, *for_linker;
+  gboolean cxx_driver;  // whether it takes a .c file for C++, as g++ does
 } Parser;
 
 // Whether `word` is this flag. A value that is attached to it is handed out.
@@ -238,6 +239,9 @@ static void take_file(Parser *parser, const char *word) {
                     (!linkable && (cuda || words_have("c++", parser->language)));
   strings_add_once(source ? call->sources : call->inputs, word);
   if (source && cuda) strings_add_once(call->cuda_sources, word);
+  gboolean by_name = !parser->language || words_have("none", parser->language);
+  if (source && (by_name ? parser->cxx_driver : words_have("c++", parser->language)))
+    strings_add_once(call->cxx_sources, word);
 }
 
 static void parse_words(Parser *parser, const Strings *words, guint from, int tool) {
@@ -272,11 +276,12 @@ static void parse_words(Parser *parser, const Strings *words, guint from, int to
   }
 }
 
-#define CALL_LISTS(call)                                                                          \
-  {                                                                                               \
-    &(call)->sources, &(call)->cuda_sources, &(call)->inputs, &(call)->includes, &(call)->forced, \
-        &(call)->defines, &(call)->libraries, &(call)->library_dirs, &(call)->host_flags,         \
-        &(call)->device_flags, &(call)->stale, &(call)->unknown, &(call)->unsupported             \
+#define CALL_LISTS(call)                                                                   \
+  {                                                                                        \
+    &(call)->sources, &(call)->cuda_sources, &(call)->cxx_sources, &(call)->inputs,        \
+        &(call)->includes, &(call)->forced, &(call)->defines, &(call)->libraries,          \
+        &(call)->library_dirs, &(call)->host_flags, &(call)->device_flags, &(call)->stale, \
+        &(call)->unknown, &(call)->unsupported                                             \
   }
 
 CompilerCall *call_parse(const Strings *arguments) {
@@ -287,6 +292,7 @@ CompilerCall *call_parse(const Strings *arguments) {
   g_autoptr(Strings) for_host = strings_new();
   g_autoptr(Strings) for_linker = strings_new();
   Parser parser = {.call = call, .for_host = for_host, .for_linker = for_linker};
+  parser.cxx_driver = arguments->len && strstr(path_name(arguments->pdata[0]), "++");
   parse_words(&parser, arguments, 1, call->nvcc ? NVCC : GCC);
   // nvcc's -x holds for every file, wherever it stands.
   if (call->nvcc && words_have("cu", parser.language))

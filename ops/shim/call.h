@@ -22,6 +22,7 @@ typedef struct {
   char *output;
   Strings *sources;
   Strings *cuda_sources;  // those of them that `-x cu` applies to
+  Strings *cxx_sources;   // those that are C++ whatever their names, by `-x c++` or a C++ driver
   Strings *inputs;        // all other files
   Strings *includes, *forced, *defines, *libraries, *library_dirs;
   Strings *host_flags, *device_flags;  // as in Source

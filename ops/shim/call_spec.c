@@ -33,6 +33,7 @@ SourceSpec *call_spec_add_source(LibrarySpec *spec, const CompilerCall *call, co
   g_autofree char *path = path_absolute(cwd, name);
   SourceSpec *source = spec_add_source(spec, path);
   source->cuda = strings_has(call->cuda_sources, name);
+  source->cxx = words_end(".c", name) && strings_has(call->cxx_sources, name);
   add_folders(source->includes, call->includes, cwd, "-I", corrected);
   EACH (const char, header, call->forced) {
     g_autofree char *here = path_absolute(cwd, header);
@@ -80,6 +81,7 @@ Skim *call_spec_scan(Snapshot *snapshot, const SourceSpec *source, GError **erro
                          .defines = source->defines,
                          .framework = tensorflow_framework(NULL, NULL, TRUE),
                          .cuda = source->cuda,
+                         .cxx = source->cxx,
                          .forced = source->forced};
   return skim_scan(snapshot, source->path, &options, error);
 }

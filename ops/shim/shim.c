@@ -189,9 +189,8 @@ static gboolean build(const Shim *shim, GError **error) {
   const Caller *caller = shim->caller;
   LibrarySpec *spec = shim->spec;
   EACH (const char, path, spec->link_files) {
-    if (files_exist(path, NULL) && !words_end(".c", path)) continue;
-    return fault_set(error, FAULT_SOURCE,
-                     "Check the script's earlier steps; compile C files with gcc -c.",
+    if (files_exist(path, NULL)) continue;
+    return fault_set(error, FAULT_SOURCE, "Check the script's earlier steps.",
                      "%s is not an object or a library that exists", path);
   }
   g_ptr_array_sort(spec->sources, by_path);

@@ -1,6 +1,7 @@
 ops_sources += files(
   'condition.c',
   'headers.c',
+  'language.c',
   'macros.c',
   'skim.c',
   'snapshot.c',

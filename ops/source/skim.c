@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "ops/source/condition.h"
 #include "ops/source/headers.h"
+#include "ops/source/language.h"
 #include "ops/split/lexer.h"
 
 #define NEVER_DEFINED                                                                             \
@@ -356,13 +357,14 @@ static gboolean scan_file(Scanner *scanner, const SourceFile *file, GError **err
 }
 
 // What is known before the file's first line.
-static Macros *initial_macros(GStringChunk *pool, const SkimOptions *options, gboolean cuda) {
+static Macros *initial_macros(GStringChunk *pool, const SkimOptions *options, gboolean cuda,
+                              gboolean c) {
   const Framework *framework = &options->framework;
   Macros *macros = macros_new(pool, framework->device_macros);
   g_autoptr(Strings) never = strings_split(NEVER_DEFINED, " ");
   strings_add_words(never, framework->undefined_macros);
   EACH (const char, name, never) macros_assume(macros, name, FALSE);
-  macros_assume(macros, "__cplusplus", TRUE);
+  macros_assume(macros, "__cplusplus", !c);
   macros_assume(macros, "__CUDACC__", cuda);
   macros_assume(macros, "__NVCC__", cuda);
   if (!cuda) macros_assume(macros, "__CUDA_ARCH__", FALSE);
@@ -373,10 +375,11 @@ static Macros *initial_macros(GStringChunk *pool, const SkimOptions *options, gb
 }
 
 static Skim *scan_as(Snapshot *snapshot, const SourceFile *file, const SkimOptions *options,
-                     gboolean cuda, GError **error) {
+                     gboolean cuda, gboolean c, GError **error) {
   g_autoptr(Skim) skim = g_new0(Skim, 1);
   *skim = (Skim){.file = file,
                  .cuda = cuda,
+                 .c = c,
                  .tokens = tokens_new(),
                  .pool = g_string_chunk_new(1 << 12),
                  .headers = strings_new(),
@@ -384,7 +387,7 @@ static Skim *scan_as(Snapshot *snapshot, const SourceFile *file, const SkimOptio
                  .leading = strings_new(),
                  .leading_unsure = strings_new(),
                  .bridges = strings_new()};
-  skim->macros = initial_macros(skim->pool, options, cuda);
+  skim->macros = initial_macros(skim->pool, options, cuda, c);
 
   g_autoptr(GHashTable) once = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
   g_autoptr(GPtrArray) stack = g_ptr_array_new();
@@ -412,9 +415,12 @@ Skim *skim_scan(Snapshot *snapshot, const char *path, const SkimOptions *options
   const SourceFile *file = snapshot_read(snapshot, path, NULL, error);
   if (!file) return NULL;
   gboolean cuda = options->cuda || words_end(CUDA_SUFFIXES, path);
-  g_autoptr(Skim) skim = scan_as(snapshot, file, options, cuda, error);
-  if (!skim || cuda || !looks_like_cuda(skim)) return g_steal_pointer(&skim);
-  return scan_as(snapshot, file, options, TRUE, error);
+  gboolean c = !cuda && !options->cxx && words_end(".c", path);
+  g_autoptr(Skim) skim = scan_as(snapshot, file, options, cuda, c, error);
+  if (!skim || cuda) return g_steal_pointer(&skim);
+  if (looks_like_cuda(skim)) return scan_as(snapshot, file, options, TRUE, FALSE, error);
+  if (!c || !language_needs_cxx(skim, &options->framework)) return g_steal_pointer(&skim);
+  return scan_as(snapshot, file, options, FALSE, FALSE, error);
 }
 
 void skim_free(Skim *skim) {

@@ -14,12 +14,14 @@ typedef struct {
   const Strings *defines;   // "NAME" or "NAME=value", as after -D
   Framework framework;      // what the file is written for
   gboolean cuda;            // whether the file is CUDA, whatever it is called
+  gboolean cxx;             // whether the file is C++, though its name ends in .c
   const Strings *forced;    // headers read ahead of the file; may be NULL
 } SkimOptions;
 
 struct Skim {
   const SourceFile *file;   // the source; the snapshot owns it
   gboolean cuda;            // whether it is CUDA, by the options, its name or its text
+  gboolean c;               // whether it is C: so named, and not C++ by the options or its text
   gboolean uses_framework;  // whether one of `headers` is the framework's
   Tokens *tokens;           // its text, with the directives that are left to the compiler
   Macros *macros;           // as they stand at the end of the file
