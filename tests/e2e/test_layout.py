@@ -16,6 +16,7 @@ LAYERS = [
     ["ops/commands"],
     ["ops/shim"],
     ["ops/project"],
+    ["ops/targets"],
     ["ops/compile"],
     ["ops/diagnose"],
     ["ops/tensorflow"],
