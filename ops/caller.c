@@ -4,6 +4,7 @@
 
 #include "base/bounds.h"
 #include "base/files.h"
+#include "base/shim_paths.h"
 
 const char *caller_variable(const Caller *caller, const char *name) {
   const char *value = g_environ_getenv(caller->env, name);
@@ -19,14 +20,15 @@ static Strings *search_path(const Caller *caller) {
   g_autoptr(Strings) all = strings_split(path ? path : "/usr/local/bin:/usr/bin:/bin", ":");
   Strings *folders = strings_new();
   EACH (const char, folder, all) {
-    if (g_strcmp0(folder, caller_variable(caller, "OPKILN_STAND_INS")) == 0) continue;
+    if (g_strcmp0(folder, caller_variable(caller, SHIMS_VARIABLE)) == 0) continue;
     g_ptr_array_add(folders, path_absolute(caller->cwd, folder));
   }
   return folders;
 }
 
 char *caller_program(const Caller *caller, const char *name) {
-  const char *shims = caller_variable(caller, "OPKILN_STAND_INS");
+  const char *shims = caller_variable(caller, SHIMS_VARIABLE);
+  if (shim_paths_real(name)) name = shim_paths_real(name);
   if (shims && path_within(shims, name)) name = path_name(name);
   g_autoptr(Strings) folders = strchr(name, '/') ? strings_new() : search_path(caller);
   if (strchr(name, '/')) strings_add(folders, caller->cwd);

@@ -15,5 +15,6 @@ SCHEMA_DEFINE(Options, FIELD_TEXT(Options, command), FIELD_TEXT(Options, scope),
               FIELD_FLAG(Options, print_commands), FIELD_FLAG(Options, verbose),
               FIELD_TEXT(Options, cxx), FIELD_TEXT(Options, device_compiler),
               FIELD_TEXT(Options, output), FIELD_TEXT(Options, only),
-              FIELD_STRINGS(Options, arguments), FIELD_TEXT(Options, input),
-              FIELD_TEXT(Options, family), FIELD_STRINGS(Options, header_flags));
+              FIELD_STRINGS(Options, arguments), FIELD_TEXT(Options, receipt),
+              FIELD_TEXT(Options, records), FIELD_TEXT(Options, input), FIELD_TEXT(Options, family),
+              FIELD_STRINGS(Options, header_flags));

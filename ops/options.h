@@ -40,6 +40,8 @@ typedef struct {
   char *output;             // -o
   char *only;               // --only
   Strings *arguments;       // the compiler call that a shim got
+  char *receipt;            // handed back by a shim once the real compiler has made the object
+  char *records;            // for `init`: the folder of the libraries that its command linked
   char *input;              // the text for `explain -`
   char *family;             // in the daemon's own `warm`: the compiler to precompile with
   Strings *header_flags;    // and the header's flags

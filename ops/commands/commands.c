@@ -1,5 +1,6 @@
 #include "ops/commands/commands.h"
 
+#include "base/shim_paths.h"
 #include "ops/commands/handlers.h"
 
 static const struct {
@@ -8,7 +9,7 @@ static const struct {
 } kCommands[] = {
     {"build", command_build},     {"warm", command_warm},     {"why", command_why},
     {"init", command_init},       {"locate", command_locate}, {"compiler", command_compiler},
-    {"explain", command_explain}, {"doctor", command_doctor},
+    {"explain", command_explain}, {"doctor", command_doctor}, {"toolkit", command_toolkit},
 };
 
 static Handler *find_command(const char *name) {
@@ -30,12 +31,12 @@ json_t *commands_run(Services *services, Storage *storage, const json_t *request
   g_autoptr(Options) options = schema_read(&kOptions, request);
   g_autoptr(Strings) env = strings_copy(options->env);
   g_ptr_array_add(env, NULL);
+  g_auto(GStrv) without_shims = shim_paths_restore((char **)env->pdata);
   Caller caller = {.services = services,
                    .storage = storage,
-
                    .options = options,
                    .cwd = options->cwd,
-                   .env = (char **)env->pdata};
+                   .env = without_shims};
   Handler *handler = find_command(options->command);
   g_assert(handler);
   g_autoptr(Environment) environment = environment_new(&caller);

@@ -7,6 +7,7 @@ ops_sources += files(
   'init.c',
   'locate.c',
   'report.c',
+  'toolkit.c',
   'trial.c',
   'warm.c',
   'why.c',

@@ -27,6 +27,9 @@ GPtrArray *compile_libraries(const Caller *caller, Environment *environment, con
 // Likewise for one.
 BuiltLibrary *compile_library(const Caller *caller, Environment *environment,
                               const LibrarySpec *spec, GError **error);
+// Compiles a library's sources and links nothing. The objects stay in the cache.
+gboolean compile_objects(const Caller *caller, Environment *environment, const LibrarySpec *spec,
+                         GError **error);
 // Why the library is not in the local cache, a line each; empty where it is.
 Strings *compile_explain_miss(const Caller *caller, Environment *environment,
                               const LibrarySpec *spec, GError **error);

@@ -17,6 +17,7 @@ ops_sources += files(
   'miss.c',
   'nvcc.c',
   'nvrtc_log.c',
+  'objects.c',
   'parallel.c',
   'preprocess.c',
   'scan.c',

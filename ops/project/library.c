@@ -64,8 +64,10 @@ static void add_each_once(Strings *list, const Strings *more) {
 }
 
 static void merge_spec(LibrarySpec *into, const LibrarySpec *from) {
+  g_autoptr(Strings) present = strings_new();
+  EACH (const SourceSpec, source, into->sources) strings_add(present, source->path);
   EACH (const SourceSpec, source, from->sources) {
-    if (spec_has_source(into, source->path)) continue;
+    if (strings_has(present, source->path)) continue;
     SourceSpec *copy = spec_add_source(into, source->path);
     copy->cuda = source->cuda;
     copy->cxx = source->cxx;

@@ -1,0 +1,26 @@
+// Compiling without linking, for a compiler shim's -c.
+#include "ops/compile/compile.h"
+#include "ops/compile/library.h"
+#include "ops/compile/scan.h"
+
+static gboolean compile_with(const Build *build, CompilerFamily family, GError **error) {
+  g_autoptr(Toolset) toolset = library_toolset(build, family, error);
+  if (!toolset || !units_find_headers(build, toolset, error)) return FALSE;
+  g_autoptr(GPtrArray) units = units_compile(build, toolset, error);
+  return units != NULL;
+}
+
+gboolean compile_objects(const Caller *caller, Environment *environment, const LibrarySpec *spec,
+                         GError **error) {
+  g_autoptr(Build) build = build_new(caller, environment, spec, error);
+  if (!build || !scan_sources(build, error)) return FALSE;
+  g_autoptr(GError) failure = NULL;
+  if (compile_with(build, FAMILY_ANY, &failure)) return TRUE;
+  if (fallback_of(failure) == FALLBACK_GCC && environment_compiler(environment, FAMILY_GCC, NULL)) {
+    g_clear_error(&failure);
+    if (compile_with(build, FAMILY_GCC, &failure)) return TRUE;
+  }
+  fallback_give_up(&failure);
+  g_propagate_error(error, g_steal_pointer(&failure));
+  return FALSE;
+}
