@@ -5,19 +5,24 @@
 #include "base/files.h"
 #include "ops/elf/elf_file.h"
 #include "ops/toolchain/archs.h"
+#include "ops/toolchain/nvcc_advice.h"
 
 // The runtime's functions whose arguments differ between major versions under one name.
 #define CHANGED_FUNCTIONS                                                                       \
   "cudaMemAdvise* cudaMemPrefetchAsync* cudaGraph* cudaStreamGetCaptureInfo* cudaChooseDevice " \
-  "cudaMemcpyBatchAsync cudaMemcpy3DBatchAsync cudaSignalExternalSemaphoresAsync* "             \
+  "cudaMemcpyBatchAsync* cudaMemcpy3DBatchAsync* cudaStreamUpdateCaptureDependencies* "         \
+  "cudaSignalExternalSemaphoresAsync* "                                                         \
   "cudaWaitExternalSemaphoresAsync*"
+#define CCCL_HEADERS "cub/* thrust/* cuda/* third_party/cub/* tensorflow/core/kernels/*"
+#define RUNTIME_HEADER "cuda_runtime_api.h"
 
 typedef struct {
   const DeviceCompiler *nvcc;
   char *host;                // a host compiler that this nvcc accepts
   const Compiler *compiler;  // the detected one, whose include folders and identity stand for it
   Strings *flags;
-  GPtrArray *files;  // StagedFile
+  GPtrArray *files;    // StagedFile
+  gboolean uses_cccl;  // whether the file may read Thrust, CUB or libcu++
 } NvccCompile;
 
 static void compile_clear(NvccCompile *compile) {
@@ -83,6 +88,7 @@ static gboolean prepare(const Toolset *toolset, const TranslationUnit *unit, con
   g_assert(toolset->cuda);
   compile->nvcc = environment_device_compiler(toolset->environment, DEVICE_NVCC, error);
   if (!compile->nvcc) return FALSE;
+  compile->uses_cccl = skim_includes(unit->skim, CCCL_HEADERS);
   compile->flags = strings_new();
   Strings *flags = compile->flags;
   if (!choose_host(toolset, compile)) strings_add(flags, "--allow-unsupported-compiler");
@@ -100,25 +106,51 @@ static gboolean prepare(const Toolset *toolset, const TranslationUnit *unit, con
   if (host_flags_need_openmp(unit)) strings_add(flags, "-Xcompiler=-fopenmp");
   g_autofree char *borrowed =
       is_foreign(toolset, compile->nvcc) ? borrow_device_properties(toolset) : g_strdup("");
-  g_autofree char *top = g_strconcat("#include <cstdint>\n#include <limits>\n", borrowed,
-                                     tensorflow_nvcc_prelude(toolset->tensorflow, unit->skim),
-                                     "#include <opkiln/bridges.h>\n", NULL);
+  g_autofree char *top =
+      g_strconcat("#include <assert.h>\n#include <cstdint>\n#include <limits>\n", borrowed,
+                  tensorflow_nvcc_prelude(toolset->tensorflow, unit->skim),
+                  "#include <opkiln/bridges.h>\n", NULL);
   compile->files = staging_render(unit->staging, STAGE_PLAIN, "whole.cu", top);
   return TRUE;
 }
 
-static Strings *command(const Toolset *toolset, const NvccCompile *compile, Strings *search) {
+// Whether a folder has Thrust, CUB or libcu++, and not the runtime's headers.
+static gboolean is_cccl_alone(const char *folder) {
+  return !files_exist(folder, RUNTIME_HEADER) &&
+         (files_exist(folder, "cub") || files_exist(folder, "thrust") ||
+          files_exist(folder, "cuda/std"));
+}
+
+// An nvcc of another major version than TensorFlow's reads its own headers of the runtime, which
+// its generated code needs, though the calls go to TensorFlow's runtime. The libraries that get
+// linked, such as cuBLAS, are of TensorFlow's version, and so are their headers where they come
+// apart from the runtime's. CCCL comes whole from one side.
+static void add_foreign_folders(const Toolset *toolset, const NvccCompile *compile,
+                                gboolean tensorflows_cccl, Strings *search) {
+  EACH (const char, folder, toolset->cuda->includes) {
+    if (files_exist(folder, RUNTIME_HEADER) || files_exist(folder, "crt")) continue;
+    if (tensorflows_cccl || !is_cccl_alone(folder)) strings_add_once(search, folder);
+  }
+  EACH (const char, folder, compile->nvcc->includes) strings_add_once(search, folder);
+}
+
+static Strings *command(const Toolset *toolset, const NvccCompile *compile,
+                        gboolean tensorflows_cccl, Strings *search) {
   Strings *argv = strings_new();
   strings_push(argv, compile->nvcc->path, "-ccbin", compile->host, NULL);
   strings_add_all(argv, compile->flags);
-  const Strings *own = compile->nvcc->includes;
+  gboolean foreign = is_foreign(toolset, compile->nvcc);
   const Strings *tensorflow = toolset->tensorflow->includes;
   const Strings *cuda = toolset->cuda->includes;
   const Strings *system = compile->compiler->includes;
-  strings_add_all(search, own);
+  if (foreign)
+    add_foreign_folders(toolset, compile, tensorflows_cccl, search);
+  else
+    strings_add_all(search, compile->nvcc->includes);
   strings_push(search, toolset->prefix_headers, toolset->host_headers, NULL);
   strings_add_all(search, tensorflow);
-  if (!is_foreign(toolset, compile->nvcc)) strings_add_all(search, cuda);
+  EACH (const char, folder, cuda)
+    if (!foreign || !is_cccl_alone(folder)) strings_add_once(search, folder);
   EACH (const char, folder, search) {
     strings_push(argv, "-isystem", folder, NULL);
     if (!strpbrk(folder, "=, '\""))
@@ -130,30 +162,88 @@ static Strings *command(const Toolset *toolset, const NvccCompile *compile, Stri
   return argv;
 }
 
+static gboolean runtime_declares(const Strings *includes, const char *function) {
+  g_autofree char *declarator = g_strconcat(" ", function, "(", NULL);
+  EACH (const char, folder, includes)
+    if (files_mention(folder, RUNTIME_HEADER, declarator)) return TRUE;
+  return FALSE;
+}
+
+// Why TensorFlow's runtime cannot serve a call that another major version's nvcc compiled; or NULL.
+static const char *objection_to_call(const Toolset *toolset, const DeviceCompiler *nvcc,
+                                     const char *symbol) {
+  if (words_have(CHANGED_FUNCTIONS, symbol)) return "has other arguments in";
+  if (!gpus_is_runtime_symbol(symbol) || g_str_has_prefix(symbol, "cudaGetDeviceProperties"))
+    return NULL;
+  if (runtime_declares(nvcc->includes, symbol) &&
+      !runtime_declares(toolset->cuda->includes, symbol))
+    return "is missing from";
+  return NULL;
+}
+
 static gboolean check_runtime_calls(const Action *action, const NvccCompile *compile,
                                     GError **error) {
+  const Toolset *toolset = action->toolset;
+  if (!is_foreign(toolset, compile->nvcc)) return TRUE;
   g_autofree char *path = g_build_filename(action->folder, "whole.o", NULL);
   g_autoptr(ElfFile) object = elf_file_open(path, error);
   g_autoptr(Strings) undefined = object ? elf_file_undefined(object) : NULL;
-  int major = action->toolset->tensorflow->cuda_major;
+  int major = toolset->tensorflow->cuda_major;
   EACH (const char, symbol, undefined) {
-    if (!is_foreign(action->toolset, compile->nvcc) || !words_have(CHANGED_FUNCTIONS, symbol))
-      continue;
-    g_autofree char *fix = g_strdup_printf(
-        "conda install -c conda-forge cuda-nvcc=%d, or set CUDA_HOME to such a toolkit", major);
+    const char *objection = objection_to_call(toolset, compile->nvcc, symbol);
+    if (!objection) continue;
+    const Python *python = environment_python(toolset->environment, NULL);
+    g_autofree char *fix = major == 12
+                               ? nvcc_advice_conda(python->prefix, major)
+                               : g_strdup_printf("Set CUDA_HOME to a CUDA %d toolkit.", major);
     return fault_set(error, FAULT_NO_NVCC, fix,
-                     "%s calls %s, which differs between nvcc's CUDA %d and TensorFlow's CUDA %d",
-                     action->file, symbol, compile->nvcc->major, major);
+                     "%s calls %s, which %s TensorFlow's CUDA %d; this nvcc is CUDA %d's",
+                     action->file, symbol, objection, major, compile->nvcc->major);
   }
   return object != NULL;
+}
+
+static gboolean may_try_tensorflows_cccl(const Toolset *toolset, const NvccCompile *compile) {
+  if (!compile->uses_cccl || !is_foreign(toolset, compile->nvcc)) return FALSE;
+  EACH (const char, folder, toolset->cuda->includes)
+    if (is_cccl_alone(folder)) return TRUE;
+  return FALSE;
+}
+
+// nvcc's own CCCL comes first, as NVIDIA tests only that pair. But CCCL 3, of CUDA 13, dropped much
+// that ops and TensorFlow's gpu_prim.h use, such as cub::Sum. Where both fail, the error to report
+// is the second, unless that one lies in a header that does not suit this nvcc.
+static gboolean run_nvcc(const Action *action, const NvccCompile *compile, Strings *search,
+                         GError **error) {
+  const Toolset *toolset = action->toolset;
+  g_autoptr(Strings) argv = command(toolset, compile, FALSE, search);
+  g_autoptr(GError) first = NULL;
+  if (action_run(action, argv, NULL, &first)) return TRUE;
+  const Diagnosis *diagnosis = fallback_diagnosis(first);
+  if (diagnosis && diagnosis->site != SITE_NONE && may_try_tensorflows_cccl(toolset, compile)) {
+    services_note(toolset->caller->services,
+                  "%s does not compile with the Thrust and CUB of CUDA %d; trying those of CUDA %d",
+                  action->file, compile->nvcc->major, toolset->tensorflow->cuda_major);
+    g_ptr_array_set_size(search, 0);
+    g_autoptr(Strings) again = command(toolset, compile, TRUE, search);
+    g_autoptr(GError) second = NULL;
+    if (action_run(action, again, NULL, &second)) return TRUE;
+    diagnosis = fallback_diagnosis(second);
+    if (!diagnosis || diagnosis->site != SITE_INCLUDED) {
+      g_propagate_error(error, g_steal_pointer(&second));
+      return FALSE;
+    }
+  }
+  g_propagate_error(error, g_steal_pointer(&first));
+  return FALSE;
 }
 
 static ActionResult *make_object(Action *action, GError **error) {
   const NvccCompile *compile = action->data;
   g_autoptr(Strings) search = strings_new();
-  g_autoptr(Strings) argv = command(action->toolset, compile, search);
-  if (!action_write_all(action, compile->files, error) || !action_run(action, argv, NULL, error) ||
-      !check_runtime_calls(action, compile, error) || !action_note_depfile(action, search, error))
+  if (!action_write_all(action, compile->files, error) ||
+      !run_nvcc(action, compile, search, error) || !check_runtime_calls(action, compile, error) ||
+      !action_note_depfile(action, search, error))
     return NULL;
   return action_finish(action, "whole.o", error);
 }
@@ -185,5 +275,5 @@ Strings *nvcc_command(const Toolset *toolset, const TranslationUnit *unit, const
   g_auto(NvccCompile) compile = {0};
   g_autoptr(Strings) search = strings_new();
   if (!prepare(toolset, unit, archs, &compile, error)) return NULL;
-  return command(toolset, &compile, search);
+  return command(toolset, &compile, FALSE, search);
 }

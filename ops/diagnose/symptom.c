@@ -40,6 +40,10 @@ const Symptom kToolSymptoms[] = {
     {"architecture", "Unsupported gpu architecture '(\\w+)'", "this nvcc does not know \\1",
      "Leave the architecture to opkiln, which takes it from the GPU: opkiln build SOURCES",
      FAULT_NO_ARCH},
+    {"nvcc-mixed",
+     "Unsupported \\.version [\\d.]+; current version is|cicc: (?:command )?not found",
+     "the parts of this nvcc are missing, or come from different CUDA releases",
+     "pip install --upgrade 'opkiln[nvcc]'", FAULT_NO_NVCC},
     {"shared-memory", "Entry function '(\\w+)' uses too much shared data",
      "the kernel \\1 declares more shared memory than a block may have",
      "Make its __shared__ arrays smaller than 48 KiB, or allocate them at the launch.",
@@ -81,7 +85,7 @@ const Symptom kSourceSymptoms[] = {
      REBUILD "\nOr compile every file of your own build with -std=c++\\1", FAULT_COMPILE},
     {"nvcc-too-new", "(Thrust|CUB|libcu\\+\\+) requires at least C\\+\\+ ?17",
      "this nvcc's \\1 needs C++17, and ops for this TensorFlow must use an older standard",
-     "Put an older nvcc in its place: conda install -c conda-forge cuda-nvcc=12.4, or set "
+     "Put an older nvcc in its place: conda install -c conda-forge cuda-nvcc-impl=12.4, or set "
      "CUDA_HOME to a CUDA 11 toolkit.",
      FAULT_NO_NVCC},
     {"old-status", "'OK' is not a member of .*Status|no member(?: named)? [\"']OK[\"']",

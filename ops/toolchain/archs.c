@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/files.h"
+
 // PTX for anything older lacks half precision and atomicAdd on double.
 #define OLDEST_PORTABLE 60
 
@@ -87,9 +89,12 @@ static void fail_unknown(const DeviceCompiler *compiler, const char *name, gbool
   for (guint i = 0; i < compiler->archs->len; i++)
     strings_printf(known, "sm_%d", g_array_index(compiler->archs, int, i));
   g_autofree char *all = strings_join(known, ", ");
-  g_autofree char *fix =
-      g_strdup_printf("Choose among %s; or install %s CUDA, such as: pip install 'opkiln[cu%d]'",
-                      all, too_new ? "a newer" : "an older", too_new ? 13 : 11);
+  const char *newer = g_str_equal(path_name(compiler->path), "nvcc")
+                          ? "put a newer nvcc in the place of this one"
+                          : "install a newer CUDA, such as: pip install 'opkiln[cu13]'";
+  g_autofree char *fix = g_strdup_printf(
+      "Choose among %s; or %s", all,
+      too_new ? newer : "install an older CUDA, such as: pip install 'opkiln[cu11]'");
   fault_set(error, FAULT_NO_ARCH, fix, "%s (CUDA %d.%d) cannot compile for %s", compiler->path,
             compiler->major, compiler->minor, name);
 }

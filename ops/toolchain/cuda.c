@@ -52,7 +52,8 @@ Cuda *cuda_find(const Caller *caller, const CudaSearch *search, Strings *rejecte
   if (!cuda) return NULL;
   strings_add_all(rejected, cuda->passed_over);
   if (cuda->where) return g_steal_pointer(&cuda);
-  cuda_search_fail(search, FAULT_NO_CUDA_HEADERS, kFunction.name, cuda->passed_over, error);
+  g_autofree char *fix = cuda_search_advice(search);
+  cuda_search_fail(FAULT_NO_CUDA_HEADERS, kFunction.name, cuda->passed_over, fix, error);
   return NULL;
 }
 

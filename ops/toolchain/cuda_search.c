@@ -11,7 +11,8 @@
 SCHEMA_DEFINE(CudaPlace, FIELD_TEXT(CudaPlace, where), FIELD_STRINGS(CudaPlace, roots));
 SCHEMA_DEFINE(CudaSearch, FIELD_LIST(CudaSearch, places, CudaPlace),
               FIELD_TEXT(CudaSearch, bundled), FIELD_NUMBER(CudaSearch, major),
-              FIELD_TEXT(CudaSearch, library_path), FIELD_TEXT(CudaSearch, python));
+              FIELD_TEXT(CudaSearch, library_path), FIELD_TEXT(CudaSearch, python),
+              FIELD_TEXT(CudaSearch, prefix));
 
 static void add_place(CudaSearch *search, const char *where, const char *folder,
                       const char *below) {
@@ -44,6 +45,7 @@ CudaSearch *cuda_search_for(const Caller *caller, const Python *python, const ch
   search->major = major;
   search->library_path = g_strdup(caller_variable(caller, "LD_LIBRARY_PATH"));
   search->python = g_strdup(python->executable);
+  search->prefix = g_strdup(python->prefix);
   EACH (const char, site, python->sites)
     add_wheels(search, "the Python environment's wheels", site);
   if (files_exist(python->prefix, "conda-meta"))
@@ -66,14 +68,8 @@ CudaSearch *cuda_search_for(const Caller *caller, const Python *python, const ch
   return search;
 }
 
-static char *install_command(const CudaSearch *search, FaultKind kind) {
+char *cuda_search_advice(const CudaSearch *search) {
   int major = search->major;
-  if (kind == FAULT_NO_NVCC) {
-    return g_strdup_printf(
-        "%s -m pip install nvidia-cuda-nvcc nvidia-cuda-cccl (CUDA 13, for drivers from 580), or: "
-        "conda install -c conda-forge cuda-nvcc=%d",
-        search->python, MAX(major, 12));
-  }
   if (major && major < 11) {
     return g_strdup_printf(
         "Set CUDA_HOME to a CUDA %d toolkit, or build the CPU kernels alone with --cpu.", major);
@@ -82,9 +78,8 @@ static char *install_command(const CudaSearch *search, FaultKind kind) {
                          search->python, major ? major : 12);
 }
 
-void cuda_search_fail(const CudaSearch *search, FaultKind kind, const char *what,
-                      const Strings *rejected, GError **error) {
-  g_autofree char *fix = install_command(search, kind);
+void cuda_search_fail(FaultKind kind, const char *what, const Strings *rejected, const char *fix,
+                      GError **error) {
   g_autofree char *why = strings_join(rejected, "; ");
   fault_set(error, kind, fix, "found no %s%s%s%s", what, *why ? " (" : "", why, *why ? ")" : "");
 }

@@ -22,14 +22,17 @@ typedef struct {
   int major;           // the release that the framework was built with; 0 for any
   char *library_path;  // LD_LIBRARY_PATH, which decides whether an NVRTC loads
   char *python;        // the interpreter that a fix installs with
+  char *prefix;        // and its sys.prefix
 } CudaSearch;
 SCHEMA_DECLARE(CudaSearch, cuda_search)
 
 CudaSearch *cuda_search_for(const Caller *caller, const Python *python, const char *bundled,
                             int major);
+// The fix that installs NVRTC and the headers.
+char *cuda_search_advice(const CudaSearch *search);
 // Sets the error for a search that found no `what`. `rejected` says why candidates were not taken.
-void cuda_search_fail(const CudaSearch *search, FaultKind kind, const char *what,
-                      const Strings *rejected, GError **error);
+void cuda_search_fail(FaultKind kind, const char *what, const Strings *rejected, const char *fix,
+                      GError **error);
 
 // The folders that exist among the place's roots joined with each of the words `below`.
 Strings *cuda_place_folders(Memo *memo, const CudaPlace *place, const char *below);

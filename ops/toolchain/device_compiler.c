@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "ops/toolchain/archs.h"
+#include "ops/toolchain/nvcc_advice.h"
 #include "ops/toolchain/worker.h"
 
 const char *const kDeviceToolNames[] = {"", "nvrtc", "nvcc", NULL};
@@ -71,11 +72,23 @@ typedef struct {
   DeviceTool tool;
   const CudaSearch *search;
   int driver;
+  int oldest;  // as in NvccNeeds. NVRTC is not chosen by it
 } Wanted;
 
+static int oldest_arch(const DeviceCompiler *compiler) {
+  int oldest = G_MAXINT;
+  for (guint i = 0; i < compiler->archs->len; i++)
+    oldest = MIN(oldest, g_array_index(compiler->archs, int, i));
+  return oldest;
+}
+
 // Why a candidate cannot be used, or NULL.
-static char *objection_to(const DeviceCompiler *candidate, int driver) {
+static char *objection_to(const DeviceCompiler *candidate, const Wanted *wanted) {
+  int driver = wanted->driver;
   if (candidate->problem) return g_strdup_printf("%s: %s", candidate->path, candidate->problem);
+  if (wanted->oldest && wanted->oldest < oldest_arch(candidate))
+    return g_strdup_printf("%s: CUDA %d.%d, which cannot compile for sm_%d", candidate->path,
+                           candidate->major, candidate->minor, wanted->oldest);
   if (!driver || archs_driver_runs_release(driver, candidate->major)) return NULL;
   return g_strdup_printf("%s: CUDA %d, and the driver runs up to CUDA %d", candidate->path,
                          candidate->major, driver / 1000);
@@ -110,7 +123,7 @@ static void *search_places(Memo *memo, GError **error) {
       if (!candidate) return NULL;
       candidate->path = g_strdup(path);
       memo->forget |= candidate->problem != NULL;
-      g_autofree char *objection = objection_to(candidate, wanted->driver);
+      g_autofree char *objection = objection_to(candidate, wanted);
       if (objection) strings_add_once(rejected, objection);
       if (objection || (best_place && candidate->major != major)) continue;
       device_compiler_free(best);
@@ -129,15 +142,18 @@ DeviceCompiler *device_compiler_find(const Caller *caller, DeviceTool tool,
   g_assert(tool != DEVICE_NONE);
   MemoFunction function = {
       .name = kTools[tool].name, .schema = &kDeviceCompiler, .find = search_places};
-  g_autofree char *driver_text = g_strdup_printf("%d", driver);
-  g_autoptr(TextMap) terms = terms_new("driver", driver_text, NULL);
+  NvccNeeds needs = tool == DEVICE_NVCC ? nvcc_needs(caller) : (NvccNeeds){0};
+  g_autofree char *target = g_strdup_printf("driver %d, from sm_%d", driver, needs.oldest);
+  g_autoptr(TextMap) terms = terms_new("target", target, NULL);
   terms_put_struct(terms, "search", &kCudaSearch, search);
-  Wanted wanted = {.tool = tool, .search = search, .driver = driver};
+  Wanted wanted = {.tool = tool, .search = search, .driver = driver, .oldest = needs.oldest};
   g_autoptr(DeviceCompiler) found = memo_ask(caller, &function, terms, &wanted, error);
   if (!found) return NULL;
   strings_add_all(rejected, found->passed_over);
   if (found->path) return g_steal_pointer(&found);
-  cuda_search_fail(search, kTools[tool].absent, function.name, found->passed_over, error);
+  g_autofree char *fix =
+      tool == DEVICE_NVCC ? nvcc_advice(search, needs) : cuda_search_advice(search);
+  cuda_search_fail(kTools[tool].absent, function.name, found->passed_over, fix, error);
   return NULL;
 }
 

@@ -19,7 +19,8 @@ typedef struct {
 SCHEMA_DECLARE(DeviceCompiler, device_compiler)
 
 // The first one of the search's major release, or else the first whose code `driver` runs (see
-// Gpus). `rejected` gets the lines of `passed_over`, also on failure.
+// Gpus). An nvcc must also know the oldest GPU to build for. `rejected` gets the lines of
+// `passed_over`, also on failure.
 DeviceCompiler *device_compiler_find(const Caller *caller, DeviceTool tool,
                                      const CudaSearch *search, int driver, Strings *rejected,
                                      GError **error);

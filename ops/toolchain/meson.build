@@ -5,5 +5,6 @@ ops_sources += files(
   'cuda_search.c',
   'device_compiler.c',
   'gpus.c',
+  'nvcc_advice.c',
   'worker.c',
 )

@@ -148,4 +148,4 @@ def test_an_nvcc_too_new_for_old_tensorflow_is_named(opkiln, tmp_path, header):
     error = json.loads(done.stdout)["error"]
     assert error["kind"] == "no-nvcc"
     assert "needs C++17" in error["message"]
-    assert "cuda-nvcc=12.4" in error["fix"]
+    assert "cuda-nvcc-impl=12.4" in error["fix"]

@@ -159,7 +159,7 @@ def test_without_nvcc_the_error_names_the_construct(opkiln, source, tmp_path, co
     status, error = failure(opkiln, source(NEEDS_NVCC[construct]), env={"CUDA_HOME": tmp_path})
     assert (status, error["kind"]) == (3, "no-nvcc")
     assert construct in error["message"]
-    assert "pip install nvidia-cuda-nvcc" in error["fix"]
+    assert ",nvcc]'" in error["fix"] or "cuda-nvcc-impl" in error["fix"]
 
 
 @needs_nvcc
