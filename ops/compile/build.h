@@ -13,6 +13,7 @@ typedef struct {
   Staging *staging;
   char *arrangement;  // a digest of the staged files, as they are before any preprocessing
   Strings *defines;   // the source's, and TensorFlow's version
+  int repeat;         // how many earlier units compile the same file, with other flags
 } TranslationUnit;
 
 // What a hit needs to know of the sources. It is remembered while they are unchanged.

@@ -17,7 +17,6 @@
 #define OWN_DEFINES                              \
   TENSORFLOW_ABI_MACRO "* " TENSORFLOW_GPU_MACRO \
                        "* CUDA_API_PER_THREAD_DEFAULT_STREAM* __CUDACC__* __STRICT_ANSI__*"
-#define MAX_IMPLIED_ANCESTORS 8
 
 void scan_free_unit(void *data) {
   TranslationUnit *unit = data;
@@ -58,13 +57,8 @@ static Strings *implied_includes(const Build *build) {
     strings_add_once(folders, folder);
   }
   strings_add_all(folders, build->spec->implied);
-  char *folder = g_strdup(build->snapshot->root);
-  for (int i = 0; i < MAX_IMPLIED_ANCESTORS && strrchr(folder, '/') != folder; i++) {
-    strings_add_once(folders, folder);
-    if (files_exist(folder, ".git") || files_exist(folder, "opkiln.ini")) break;
-    *strrchr(folder, '/') = '\0';
-  }
-  g_free(folder);
+  g_autoptr(Strings) ancestors = spec_ancestors(build->spec);
+  EACH (const char, folder, ancestors) strings_add_once(folders, folder);
   return folders;
 }
 
@@ -106,6 +100,8 @@ static char *arrangement_digest(const Build *build, const TranslationUnit *unit)
 static TranslationUnit *scan_unit(const Build *build, const SourceSpec *source,
                                   const Strings *implied, GError **error) {
   TranslationUnit *unit = g_new0(TranslationUnit, 1);
+  EACH (const TranslationUnit, other, build->units)
+    unit->repeat += g_str_equal(other->source->path, source->path);
   g_ptr_array_add(build->units, unit);
   unit->source = source;
   unit->defines = unit_defines(build, source);

@@ -2,6 +2,8 @@
 
 #include "base/files.h"
 
+#define MAX_ANCESTORS 8
+
 SCHEMA_DEFINE(SourceSpec, FIELD_TEXT(SourceSpec, path), FIELD_FLAG(SourceSpec, cuda),
               FIELD_FLAG(SourceSpec, cxx), FIELD_STRINGS(SourceSpec, includes),
               FIELD_STRINGS(SourceSpec, forced), FIELD_STRINGS(SourceSpec, defines),
@@ -42,4 +44,15 @@ char *spec_root(const LibrarySpec *spec) {
     }
   }
   return root ? root : g_strdup("/");
+}
+
+Strings *spec_ancestors(const LibrarySpec *spec) {
+  Strings *folders = strings_new();
+  g_autofree char *folder = spec_root(spec);
+  while (folders->len < MAX_ANCESTORS && strrchr(folder, '/') != folder) {
+    strings_add(folders, folder);
+    if (files_exist(folder, ".git") || files_exist(folder, "opkiln.ini")) break;
+    *strrchr(folder, '/') = '\0';
+  }
+  return folders;
 }

@@ -36,3 +36,6 @@ SourceSpec *spec_add_source(LibrarySpec *spec, const char *path);
 gboolean spec_has_source(const LibrarySpec *spec, const char *path);
 // The deepest folder that holds every source.
 char *spec_root(const LibrarySpec *spec);
+// That folder and those above it, up to the top of the repository or an opkiln.ini. "Quoted"
+// headers are searched there last of all.
+Strings *spec_ancestors(const LibrarySpec *spec);

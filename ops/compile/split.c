@@ -29,6 +29,7 @@ static gboolean read_pass(ParsedPass *pass, const Preprocessed *preprocessed, GE
 static char *name_table(const TranslationUnit *unit) {
   g_autofree char *id =
       g_compute_checksum_for_string(G_CHECKSUM_SHA256, unit->skim->file->name, -1);
+  if (unit->repeat) return g_strdup_printf("opkiln_unit_%.16s_%d", id, unit->repeat);
   return g_strdup_printf("opkiln_unit_%.16s", id);
 }
 

@@ -24,14 +24,9 @@ static void put_list(TextMap *ingredients, const char *what, const char *file,
 }
 
 static void add_unit(TextMap *ingredients, const Build *build, const TranslationUnit *unit) {
-  // A source may be compiled several times, with different flags.
-  int times = 1;
-  EACH (const TranslationUnit, other, build->units) {
-    if (other == unit) break;
-    times += other->skim->file == unit->skim->file;
-  }
-  g_autofree char *file = times > 1 ? g_strdup_printf("%s (%d)", unit->skim->file->name, times)
-                                    : g_strdup(unit->skim->file->name);
+  g_autofree char *file = unit->repeat
+                              ? g_strdup_printf("%s (%d)", unit->skim->file->name, unit->repeat + 1)
+                              : g_strdup(unit->skim->file->name);
   g_autofree char *name = g_strconcat("includes of ", file, NULL);
   map_put(ingredients, name, unit->arrangement);
   g_autoptr(Strings) forced = strings_new();
