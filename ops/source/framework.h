@@ -23,6 +23,8 @@ struct Framework {
   const char *tree_prefix;     // what the names of the files in its own source tree start with
   const char *device_headers;  // words: its headers with device code, which a CUDA file inlines
   const char *device_folder;   // what the names of those start with; they are listed without it
+  const char *cuda_only;       // words: those of them that only a CUDA file can read
+  const char *host_part;       // the header that any other file reads in their place
   const LibraryCopy *copies;   // libraries that the installed ones replace; ends with a NULL prefix
 
   const char *gpu_macro;         // is 1 where GPU kernels are built, and otherwise undefined

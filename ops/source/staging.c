@@ -91,7 +91,11 @@ static StagedSource *add_include(Staging *staging, const StagedSource *includer,
                                  const char *spelled, gboolean next) {
   g_auto(Header) header = find_header(staging, includer, spelled, next);
   if (!header.path) {
-    emit(staging, where, "#include <%s>", header.name);
+    const Framework *framework = &staging->options.framework;
+    gboolean unreadable = !staging->skim->cuda && framework->gpu &&
+                          g_str_has_prefix(header.name, framework->device_folder) &&
+                          words_have(framework->cuda_only, path_name(header.name));
+    emit(staging, where, "#include <%s>", unreadable ? framework->host_part : header.name);
     return NULL;
   }
   g_autoptr(GError) error = NULL;

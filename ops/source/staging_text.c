@@ -127,7 +127,8 @@ static void write_include(Writer *writer, const Tokens *tokens, int hash, int en
   const SourceFile *own = writer->source->file;
   gboolean of_framework =
       source ? source->file && source->file->foreign
-             : words_have(writer->staging->options.framework.headers, first->text + 1);
+             : words_have(writer->staging->options.framework.headers, first->text + 1) ||
+                   g_str_has_prefix(first->text, "<opkiln/");
   gboolean wrapped = of_framework && !(own && own->foreign);
   if (wrapped) {
     add_macro_line(writer, where, "NDEBUG", "#pragma push_macro(\"NDEBUG\")");

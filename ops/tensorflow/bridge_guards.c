@@ -113,6 +113,55 @@ gboolean bridge_is_of_object(const BridgeSite *site) {
   return bridge_member_access(site->text, site->names[site->name_count - 1]) != TOKEN_NONE;
 }
 
+// The scope of the match's first `@` name, or NULL where the skim has it in no one scope.
+static const Scope *scope_of(const BridgeSite *site) {
+  Mention name = mention_at(site, site->names[0]);
+  return owner_scope(&name);
+}
+
+gboolean bridge_is_in_resource(const BridgeSite *site) {
+  const Scope *scope = scope_of(site);
+  return scope && scope->kind == SCOPE_CLASS &&
+         (tokens_is(site->text, site->to, "{") || tokens_is(site->text, site->to, ";")) &&
+         owner_derives_from(site->declarations, scope, "ResourceBase LookupInterface");
+}
+
+gboolean bridge_is_in_kernel(const BridgeSite *site) {
+  for (const Scope *scope = scope_of(site); scope; scope = scope->parent)
+    if (owner_derives_from(site->declarations, scope, "OpKernel AsyncOpKernel")) return TRUE;
+  return FALSE;
+}
+
+gboolean bridge_is_outside_data(const BridgeSite *site) {
+  const Scope *scope = scope_of(site);
+  return !scope || !g_str_has_prefix(scope->path, "tensorflow::data::");
+}
+
+// Whether the function whose parameters start at `open` has a body that names the one at `name`.
+static gboolean uses_parameter(const Tokens *text, int open, int name) {
+  int body = tokens_find(text, open, (int)text->len, "{ ;");
+  if (!tokens_is_name(text, name) || !tokens_is(text, body, "{")) return FALSE;
+  return tokens_find(text, body, tokens_partner(text, body), tokens_at(text, name)->text) !=
+         TOKEN_NONE;
+}
+
+gboolean bridge_ignores_stream(const BridgeSite *site) {
+  const Tokens *text = site->text;
+  int open = tokens_find(text, site->to, (int)text->len, "{");
+  int close = open == TOKEN_NONE ? TOKEN_NONE : tokens_partner(text, open);
+  gboolean takes = FALSE;
+  for (int i = 0; i < (int)text->len; i++) {
+    if (!tokens_in(text, i, "AllocateBytes GetMemoryLimitInBytes") || !tokens_is(text, i + 1, "("))
+      continue;
+    int end = tokens_next_comma(text, i + 2, tokens_partner(text, i + 1), FALSE);
+    int type = tokens_find(text, i + 2, end, "Stream");
+    if (type == TOKEN_NONE) continue;
+    if (uses_parameter(text, i + 1, type + 2)) return FALSE;
+    takes |= i > open && i < close;
+  }
+  return takes;
+}
+
 // Whether the token can be part of the usual loop, apart from its one sum.
 static gboolean fits_atomic_add(const Tokens *text, int at) {
   const Token *token = tokens_at(text, at);

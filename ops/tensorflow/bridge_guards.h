@@ -27,6 +27,14 @@ gboolean bridge_is_meant(const BridgeSite *site);
 gboolean bridge_is_static_call(const BridgeSite *site);
 // The function that starts here is global, and adds in a loop of atomicCAS as CUDA's guide does.
 gboolean bridge_is_usual_atomic_add(const BridgeSite *site);
+// The match is a member's declaration in a subclass of ResourceBase.
+gboolean bridge_is_in_resource(const BridgeSite *site);
+// The match is inside a subclass of OpKernel, or one of its methods.
+gboolean bridge_is_in_kernel(const BridgeSite *site);
+// The match is not in namespace tensorflow::data.
+gboolean bridge_is_outside_data(const BridgeSite *site);
+// The class with this base is an allocator whose methods take a stream, which none of them uses.
+gboolean bridge_ignores_stream(const BridgeSite *site);
 // The last `@` name is a member of an object.
 gboolean bridge_is_of_object(const BridgeSite *site);
 

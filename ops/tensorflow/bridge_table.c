@@ -2,62 +2,20 @@
 
 #include "ops/tensorflow/bridge_guards.h"
 
-#define UTIL "tensorflow/core/util/"
-#define CORE "tensorflow/core/"
-
-const HeaderBridge kHeaderBridges[] = {
-    {"third_party/eigen3/", "", "TensorFlow dropped its third_party/eigen3 wrappers"},
-    {"third_party/gpus/cuda/include/", "", "CUDA's headers come from one place",
-     .outside_tensorflow = TRUE},
-    {"cuda/include/", "", "CUDA's headers come from one place", .outside_tensorflow = TRUE},
-    {"third_party/cub/", "cub/", "cub is part of CUDA now", .outside_tensorflow = TRUE},
-    {"gpu/cub/", "cub/", "cub is part of CUDA now", .outside_tensorflow = TRUE},
-    {"external/cub_archive/cub/", "cub/", "cub is part of CUDA now", .outside_tensorflow = TRUE},
-    {UTIL "cuda_", UTIL "gpu_", "the cuda_* helper headers became gpu_*"},
-    {UTIL "gpu_", UTIL "cuda_", "the gpu_* helper headers were cuda_*"},
-    {CORE "kernels/bounds_check.h", CORE "framework/bounds_check.h", "the header moved"},
-    {CORE "framework/bounds_check.h", CORE "kernels/bounds_check.h", "the header moved"},
-    {"tensorflow/stream_executor/", "xla/stream_executor/", "StreamExecutor moved to XLA"},
-    {"tensorflow/stream_executor/", "tensorflow/compiler/xla/stream_executor/",
-     "StreamExecutor moved to XLA"},
-    {"xla/stream_executor/", "tensorflow/compiler/xla/stream_executor/",
-     "StreamExecutor was part of TensorFlow"},
-    {"xla/stream_executor/", "tensorflow/stream_executor/",
-     "StreamExecutor was part of TensorFlow"},
-    {CORE "platform/default/integral_types.h", CORE "platform/types.h", "the header was merged"},
-    {CORE "platform/default/", CORE "platform/", "the default/ headers moved out of TensorFlow"},
-    {CORE "lib/core/", CORE "platform/", "the header moved"},
-    {CORE "lib/strings/", CORE "platform/", "the header moved"},
-    {CORE "platform/", CORE "lib/core/", "the header moved"},
-    {CORE "platform/", "tsl/platform/", "the header moved"},
-    {CORE "platform/", "xla/tsl/platform/", "the header moved"},
-    {"absl/status/status.h", CORE "lib/core/status.h", "Status was TensorFlow's own class"},
-    {NULL},
-};
-
-#define TMA_HEADER "xla/stream_executor/gpu/tma_metadata.h"
-#define NO_LLVM \
-  "TensorFlow 2.19 includes headers of LLVM's that it does not ship, for a class no op uses"
-
-const HeaderPatch kHeaderPatches[] = {
-    {"absl/log/internal/log_message.h", "extern template LogMessage& LogMessage::operator<<",
-     "LogMessage& OpkilnUnused",
-     "Clang 18 mangles these templates unlike other compilers, so each library makes its own"},
-    {TMA_HEADER, "#include \"llvm/ADT/ArrayRef.h\"",
-     "#include <vector>\nnamespace llvm { template <class T> using ArrayRef = const std::vector<T> "
-     "&; }",
-     NO_LLVM},
-    {TMA_HEADER, "#include \"llvm/ADT/SmallVector.h\"",
-     "namespace llvm { template <class T> using SmallVector = std::vector<T>; }", NO_LLVM},
-    {NULL},
-};
-
 #define STATUS CORE "lib/core/status.h " CORE "platform/status.h tensorflow/tsl/platform/status.h"
 #define TYPES CORE "platform/types.h " CORE "platform/default/integral_types.h"
 #define HELPERS \
   UTIL "gpu_kernel_helper.h " UTIL "gpu_launch_config.h " UTIL "gpu_device_functions.h"
 #define ANNOTATIONS \
   CORE "platform/thread_annotations.h " CORE "platform/default/thread_annotations.h"
+#define IN_EXECUTOR_FOLDERS(header)                                                       \
+  "tensorflow/stream_executor/" header " tensorflow/compiler/xla/stream_executor/" header \
+  " xla/stream_executor/" header
+#define STREAM_METHOD(name) \
+  { name, IN_EXECUTOR_FOLDERS("stream.h"), name "(" }
+#define MACROS                                                                     \
+  CORE "platform/macros.h tensorflow/tsl/platform/macros.h tsl/platform/macros.h " \
+       "xla/tsl/platform/macros.h"
 
 const Feature kFeatures[] = {
     {"Status::OK", STATUS, "static Status OK()"},
@@ -87,9 +45,46 @@ const Feature kFeatures[] = {
     {"errors::Is", CORE "platform/errors.h " CORE "lib/core/errors.h", "IsNotFound"},
     {"errors::Is", CORE "platform/errors.h " CORE "lib/core/errors.h", "Is##FUNC"},
     {"version macros", CORE "public/version.h", "#define TF_MAJOR_VERSION"},
+    STREAM_METHOD("ThenMemZero"),
+    STREAM_METHOD("ThenWaitFor"),
+    STREAM_METHOD("ThenDoHostCallback"),
+    STREAM_METHOD("ThenFft"),
+    STREAM_METHOD("ThenBlasGemv"),
+    STREAM_METHOD("ThenBlasGemmBatched"),
+    STREAM_METHOD("ThenBlasAxpy"),
+    STREAM_METHOD("ThenBlasDot"),
+    {"port", IN_EXECUTOR_FOLDERS("lib/statusor.h"), "namespace port"},
+    {"SE macros", IN_EXECUTOR_FOLDERS("platform/port.h"), "SE_DISALLOW_COPY_AND_ASSIGN"},
+    {"Activate", IN_EXECUTOR_FOLDERS("stream_executor.h"), "> Activate()"},
+    {"MultiPlatformManager", IN_EXECUTOR_FOLDERS("multi_platform_manager.h"),
+     "MultiPlatformManager"},
+    {"scratch takes a stream", IN_EXECUTOR_FOLDERS("scratch_allocator.h"),
+     "GetMemoryLimitInBytes(Stream"},
+    {"ValueOrDie",
+     IN_EXECUTOR_FOLDERS("lib/statusor.h") " " CORE
+                                           "platform/statusor.h tensorflow/tsl/platform/statusor.h",
+     "ValueOrDie()"},
+    {"no_retry_on_failure", CORE "framework/allocator.h", "no_retry_on_failure"},
+    {"IsLegacyScalar", CORE "framework/op_kernel.h", "IsLegacyScalar("},
+    {"OpKernel::MakeShape", CORE "framework/op_kernel.h", "Status MakeShape("},
+    {"MakeTypeIndex", CORE "framework/type_index.h", "MakeTypeIndex("},
+    {"Get3dOutputSize", CORE "framework/kernel_shape_util.h " CORE "framework/common_shape_fns.h",
+     "Status Get3dOutputSize("},
+    {"MakeUnique", UTIL "ptr_util.h", "MakeUnique"},
+    {"gtl::optional", CORE "lib/gtl/optional.h", "optional"},
+    {"CanUseCudnn", UTIL "use_cudnn.h", "CanUseCudnn("},
+    {"CudaSolver", UTIL "cuda_solvers.h " CORE "kernels/cuda_solvers.h", "class CudaSolver"},
+    {"AutoTuneMap", CORE "kernels/gpu_utils.h", "class AutoTuneMap"},
+    {"tensorflow::DatasetBase", CORE "framework/dataset.h", "using data::DatasetBase;"},
+    {"TF_ATTRIBUTE_NORETURN", MACROS, "define TF_ATTRIBUTE_NORETURN"},
+    {"TF_DCHECK_OK", STATUS " tsl/platform/status.h xla/tsl/platform/status.h",
+     "define TF_DCHECK_OK"},
+    {"Eigen::all", "Eigen/src/Core/util/IndexedViewHelper.h", "PLEASE use Eigen::all"},
+    {"EIGEN_NOEXCEPT", "Eigen/src/Core/util/Macros.h", "define EIGEN_NOEXCEPT"},
     {NULL},
 };
 
+#define OWN(header) "opkiln/bridges/" header
 #define ANY_TF "?:: ?tensorflow ?:: "
 #define ANY_STATUS "?:: ?absl|tsl|tensorflow ?:: @Status"
 #define STRING "?:: ?std|tensorflow ?:: string"
@@ -118,7 +113,7 @@ const Feature kFeatures[] = {
 #define WINDOW_SIZE(when, name, now)                                          \
   {                                                                           \
     when, ANY_TF "@" name, now, "the function moved, and gained a parameter", \
-        .flags = BRIDGE_TENSORFLOW, .header = "opkiln/window_size.h"          \
+        .flags = BRIDGE_TENSORFLOW, .header = OWN("window_size.h")            \
   }
 #define METHOD(when, name, adapter, reason) \
   { when, "{{ .|-> @" name " }} (", adapter, reason, .flags = BRIDGE_MEMBER }
@@ -128,10 +123,27 @@ const Feature kFeatures[] = {
 #define RENAMED_METHOD(when, name, reason) METHOD(when, name, "renamed_" name, reason)
 #define IN_EXECUTOR "?:: ?perftools ?:: ?gputools|stream_executor|se|gpu ?:: ?cuda|gpu ?:: "
 #define NEW_STREAM "StreamExecutor hands out its stream another way"
+#define EXECUTOR "?:: ?perftools|tensorflow ?:: gputools|stream_executor|se :: "
+#define THEN(when, names, adapter, file)                                                   \
+  {                                                                                        \
+    when, "{{ .|-> ?template @" names " }} (|<", adapter, "Stream lost its Then* methods", \
+        .flags = BRIDGE_MEMBER | BRIDGE_USES_TENSORFLOW, .header = OWN(file)               \
+  }
+// A name of TensorFlow's that is gone, and what means the same. `file` declares that; may be NULL.
+#define GONE(feature, name, now, file)                                                  \
+  {                                                                                     \
+    "!" feature, ANY_TF name, now, "TensorFlow removed it", .flags = BRIDGE_TENSORFLOW, \
+                                                            .header = file              \
+  }
+#define GONE_MACRO(feature, name, now) \
+  { "!" feature, "?:: {{ @" name " }}", now, "the macro was removed" }
 #define NO_PERSISTENT "persistent tensors were removed"
 #define LOCK_WORDS(p)                                                                           \
   p "GUARDED_BY|" p "PT_GUARDED_BY|" p "EXCLUSIVE_LOCKS_REQUIRED|" p "SHARED_LOCKS_REQUIRED|" p \
-    "LOCKS_EXCLUDED|" p "ACQUIRED_AFTER|" p "ACQUIRED_BEFORE|" p "LOCK_RETURNED"
+    "LOCKS_EXCLUDED|" p "ACQUIRED_AFTER|" p "ACQUIRED_BEFORE|" p "LOCK_RETURNED|" p             \
+    "EXCLUSIVE_LOCK_FUNCTION|" p "SHARED_LOCK_FUNCTION|" p "UNLOCK_FUNCTION|" p                 \
+    "EXCLUSIVE_TRYLOCK_FUNCTION|" p "SHARED_TRYLOCK_FUNCTION|" p "ASSERT_EXCLUSIVE_LOCK|" p     \
+    "ASSERT_SHARED_LOCK"
 #define VECTORS "int4|uint4|int2|uint2"
 
 // Signs that a file means TensorFlow's small integers by the names of CUDA's vectors.
@@ -160,7 +172,8 @@ const TokenBridge kTokenBridges[] = {
     ABSL_ERROR("NotFound"),
     ABSL_ERROR("ResourceExhausted"),
     ABSL_ERROR("Unknown"),
-    {"!own Status", ANY_STATUS " ?$ ( {{ " ANY_TF "@error }} ::", "::opkiln::code + %", NEW_STATUS},
+    {"!own Status", ANY_STATUS " ?$ (|{ {{ " ANY_TF "@error }} ::", "::opkiln::code + %",
+     NEW_STATUS},
     {"!own Status", "?:: tf :: @Status ?$ ( {{ ?:: tf|tensorflow :: @error }} ::",
      "::opkiln::code + %", NEW_STATUS},
     METHOD("!error_message", "error_message", "StatusMessage", NEW_STATUS),
@@ -190,6 +203,7 @@ const TokenBridge kTokenBridges[] = {
                 "GetWindowedOutputSize|GetWindowedOutputSizeVerbose", "::opkiln::$"),
     {"!GUARDED_BY", "{{ ?:: @" LOCK_WORDS("") " }} (", "OPKILN_NOTHING",
      "lock annotations got the prefix TF_"},
+    GONE_MACRO("GUARDED_BY", "NO_THREAD_SAFETY_ANALYSIS|SCOPED_LOCKABLE", "OPKILN_NOTHING()"),
     {"!TF_GUARDED_BY", "{{ ?:: @" LOCK_WORDS("TF_") " }} (", "OPKILN_NOTHING",
      "lock annotations had no prefix"},
     {"!kint32max", "{{ using ?:: tensorflow :: @kint8m*|kint16m*|kint32m*|kint64m*|kuint* }} ;",
@@ -209,6 +223,48 @@ const TokenBridge kTokenBridges[] = {
     {"int4", "?:: @" VECTORS, "::$", "TensorFlow took the names of CUDA's vector types",
      .needs = "__global__ __device__ cuda* make_int* make_uint*", .unless = kSmallIntegers,
      .flags = BRIDGE_TENSORFLOW | BRIDGE_ALL_OR_NONE},
+    {"!ValueOrDie", "{{ .|-> @ValueOrDie|ConsumeValueOrDie }} (", "OldStatusOr",
+     "StatusOr is Abseil's now", .flags = BRIDGE_MEMBER, .header = OWN("members.h")},
+    {NULL, "{{ .|-> @contains|starts_with|ends_with|ToString|Consume }} (", "OldStringPiece",
+     "StringPiece is a string_view now", .needs = "StringPiece tensor_data",
+     .flags = BRIDGE_MEMBER | BRIDGE_QUIET | BRIDGE_USES_TENSORFLOW, .other_classes = "Status",
+     .header = OWN("members.h")},
+    {"!no_retry_on_failure", ".|-> @no_retry_on_failure", "OldAllocationAttributes",
+     "it became retry_on_failure", .flags = BRIDGE_MEMBER, .header = OWN("members.h")},
+    {NULL, "@string {{ DebugString ( ) override }}",
+     "DebugString() const override { return ::opkiln::without_const(this)->DebugString(); } "
+     "::std::string DebugString()",
+     "a resource's DebugString is const now", .title = "DebugString",
+     .flags = BRIDGE_USES_TENSORFLOW, .holds = bridge_is_in_resource},
+    GONE("IsLegacyScalar", "@IsLegacyScalar|IsLegacyVector", "::opkiln::$", OWN("functions.h")),
+    {"!OpKernel::MakeShape", "{{ ?:: @MakeShape }} (", "::tensorflow::tensor::MakeShape",
+     "it is no longer a method of OpKernel", .flags = BRIDGE_TENSORFLOW,
+     .holds = bridge_is_in_kernel, .header = CORE "framework/tensor_util.h"},
+    GONE("CanUseCudnn", "@CanUseCudnn", "::opkiln::$", OWN("functions.h")),
+    GONE("Get3dOutputSize", "@Get3dOutputSize", "::opkiln::$", OWN("window_size.h")),
+    GONE("MakeTypeIndex", "@MakeTypeIndex", "::tensorflow::TypeIndex::Make", NULL),
+    GONE("MakeUnique", "@MakeUnique", "::absl::make_unique", "absl/memory/memory.h"),
+    GONE("MakeUnique", "@WrapUnique", "::absl::$", "absl/memory/memory.h"),
+    GONE("gtl::optional", "gtl :: @optional|nullopt|nullopt_t|make_optional", "::absl::$",
+         "absl/types/optional.h"),
+    GONE("CudaSolver", "@CudaSolver", "::tensorflow::GpuSolver", NULL),
+    GONE("AutoTuneMap", "@AutoTuneMap", "::tensorflow::AutotuneMap", NULL),
+    GONE("AutoTuneMap", "@AutoTuneSingleton", "::tensorflow::AutotuneSingleton", NULL),
+    {"!tensorflow::DatasetBase",
+     ANY_TF
+     "@DatasetBase|DatasetContext|DatasetIterator|DatasetOpKernel|UnaryDatasetOpKernel|"
+     "IteratorBase|IteratorContext|IteratorStateReader|IteratorStateWriter|SerializationContext",
+     "::tensorflow::data::$", "the classes of datasets are in tensorflow::data now",
+     .flags = BRIDGE_TENSORFLOW, .holds = bridge_is_outside_data},
+    {"!version macros", "?:: {{ @TF_VERSION_STRING }}",
+     "(OPKILN_SPELL(TF_MAJOR_VERSION) \".\" OPKILN_SPELL(TF_MINOR_VERSION) \".\" "
+     "OPKILN_SPELL(TF_PATCH_VERSION))",
+     "the macro left public/version.h"},
+    GONE_MACRO("TF_DCHECK_OK", "TF_DCHECK_OK", "OPKILN_DCHECK_OK"),
+    GONE_MACRO("TF_ATTRIBUTE_NORETURN", "TF_ATTRIBUTE_NORETURN", "__attribute__((noreturn))"),
+    GONE_MACRO("TF_ATTRIBUTE_NORETURN", "TF_ATTRIBUTE_COLD", "__attribute__((cold))"),
+    GONE_MACRO("TF_ATTRIBUTE_NORETURN", "TF_ATTRIBUTE_WEAK", "__attribute__((weak))"),
+    GONE_MACRO("TF_ATTRIBUTE_NORETURN", "TF_PRINTF_ATTRIBUTE|TF_SCANF_ATTRIBUTE", "OPKILN_NOTHING"),
     OLD_HELPER("GpuLaunchKernel", "GpuLaunchKernel", "CudaLaunchKernel"),
     OLD_HELPER("GpuLaunchKernel", "GpuLaunchConfig", "CudaLaunchConfig"),
     OLD_HELPER("GpuLaunchKernel", "GetGpuLaunchConfig", "GetCudaLaunchConfig"),
@@ -225,6 +281,9 @@ const TokenBridge kTokenBridges[] = {
     RENAMED_METHOD(NULL, "maxCudaThreadsPerMultiProcessor", EIGEN_NAMES),
     {NULL, "?:: ?Eigen ?:: {{ @CudaStreamDevice }}", "GpuStreamDevice", EIGEN_NAMES,
      .needs = "Eigen"},
+    {"!Eigen::all", "?:: Eigen :: {{ @all|last|lastp1 }}", "placeholders::$",
+     "Eigen moved it to Eigen::placeholders"},
+    GONE_MACRO("EIGEN_NOEXCEPT", "EIGEN_NOEXCEPT", "noexcept"),
 
     // These come before the namespace's own row, which would take the start of their names.
     {NULL, IN_EXECUTOR "@AsCUDAStreamValue|AsGpuStreamValue|AsCUDAStream|AsGpuStream",
@@ -233,13 +292,46 @@ const TokenBridge kTokenBridges[] = {
      .flags = BRIDGE_USES_TENSORFLOW},
     {NULL, IN_EXECUTOR "@GpuStream", "::opkiln::GpuStream", NEW_STREAM,
      .needs = "cuda_stream gpu_stream", .flags = BRIDGE_USES_TENSORFLOW},
+    {"Activate", IN_EXECUTOR "@ScopedActivateExecutorContext", "::opkiln::$",
+     "StreamExecutor::Activate took its place", .header = OWN("executor.h")},
+    // It changes no text: the header puts the names back.
+    {"!port",
+     "{{ @port }} :: "
+     "Status|StatusOr|error|ArraySlice|MutableArraySlice|InternalError|UnimplementedError|"
+     "InvalidArgumentError|FailedPreconditionError",
+     "%", "StreamExecutor's own Status was removed", .needs = "se stream_executor gputools",
+     .flags = BRIDGE_TYPED, .header = OWN("executor.h")},
+    {"!MultiPlatformManager", EXECUTOR "@MultiPlatformManager",
+     "::stream_executor::PlatformManager", "the class was renamed"},
+    {"!scratch takes a stream", "public {{ " EXECUTOR "@ScratchAllocator }}",
+     "::opkiln::StreamScratchAllocator", "its methods no longer take a stream",
+     .title = "ScratchAllocator", .holds = bridge_ignores_stream, .header = OWN("executor.h")},
+    GONE_MACRO("SE macros", "SE_DISALLOW_COPY_AND_ASSIGN", "TF_DISALLOW_COPY_AND_ASSIGN"),
+    GONE_MACRO("port", "SE_RETURN_IF_ERROR", "TF_RETURN_IF_ERROR"),
+    GONE_MACRO("port", "SE_ASSIGN_OR_RETURN", "TF_ASSIGN_OR_RETURN"),
+    GONE_MACRO("port", "SE_CHECK_OK", "TF_CHECK_OK"),
     {NULL, "?:: perftools :: @gputools", "::stream_executor", "the namespace was renamed",
      .flags = BRIDGE_USES_TENSORFLOW},
     {NULL, "{{ .|-> @implementation }} ( )", "OldStream", NEW_STREAM,
      .needs = "GpuStreamMemberHack CudaStreamMemberHack GpuStreamHack CudaStreamHack CUDAStream "
               "GpuStream",
      .flags = BRIDGE_MEMBER},
-    METHOD(NULL, "ThenBlasGemm", "OldStream", "Stream lost its Then* methods"),
+    THEN("!ThenMemZero",
+         "ThenMemcpy|ThenMemcpyD2D|ThenMemcpyD2H|ThenMemcpyH2D|ThenMemZero|ThenMemset32",
+         "ThenCalls", "stream.h"),
+    THEN("!ThenWaitFor", "ThenWaitFor|ThenRecordEvent", "ThenCalls", "stream.h"),
+    THEN("!ThenDoHostCallback", "ThenDoHostCallback|ThenDoHostCallbackWithStatus", "ThenCalls",
+         "stream.h"),
+    THEN("!ThenFft", "ThenFft", "ThenCalls", "stream.h"),
+    THEN(NULL, "ThenBlasGemm", "ThenCalls", "stream.h"),
+    THEN("!ThenBlasGemv", "ThenBlasGemv|ThenBlasScal|ThenBlasTrsm|ThenBlasTrsmBatched", "ThenCalls",
+         "stream.h"),
+    THEN("!ThenBlasGemmBatched",
+         "ThenBlasGemmBatched|ThenBlasGemmBatchedWithScratch|ThenBlasGemmStridedBatched",
+         "ThenCalls", "stream.h"),
+    THEN("!ThenBlasAxpy", "ThenBlasAxpy|ThenBlasCopy", "CublasCalls", "stream_cublas.h"),
+    THEN("!ThenBlasDot", "ThenBlasDot|ThenBlasNrm2|ThenBlasAsum|ThenBlasSwap|ThenBlasGer",
+         "CublasCalls", "stream_cublas.h"),
 
     {NULL, "?:: {{ @__shfl|__shfl_up|__shfl_down|__shfl_xor|__ballot|__any|__all }}", "opkiln$",
      "warp intrinsics without _sync were removed", .flags = BRIDGE_CUDA | BRIDGE_OVERLOADS},

@@ -3,12 +3,16 @@
 
 #include <glib.h>
 
+#define CORE "tensorflow/core/"
+#define UTIL CORE "util/"
+
 // An #include whose name starts with `old` gets `now` instead, where TensorFlow lacks the old
 // header and has the new one.
 typedef struct {
   const char *old, *now;        // starts of header names
   const char *reason;           // for the note under -v
   gboolean outside_tensorflow;  // `now` is CUDA's, so the row always applies
+  gboolean whole;               // `now` is a whole name, for every header that starts with `old`
 } HeaderBridge;
 
 // A header of TensorFlow's that builds read as a copy, with each `old` text replaced by `now`.

@@ -186,7 +186,7 @@ static void include_header(Pass *pass, const char *header) {
   const Tokens *out = pass->out;
   g_autofree char *line = g_strdup_printf("#include <%s>", header);
   for (int at = (int)out->len - 1; at > 0; at--) {
-    if (!tokens_is(out, at - 1, "include") || !tokens_in(out, at, "<tensorflow/*")) continue;
+    if (!tokens_is(out, at - 1, "include") || !tokens_in(out, at, "<tensorflow/* <xla/*")) continue;
     Token like = *tokens_at(out, at);
     if (like.flags & TOKEN_FOREIGN) continue;
     like.flags = 0;
@@ -287,7 +287,7 @@ char *bridges_rename_header(const Framework *framework, Snapshot *snapshot, cons
                             const char **reason) {
   for (const HeaderBridge *row = kHeaderBridges; row->old; row++) {
     if (!g_str_has_prefix(name, row->old)) continue;
-    g_autofree char *now = g_strconcat(row->now, name + strlen(row->old), NULL);
+    g_autofree char *now = g_strconcat(row->now, row->whole ? "" : name + strlen(row->old), NULL);
     if (!row->outside_tensorflow &&
         (is_installed(framework, snapshot, name) || !files_exist(framework->include, now)))
       continue;

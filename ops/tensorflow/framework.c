@@ -34,6 +34,9 @@ Framework tensorflow_framework(const char *include, const Strings *features, gbo
       .tree_prefix = "tensorflow/",
       .device_headers = DEVICE_HEADERS,
       .device_folder = "tensorflow/core/util/",
+      .cuda_only =
+          "gpu_kernel_helper.h gpu_device_functions.h cuda_kernel_helper.h cuda_device_functions.h",
+      .host_part = "opkiln/host/gpu_helpers.h",
       .copies = kLibraryCopies,
       .gpu_macro = TENSORFLOW_GPU_MACRO,
       .undefined_macros = "TENSORFLOW_USE_ROCM TENSORFLOW_USE_SYCL PLATFORM_GOOGLE",

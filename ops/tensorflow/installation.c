@@ -18,9 +18,19 @@ SCHEMA_DEFINE(TensorFlow, FIELD_TEXT(TensorFlow, version), FIELD_TEXT(TensorFlow
 // Libraries beside the framework that hold part of the API in some releases.
 static const char *const kOtherLibraries[] = {"libtensorflow_cc.so.[0-9]",
                                               "python/_pywrap_tensorflow_internal.so"};
-// Below include/; older releases keep headers here that their own headers need.
-static const char *const kOtherIncludes[] = {"external/nsync/public", "external/com_google_absl",
-                                             "external/protobuf_archive/src"};
+// Below include/: the bundled libraries that TensorFlow's own headers name. Those that a system has
+// too, such as zlib and libpng, are left out, since an op links against the system's.
+static const char *const kOtherIncludes[] = {
+    "external/nsync/public",
+    "external/com_google_absl",
+    "external/protobuf_archive/src",
+    "external/farmhash_archive/src",
+    "external/highwayhash",
+    "external/gemmlowp",
+    "external/com_googlesource_code_re2",
+    "external/grpc/include",
+    "include",  // JsonCpp
+};
 // Where a release says which CUDA it was built with, and what comes before the number.
 static const struct {
   const char *file, *before;

@@ -1,5 +1,6 @@
 ops_sources += files(
   'bridge_guards.c',
+  'bridge_headers.c',
   'bridge_table.c',
   'bridges.c',
   'declarations.c',
@@ -10,6 +11,7 @@ ops_sources += files(
   'installation.c',
   'macro_uses.c',
   'ops.c',
+  'outside_headers.c',
   'owner.c',
   'python.c',
   'registration.c',

@@ -209,9 +209,40 @@ gboolean owner_sees_tensorflow(const Mention *mention) {
   return FALSE;
 }
 
-gboolean owner_is_at_file_scope(const Mention *mention) {
+const Scope *owner_scope(const Mention *mention) {
   int use = find_in_skim(mention);
-  return use != TOKEN_NONE && !*mention->declarations->scopes->of[use]->path;
+  return use == TOKEN_NONE ? NULL : mention->declarations->scopes->of[use];
+}
+
+gboolean owner_is_at_file_scope(const Mention *mention) {
+  const Scope *scope = owner_scope(mention);
+  return scope && !*scope->path;
+}
+
+static gboolean derives_from(Declarations *declarations, const Scope *scope, const char *classes,
+                             int depth) {
+  const Tokens *skim = declarations->skim->tokens;
+  gboolean in_bases = FALSE;
+  for (int i = scope->head; scope->parent && i < scope->open && depth < MAX_BASE_DEPTH; i++) {
+    in_bases |= scope->kind == SCOPE_CLASS && tokens_is(skim, i, ":");
+    int after = tokens_is(skim, i + 1, "<") ? tokens_partner(skim, i + 1) + 1 : i + 1;
+    gboolean names_owner = scope->kind == SCOPE_BLOCK && tokens_is(skim, after, "::") &&
+                           declarations->scopes->parenthesis[i] == TOKEN_NONE;
+    if (!tokens_is_name(skim, i) || (!in_bases && !names_owner)) continue;
+    const char *word = tokens_at(skim, i)->text;
+    if (in_bases && words_have(classes, word) && !declares(declarations, word, DECLARES_CLASS))
+      return TRUE;
+    EACH (const Scope, other, declarations->scopes->all) {
+      if (other != scope && other->kind == SCOPE_CLASS && g_str_equal(other->name, word) &&
+          derives_from(declarations, other, classes, depth + 1))
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+gboolean owner_derives_from(Declarations *declarations, const Scope *scope, const char *classes) {
+  return derives_from(declarations, scope, classes, 0);
 }
 
 static gboolean is_plain_class(Declarations *declarations, const char *name) {

@@ -20,6 +20,10 @@ typedef struct {
 Owner owner_of(const Mention *mention);
 // Whether a name of TensorFlow's can be meant: it is qualified so, or that namespace is open.
 gboolean owner_sees_tensorflow(const Mention *mention);
+// The innermost scope around the mention; NULL where the skim has it in no one scope.
+const Scope *owner_scope(const Mention *mention);
+// Whether `scope` is a class that derives from one of a library's `classes`, or a method of one.
+gboolean owner_derives_from(Declarations *declarations, const Scope *scope, const char *classes);
 // Whether the mention is outside every named namespace, class and function.
 gboolean owner_is_at_file_scope(const Mention *mention);
 // Whether the name is that of an object whose class is the project's and derives from nothing, or

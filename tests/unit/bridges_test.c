@@ -21,6 +21,12 @@ static char *without_spaces(const char *text) {
   return strings_join(words, "");
 }
 
+// Rows add their headers after TensorFlow's. A case need not list them.
+static char *without_added_headers(const char *text) {
+  g_autoptr(GRegex) added = g_regex_new("(?<=op\\.h>)( ?# ?include ?<[^>]*>)+", 0, 0, NULL);
+  return g_regex_replace(added, text, -1, 0, "", 0, NULL);
+}
+
 typedef struct {
   Snapshot *snapshot;  // holds the one source
   Skim *skim;          // of that source, with the notes
@@ -53,7 +59,9 @@ static void check_case(const char *text, GHashTable *used) {
   g_autofree char *after = choose(whole, "\\2");
   g_auto(Run) run = run_on(source, features, used);
   g_autofree char *spelled = tokens_spell(run.bridged, 0, (int)run.bridged->len);
-  g_autofree char *got = without_spaces(spelled);
+  g_autofree char *code =
+      strstr(after, "<opkiln/") ? g_strdup(spelled) : without_added_headers(spelled);
+  g_autofree char *got = without_spaces(code);
   g_autofree char *wanted = without_spaces(after);
 
   if (g_str_equal(got, wanted)) return;
@@ -73,15 +81,15 @@ static void test_cases(void) {
 
 // Without its adapter, a bridge would turn the user's line into a compile error.
 static void test_each_adapter_exists(void) {
-  const char *header = embedded_text("opkiln/bridges.h");
   for (const TokenBridge *row = kTokenBridges; row->pattern; row++) {
     if (!(row->flags & BRIDGE_MEMBER)) continue;
+    const char *header = embedded_text(row->header ? row->header : "opkiln/bridges.h");
     g_autofree char *definition =
         g_str_has_prefix(row->replacement, "renamed_")
             ? g_strdup_printf("X(%s,", row->replacement + strlen("renamed_"))
-            : g_strdup_printf("struct %s {", row->replacement);
+            : g_strdup_printf("struct %s ", row->replacement);
     if (strstr(header, definition)) continue;
-    g_test_message("ops/include/opkiln/bridges.h has no `%s`", definition);
+    g_test_message("the header of its row has no `%s`", definition);
     g_test_fail();
   }
 }

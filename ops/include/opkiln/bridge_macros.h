@@ -2,6 +2,11 @@
 #pragma once
 
 #define OPKILN_NOTHING(...)
+// TensorFlow's headers are read with NDEBUG, under which this never evaluated its argument.
+#define OPKILN_DCHECK_OK(...) \
+  while (false) TF_CHECK_OK(__VA_ARGS__)
+#define OPKILN_QUOTE(...) #__VA_ARGS__
+#define OPKILN_SPELL(...) OPKILN_QUOTE(__VA_ARGS__)
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
 #define opkiln_own_atomicAdd atomicAdd

@@ -64,9 +64,20 @@ struct Arrow {
 };
 
 #if !defined(__CUDACC_RTC__)
+// An adapter that takes an rvalue gets one as such, and any other gets it as an lvalue.
 template <class Adapter, class Object>
-struct Dot<Adapter, Object, typename Valid<decltype(Adapter::wrap(some<Object &>()))>::type> {
-  using Wrapped = decltype(Adapter::wrap(some<Object &>()));
+auto adapt(Object &&object, int) -> decltype(Adapter::wrap(some<Object>())) {
+  return Adapter::wrap(static_cast<Object &&>(object));
+}
+template <class Adapter, class Object>
+auto adapt(Object &&object, long) -> decltype(Adapter::wrap(object)) {
+  return Adapter::wrap(object);
+}
+
+template <class Adapter, class Object>
+struct Dot<Adapter, Object,
+           typename Valid<decltype(::opkiln::adapt<Adapter>(some<Object>(), 0))>::type> {
+  using Wrapped = decltype(::opkiln::adapt<Adapter>(some<Object>(), 0));
 };
 template <class Adapter, class Pointer>
 struct Arrow<Adapter, Pointer, typename Valid<decltype(Adapter::wrap(*some<Pointer &>()))>::type> {
@@ -78,7 +89,7 @@ struct Arrow<Adapter, Pointer, typename Valid<decltype(Adapter::wrap(*some<Point
 
 template <class Adapter, class Object>
 typename Dot<Adapter, Object>::Wrapped dot(Object &&object) {
-  return Adapter::wrap(object);
+  return ::opkiln::adapt<Adapter>(static_cast<Object &&>(object), 0);
 }
 template <class Adapter, class Pointer>
 typename Arrow<Adapter, Pointer>::Wrapped arrow(Pointer &&pointer) {
@@ -94,6 +105,13 @@ template <class Adapter, class Pointer>
 OPKILN_ANYWHERE constexpr typename Arrow<Adapter, Pointer>::Same arrow(Pointer &&pointer) noexcept {
   return static_cast<Pointer &&>(pointer);
 }
+
+// These adapters need TensorFlow's headers, so they are in bridges/, which their rows include.
+struct ThenCalls;
+struct CublasCalls;
+struct OldStringPiece;
+struct OldStatusOr;
+struct OldAllocationAttributes;
 
 }  // namespace opkiln
 
@@ -159,6 +177,11 @@ template <class String, class Text>
 Text text(tensorflow::Tensor *, String *, String *, Text *);
 template <class Written>
 Written text(void *, Written *, void *, void *);
+
+template <class T>
+T *without_const(const T *object) {
+  return const_cast<T *>(object);
+}
 
 // `code + error::X` converts to whichever enumeration Status takes.
 struct Code {
@@ -302,31 +325,11 @@ StreamHandle stream_value(Stream *stream) {
   return stream_handle(*stream, 0);
 }
 
-template <class Stream, class... A>
-auto gemm(Stream &stream, int, A &&...a) -> decltype(stream.ThenBlasGemm(a...)) {
-  return stream.ThenBlasGemm(a...);
-}
-template <class Stream, class... A>
-auto gemm(Stream &stream, long, A &&...a)
-    -> decltype(stream.parent()->AsBlas()->BlasGemm(&stream, a..., {}, {})) {
-  auto *blas = stream.parent()->AsBlas();
-  if (!blas) return {Code{13}, "cuBLAS could not be started"};  // an internal error
-  return blas->BlasGemm(&stream, a..., {}, {});
-}
-template <class Stream, class... A>
-auto gemm(Stream &stream, char, A &&...a) -> decltype(stream.ThenBlasGemm(a..., {})) {
-  return stream.ThenBlasGemm(a..., {});
-}
-
 struct OldStream {
   template <class Stream>
   struct Wrapped {
     Stream &stream;
     StreamHandle implementation() const { return stream_handle(stream, 0); }
-    template <class... A>
-    auto ThenBlasGemm(A &&...a) const -> decltype(gemm(stream, 0, a...)) {
-      return gemm(stream, 0, a...);
-    }
   };
   template <class Stream, class = typename Only<Stream, stream_executor::Stream>::type>
   static Wrapped<Stream> wrap(Stream &stream) {

@@ -93,7 +93,7 @@ class Scope : Context {
     auto *scope = static_cast<Scope *>(context);
     Lock lock(mutex);
     if (scope->finished_ || (empty && has_empty_tensor(scope->op_))) return;
-    scope->op_->SetStatus(tensorflow::errors::Internal("a CUDA kernel failed to launch: ", reason));
+    scope->op_->SetStatus(tensorflow::errors::Internal(reason));
   }
 
   static Scope *asynchronous_;     // the live scopes that have a ticket

@@ -152,12 +152,19 @@ class Fence {
 
 cudaError_t checked(cudaError_t result, dim3 blocks, dim3 threads) {
   bool empty = !(blocks.x && blocks.y && blocks.z && threads.x && threads.y && threads.z);
-  if (result != cudaSuccess && thread.context)
-    thread.context->fail(thread.context, cudaGetErrorString(result), empty);
+  if (result == cudaSuccess || !thread.context) return result;
+  char reason[256];
+  std::snprintf(reason, sizeof reason, "a CUDA kernel failed to launch: %s",
+                cudaGetErrorString(result));
+  thread.context->fail(thread.context, reason, empty);
   return result;
 }
 
 }  // namespace
+
+void fail_op(const char *reason) {
+  if (thread.context) thread.context->fail(thread.context, reason, false);
+}
 
 int enrol(const Unit *unit, const char *tag, const void *address, unsigned long size) {
   enrolments = new Enrolment{unit, tag, address, size, enrolments};

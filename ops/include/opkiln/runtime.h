@@ -10,7 +10,7 @@ namespace opkiln {
 struct Context {
   const void *device;  // its Eigen::GpuDevice
   void *stream;        // that device's stream
-  // Makes a failed launch the op's error. `empty` says that the grid had no threads.
+  // Makes `reason` the op's error. `empty` says that it is about a grid with no threads.
   void (*fail)(Context *, const char *reason, bool empty);
   Context *outer;
 };
@@ -22,6 +22,8 @@ OPKILN_HIDDEN void enter(Context *context);
 // An asynchronous op is about to say that it is done. A context of another thread is not read.
 OPKILN_HIDDEN void hand_over(Context *context);
 OPKILN_HIDDEN void leave(Context *context);
+// Makes `reason` the error of the op that this thread is computing, if there is one.
+OPKILN_HIDDEN void fail_op(const char *reason);
 
 // One file's device code. The link step writes these, in assembly.
 struct Name {

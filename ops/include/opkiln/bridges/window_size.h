@@ -20,5 +20,11 @@ namespace opkiln {
 
 OPKILN_WINDOW_SIZE(GetWindowedOutputSize)
 OPKILN_WINDOW_SIZE(GetWindowedOutputSizeVerbose)
+#undef OPKILN_WINDOW_SIZE
+
+template <class Sizes, class... A>
+auto Get3dOutputSize(const Sizes &input, const Sizes &window, A... rest) {
+  return tensorflow::Get3dOutputSizeV2(input, window, Sizes{{1, 1, 1}}, rest...);
+}
 
 }  // namespace opkiln
