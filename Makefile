@@ -32,7 +32,7 @@ SOURCES = $(shell find base cache client daemon ops tests -path tests/cases -pru
   -path 'tests/fuzz/*/*' -prune -o -type f \( $(1) \) -print | sort)
 
 .PHONY: demo test lint bench matrix generate wheel clean
-.PHONY: compiled installed old-installed unit sanitized fuzz warm format tidy python-lint
+.PHONY: compiled installed old-installed protoc unit sanitized fuzz warm format tidy python-lint
 
 demo: installed
 	@echo '== A first build, through the daemon'
@@ -42,10 +42,11 @@ demo: installed
 	@echo '== The same build again, from the cache'
 	opkiln build --json ops/examples/bias_act/bias_act.cu
 
-test: unit sanitized fuzz warm old-installed wheel
+test: unit sanitized fuzz warm old-installed protoc wheel
 	OPKILN_CACHE_DIR='$(CURDIR)/build/test-cache' \
 	OPKILN_TEST_SANITIZED_BIN='$(CURDIR)/build/sanitized' \
 	OPKILN_TEST_OLD_PYTHON="$$(test ! -e '$(OLD)/ready' || echo '$(OLD)/bin/python')" \
+	OPKILN_TEST_DATA_HOME='$(CURDIR)/build/data' \
 	OPKILN_TEST_WHEEL="$$(echo '$(CURDIR)'/dist/opkiln-*.whl)" \
 	python -m pytest --numprocesses=$$(($(CORES) < 4 ? $(CORES) : 4)) --dist=loadfile \
 	  --durations=10 $(ARGS)
@@ -100,6 +101,10 @@ old-installed: compiled build/old-venv/ready
 	if test -e '$(OLD)/ready'; then \
 	  '$(OLD)/bin/pip' install --quiet --force-reinstall --no-deps $(LOCAL_WHEEL) && \
 	  '$(OLD)/bin/pip' install --quiet "$(LOCAL_WHEEL)[cu11]"; fi
+
+protoc: installed build/old-venv/ready
+	tools/install_protoc.sh '$(CURDIR)/build/data' '$(VENV)/bin/python'
+	test ! -e '$(OLD)/ready' || tools/install_protoc.sh '$(CURDIR)/build/data' '$(OLD)/bin/python'
 
 # Tests
 

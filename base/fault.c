@@ -22,7 +22,7 @@ static const struct {
     [FAULT_NO_NVRTC] = {"no-nvrtc", 3},
     [FAULT_NO_NVCC] = {"no-nvcc", 3},
     [FAULT_NO_ARCH] = {"no-arch", 3},
-
+    [FAULT_NO_PROTOC] = {"no-protoc", 3},
 };
 
 // What a fault holds beside its kind and its cause.
@@ -77,8 +77,8 @@ const char *fault_log(const GError *error) {
 int fault_status(const GError *error) { return kKinds[fault_kind(error)].exit_status; }
 
 gboolean fault_is_in_sources(const GError *error) {
-  return error &&
-         words_have("source compile link unsupported no-nvcc", kKinds[fault_kind(error)].name);
+  return error && words_have("source compile link unsupported no-nvcc no-protoc",
+                             kKinds[fault_kind(error)].name);
 }
 
 json_t *fault_to_json(const GError *error) {

@@ -25,7 +25,7 @@ typedef enum {
   FAULT_NO_NVRTC,
   FAULT_NO_NVCC,
   FAULT_NO_ARCH,
-
+  FAULT_NO_PROTOC,
 } FaultKind;
 
 GQuark fault_quark(void);

@@ -135,7 +135,7 @@ gboolean action_note_headers(Action *action, const Strings *search, const String
   const Toolset *toolset = action->toolset;
   g_autoptr(Strings) own = strings_new();
   strings_push(own, action->folder, toolset->prefix_headers, toolset->host_headers,
-               toolset->stand_ins, NULL);
+               toolset->stand_ins, toolset->generated_headers, NULL);
   InputContext context = {.storage = toolset->caller->storage,
                           .roots = toolset->roots,
                           .search = search,

@@ -93,6 +93,7 @@ Build *build_new(const Caller *caller, Environment *environment, const LibrarySp
                    .gpu = toolset_wants_gpu(caller, tensorflow),
                    .archs = strings_new(),
                    .units = g_ptr_array_new_with_free_func(scan_free_unit),
+                   .unlisted = g_ptr_array_new_with_free_func((GDestroyNotify)source_spec_free),
                    .link_files = strings_new(),
                    .libraries = strings_new()};
   if (!choose_device_tool(build, error)) return NULL;
@@ -106,6 +107,8 @@ void build_free(Build *build) {
   g_ptr_array_unref(build->archs);
   summary_free(build->summary);
   g_ptr_array_unref(build->units);
+  g_clear_pointer(&build->protos, protos_free);
+  g_ptr_array_unref(build->unlisted);
   g_clear_pointer(&build->snapshot, snapshot_free);
   g_ptr_array_unref(build->link_files);
   g_ptr_array_unref(build->libraries);

@@ -2,6 +2,7 @@
 // sources.
 #pragma once
 
+#include "ops/compile/protos.h"
 #include "ops/compile/spec.h"
 #include "ops/source/staging.h"
 #include "ops/tensorflow/environment.h"
@@ -42,6 +43,8 @@ typedef struct {
   // Set by scan_sources, which a hit does not need.
   Snapshot *snapshot;
   guint keyed_files;    // how many of the snapshot's files the key covers
+  GPtrArray *unlisted;  // SourceSpec: the .proto files that the spec lacks and its sources need
+  Protos *protos;
   GPtrArray *units;     // TranslationUnit
   Strings *link_files;  // the spec's, and each -l that was found in its own folders
   Strings *libraries;   // each other -l

@@ -87,6 +87,8 @@ Strings *host_flags_command(const Toolset *toolset, const Strings *flags, gboole
   strings_add_all(argv, flags);
   add_folder(argv, search, toolset->prefix_headers);
   if (host_headers) add_folder(argv, search, toolset->host_headers);
+  if (host_headers && toolset->generated_headers)
+    add_folder(argv, search, toolset->generated_headers);
   // A conda environment's include folder may hold any CUDA, so it comes after the one chosen.
   add_folder(argv, search, tensorflow->pdata[0]);
   EACH (const char, folder, cuda) add_folder(argv, search, folder);

@@ -3,6 +3,7 @@
 #include "ops/compile/fences.h"
 #include "ops/compile/host_flags.h"
 #include "ops/compile/link.h"
+#include "ops/compile/protoc.h"
 #include "ops/compile/summary.h"
 
 static void note_device_compiler(const Build *build, const CompiledUnit *compiled,
@@ -28,6 +29,7 @@ static void describe(const Build *build, const Toolset *toolset, const GPtrArray
     if (compiled->note) strings_add(variant->notes, compiled->note);
     if (compiled->tool != DEVICE_NONE) note_device_compiler(build, compiled, variant);
   }
+  strings_add_all(variant->notes, build->protos->notes);
   fences_note(build, &variant->fences, variant->notes);
   strings_add_all(variant->serves, build->archs);
   map_put_all(variant->ingredients, build->summary->ingredients);
@@ -43,9 +45,11 @@ Toolset *library_toolset(const Build *build, CompilerFamily family, GError **err
     gboolean needs_cuda = build->gpu ? host_flags_need_cuda(unit) : unit->skim->cuda;
     if (needs_cuda && !environment_cuda(build->environment, error)) return NULL;
   }
-  Toolset *toolset = toolset_new(build->caller, build->environment, family, error);
-  if (toolset) toolset->snapshot = build->snapshot;
-  return toolset;
+  g_autoptr(Toolset) toolset = toolset_new(build->caller, build->environment, family, error);
+  if (!toolset) return NULL;
+  toolset->snapshot = build->snapshot;
+  if (!protoc_generate(toolset, build->protos, error)) return NULL;
+  return g_steal_pointer(&toolset);
 }
 
 static Variant *make_with(const Build *build, CompilerFamily family, GError **error) {

@@ -147,7 +147,8 @@ static Strings *command(const Toolset *toolset, const NvccCompile *compile,
     add_foreign_folders(toolset, compile, tensorflows_cccl, search);
   else
     strings_add_all(search, compile->nvcc->includes);
-  strings_push(search, toolset->prefix_headers, toolset->host_headers, NULL);
+  strings_push(search, toolset->prefix_headers, toolset->host_headers, toolset->generated_headers,
+               NULL);
   strings_add_all(search, tensorflow);
   EACH (const char, folder, cuda)
     if (!foreign || !is_cccl_alone(folder)) strings_add_once(search, folder);

@@ -128,9 +128,18 @@ static TranslationUnit *scan_unit(const Build *build, const SourceSpec *source,
   return unit;
 }
 
-static gboolean scan_units(const Build *build, GError **error) {
+static gboolean scan_units(Build *build, GError **error) {
   g_autoptr(Strings) implied = implied_includes(build);
-  EACH (const SourceSpec, source, build->spec->sources) {
+  g_autoptr(GPtrArray) sources = g_ptr_array_new();
+  EACH (SourceSpec, source, build->spec->sources) g_ptr_array_add(sources, source);
+  EACH (SourceSpec, source, build->unlisted) g_ptr_array_add(sources, source);
+  build->protos = protos_read(build->snapshot, build->tensorflow, sources, implied, error);
+  if (!build->protos) return FALSE;
+  EACH (const char, folder, build->protos->folders) strings_add_once(implied, folder);
+  EACH (const SourceSpec, source, build->protos->sources)
+    if (!scan_unit(build, source, implied, error)) return FALSE;
+  EACH (const SourceSpec, source, sources) {
+    if (protos_replace(build->protos, source->path)) continue;
     TranslationUnit *unit = scan_unit(build, source, implied, error);
     if (!unit) return FALSE;
     if (!build->gpu && unit->skim->cuda && !ops_matters_on_cpu(unit->skim))
@@ -171,14 +180,52 @@ static void resolve_libraries(const Build *build) {
     if (!words_have(OWN_LIBRARIES, name)) resolve_library(build, folders, name);
 }
 
-gboolean scan_sources(Build *build, GError **error) {
-  if (build->snapshot) return TRUE;
+// Takes `path`, which may be NULL. The file gets the flags of the source that needs it.
+static void add_unlisted(const Build *build, const SourceSpec *user, char *path) {
+  g_autofree char *proto = path;
+  if (!proto || spec_has_source(build->spec, proto)) return;
+  EACH (const SourceSpec, known, build->unlisted)
+    if (g_str_equal(known->path, proto)) return;
+  SourceSpec *source = source_spec_new();
+  source->path = g_steal_pointer(&proto);
+  strings_add_all(source->includes, user->includes);
+  strings_add_all(source->defines, user->defines);
+  g_ptr_array_add(build->unlisted, source);
+}
+
+// Adds the .proto files whose x.pb.h is absent, or is for another release of Protocol Buffers.
+// Returns whether there were any.
+static gboolean find_unlisted(const Build *build) {
+  guint before = build->unlisted->len;
+  Snapshot *snapshot = build->snapshot;
+  EACH (const TranslationUnit, unit, build->units) {
+    EACH (const char, header, unit->skim->headers)
+      add_unlisted(build, unit->source, protos_for_absent(snapshot, build->tensorflow, header));
+  }
+  const TranslationUnit *last = build->units->pdata[build->units->len - 1];
+  EACH (const SourceFile, file, snapshot->files)
+    if (file->real && !file->foreign)
+      add_unlisted(build, last->source, protos_for_misfit(snapshot, build->tensorflow, file->path));
+  return build->unlisted->len > before;
+}
+
+static gboolean scan_afresh(Build *build, GError **error) {
+  g_ptr_array_set_size(build->units, 0);
+  g_clear_pointer(&build->protos, protos_free);
+  g_clear_pointer(&build->snapshot, snapshot_free);
   g_autofree char *root = spec_root(build->spec);
   build->snapshot = snapshot_new(root);
   g_autoptr(Strings) generated = map_keys(build->spec->generated);
   EACH (const char, path, generated)
     snapshot_generate(build->snapshot, path, map_get(build->spec->generated, path));
-  if (!scan_units(build, error)) return FALSE;
+  return scan_units(build, error);
+}
+
+gboolean scan_sources(Build *build, GError **error) {
+  if (build->snapshot) return TRUE;
+  do {
+    if (!scan_afresh(build, error)) return FALSE;
+  } while (find_unlisted(build));
   build->keyed_files = build->snapshot->files->len;
   resolve_libraries(build);
   summary_free(build->summary);

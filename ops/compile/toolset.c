@@ -63,6 +63,7 @@ void toolset_free(Toolset *toolset) {
   g_free(toolset->prefix_headers);
   g_free(toolset->host_headers);
   g_free(toolset->stand_ins);
+  g_free(toolset->generated_headers);
   g_strfreev(toolset->env);
   g_free(toolset);
 }

@@ -14,10 +14,11 @@ typedef struct {
   const Snapshot *snapshot;  // the user's files, for messages; may be NULL
   TextMap *roots;            // see input_list_roots
   // Folders of opkiln's own headers. The last component of each is a digest of what it holds.
-  char *prefix_headers;  // all that a precompiled header reads, TensorFlow's overrides too
-  char *host_headers;    // ops/include/opkiln
-  char *stand_ins;       // ops/include/device
-  char **env;            // for the tools
+  char *prefix_headers;     // all that a precompiled header reads, TensorFlow's overrides too
+  char *host_headers;       // ops/include/opkiln
+  char *stand_ins;          // ops/include/device
+  char *generated_headers;  // what protoc made; NULL for none. Keys have its digest by an #include
+  char **env;               // for the tools
 } Toolset;
 
 Toolset *toolset_new(const Caller *caller, Environment *environment, CompilerFamily family,

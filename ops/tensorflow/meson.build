@@ -13,6 +13,7 @@ ops_sources += files(
   'ops.c',
   'outside_headers.c',
   'owner.c',
+  'protobuf.c',
   'python.c',
   'registration.c',
   'scopes.c',

@@ -9,7 +9,7 @@
 gboolean tensorflow_may_define(const char *symbol) {
   return strstr(symbol, "tensorflow") || strstr(symbol, "3tsl") || strstr(symbol, "4absl") ||
          strstr(symbol, "stream_executor") || strstr(symbol, "6google") ||
-         g_str_has_prefix(symbol, "TF_");
+         words_have("TF_* descriptor_table_*", symbol);
 }
 
 gboolean tensorflow_is_in_namespace(const char *symbol) {

@@ -60,5 +60,5 @@ def test_ini_takes_c_only_by_its_suffix(rig: tiny.Rig) -> None:
     rig.write("src/op.cc", OP)
     rig.write("src/other_program.c", "#error not for this library\n")
     rig.write("helper.c", WHICH)
-    rig.write("opkiln.ini", "[library op]\nsources = src/* *.c\n")
+    rig.write("opkiln.ini", "[op]\nsources = src/* *.c\n")
     assert rig.load(rig.build(".")[0]["path"]) == 4
