@@ -66,10 +66,12 @@ static Summary *recall_summary(Build *build, GError **error) {
   static const MemoFunction kFunction = {
       .name = "sources", .schema = &kSummary, .find = scan_for_summary, .reads_sources = TRUE};
   g_autoptr(TextMap) terms = map_new();
-  memo_add_variables(terms, build->caller, "CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH");
+  memo_add_variables(terms, build->caller,
+                     "CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH PKG_CONFIG_PATH");
   if (g_hash_table_size(terms)) map_put(terms, "cwd", build->caller->cwd);
   terms_put_struct(terms, "spec", &kLibrarySpec, build->spec);
   map_put(terms, "tensorflow", build->tensorflow->identity);
+  map_put(terms, "python", environment_python(build->environment, NULL)->prefix);
   map_put(terms, "headers", build->tensorflow->include);
   map_put(terms, "mode", build->gpu ? kDeviceToolNames[build->device_tool] : "cpu");
   return memo_ask(build->caller, &kFunction, terms, build, error);

@@ -15,6 +15,7 @@ typedef struct {
   char *arrangement;  // a digest of the staged files, as they are before any preprocessing
   Strings *defines;   // the source's, and TensorFlow's version
   int repeat;         // how many earlier units compile the same file, with other flags
+  struct Installed *installed;  // what it needs of outside packages
 } TranslationUnit;
 
 // What a hit needs to know of the sources. It is remembered while they are unchanged.

@@ -10,6 +10,7 @@ ops_sources += files(
   'host.c',
   'host_flags.c',
   'input_list.c',
+  'installed.c',
   'library.c',
   'link.c',
   'link_needs.c',

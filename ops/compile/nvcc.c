@@ -13,7 +13,7 @@
   "cudaMemcpyBatchAsync* cudaMemcpy3DBatchAsync* cudaStreamUpdateCaptureDependencies* "         \
   "cudaSignalExternalSemaphoresAsync* "                                                         \
   "cudaWaitExternalSemaphoresAsync*"
-#define CCCL_HEADERS "cub/* thrust/* cuda/* third_party/cub/* tensorflow/core/kernels/*"
+#define CCCL_HEADERS "cub/* thrust/* cuda/* third_party/cub/*"
 #define RUNTIME_HEADER "cuda_runtime_api.h"
 
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
   const Compiler *compiler;  // the detected one, whose include folders and identity stand for it
   Strings *flags;
   GPtrArray *files;    // StagedFile
-  gboolean uses_cccl;  // whether the file may read Thrust, CUB or libcu++
+  gboolean uses_cccl;  // whether the file includes Thrust, CUB or libcu++
 } NvccCompile;
 
 static void compile_clear(NvccCompile *compile) {
@@ -204,8 +204,12 @@ static gboolean check_runtime_calls(const Action *action, const NvccCompile *com
   return object != NULL;
 }
 
-static gboolean may_try_tensorflows_cccl(const Toolset *toolset, const NvccCompile *compile) {
-  if (!compile->uses_cccl || !is_foreign(toolset, compile->nvcc)) return FALSE;
+static gboolean may_try_tensorflows_cccl(const Toolset *toolset, const NvccCompile *compile,
+                                         const Diagnosis *diagnosis) {
+  if (!diagnosis || diagnosis->site == SITE_NONE || !is_foreign(toolset, compile->nvcc))
+    return FALSE;
+  gboolean library_lacks_header = diagnosis->missing_header && diagnosis->site == SITE_INCLUDED;
+  if (!compile->uses_cccl && !library_lacks_header) return FALSE;
   EACH (const char, folder, toolset->cuda->includes)
     if (is_cccl_alone(folder)) return TRUE;
   return FALSE;
@@ -221,7 +225,7 @@ static gboolean run_nvcc(const Action *action, const NvccCompile *compile, Strin
   g_autoptr(GError) first = NULL;
   if (action_run(action, argv, NULL, &first)) return TRUE;
   const Diagnosis *diagnosis = fallback_diagnosis(first);
-  if (diagnosis && diagnosis->site != SITE_NONE && may_try_tensorflows_cccl(toolset, compile)) {
+  if (may_try_tensorflows_cccl(toolset, compile, diagnosis)) {
     services_note(toolset->caller->services,
                   "%s does not compile with the Thrust and CUB of CUDA %d; trying those of CUDA %d",
                   action->file, compile->nvcc->major, toolset->tensorflow->cuda_major);

@@ -1,6 +1,7 @@
 #include "ops/compile/scan.h"
 
 #include "base/files.h"
+#include "ops/compile/installed.h"
 #include "ops/compile/summary.h"
 #include "ops/source/language.h"
 #include "ops/tensorflow/flags.h"
@@ -23,6 +24,7 @@ void scan_free_unit(void *data) {
   g_clear_pointer(&unit->staging, staging_free);
   g_clear_pointer(&unit->skim, skim_free);
   g_ptr_array_unref(unit->defines);
+  installed_free(unit->installed);
   g_free(unit->arrangement);
   g_free(unit);
 }
@@ -105,7 +107,9 @@ static TranslationUnit *scan_unit(const Build *build, const SourceSpec *source,
   g_ptr_array_add(build->units, unit);
   unit->source = source;
   unit->defines = unit_defines(build, source);
+  unit->installed = installed_new();
   if (!check_defines(unit->defines, error)) return NULL;
+  EACH (const char, define, unit->defines) strings_add_once(build->snapshot->defines, define);
   g_autoptr(Strings) includes = own_includes(build, source);
   const TensorFlow *tensorflow = build->tensorflow;
   SkimOptions options = {
@@ -117,6 +121,11 @@ static TranslationUnit *scan_unit(const Build *build, const SourceSpec *source,
       .cxx = source->cxx,
       .forced = source->forced};
   unit->skim = skim_scan(build->snapshot, source->path, &options, error);
+  while (unit->skim && installed_find(build, unit->skim, unit->installed)) {
+    EACH (const char, folder, unit->installed->includes) strings_add_once(includes, folder);
+    skim_free(unit->skim);
+    unit->skim = skim_scan(build->snapshot, source->path, &options, error);
+  }
   if (!unit->skim) return NULL;
   if (unit->skim->c) {
     language_drop_bridges(&options.framework);
@@ -176,7 +185,12 @@ static void resolve_libraries(const Build *build) {
   g_autoptr(Strings) folders = strings_copy(build->spec->library_dirs);
   add_folders(folders, build->caller, "LIBRARY_PATH");
   strings_add_all(build->link_files, build->spec->link_files);
-  EACH (const char, name, build->spec->libraries)
+  g_autoptr(Strings) names = strings_copy(build->spec->libraries);
+  EACH (const TranslationUnit, unit, build->units) {
+    EACH (const char, folder, unit->installed->library_dirs) strings_add_once(folders, folder);
+    EACH (const char, name, unit->installed->libraries) strings_add_once(names, name);
+  }
+  EACH (const char, name, names)
     if (!words_have(OWN_LIBRARIES, name)) resolve_library(build, folders, name);
 }
 

@@ -9,6 +9,7 @@
 #include "ops/tensorflow/conventions.h"
 #include "ops/tensorflow/framework.h"
 #include "ops/tensorflow/registration.h"
+#include "ops/toolchain/packages.h"
 
 // Past this much text, only sources that register something, and their neighbours, are read.
 #define SURVEY_BYTES (6 << 20)
@@ -37,37 +38,6 @@ static const struct {
      "tests"},
 };
 #define BINDING_HEADERS "Python.h pybind11/* boost/python* mex.h jni.h"
-
-static const struct {
-  const char *headers;    // words: the headers of a library
-  const char *libraries;  // what to link, as after -l, separated by spaces
-} kSystemLibraries[] = {
-    {"lz4.h lz4hc.h lz4frame.h", "lz4"},
-    {"webp/decode.h webp/encode.h", "webp"},
-    {"webp/demux.h", "webpdemux"},
-    {"zlib.h", "z"},
-    {"zstd.h", "zstd"},
-    {"bzlib.h", "bz2"},
-    {"lzma.h", "lzma"},
-    {"snappy.h", "snappy"},
-    {"png.h", "png"},
-    {"jpeglib.h", "jpeg"},
-    {"turbojpeg.h", "turbojpeg"},
-    {"tiffio.h", "tiff"},
-    {"sndfile.h", "sndfile"},
-    {"fftw3.h", "fftw3 fftw3f"},
-    {"gsl/gsl_*", "gsl gslcblas"},
-    {"lapacke.h", "lapacke"},
-    {"cblas.h", "blas"},
-    {"gmp.h", "gmp"},
-    {"sqlite3.h", "sqlite3"},
-    {"lmdb.h", "lmdb"},
-    {"curl/curl.h", "curl"},
-    {"EGL/egl.h", "EGL"},
-    {"GL/gl.h", "GL"},
-    {"GL/glew.h", "GLEW GL"},
-    {"GLFW/glfw3.h", "glfw"},
-};
 
 typedef struct {
   const Tree *tree;         // the files to choose from
@@ -172,11 +142,9 @@ static void note_libraries(Member *member, const Skim *skim) {
     const char *spelled = tokens_at(skim->tokens, i + 2)->text;
     if (token->doubt || strlen(spelled) < 3) continue;
     g_autofree char *name = g_strndup(spelled + 1, strlen(spelled) - 2);
-    for (size_t row = 0; row < G_N_ELEMENTS(kSystemLibraries); row++) {
-      if (!words_have(kSystemLibraries[row].headers, name)) continue;
-      g_autoptr(Strings) libraries = strings_split(kSystemLibraries[row].libraries, " ");
-      EACH (const char, library, libraries) strings_add_once(member->libraries, library);
-    }
+    const Package *package = package_of_header(name);
+    g_autoptr(Strings) libraries = strings_split(package ? package->libraries : NULL, " ");
+    EACH (const char, library, libraries) strings_add_once(member->libraries, library);
   }
 }
 

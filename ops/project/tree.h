@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/fault.h"
+#include "ops/source/tree_root.h"
 
-#define CONFIG_NAME "opkiln.ini"
 #define TEMPLATE_SUFFIXES ".h.in .hpp.in .cuh.in .h.cmake .hpp.cmake"
 
 // Each list holds absolute paths, shallow ones first.
@@ -23,9 +23,5 @@ Tree *tree_walk(const char *root, gboolean quick, const char *home);
 void tree_free(Tree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
 
-// Whether a folder holds unrelated things: a home, /tmp, /usr/lib, site-packages.
-gboolean tree_is_shared(const char *folder, const char *home);
-// The top of the project that `folder` lies in; `folder` itself where nothing marks one.
-char *tree_project_root(const char *folder, const char *home);
 // How many leading folders two paths have in common.
 int tree_nearness(const char *a, const char *b);

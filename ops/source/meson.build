@@ -7,4 +7,5 @@ ops_sources += files(
   'snapshot.c',
   'staging.c',
   'staging_text.c',
+  'tree_root.c',
 )

@@ -22,6 +22,7 @@ Snapshot *snapshot_new(const char *root) {
   snapshot->files = g_ptr_array_new_with_free_func(file_free);
   snapshot->lookups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   snapshot->pool = g_string_chunk_new(1 << 16);
+  snapshot->defines = strings_new();
   return snapshot;
 }
 
@@ -30,6 +31,7 @@ void snapshot_free(Snapshot *snapshot) {
   g_ptr_array_unref(snapshot->files);
   g_hash_table_unref(snapshot->lookups);
   g_string_chunk_free(snapshot->pool);
+  g_ptr_array_unref(snapshot->defines);
   g_free(snapshot);
 }
 

@@ -18,6 +18,7 @@ typedef struct {
   GPtrArray *files;     // SourceFile, in the order of first use
   GHashTable *lookups;  // path -> SourceFile, or NULL where a header was looked for and absent
   GStringChunk *pool;   // the texts of the files' tokens
+  Strings *defines;     // those that any of the sources is built with, for messages
 } Snapshot;
 
 Snapshot *snapshot_new(const char *root);

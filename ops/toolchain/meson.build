@@ -6,5 +6,6 @@ ops_sources += files(
   'device_compiler.c',
   'gpus.c',
   'nvcc_advice.c',
+  'packages.c',
   'worker.c',
 )
