@@ -37,11 +37,6 @@ static const char *const kPresets[][2] = {
     {"CMAKE_C_COMPILER", "gcc"},
     {"CMAKE_SHARED_LIBRARY_PREFIX", "lib"},
     {"CMAKE_SHARED_LIBRARY_SUFFIX", ".so"},
-    {"OPENMP_FOUND", "1"},
-    {"OpenMP_FOUND", "1"},
-    {"OpenMP_CXX_FOUND", "1"},
-    {"OpenMP_CXX_FLAGS", "-fopenmp"},
-    {"OpenMP_C_FLAGS", "-fopenmp"},
 };
 
 // Syntax
@@ -135,6 +130,8 @@ static const char *found_value(CMake *cmake, const char *name) {
     gboolean fits = g_str_has_prefix(lower, package) && strchr("_23", lower[strlen(package)]);
     fits |= g_str_has_prefix(package, "tensorflow") && g_str_has_prefix(lower, "tf_");
     if (fits && supplied) return g_str_has_suffix(lower, "_found") ? "1" : SUPPLIED;
+    if (fits && g_str_equal(package, "openmp") && words_end("_found _flags", lower))
+      return g_str_has_suffix(lower, "_found") ? "1" : "-fopenmp";
     if (fits) return UNKNOWN;
   }
   return NULL;
@@ -217,7 +214,8 @@ static void preset(CMake *cmake, const char *name, const char *value) {
 
 static void run(CMake *cmake, const Words *commands, guint from, guint to);
 
-// The index of the next elseif, else or end that belongs to the block that `at` starts or continues.
+// The index of the next elseif, else or end that belongs to the block that `at` starts or
+// continues.
 static guint block_next(Reader *reader, const Words *commands, guint at, guint to) {
   int depth = 0;
   for (at++; at < to && reader_spend(reader, 1); at++) {
@@ -440,7 +438,8 @@ static void run_command(CMake *cmake, const char *name, const Words *arguments) 
     run_folder(cmake, cmake->folder, cmake->scope, reader_path(reader, cmake->folder->path, first));
   } else if (!cmake_value_command(cmake, name, arguments) &&
              !cmake_target_command(cmake, name, arguments) &&
-             !words_have("message install cmake_* enable_* add_* target_* mark_as_* export", name)) {
+             !words_have("message install cmake_* enable_* add_* target_* mark_as_* export",
+                         name)) {
     // Any name that it is given may be that of its result.
     EACH (const char, word, arguments)
       if (pattern_found("^[A-Za-z_]\\w*$", word) && !cmake_get(cmake, word))

@@ -20,7 +20,8 @@ Truth cmake_truth(const char *value) {
 }
 
 GRegex *cmake_regex(CMake *cmake, const char *pattern, const char *text) {
-  if (!text_known(pattern) || !text_known(text) || strlen(pattern) + strlen(text) > MAX_REGEX_TEXT ||
+  if (!text_known(pattern) || !text_known(text) ||
+      strlen(pattern) + strlen(text) > MAX_REGEX_TEXT ||
       !reader_spend(cmake->reader, 200 + strlen(text)))
     return NULL;
   g_autofree char *bounded = g_strconcat("(*LIMIT_MATCH=20000)", pattern, NULL);

@@ -170,7 +170,8 @@ static void give_all(CMake *cmake, Property property, const Words *arguments) {
       i++;
     } else if (!words_have("SYSTEM BEFORE AFTER optimized general", word)) {
       if (*reach != 'I') give(cmake, library, library->own[property], property, word);
-      if (!strstr(reach, "PRIVATE")) give(cmake, library, library->interface[property], property, word);
+      if (!strstr(reach, "PRIVATE"))
+        give(cmake, library, library->interface[property], property, word);
     }
   }
 }
@@ -326,7 +327,8 @@ gboolean cmake_target_command(CMake *cmake, const char *name, const Words *argum
                    text_printf(reader, "$<$<COMPILE_LANGUAGE:%s>:%s>", languages[i], flag));
       }
     } else {
-      add_flags(cmake, folder->definitions, DEFINITIONS, list_of(reader, text_here(reader, all)), "");
+      add_flags(cmake, folder->definitions, DEFINITIONS, list_of(reader, text_here(reader, all)),
+                "");
     }
   } else if (g_str_equal(name, "add_compile_options")) {
     add_items(cmake, folder->options, OPTIONS, all);
@@ -419,7 +421,8 @@ static void add_source(CMake *cmake, Target *target, const CMakeLibrary *library
   int language = words_end(".cu", file) ? 2 : !words_end(".c", file);
   if (own && strings_has(own, "-xc++")) language = 1;
   if (own && strings_has(own, "-xcu")) language = 2;
-  if (!commands[language]) commands[language] = compile_command(cmake, library, kLanguages[language]);
+  if (!commands[language])
+    commands[language] = compile_command(cmake, library, kLanguages[language]);
   Words *command = list_new(reader);
   list_extend(reader, command, commands[language], 0);
   list_extend(reader, command, own, 0);
@@ -434,11 +437,15 @@ static void add_links(CMake *cmake, Target *target, const Words *links, const ch
   EACH (const char, name, names) {
     const CMakeLibrary *other = find_library(cmake, name);
     const char *bare = text_bare(reader, name);
+    g_auto(GStrv) found = pattern_match("^(?:\\x01/lib|OpenGL::)([\\w+-]+)(\\.so)?$", bare);
     if (other && bare != name)
       draft_doubt(target, "%s is linked under a condition that only running the build would decide",
                   bare);
     else if (other)
       add_sources(cmake, target, other, TRUE, seen);
+    else if (found)
+      list_add(reader, command,
+               text_printf(reader, "%s-l%s", bare == name ? "" : PERHAPS, found[1]));
     else if (*bare == *UNKNOWN)
       draft_doubt(target, "the script looks for libraries on the machine");
     else if (strpbrk(bare, "/ " SUPPLIED) || *bare == '-')

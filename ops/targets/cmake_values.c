@@ -75,7 +75,8 @@ static void run_project(CMake *cmake, const Words *arguments) {
 
 // Keeps an item, drops it, or marks it.
 static void keep_if(Reader *reader, Words *list, const char *item, Truth truth) {
-  if (truth != NO) list_add(reader, list, truth == YES ? item : text_printf(reader, PERHAPS "%s", item));
+  if (truth != NO)
+    list_add(reader, list, truth == YES ? item : text_printf(reader, PERHAPS "%s", item));
 }
 
 static void run_list(CMake *cmake, const Words *arguments) {
@@ -113,8 +114,9 @@ static void run_list(CMake *cmake, const Words *arguments) {
              arguments->len == 4U + 2 * strings_has(arguments, "OUTPUT_VARIABLE")) {
     const char *more = list_at(arguments, 3);
     EACH (const char, item, items)
-      list_add(reader, result,
-               text_printf(reader, "%s%s", *third == 'P' ? more : item, *third == 'P' ? item : more));
+      list_add(
+          reader, result,
+          text_printf(reader, "%s%s", *third == 'P' ? more : item, *third == 'P' ? item : more));
     if (arguments->len > 4) name = last;
   } else {
     const char *value = UNKNOWN;
@@ -312,15 +314,16 @@ static void run_find_package(CMake *cmake, const Words *arguments) {
   list_add(reader, cmake->packages, text_keep(reader, g_ascii_strdown(name, -1)));
   if (!strings_has(arguments, "REQUIRED") || reader_switch(reader, name) != MAYBE) return;
   cmake_set(cmake, text_printf(reader, "%s_FOUND", name), "1");
-  cmake_set(cmake, text_printf(reader, "%s_FOUND", text_keep(reader, g_ascii_strup(name, -1))), "1");
+  cmake_set(cmake, text_printf(reader, "%s_FOUND", text_keep(reader, g_ascii_strup(name, -1))),
+            "1");
 }
 
-// find_library(variable NAMES name ...) gives a flag that links it.
+// find_library(variable NAMES name ...) gives a path, of which only the end is known.
 static void run_find_library(CMake *cmake, const Words *arguments) {
   Reader *reader = cmake->reader;
   const char *name = list_at(arguments, 1 + g_str_equal(list_at(arguments, 1), "NAMES"));
   const char *value = text_computed_by(name);
-  if (*value != *SUPPLIED) value = text_printf(reader, PERHAPS "-l%s", name);
+  if (*value != *SUPPLIED) value = text_printf(reader, UNKNOWN "/lib%s.so", name);
   set_cached(cmake, list_at(arguments, 0), value, FALSE);
 }
 

@@ -6,8 +6,8 @@
 
 // A command that makes a file.
 typedef struct {
-  Words *words;     // the first is nvcc, g++, gcc or ar
-  const char *cwd;  // NULL where it is not known
+  Words *words;      // the first is nvcc, g++, gcc or ar
+  const char *cwd;   // NULL where it is not known
   const char *only;  // the one source that it makes this file from; NULL for all that it names
   gboolean shared;   // it makes a shared library
   Target *target;    // of that library, or NULL

@@ -150,8 +150,8 @@ Words *reader_glob(Reader *reader, const char *folder, const char *pattern) {
 }
 
 #define VERBS "use|with|enable|build|have|has|need|is|if|using|config|compile|google"
-#define SWITCH(subjects)                                                              \
-  "(?i)^((([a-z0-9]+_)?((" VERBS ")_)+)?(" subjects                                   \
+#define SWITCH(subjects)                            \
+  "(?i)^((([a-z0-9]+_)?((" VERBS ")_)+)?(" subjects \
   ")(_(found|toolkit|support|enabled?|available|is|configured|mode|build|ops?|on))*)$"
 #define GPU_WORDS "cuda|gpu|nvcc|cudatoolkit"
 

@@ -1,16 +1,27 @@
 #include "ops/targets/targets.h"
 
+#include "ops/targets/bazel.h"
 #include "ops/targets/cmake.h"
 #include "ops/targets/draft.h"
 
-typedef enum { NO_SCRIPT, CMAKE } Language;
+typedef struct {
+  const char *names, *suffixes;
+  void (*read)(Reader *reader);  // NULL for CMake, whose files are read together
+} Language;
 
-static Language language_of(const char *name) {
-  if (g_str_equal(name, "CMakeLists.txt")) return CMAKE;
-  return NO_SCRIPT;
+static const Language kLanguages[] = {
+    {"CMakeLists.txt", "", NULL},
+    {"BUILD BUILD.bazel", "", bazel_read},
+};
+
+static const Language *language_of(const char *name) {
+  for (size_t i = 0; i < G_N_ELEMENTS(kLanguages); i++)
+    if (words_have(kLanguages[i].names, name) || words_end(kLanguages[i].suffixes, name))
+      return &kLanguages[i];
+  return NULL;
 }
 
-gboolean targets_is_script(const char *name) { return language_of(path_name(name)) != NO_SCRIPT; }
+gboolean targets_is_script(const char *name) { return language_of(path_name(name)) != NULL; }
 
 static void loose_free(LooseFlags *loose) {
   g_free(loose->script);
@@ -57,8 +68,15 @@ BuildFiles *targets_read(const Strings *scripts, const char *root, gboolean gpu)
   files->loose = g_ptr_array_new_with_free_func((GDestroyNotify)loose_free);
   files->unread = strings_new();
   g_autoptr(GPtrArray) cmake = g_ptr_array_new();
-  EACH (char, script, scripts)
-    if (language_of(path_name(script)) == CMAKE) g_ptr_array_add(cmake, script);
+  EACH (char, script, scripts) {
+    const Language *language = language_of(path_name(script));
+    if (language && !language->read) g_ptr_array_add(cmake, script);
+    if (!language || !language->read) continue;
+    Reader *reader = reader_new(root, gpu, files);
+    reader->script = script;
+    language->read(reader);
+    finish(reader, script);
+  }
   read_cmake(files, cmake, root, gpu);
   return files;
 }

@@ -1,0 +1,17 @@
+ops_sources += files(
+  'bazel.c',
+  'cmake.c',
+  'cmake_condition.c',
+  'cmake_targets.c',
+  'cmake_values.c',
+  'draft.c',
+  'python.c',
+  'python_expression.c',
+  'python_library.c',
+  'python_syntax.c',
+  'python_values.c',
+  'reader.c',
+  'steps.c',
+  'targets.c',
+  'values.c',
+)
