@@ -1,14 +1,15 @@
 #include "ops/project/tree.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <sys/stat.h>
 
 #include "base/bounds.h"
 #include "base/files.h"
 #include "ops/project/naming.h"
 
-#define QUICK_ENTRIES 30000
-#define QUICK_FOLDER_ENTRIES 3000  // a larger folder holds data
+// No one folder may use up the walk's limit.
+#define MOST_IN_A_FOLDER (LIMIT_FOLDER_ENTRIES / 4)
 
 #define SKIPPED_NAMES                                                                \
   "build _build cmake-build-* bazel-* CMakeFiles __pycache__ __MACOSX node_modules " \
@@ -23,6 +24,7 @@ int tree_nearness(const char *a, const char *b) {
 }
 
 static Strings *list_for(Tree *tree, const char *name) {
+  if (words_end(".proto", name)) return tree->protos;
   if (words_end(SOURCE_SUFFIXES, name)) return tree->sources;
   if (words_end(HEADER_SUFFIXES, name)) return tree->headers;
   if (words_end(TEMPLATE_SUFFIXES, name)) return tree->templates;
@@ -30,15 +32,19 @@ static Strings *list_for(Tree *tree, const char *name) {
   return NULL;
 }
 
-// Reads at most `limit` entries into `files` and `folders`, and returns how many it read.
-static int read_folder(Tree *tree, const char *folder, int limit, Strings *files,
-                       Strings *folders) {
+// Reads the names of the wanted `files`, and of the `folders`. Returns how many entries there were.
+static int read_folder(Tree *tree, const char *folder, Strings *files, Strings *folders) {
   DIR *dir = opendir(folder);
-  if (!dir) return 0;
+  if (!dir) {
+    strings_printf(tree->unsearched, "%s (%s)", folder, g_strerror(errno));
+    return 1;
+  }
   int count = 0;
-  for (; count < limit; count++) {
-    const struct dirent *entry = readdir(dir);
-    if (!entry) break;
+  for (const struct dirent *entry; (entry = readdir(dir));) {
+    if (++count > MOST_IN_A_FOLDER) {
+      strings_printf(tree->unsearched, "%s (after %d entries)", folder, MOST_IN_A_FOLDER);
+      break;
+    }
     const char *name = entry->d_name;
     if (name[0] == '.') continue;
     gboolean wanted = list_for(tree, name) || words_have(CONFIG_NAME " " ENVIRONMENT_MARKS, name);
@@ -54,8 +60,6 @@ static int read_folder(Tree *tree, const char *folder, int limit, Strings *files
       strings_add(files, name);
   }
   closedir(dir);
-  strings_sort(files);
-  strings_sort(folders);
   return count;
 }
 
@@ -65,40 +69,100 @@ static gboolean is_environment(const Strings *files) {
   return FALSE;
 }
 
-Tree *tree_walk(const char *root, gboolean quick, const char *home) {
+// A folder with something in or below it that is yet to be read.
+typedef struct {
+  char *path;
+  int spent;         // the entries read in and below it
+  GSequence *below;  // Branch, the least spent first; NULL until the folder itself is read
+} Branch;
+
+static void branch_free(void *data) {
+  Branch *branch = data;
+  g_clear_pointer(&branch->below, g_sequence_free);
+  g_free(branch->path);
+  g_free(branch);
+}
+
+static int by_spent(const void *a, const void *b, G_GNUC_UNUSED void *data) {
+  const Branch *first = a;
+  const Branch *second = b;
+  return first->spent != second->spent ? first->spent - second->spent
+                                       : strcmp(first->path, second->path);
+}
+
+static void open_branch(Tree *tree, Branch *branch) {
+  gboolean top = g_str_equal(branch->path, tree->root);
+  g_autoptr(Strings) files = strings_new();
+  g_autoptr(Strings) folders = strings_new();
+  branch->spent = read_folder(tree, branch->path, files, folders);
+  branch->below = g_sequence_new(branch_free);
+  if (!top && is_environment(files)) return;
+  if (!top && strings_has(files, CONFIG_NAME)) {
+    g_ptr_array_add(tree->configs, g_build_filename(branch->path, CONFIG_NAME, NULL));
+    return;
+  }
+  EACH (const char, name, files) {
+    Strings *list = list_for(tree, name);
+    if (list) g_ptr_array_add(list, g_build_filename(branch->path, name, NULL));
+  }
+  EACH (const char, name, folders) {
+    if (words_have(SKIPPED_NAMES, name)) continue;
+    Branch *child = g_new0(Branch, 1);
+    child->path = g_build_filename(branch->path, name, NULL);
+    g_sequence_insert_sorted(branch->below, child, by_spent, NULL);
+  }
+}
+
+// Reads one more folder, in the branch that has cost least so far. So a dataset, however it is laid
+// out, gets no more of the limit than the sources beside it need. Returns whether any is left.
+static gboolean advance(Tree *tree, Branch *branch) {
+  if (!branch->below) {
+    open_branch(tree, branch);
+    return !g_sequence_is_empty(branch->below);
+  }
+  GSequenceIter *cheapest = g_sequence_get_begin_iter(branch->below);
+  Branch *child = g_sequence_get(cheapest);
+  int before = child->spent;
+  gboolean more = advance(tree, child);
+  branch->spent += child->spent - before;
+  if (more)
+    g_sequence_sort_changed(cheapest, by_spent, NULL);
+  else
+    g_sequence_remove(cheapest);
+  return !g_sequence_is_empty(branch->below);
+}
+
+static void list_unfinished(void *branch, void *tree) {
+  strings_printf(((Tree *)tree)->unsearched, "%s (after %d entries in all)",
+                 ((Branch *)branch)->path, LIMIT_FOLDER_ENTRIES);
+}
+
+static int shallow_first(const void *a, const void *b) {
+  const char *first = *(char *const *)a;
+  const char *second = *(char *const *)b;
+  int order = tree_nearness(first, first) - tree_nearness(second, second);
+  return order ? order : strcmp(first, second);
+}
+
+Tree *tree_walk(const char *root, gboolean descends) {
   Tree *tree = g_new0(Tree, 1);
   *tree = (Tree){.root = g_strdup(root),
                  .sources = strings_new(),
                  .headers = strings_new(),
                  .templates = strings_new(),
+                 .protos = strings_new(),
                  .scripts = strings_new(),
-                 .configs = strings_new()};
-  gboolean descends = !quick || !tree_is_shared(root, home);
-  int budget = quick ? QUICK_ENTRIES : LIMIT_FOLDER_ENTRIES;
-  g_autoptr(Strings) queue = strings_new();
-  strings_add(queue, root);
-  EACH (const char, folder, queue) {
-    gboolean top = folder == queue->pdata[0];
-    g_autoptr(Strings) files = strings_new();
-    g_autoptr(Strings) folders = strings_new();
-    int limit = quick && !top ? MIN(budget, QUICK_FOLDER_ENTRIES) : budget;
-    int count = read_folder(tree, folder, limit, files, folders);
-    budget -= count;
-    tree->cut = budget <= 0;
-    if (tree->cut && !top) break;
-    if (!top && (count == limit || is_environment(files))) continue;
-    if (!top && strings_has(files, CONFIG_NAME)) {
-      g_ptr_array_add(tree->configs, g_build_filename(folder, CONFIG_NAME, NULL));
-      continue;
-    }
-    EACH (const char, name, files) {
-      Strings *list = list_for(tree, name);
-      if (list) g_ptr_array_add(list, g_build_filename(folder, name, NULL));
-    }
-    EACH (const char, name, folders)
-      if (descends && !words_have(SKIPPED_NAMES, name))
-        g_ptr_array_add(queue, g_build_filename(folder, name, NULL));
-  }
+                 .configs = strings_new(),
+                 .unsearched = strings_new()};
+  Branch *top = g_new0(Branch, 1);
+  top->path = g_strdup(root);
+  gboolean more = advance(tree, top) && descends;
+  while (more && top->spent < LIMIT_FOLDER_ENTRIES) more = advance(tree, top);
+  if (more) g_sequence_foreach(top->below, list_unfinished, tree);
+  branch_free(top);
+  Strings *lists[] = {tree->sources, tree->headers, tree->templates,
+                      tree->protos,  tree->scripts, tree->configs};
+  for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) g_ptr_array_sort(lists[i], shallow_first);
   return tree;
 }
 
@@ -108,6 +172,8 @@ void tree_free(Tree *tree) {
   g_ptr_array_unref(tree->headers);
   g_ptr_array_unref(tree->templates);
   g_ptr_array_unref(tree->scripts);
-  g_ptr_array_unref(tree->configs);
+  g_ptr_array_unref(tree->protos);
+g_ptr_array_unref(tree->configs);
+g_ptr_array_unref(tree->unsearched);
   g_free(tree);
 }

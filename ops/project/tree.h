@@ -12,14 +12,15 @@ typedef struct {
   Strings *sources;    // files with one of SOURCE_SUFFIXES
   Strings *headers;    // files with one of HEADER_SUFFIXES
   Strings *templates;  // config.h.in and the like
-  Strings *scripts;    // Python, shell, make and CMake files, which may name a library
+  Strings *protos; // .proto files
+  Strings *scripts;     // Python, shell, make and CMake files, which may name a library
   Strings *configs;    // the opkiln.ini of folders below the root; those are not entered
-  gboolean cut;        // the walk stopped at its limit
+  Strings *unsearched;  // each folder that was not read to its end, with the reason in brackets
 } Tree;
 
-// Passes over hidden folders, build folders, environments and links to folders. A `quick` walk is
-// for a folder that the user did not name: it stops sooner, and keeps to the top of a shared one.
-Tree *tree_walk(const char *root, gboolean quick, const char *home);
+// Passes over hidden folders, build folders, environments and links to folders. Without `descends`
+// it reads the root alone.
+Tree *tree_walk(const char *root, gboolean descends);
 void tree_free(Tree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
 
