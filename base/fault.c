@@ -29,17 +29,19 @@ static const struct {
 typedef struct {
   char *fix;  // NULL where there is none
   char *log;  // the path of a file with a tool's whole output, or NULL
+  char **undefined;  // the symbols that a library lacks, or NULL
 } FaultPrivate;
 
 static void fault_private_init(FaultPrivate *fields) { *fields = (FaultPrivate){0}; }
 
 static void fault_private_copy(const FaultPrivate *from, FaultPrivate *to) {
-  *to = (FaultPrivate){.fix = g_strdup(from->fix), .log = g_strdup(from->log)};
+  *to = (FaultPrivate){.fix = g_strdup(from->fix), .log = g_strdup(from->log), .undefined = g_strdupv(from->undefined)};
 }
 
 static void fault_private_clear(FaultPrivate *fields) {
   g_free(fields->fix);
   g_free(fields->log);
+  g_strfreev(fields->undefined);
 }
 
 G_DEFINE_EXTENDED_ERROR(Fault, fault)
@@ -60,6 +62,19 @@ void fault_set_log(GError **error, const char *path) {
   FaultPrivate *fields = fault_get_private(*error);
   g_assert(!fields->log);
   fields->log = g_strdup(path);
+}
+
+void fault_set_undefined(GError **error, const Strings *symbols) {
+  if (!error || !*error) return;
+  g_autofree char *joined = strings_join(symbols, "\n");
+  fault_get_private(*error)->undefined = g_strsplit(joined, "\n", -1);
+}
+
+Strings *fault_undefined(const GError *error) {
+  Strings *symbols = strings_new();
+  char **list = error && error->domain == FAULT ? fault_get_private(error)->undefined : NULL;
+  for (; list && *list; list++) strings_add(symbols, *list);
+  return symbols;
 }
 
 FaultKind fault_kind(const GError *error) {

@@ -35,6 +35,10 @@ gboolean fault_set(GError **error, FaultKind kind, const char *fix, const char *
     G_GNUC_PRINTF(4, 5);
 // Names the file that holds the full output behind a failure.
 void fault_set_log(GError **error, const char *path);
+// Names the symbols that a library needs and nothing defines.
+void fault_set_undefined(GError **error, const Strings *symbols);
+// A new list of those; empty for any other failure, and for NULL.
+Strings *fault_undefined(const GError *error);
 // Whether other sources could still be built on this machine.
 gboolean fault_is_in_sources(const GError *error);
 // FAULT_DAEMON for an error of another domain.

@@ -23,7 +23,7 @@ typedef struct {
   char *key;             // of the library: the digest of `ingredients`
   char *history_key;     // of the names of the sources alone, so it survives edits
   TextMap *ingredients;  // "file op.cc" -> its digest, "--cpu" -> "no", ...
-  Strings *ops;          // the names of those that it registers
+  
   Strings *bridges;      // a line for each one used
   gboolean device;       // whether it has device code to compile
   gboolean gpu_only;     // whether its ops have GPU kernels and no others

@@ -6,6 +6,7 @@
 #include "ops/compile/parallel.h"
 #include "ops/compile/scan.h"
 #include "ops/compile/summary.h"
+#include "ops/compile/registered.h"
 
 // A build whose inputs change under it starts again, this many times in all.
 #define MAX_ATTEMPTS 4
@@ -114,6 +115,8 @@ static void gather_notes(const Build *build, const Obtained *obtained, Strings *
     strings_add(notes,
                 "this TensorFlow is a CPU-only build, and the op has GPU kernels only: it loads "
                 "but cannot run");
+  else
+    registered_note(build, &variant->registered, notes);
   // On a hit a Python program, which asks at every start, is told nothing.
   guint always = options->facts ? 0 : notes->len;
   strings_add_all(notes, variant->notes);
@@ -141,7 +144,7 @@ static BuiltLibrary *attempt(const Caller *caller, Environment *environment,
   library->device_compiler = obtained->variant->device_compiler;
   library->gpu_only = build->summary->gpu_only;
   strings_add_all(library->archs, obtained->variant->archs);
-  strings_add_all(library->ops, build->summary->ops);
+  strings_add_all(library->ops, obtained->variant->registered.ops);
   gather_notes(build, obtained, library->notes);
   return g_steal_pointer(&library);
 }

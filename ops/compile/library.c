@@ -5,6 +5,7 @@
 #include "ops/compile/link.h"
 #include "ops/compile/protoc.h"
 #include "ops/compile/summary.h"
+#include "ops/compile/registered.h"
 
 static void note_device_compiler(const Build *build, const CompiledUnit *compiled,
                                  Variant *variant) {
@@ -57,9 +58,10 @@ static Variant *make_with(const Build *build, CompilerFamily family, GError **er
   if (!toolset || !units_find_headers(build, toolset, error)) return NULL;
   g_autoptr(GPtrArray) units = units_compile(build, toolset, error);
   if (!units) return NULL;
-  Variant *variant = link_library(toolset, build, units, error);
-  if (variant) describe(build, toolset, units, variant);
-  return variant;
+  g_autoptr(Variant) variant = link_library(toolset, build, units, error);
+  if (!variant || !registered_find(build, toolset, units, &variant->registered, error)) return NULL;
+  describe(build, toolset, units, variant);
+  return g_steal_pointer(&variant);
 }
 
 Variant *library_make(const Build *build, GError **error) {

@@ -24,6 +24,7 @@ ops_sources += files(
   'protoc.c',
   'protoc_search.c',
   'protos.c',
+  'registered.c',
   'scan.c',
   'spec.c',
   'split.c',

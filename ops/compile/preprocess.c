@@ -267,6 +267,18 @@ char *preprocess_text(const Toolset *toolset, const ActionResult *text, GError *
   return bytes;
 }
 
+char *preprocess_host(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
+                      GError **error) {
+  Passes passes = passes_new(toolset, unit, archs);
+  g_autoptr(GPtrArray) files = staging_render(unit->staging, STAGE_MARKED, SOURCE, BRIDGE_MACROS);
+  passes.files = files;
+  Preprocessed *host = run_quick_pass((void *)kHost, &passes, error);
+  if (!host) return NULL;
+  char *text = preprocess_text(toolset, host->text, error);
+  preprocessed_free(host);
+  return text;
+}
+
 char *preprocess_whole(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
                        const char *arch, GError **error) {
   Passes passes = passes_new(toolset, unit, archs);

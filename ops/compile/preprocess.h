@@ -17,6 +17,9 @@ GPtrArray *preprocess_passes(const Toolset *toolset, const TranslationUnit *unit
                              const Strings *archs, GError **error);
 // The text of one of those.
 char *preprocess_text(const Toolset *toolset, const ActionResult *text, GError **error);
+// The text of the first of them alone.
+char *preprocess_host(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
+                      GError **error);
 // The text of the pass for `arch`, which is NULL for the host, with all of the system headers in
 // it.
 char *preprocess_whole(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,

@@ -6,7 +6,7 @@
 #include "ops/tensorflow/ops.h"
 
 SCHEMA_DEFINE(Summary, FIELD_TEXT(Summary, key), FIELD_TEXT(Summary, history_key),
-              FIELD_MAP(Summary, ingredients), FIELD_STRINGS(Summary, ops),
+              FIELD_MAP(Summary, ingredients), 
               FIELD_STRINGS(Summary, bridges), FIELD_FLAG(Summary, device),
               FIELD_FLAG(Summary, gpu_only));
 
@@ -76,8 +76,7 @@ Summary *summary_of(const Build *build) {
   gboolean on_cpu = FALSE;
   gboolean on_gpu = FALSE;
   EACH (const TranslationUnit, unit, build->units) {
-    g_autoptr(Strings) ops = ops_registered(unit->skim);
-    strings_add_all(summary->ops, ops);
+    
     EACH (const char, bridge, unit->skim->bridges) strings_add_once(summary->bridges, bridge);
     summary->device |= build->gpu && unit->skim->cuda;
     on_cpu |= ops_has_cpu_kernels(unit->skim);

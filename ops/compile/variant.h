@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ops/compile/action.h"
+#include "ops/tensorflow/registration.h"
 
 // The identity of each tool that made a library.
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
   Strings *serves;             // the Build's `archs`, which those were made for
   Strings *rpath;              // the folders of CUDA's libraries that it names
   Fences fences;
+  Registered registered;
   Strings *notes;        // for the user, again at each hit under -v
   TextMap *ingredients;  // of its key
   TextMap *found;        // see summary_add_found_headers

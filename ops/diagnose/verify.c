@@ -37,6 +37,7 @@ static gboolean check(Loader *loader, Strings *missing, GError **error) {
   g_autofree char *log_path = storage_log(loader->caller->storage, log->str);
   fault_set(error, FAULT_LINK, fix, "%s", cause);
   fault_set_log(error, log_path);
+  fault_set_undefined(error, unresolved);
   return FALSE;
 }
 

@@ -74,18 +74,22 @@ static void G_GNUC_PRINTF(3, 4)
 }
 
 // Inside parentheses an expansion could change the arguments of a system header's macro.
-static int scan_code(Scanner *scanner, const Tokens *tokens, int at) {
+static gboolean should_expand(const Scanner *scanner, const char *name) {
   Macros *macros = scanner->skim->macros;
+  if (scanner->options->unexpanded) return TRUE;
+  if (!scanner->skim->cuda || !macros_has(macros, name)) return FALSE;
+  int traits = macros_traits(macros, name);
+  return scanner->in_kernel_head || (traits & TRAIT_BRACKETS) ||
+         (!scanner->parentheses && (traits & TRAIT_DECLARES));
+}
+
+static int scan_code(Scanner *scanner, const Tokens *tokens, int at) {
   const Token *token = tokens_at(tokens, at);
-  if (scanner->skim->cuda && token->kind == TOKEN_NAME && macros_has(macros, token->text)) {
-    int traits = macros_traits(macros, token->text);
-    if (scanner->in_kernel_head || (traits & TRAIT_BRACKETS) ||
-        (!scanner->parentheses && (traits & TRAIT_DECLARES))) {
-      g_autoptr(Tokens) expansion = tokens_new();
-      int next = macros_expand(macros, tokens, at, expansion);
-      emit_range(scanner, expansion, 0, (int)expansion->len);
-      if (next > at) return next;
-    }
+  if (token->kind == TOKEN_NAME && should_expand(scanner, token->text)) {
+    g_autoptr(Tokens) expansion = tokens_new();
+    int next = macros_expand(scanner->skim->macros, tokens, at, expansion);
+    emit_range(scanner, expansion, 0, (int)expansion->len);
+    if (next > at) return next;
   }
   Token spaced = *token;  // what follows an expansion must not run into it
   const Tokens *out = scanner->skim->tokens;
@@ -140,7 +144,10 @@ static void scan_definition(Scanner *scanner, const Tokens *tokens, int hash, in
   Skim *skim = scanner->skim;
   const char *name = tokens_at(tokens, hash + 2)->text;
   gboolean defines = tokens_is(tokens, hash + 1, "define");
-  if (defines)
+  const char *unexpanded = scanner->options->unexpanded;
+  if (defines && unexpanded && words_have(unexpanded, name))
+    macros_assume(skim->macros, name, TRUE);
+  else if (defines)
     macros_define(skim->macros, tokens, hash + 2, end);
   else
     macros_undefine(skim->macros, name);

@@ -16,6 +16,8 @@ typedef struct {
   gboolean cuda;            // whether the file is CUDA, whatever it is called
   gboolean cxx;             // whether the file is C++, though its name ends in .c
   const Strings *forced;    // headers read ahead of the file; may be NULL
+  // Words, or NULL. With them, every macro whose definition is certain is expanded, except these.
+  const char *unexpanded;
 } SkimOptions;
 
 struct Skim {

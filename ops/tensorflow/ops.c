@@ -1,4 +1,5 @@
 #include "ops/tensorflow/ops.h"
+#include "ops/tensorflow/registration.h"
 
 Strings *ops_registered(const Skim *skim) {
   return skim_string_arguments(skim, "REGISTER_OP", TRUE);
@@ -6,6 +7,10 @@ Strings *ops_registered(const Skim *skim) {
 
 gboolean ops_includes_api(const Skim *skim) {
   return skim_includes(skim, "tensorflow/core/* tensorflow/c/kernels.h tensorflow/c/ops.h");
+}
+
+gboolean ops_may_register(const Skim *skim) {
+  return skim->uses_framework && skim_find(skim, "REGISTER* " OP_MACROS " " KERNEL_MACROS) != TOKEN_NONE;
 }
 
 gboolean ops_registers_kernels(const Skim *skim) {

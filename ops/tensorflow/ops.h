@@ -13,3 +13,5 @@ gboolean ops_has_cpu_kernels(const Skim *skim);
 gboolean ops_has_gpu_kernels(const Skim *skim);
 // Whether a CUDA file holds something that a build for the CPU needs.
 gboolean ops_matters_on_cpu(const Skim *skim);
+// Whether it includes one of TensorFlow's headers, and names something that may register.
+gboolean ops_may_register(const Skim *skim);

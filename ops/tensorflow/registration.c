@@ -1,10 +1,16 @@
 #include "ops/tensorflow/registration.h"
 
 #include "base/files.h"
+#include "ops/split/lexer.h"
 
-#define OP_MACROS "REGISTER_OP REGISTER_SYSTEM_OP TF_NewOpDefinitionBuilder"
-#define KERNEL_MACROS "REGISTER_KERNEL_BUILDER REGISTER_SYSTEM_KERNEL_BUILDER TF_NewKernelBuilder"
-#define MAX_NAMES 2000
+// Each TF_CALL_x(M) of register_types.h calls M for one type, or for several.
+#define TYPE_LISTS \
+  "float double half bfloat16 bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 complex64 " \
+  "complex128 string tstring qint8 quint8 qint32 variant resource ALL_TYPES POD_TYPES " \
+  "POD_STRING_TYPES NUMBER_TYPES REAL_NUMBER_TYPES REAL_NUMBER_TYPES_NO_INT32 " \
+  "REAL_NUMBER_TYPES_NO_BFLOAT16 FLOAT_TYPES INTEGRAL_TYPES INTEGRAL_TYPES_NO_INT32 " \
+  "COMPLEX_TYPES QUANTIZED_TYPES GPU_NUMBER_TYPES GPU_NUMBER_TYPES_NO_HALF GPU_ALL_TYPES"
+
 
 enum { MAKES_OP = 1, MAKES_KERNEL = 2 };
 
@@ -15,6 +21,32 @@ typedef struct {
   gboolean hidden;       // some kernel's name is not spelled where it is registered
 } Reader;
 
+// The argument at `at`, where it is made of string literals alone: "Warp", ("My" "Warp").
+static char *literal_at(const Tokens *tokens, int at) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  while (tokens_is(tokens, at, "(")) at++;
+  for (; tokens_at(tokens, at)->text[0] == '"' && tokens_at(tokens, at)->text[1]; at++) {
+    const char *literal = tokens_at(tokens, at)->text;
+    g_string_append_len(text, literal + 1, (gssize)strlen(literal) - 2);
+  }
+  return text->len && tokens_in(tokens, at, ") , ; }") ? g_strdup(text->str) : NULL;
+}
+
+// Likewise where it names a constant, which `kName[] = "Warp"` gives one value.
+static char *constant_at(const Tokens *tokens, int at) {
+  while (tokens_is(tokens, at + 1, "::")) at += 2;
+  if (!tokens_is_name(tokens, at) || !tokens_in(tokens, at + 1, ") ,")) return literal_at(tokens, at);
+  g_autoptr(Strings) values = strings_new();
+  for (int i = 0; i < (int)tokens->len; i++) {
+    if (!tokens_is(tokens, i, tokens_at(tokens, at)->text)) continue;
+    int equals = tokens_is(tokens, i + 1, "[") ? i + 3 : i + 1;
+    if (!tokens_is(tokens, equals, "=")) continue;
+    g_autofree char *value = literal_at(tokens, equals + 1);
+    strings_add_once(values, value ? value : "");
+  }
+  return values->len == 1 && *(char *)values->pdata[0] ? g_strdup(values->pdata[0]) : NULL;
+}
+
 // The text of a string or name that is a whole argument, or NULL.
 static char *argument_at(const Tokens *tokens, int at, gboolean names_too) {
   const char *text = tokens_at(tokens, at)->text;
@@ -24,7 +56,7 @@ static char *argument_at(const Tokens *tokens, int at, gboolean names_too) {
 }
 
 static void add_name(Strings *names, const char *name) {
-  if (name && names->len < MAX_NAMES) strings_add_once(names, name);
+  if (name) strings_add_once(names, name);
 }
 
 static int makes(const Reader *reader, int at) {
@@ -38,13 +70,13 @@ static int makes(const Reader *reader, int at) {
 static char *spelled_name(const Reader *reader, int at, gboolean in_macro) {
   const Tokens *tokens = reader->tokens;
   // REGISTER_OP("Warp")
-  if (tokens_in(tokens, at, OP_MACROS)) return argument_at(tokens, at + 2, FALSE);
+  if (tokens_in(tokens, at, OP_MACROS)) return constant_at(tokens, at + 2);
   // MY_OP("Warp"),   MY_OP(Warp)
   if (!tokens_in(tokens, at, KERNEL_MACROS))
     return makes(reader, at) & MAKES_OP ? argument_at(tokens, at + 2, !in_macro) : NULL;
   // REGISTER_KERNEL_BUILDER(Name("Warp"), ...),   TF_NewKernelBuilder("Warp", ...)
   int name = tokens_find(tokens, at + 2, at + 8, "Name");
-  return argument_at(tokens, name == TOKEN_NONE ? at + 2 : name + 2, FALSE);
+  return constant_at(tokens, name == TOKEN_NONE ? at + 2 : name + 2);
 }
 
 // A header's macro registers nothing until a source uses it.
@@ -105,6 +137,57 @@ Registrations registration_read(const Tokens *tokens) {
   else
     g_ptr_array_set_size(found.guesses, 0);
   return found;
+}
+
+void registration_add_type_lists(Strings *defines) {
+  g_autoptr(Strings) types = strings_split(TYPE_LISTS, " ");
+  EACH (const char, type, types) strings_printf(defines, "TF_CALL_%s(m)=m(%s)", type, type);
+}
+
+SCHEMA_DEFINE(Registered, FIELD_STRINGS(Registered, ops), FIELD_STRINGS(Registered, kernels),
+              FIELD_FLAG(Registered, unnamed_ops), FIELD_FLAG(Registered, unnamed_kernels));
+
+// What TensorFlow's macros leave in preprocessed text, up to the bracket before the op's name.
+static const struct {
+  const char *words;  // the tokens
+  gboolean op;        // whether it registers an op; otherwise a kernel
+} kExpansions[] = {
+    {"register_op :: OpDefBuilderWrapper (", TRUE},
+    {"register_op :: OpDefBuilderWrapper < true > (", TRUE},
+    {"TF_NewOpDefinitionBuilder (", TRUE},
+    {"register_kernel :: Name (", FALSE},
+    {"register_kernel :: system :: Name (", FALSE},
+    {"XlaOpRegistrationBuilder :: Name (", FALSE},
+    {"TF_NewKernelBuilder (", FALSE},
+};
+
+static void read_expansions(const Tokens *tokens, const Strings *words, Strings *names,
+                            gboolean *unnamed) {
+  for (int at = 0; at < (int)tokens->len; at++) {
+    guint matched = 0;
+    while (matched < words->len && tokens_is(tokens, at + (int)matched, words->pdata[matched]))
+      matched++;
+    // TF_NewKernelBuilder(const char *op_name, ...) is the function's own declaration.
+    if (matched < words->len || tokens_is(tokens, at + (int)matched, "const")) continue;
+    g_autofree char *name = constant_at(tokens, at + (int)matched);
+    add_name(names, name);
+    *unnamed |= !name;
+  }
+}
+
+void registration_read_preprocessed(const char *text, Registered *registered) {
+  g_autoptr(GStringChunk) pool = g_string_chunk_new(1 << 16);
+  g_autoptr(Tokens) all = lexer_run(text, strlen(text), "", pool);
+  g_autoptr(Tokens) code = tokens_new();
+  for (int i = 0; i < (int)all->len; i++)
+    if (!(tokens_at(all, i)->flags & TOKEN_DIRECTIVE)) g_array_append_vals(code, tokens_at(all, i), 1);
+  for (size_t row = 0; row < G_N_ELEMENTS(kExpansions); row++) {
+    g_autoptr(Strings) words = strings_split(kExpansions[row].words, " ");
+    if (kExpansions[row].op)
+      read_expansions(code, words, registered->ops, &registered->unnamed_ops);
+    else
+      read_expansions(code, words, registered->kernels, &registered->unnamed_kernels);
+  }
 }
 
 gboolean registration_is_of_gpu_kernel(const Tokens *tokens, int at) {
