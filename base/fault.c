@@ -27,15 +27,17 @@ static const struct {
 
 // What a fault holds beside its kind and its cause.
 typedef struct {
-  char *fix;  // NULL where there is none
-  char *log;  // the path of a file with a tool's whole output, or NULL
+  char *fix;         // NULL where there is none
+  char *log;         // the path of a file with a tool's whole output, or NULL
   char **undefined;  // the symbols that a library lacks, or NULL
 } FaultPrivate;
 
 static void fault_private_init(FaultPrivate *fields) { *fields = (FaultPrivate){0}; }
 
 static void fault_private_copy(const FaultPrivate *from, FaultPrivate *to) {
-  *to = (FaultPrivate){.fix = g_strdup(from->fix), .log = g_strdup(from->log), .undefined = g_strdupv(from->undefined)};
+  *to = (FaultPrivate){.fix = g_strdup(from->fix),
+                       .log = g_strdup(from->log),
+                       .undefined = g_strdupv(from->undefined)};
 }
 
 static void fault_private_clear(FaultPrivate *fields) {

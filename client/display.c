@@ -93,13 +93,15 @@ static void json_show(const json_t *value) {
   puts(text);
 }
 
-static int fault_show(json_t *fault, gboolean json) {
+// `data` is what the command achieved all the same, or NULL.
+static int fault_show(json_t *fault, json_t *data, gboolean json) {
   const char *const parts[][3] = {
       {"message", RED, "opkiln: error:"}, {"fix", BOLD, "fix:"}, {"log", BOLD, "log:"}};
   for (size_t i = 0; !json && i < G_N_ELEMENTS(parts); i++)
     if (wire_text(fault, parts[i][0]))
       line_show(parts[i][1], parts[i][2], wire_text(fault, parts[i][0]));
   g_autoptr(json_t) wrapped = json_pack("{sO}", "error", fault);
+  json_object_update_missing(wrapped, data);
   if (json) json_show(wrapped);
   return fault_exit_status(wire_text(fault, "kind"));
 }
@@ -107,14 +109,14 @@ static int fault_show(json_t *fault, gboolean json) {
 int display_error(const GError *error, gboolean json) {
   g_autoptr(json_t) fault = fault_to_json(error);
   live_line_clear();
-  return fault_show(fault, json);
+  return fault_show(fault, NULL, json);
 }
 
 int display_result(const json_t *result, gboolean json) {
   json_t *fault = json_object_get(result, "error");
   const char *text = wire_text(result, "text");
   live_line_clear();
-  if (json_is_object(fault)) return fault_show(fault, json);
+  if (json_is_object(fault)) return fault_show(fault, json_object_get(result, "data"), json);
   if (json)
     json_show(json_object_get(result, "data"));
   else if (text && *text)

@@ -43,7 +43,12 @@ json_t *commands_run(Services *services, Storage *storage, const json_t *request
   g_autoptr(GString) text = g_string_new(NULL);
   g_autoptr(json_t) data = json_object();
   Reply reply = {.text = text, .data = data};
-  if (!handler(&caller, environment, &reply, error)) return NULL;
+  g_autoptr(GError) failure = NULL;
+  if (!handler(&caller, environment, &reply, &failure)) {
+    if (reply.partial) return json_pack("{sO so}", "data", data, "error", fault_to_json(failure));
+    if (failure) g_propagate_error(error, g_steal_pointer(&failure));
+    return NULL;
+  }
   json_t *result = json_pack("{sO si}", "data", data, "status", reply.status);
   wire_put(result, "text", text->str);
   return result;

@@ -5,9 +5,10 @@
 
 // What a command answers.
 typedef struct {
-  GString *text;  // for standard output
-  json_t *data;   // an object, for --json
-  int status;     // the command's exit status
+  GString *text;     // for standard output
+  json_t *data;      // an object, for --json
+  int status;        // the command's exit status
+  gboolean partial;  // `data` holds even though the command fails
 } Reply;
 
 // Fills in `reply`, which starts empty, or fails with a FAULT.

@@ -35,14 +35,15 @@ static gboolean check_folder(const char *folder, const char *path, GError **erro
   return TRUE;
 }
 
-gboolean command_init(const Caller *caller, G_GNUC_UNUSED Environment *environment, Reply *reply,
+gboolean command_init(const Caller *caller, Environment *environment, Reply *reply,
                       GError **error) {
   const Strings *paths = caller->options->paths;
   g_autofree char *folder = path_absolute(caller->cwd, paths->len ? paths->pdata[0] : ".");
   g_autofree char *path = g_build_filename(folder, CONFIG_NAME, NULL);
   if (!check_folder(folder, path, error)) return FALSE;
   g_autoptr(Strings) left_out = strings_new();
-  g_autoptr(GPtrArray) libraries = folder_libraries(caller, folder, FALSE, left_out, error);
+  g_autoptr(GPtrArray) libraries =
+      folder_libraries(caller, environment, folder, FALSE, left_out, error);
   if (!libraries) return FALSE;
   for (guint i = libraries->len; i-- > 0;) {
     const ProjectLibrary *library = libraries->pdata[i];

@@ -115,7 +115,9 @@ gboolean command_locate(const Caller *caller, Environment *environment, Reply *r
     return TRUE;
   }
   g_auto(Nearby) nearby = {0};
-  if (!nearby_find(caller, path, &nearby, error)) return FALSE;
+  if (!nearby_find(caller, environment, path, &nearby, error)) return FALSE;
+  EACH (const char, note, nearby.folder ? NULL : nearby.notes)
+    services_note(caller->services, "found no sources for %s; %s", path, note);
   g_autoptr(GError) failure = NULL;
   g_autofree char *reason = present ? object_to(caller, environment, path, &nearby, &failure)
                                     : describe_missing(path, &nearby);

@@ -4,11 +4,12 @@
 #include "ops/project/project.h"
 
 gboolean command_why(const Caller *caller, Environment *environment, Reply *reply, GError **error) {
-  g_autoptr(GPtrArray) specs = project_specs(caller, error);
-  if (!specs) return FALSE;
+  g_autoptr(GPtrArray) libraries = project_libraries(caller, environment, error);
+  if (!libraries) return FALSE;
   json_t *list = json_array();
   json_object_set_new(reply->data, "libraries", list);
-  EACH (const LibrarySpec, spec, specs) {
+  EACH (const ProjectLibrary, chosen, libraries) {
+    g_autoptr(LibrarySpec) spec = project_spec(caller, chosen);
     g_autoptr(Strings) changes = compile_explain_miss(caller, environment, spec, error);
     if (!changes) return FALSE;
     g_string_append_printf(reply->text, "%s: %s\n", spec->name, changes->len ? "miss" : "hit");

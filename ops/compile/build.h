@@ -23,10 +23,10 @@ typedef struct {
   char *key;             // of the library: the digest of `ingredients`
   char *history_key;     // of the names of the sources alone, so it survives edits
   TextMap *ingredients;  // "file op.cc" -> its digest, "--cpu" -> "no", ...
-  
-  Strings *bridges;      // a line for each one used
-  gboolean device;       // whether it has device code to compile
-  gboolean gpu_only;     // whether its ops have GPU kernels and no others
+
+  Strings *bridges;   // a line for each one used
+  gboolean device;    // whether it has device code to compile
+  gboolean gpu_only;  // whether its ops have GPU kernels and no others
 } Summary;
 SCHEMA_DECLARE(Summary, summary)
 

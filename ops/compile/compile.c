@@ -3,10 +3,10 @@
 #include "ops/compile/library.h"
 #include "ops/compile/lookup.h"
 #include "ops/compile/miss.h"
-#include "ops/compile/parallel.h"
+
+#include "ops/compile/registered.h"
 #include "ops/compile/scan.h"
 #include "ops/compile/summary.h"
-#include "ops/compile/registered.h"
 
 // A build whose inputs change under it starts again, this many times in all.
 #define MAX_ATTEMPTS 4
@@ -149,7 +149,7 @@ static BuiltLibrary *attempt(const Caller *caller, Environment *environment,
   return g_steal_pointer(&library);
 }
 
-BuiltLibrary *compile_library(const Caller *caller, Environment *environment,
+BuiltLibrary *compile_attempt(const Caller *caller, Environment *environment,
                               const LibrarySpec *spec, GError **error) {
   g_autoptr(GError) failure = NULL;
   for (int tries = 0; tries < MAX_ATTEMPTS; tries++) {
@@ -159,65 +159,23 @@ BuiltLibrary *compile_library(const Caller *caller, Environment *environment,
     if (fallback_of(failure) != FALLBACK_RESTART) break;
   }
   fallback_give_up(&failure);
-  // What was chosen for the library may well be the cause.
-  if (fault_is_in_sources(failure))
-    EACH (const char, note, spec->notes) services_note(caller->services, "%s", note);
   g_propagate_error(error, g_steal_pointer(&failure));
   return NULL;
 }
 
-// One of several libraries. A fault in its sources does not stop the others.
-typedef struct {
-  BuiltLibrary *library;  // NULL where there is such a fault
-  GError *fault;
-} LibraryResult;
-
-typedef struct {
-  const Caller *caller;
-  Environment *environment;
-} Shared;
-
-static void library_result_free(void *data) {
-  LibraryResult *result = data;
-  built_library_free(result->library);
-  g_clear_error(&result->fault);
-  g_free(result);
+void compile_note_failure(const Caller *caller, const LibrarySpec *spec, const GError *failure) {
+  if (fault_is_in_sources(failure))
+    EACH (const char, note, spec->notes) services_note(caller->services, "%s", note);
 }
 
-static void *compile_one_of_several(void *spec, void *data, GError **error) {
-  const Shared *shared = data;
-  g_autofree LibraryResult *result = g_new0(LibraryResult, 1);
-  result->library = compile_library(shared->caller, shared->environment, spec, &result->fault);
-  if (result->library || fault_is_in_sources(result->fault)) return g_steal_pointer(&result);
-  g_propagate_error(error, result->fault);
+BuiltLibrary *compile_library(const Caller *caller, Environment *environment,
+                              const LibrarySpec *spec, GError **error) {
+  g_autoptr(GError) failure = NULL;
+  BuiltLibrary *library = compile_attempt(caller, environment, spec, &failure);
+  if (library) return library;
+  compile_note_failure(caller, spec, failure);
+  g_propagate_error(error, g_steal_pointer(&failure));
   return NULL;
-}
-
-GPtrArray *compile_libraries(const Caller *caller, Environment *environment, const GPtrArray *specs,
-                             GError **error) {
-  Shared shared = {.caller = caller, .environment = environment};
-  g_autoptr(GPtrArray) results = parallel_map(caller->services, specs, compile_one_of_several,
-                                              &shared, library_result_free, error);
-  if (!results) return NULL;
-  g_autoptr(GPtrArray) libraries =
-      g_ptr_array_new_with_free_func((GDestroyNotify)built_library_free);
-  g_autoptr(Strings) failed = strings_new();
-  for (guint i = 0; i < results->len; i++) {
-    LibraryResult *result = results->pdata[i];
-    if (result->library) {
-      g_ptr_array_add(libraries, g_steal_pointer(&result->library));
-      continue;
-    }
-    if (!failed->len) g_propagate_error(error, g_steal_pointer(&result->fault));
-    strings_add(failed, ((const LibrarySpec *)specs->pdata[i])->name);
-  }
-  if (failed->len && libraries->len) {
-    g_autofree char *names = strings_join(failed, ", ");
-    services_note(caller->services,
-                  "%u of %u libraries failed (%s); --only NAME takes one of the others",
-                  failed->len, specs->len, names);
-  }
-  return failed->len ? NULL : g_steal_pointer(&libraries);
 }
 
 Strings *compile_explain_miss(const Caller *caller, Environment *environment,

@@ -21,10 +21,12 @@ typedef struct {
 } BuiltLibrary;
 SCHEMA_DECLARE(BuiltLibrary, built_library)
 
-// A BuiltLibrary for each LibrarySpec, from the cache or built now. Their notes go to the caller.
-GPtrArray *compile_libraries(const Caller *caller, Environment *environment, const GPtrArray *specs,
-                             GError **error);
-// Likewise for one.
+// The library, from the cache or built now. If that succeeds, its notes go to the caller.
+BuiltLibrary *compile_attempt(const Caller *caller, Environment *environment,
+                              const LibrarySpec *spec, GError **error);
+// Gives the caller the spec's notes, where what was chosen may be the cause of a failure.
+void compile_note_failure(const Caller *caller, const LibrarySpec *spec, const GError *failure);
+// Both of those.
 BuiltLibrary *compile_library(const Caller *caller, Environment *environment,
                               const LibrarySpec *spec, GError **error);
 // Compiles a library's sources and links nothing. The objects stay in the cache.

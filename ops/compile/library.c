@@ -4,8 +4,8 @@
 #include "ops/compile/host_flags.h"
 #include "ops/compile/link.h"
 #include "ops/compile/protoc.h"
-#include "ops/compile/summary.h"
 #include "ops/compile/registered.h"
+#include "ops/compile/summary.h"
 
 static void note_device_compiler(const Build *build, const CompiledUnit *compiled,
                                  Variant *variant) {

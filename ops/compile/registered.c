@@ -50,7 +50,8 @@ gboolean registered_find(const Build *build, const Toolset *toolset, const GPtrA
 void registered_note(const Build *build, const Registered *registered, Strings *notes) {
   const LibrarySpec *spec = build->spec;
   if (registered->unnamed_ops)
-    strings_printf(notes, "%s: the names of some ops are computed when it loads, and are not listed",
+    strings_printf(notes,
+                   "%s: the names of some ops are computed when it loads, and are not listed",
                    spec->name);
   if (registered->unnamed_kernels) return;
   g_autoptr(Strings) bare = strings_new();

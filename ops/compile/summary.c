@@ -6,9 +6,8 @@
 #include "ops/tensorflow/ops.h"
 
 SCHEMA_DEFINE(Summary, FIELD_TEXT(Summary, key), FIELD_TEXT(Summary, history_key),
-              FIELD_MAP(Summary, ingredients), 
-              FIELD_STRINGS(Summary, bridges), FIELD_FLAG(Summary, device),
-              FIELD_FLAG(Summary, gpu_only));
+              FIELD_MAP(Summary, ingredients), FIELD_STRINGS(Summary, bridges),
+              FIELD_FLAG(Summary, device), FIELD_FLAG(Summary, gpu_only));
 
 // What the history key is the digest of. Every release must agree on it, to explain another's
 // builds.
@@ -76,7 +75,6 @@ Summary *summary_of(const Build *build) {
   gboolean on_cpu = FALSE;
   gboolean on_gpu = FALSE;
   EACH (const TranslationUnit, unit, build->units) {
-    
     EACH (const char, bridge, unit->skim->bridges) strings_add_once(summary->bridges, bridge);
     summary->device |= build->gpu && unit->skim->cuda;
     on_cpu |= ops_has_cpu_kernels(unit->skim);

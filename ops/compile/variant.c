@@ -11,9 +11,10 @@ SCHEMA_DEFINE(Variant, FIELD_TEXT(Variant, id), FIELD_STRUCT(Variant, blobs, Blo
               FIELD_STRUCT(Variant, tools, ToolIdentities),
               FIELD_CHOICE(Variant, device_compiler, DeviceTool), FIELD_STRINGS(Variant, archs),
               FIELD_STRINGS(Variant, serves), FIELD_STRINGS(Variant, rpath),
-              FIELD_STRUCT(Variant, fences, Fences), FIELD_STRUCT(Variant, registered, Registered), FIELD_STRINGS(Variant, notes),
-              FIELD_MAP(Variant, ingredients), FIELD_MAP(Variant, found),
-              FIELD_TEXT(Variant, history), FIELD_TEXT(Variant, verified));
+              FIELD_STRUCT(Variant, fences, Fences), FIELD_STRUCT(Variant, registered, Registered),
+              FIELD_STRINGS(Variant, notes), FIELD_MAP(Variant, ingredients),
+              FIELD_MAP(Variant, found), FIELD_TEXT(Variant, history),
+              FIELD_TEXT(Variant, verified));
 
 GPtrArray *variants_take(json_t *stored) {
   GPtrArray *variants = g_ptr_array_new_with_free_func((GDestroyNotify)variant_free);

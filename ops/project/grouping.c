@@ -26,11 +26,13 @@ static Group *group_of(const Grouping *grouping, const Member *member) {
   return NULL;
 }
 
-static Group *start_group(Grouping *grouping, const Member *member) {
+GPtrArray *grouping_list_new(void) { return g_ptr_array_new_with_free_func(group_free); }
+
+Group *grouping_start(GPtrArray *groups, const Member *member) {
   Group *group = g_new0(Group, 1);
   group->members = g_ptr_array_new();
   g_ptr_array_add(group->members, (Member *)member);
-  g_ptr_array_add(grouping->groups, group);
+  g_ptr_array_add(groups, group);
   return group;
 }
 
@@ -75,10 +77,28 @@ void grouping_sweep(GPtrArray *groups) {
   }
 }
 
+// Whether the member has a kernel for one of the group's ops that has none.
+static gboolean fills_gap(const Group *group, const Member *member) {
+  EACH (const char, op, member->outline->kernels) {
+    gboolean has_op = FALSE;
+    gboolean has_kernel = FALSE;
+    EACH (const Member, own, group->members) {
+      has_op |= strings_has(own->outline->ops, op);
+      has_kernel |=
+          strings_has(own->outline->kernels, op) || strings_has(own->outline->guesses, op);
+    }
+    if (has_op && !has_kernel) return TRUE;
+  }
+  return FALSE;
+}
+
 // Adds a member, and with it the group that it registers something for.
 static gboolean join(Grouping *grouping, Group *group, const Member *member) {
   if (holds(group, member)) return TRUE;
   Group *other = survey_registers(member) ? group_of(grouping, member) : NULL;
+  // A library that a build file states takes only kernels that it would otherwise lack.
+  if (other && (other->target || group->target)) return FALSE;
+  if (group->target && !fills_gap(group, member)) return FALSE;
   if (other ? !grouping_compatible(group, other) : has_rival(group, member)) return FALSE;
   if (other)
     grouping_merge(group, other);
@@ -136,7 +156,7 @@ static void place_kernels(Grouping *grouping, const Member *member) {
   }
   if (best) placed = join(grouping, group_of(grouping, best), member);
   if (placed) return;
-  Group *group = start_group(grouping, member);
+  Group *group = grouping_start(grouping->groups, member);
   group->incomplete = TRUE;
 }
 
@@ -257,6 +277,9 @@ static gboolean belongs_by_name(const Grouping *grouping, const Member *member,
 }
 
 static void complete_group(Grouping *grouping, Group *group) {
+  EACH (const Member, member, group->target ? group->members : NULL)
+    group->incomplete |= member->lacks_header;
+  if (group->target) return;
   for (guint done = 0; done < group->members->len;) {
     guint start = done;
     for (; done < group->members->len; done++) {
@@ -321,21 +344,23 @@ static gboolean has_kernels(const Group *group) {
   return FALSE;
 }
 
-GPtrArray *grouping_run(const GPtrArray *members, const char *folder) {
+void grouping_run(GPtrArray *groups, const GPtrArray *members, const char *folder) {
   g_autoptr(GHashTable) definers =
       g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
-  Grouping grouping = {.members = members,
-                       .groups = g_ptr_array_new_with_free_func(group_free),
-                       .definers = definers};
+  Grouping grouping = {.members = members, .groups = groups, .definers = definers};
   g_autoptr(GPtrArray) with_ops = g_ptr_array_new();
   EACH (Member, member, members) {
     if (member->left_out) continue;
     index_member(&grouping, member);
     if (member->outline->has_ops) g_ptr_array_add(with_ops, member);
   }
-  EACH (const Member, member, with_ops) start_group(&grouping, member);
-  EACH (const Member, member, members)
-    if (!member->left_out && member->outline->has_kernels) place_kernels(&grouping, member);
+  EACH (const Member, member, with_ops)
+    if (!group_of(&grouping, member)) grouping_start(groups, member);
+  EACH (const Member, member, members) {
+    const Group *group = group_of(&grouping, member);
+    if (!member->left_out && member->outline->has_kernels && !(group && group->target))
+      place_kernels(&grouping, member);
+  }
   // A gradient joins its op only once both are whole, since their helpers may be rivals.
   EACH (Group, group, grouping.groups)
     if (registers_within(group, folder)) complete_group(&grouping, group);
@@ -354,6 +379,5 @@ GPtrArray *grouping_run(const GPtrArray *members, const char *folder) {
   EACH (Group, group, grouping.groups)
     if (!registers_within(group, folder) || (any_ops && !has_ops(group)))
       g_ptr_array_set_size(group->members, 0);
-  grouping_sweep(grouping.groups);
-  return grouping.groups;
+  grouping_sweep(groups);
 }

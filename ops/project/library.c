@@ -7,6 +7,7 @@
 ProjectLibrary *library_new(const char *name) {
   ProjectLibrary *library = g_new0(ProjectLibrary, 1);
   *library = (ProjectLibrary){.spec = spec_named(name),
+                              .offered = spec_named(name),
                               .ops = strings_new(),
                               .aliases = strings_new(),
                               .inputs = strings_new(),
@@ -16,6 +17,8 @@ ProjectLibrary *library_new(const char *name) {
 
 void library_free(ProjectLibrary *library) {
   if (library->spec) spec_free(library->spec);
+  spec_free(library->offered);
+  g_free(library->folder);
   g_ptr_array_unref(library->ops);
   g_ptr_array_unref(library->aliases);
   g_ptr_array_unref(library->inputs);
@@ -67,15 +70,8 @@ static void merge_spec(LibrarySpec *into, const LibrarySpec *from) {
   g_autoptr(Strings) present = strings_new();
   EACH (const SourceSpec, source, into->sources) strings_add(present, source->path);
   EACH (const SourceSpec, source, from->sources) {
-    if (strings_has(present, source->path)) continue;
-    SourceSpec *copy = spec_add_source(into, source->path);
-    copy->cuda = source->cuda;
-    copy->cxx = source->cxx;
-    strings_add_all(copy->includes, source->includes);
-    strings_add_all(copy->forced, source->forced);
-    strings_add_all(copy->defines, source->defines);
-    strings_add_all(copy->host_flags, source->host_flags);
-    strings_add_all(copy->device_flags, source->device_flags);
+    if (!strings_has(present, source->path))
+      g_ptr_array_add(into->sources, schema_copy(&kSourceSpec, source));
   }
   add_each_once(into->implied, from->implied);
   add_each_once(into->libraries, from->libraries);
@@ -83,6 +79,14 @@ static void merge_spec(LibrarySpec *into, const LibrarySpec *from) {
   add_each_once(into->link_files, from->link_files);
   add_each_once(into->notes, from->notes);
   map_put_all(into->generated, from->generated);
+}
+
+void library_merge(ProjectLibrary *into, const ProjectLibrary *from) {
+  merge_spec(into->spec, from->spec);
+  merge_spec(into->offered, from->offered);
+  add_each_once(into->inputs, from->inputs);
+  add_each_once(into->templates, from->templates);
+  if (!into->folder) into->folder = g_strdup(from->folder);
 }
 
 static const ProjectLibrary *find_named(const GPtrArray *libraries, const char *name,
@@ -111,7 +115,7 @@ gboolean library_narrow(GPtrArray *libraries, const char *name, const char *fold
       return fault_set(error, FAULT_SOURCE, fix, "%s has no library called %s", folder, part);
     }
     if (!chosen) chosen = library_new(library->spec->name);
-    merge_spec(chosen->spec, library->spec);
+    library_merge(chosen, library);
   }
   g_ptr_array_set_size(libraries, 0);
   g_ptr_array_add(libraries, g_steal_pointer(&chosen));

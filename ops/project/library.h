@@ -5,8 +5,10 @@
 
 typedef struct {
   LibrarySpec *spec;
-  gboolean listed;   // it comes from an opkiln.ini
-  gboolean claimed;  // a script knows it by its own name
+  char *folder;          // the one in which it was found; NULL where the user lists its files
+  LibrarySpec *offered;  // what its build file links, to be taken where symbols are missing
+  gboolean listed;       // it comes from an opkiln.ini
+  gboolean claimed;      // a script knows it by its own name
   Strings *ops;
   Strings *aliases;    // the cores (see naming.h) of its ops' files and names
   Strings *inputs;     // the project's other files that it is made from
@@ -19,6 +21,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProjectLibrary, library_free)
 // An empty array that owns its Libraries.
 GPtrArray *library_list_new(void);
 
+// Adds what `from` has and `into` lacks.
+void library_merge(ProjectLibrary *into, const ProjectLibrary *from);
 // The library that a file name such as _knn_ops.so stands for, the nearest of several; or NULL.
 ProjectLibrary *library_for_file(const GPtrArray *libraries, const char *path);
 // Leaves one library in the array: the one called `name`, or else the one that has a source of

@@ -1,6 +1,9 @@
 ops_sources += files(
+  'assembly.c',
+  'completion.c',
   'config.c',
   'config_text.c',
+  'discovery.c',
   'folder.c',
   'grouping.c',
   'ini.c',
@@ -10,6 +13,7 @@ ops_sources += files(
   'outline.c',
   'project.c',
   'scripts.c',
+  'stated.c',
   'survey.c',
   'template.c',
   'tree.c',

@@ -1,6 +1,7 @@
 #include "ops/project/nearby.h"
 
 #include "base/files.h"
+#include "ops/project/completion.h"
 #include "ops/project/folder.h"
 #include "ops/project/naming.h"
 #include "ops/project/tree.h"
@@ -15,6 +16,7 @@ void nearby_clear(Nearby *nearby) {
   g_clear_pointer(&nearby->folder, g_free);
   g_clear_pointer(&nearby->libraries, g_ptr_array_unref);
   g_clear_pointer(&nearby->others, g_ptr_array_unref);
+  g_clear_pointer(&nearby->notes, g_ptr_array_unref);
 }
 
 static void add_folder(Strings *folders, const char *parent, const char *name) {
@@ -114,17 +116,22 @@ static gboolean is_hashed(const char *path) {
   return FALSE;
 }
 
-gboolean nearby_find(const Caller *caller, const char *path, Nearby *nearby, GError **error) {
-  *nearby = (Nearby){NULL, library_list_new(), strings_new()};
+gboolean nearby_find(const Caller *caller, Environment *environment, const char *path,
+                     Nearby *nearby, GError **error) {
+  *nearby =
+      (Nearby){.libraries = library_list_new(), .others = strings_new(), .notes = strings_new()};
   if (is_hashed(path)) return TRUE;
   g_autoptr(Strings) folders = folders_to_search(path, caller_variable(caller, "HOME"));
   g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
   EACH (const char, folder, folders) {
-    GPtrArray *libraries = folder_libraries(caller, folder, TRUE, NULL, error);
+    g_ptr_array_set_size(nearby->notes, 0);  // a wider search repeats them
+    GPtrArray *libraries =
+        folder_libraries(caller, environment, folder, TRUE, nearby->notes, error);
     if (!libraries) return FALSE;
     g_ptr_array_add(found, libraries);
     guint index;
     if (!g_ptr_array_find(libraries, library_for_file(libraries, path), &index)) continue;
+    completion_recall(caller, libraries->pdata[index]);
     g_ptr_array_add(nearby->libraries, g_ptr_array_steal_index(libraries, index));
     nearby->folder = g_strdup(folder);
     return TRUE;

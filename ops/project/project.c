@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "base/bounds.h"
 #include "base/files.h"
+#include "ops/project/completion.h"
 #include "ops/project/config.h"
 #include "ops/project/folder.h"
 #include "ops/project/naming.h"
@@ -64,7 +64,8 @@ static void add_folders(const Caller *caller, const Strings *given, Strings *lis
   }
 }
 
-static void add_request_flags(const Caller *caller, LibrarySpec *spec) {
+LibrarySpec *project_spec(const Caller *caller, const ProjectLibrary *library) {
+  LibrarySpec *spec = schema_copy(&kLibrarySpec, library->spec);
   const Strings *defines = caller->options->defines;
   const Strings *libraries = caller->options->libraries;
   EACH (SourceSpec, source, spec->sources) {
@@ -73,29 +74,34 @@ static void add_request_flags(const Caller *caller, LibrarySpec *spec) {
     if (caller->options->fast_math) strings_add_once(source->device_flags, "--use_fast_math");
   }
   add_folders(caller, caller->options->library_dirs, spec->library_dirs);
-  EACH (const char, library, libraries) strings_add_once(spec->libraries, library);
+  EACH (const char, name, libraries) strings_add_once(spec->libraries, name);
+  return spec;
 }
 
 // `path` is a folder, or a file such as opkiln.ini.
-static gboolean add_project(const Caller *caller, const char *path, gboolean is_folder,
-                            GPtrArray *specs, GError **error) {
+static gboolean add_project(const Caller *caller, Environment *environment, const char *path,
+                            gboolean is_folder, GPtrArray *all, GError **error) {
   const char *only = caller->options->only;
-  g_autoptr(Strings) left_out = strings_new();
+  g_autoptr(Strings) notes = strings_new();
   g_autoptr(GPtrArray) libraries =
-      is_folder ? folder_libraries(caller, path, only != NULL, left_out, error)
+      is_folder ? folder_libraries(caller, environment, path, only != NULL, notes, error)
                 : library_list_new();
   if (!libraries || (!is_folder && !config_read(path, libraries, error))) return FALSE;
-  if (!libraries->len) return folder_fail_empty(path, left_out, error);
-  if (only && !library_narrow(libraries, only, path, error)) return FALSE;
-  if (!only) strings_add_all(((ProjectLibrary *)libraries->pdata[0])->spec->notes, left_out);
-  EACH (ProjectLibrary, library, libraries) g_ptr_array_add(specs, g_steal_pointer(&library->spec));
+  if (!libraries->len) return folder_fail_empty(path, notes, error);
+  if (only && !library_narrow(libraries, only, path, error)) {
+    EACH (const char, note, notes) services_note(caller->services, "%s", note);
+    return FALSE;
+  }
+  strings_add_all(((ProjectLibrary *)libraries->pdata[0])->spec->notes, notes);
+  EACH (ProjectLibrary, library, libraries) completion_recall(caller, library);
+  g_ptr_array_extend_and_steal(all, g_steal_pointer(&libraries));
   return TRUE;
 }
 
-GPtrArray *project_specs(const Caller *caller, GError **error) {
+GPtrArray *project_libraries(const Caller *caller, Environment *environment, GError **error) {
   g_autoptr(Strings) given = strings_copy(caller->options->paths);
   if (!given->len) strings_add(given, ".");
-  g_autoptr(GPtrArray) specs = g_ptr_array_new_with_free_func((GDestroyNotify)spec_free);
+  g_autoptr(GPtrArray) libraries = library_list_new();
   g_autoptr(Strings) seen = strings_new();
   g_autoptr(Strings) files = strings_new();
   EACH (const char, name, given) {
@@ -106,21 +112,16 @@ GPtrArray *project_specs(const Caller *caller, GError **error) {
     strings_add(seen, path);
     if (!is_folder && !g_str_has_suffix(path, ".ini"))
       strings_add(files, path);
-    else if (!add_project(caller, path, is_folder, specs, error))
+    else if (!add_project(caller, environment, path, is_folder, libraries, error))
       return NULL;
   }
   if (files->len) {
     LibrarySpec *named = spec_of_files(files, error);
     if (!named) return NULL;
-    g_ptr_array_insert(specs, 0, named);
+    ProjectLibrary *library = library_new(named->name);
+    spec_free(library->spec);
+    library->spec = named;
+    g_ptr_array_insert(libraries, 0, library);
   }
-  EACH (LibrarySpec, spec, specs) {
-    if (spec->sources->len > LIMIT_LIBRARY_FILES) {
-      fault_set(error, FAULT_LIMIT, "Split it into several libraries.",
-                "%s has more than %d source files", spec->name, LIMIT_LIBRARY_FILES);
-      return NULL;
-    }
-    add_request_flags(caller, spec);
-  }
-  return g_steal_pointer(&specs);
+  return g_steal_pointer(&libraries);
 }

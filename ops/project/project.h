@@ -1,9 +1,11 @@
 // From the paths that a user names to the libraries that they make.
 #pragma once
 
-#include "ops/caller.h"
-#include "ops/compile/spec.h"
+#include "ops/project/library.h"
+#include "ops/tensorflow/environment.h"
 
-// The LibrarySpecs for the request's paths (its working folder where there are none), narrowed by
-// --only, and with the flags that shape a library added to each.
-GPtrArray *project_specs(const Caller *caller, GError **error);
+// The ProjectLibraries for the request's paths (its working folder where there are none), narrowed
+// by --only.
+GPtrArray *project_libraries(const Caller *caller, Environment *environment, GError **error);
+// What to build for one of them: its spec, with the request's flags added.
+LibrarySpec *project_spec(const Caller *caller, const ProjectLibrary *library);

@@ -7,7 +7,6 @@
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-"
 #define FOREIGN_LIBRARIES \
   TENSORFLOW_LIBRARY_NAMES " cuda cudart cublas* cudnn* cufft curand nccl python* stdc* c m"
-#define MAX_SCRIPTS 3000
 
 // A library that a script makes or loads, and that no group is named after.
 typedef struct {
@@ -104,7 +103,7 @@ static const char *lone_name(const GPtrArray *spares, const Group *group) {
 static void merge_folder(GPtrArray *groups, Group *first, const char *name) {
   g_autofree char *folder = g_path_get_dirname(first_path(first));
   EACH (Group, group, groups) {
-    if (group == first || group->claimed || !group->members->len) continue;
+    if (group == first || group->claimed || group->unlisted || !group->members->len) continue;
     g_autofree char *own = g_path_get_dirname(first_path(group));
     if (!g_str_equal(own, folder) || !grouping_compatible(first, group)) continue;
     grouping_merge(first, group);
@@ -115,7 +114,9 @@ static void merge_folder(GPtrArray *groups, Group *first, const char *name) {
 
 void scripts_name_groups(const Strings *scripts, GPtrArray *groups) {
   g_autoptr(GPtrArray) spares = g_ptr_array_new_with_free_func(spare_name_free);
-  for (guint i = 0; i < MIN(scripts->len, MAX_SCRIPTS) && groups->len > 1; i++) {
+  guint open = 0;
+  EACH (const Group, group, groups) open += !group->target && !group->unlisted;
+  for (guint i = 0; i < scripts->len && open > 1; i++) {
     const char *script = scripts->pdata[i];
     g_autofree char *text = files_read(script, NULL, NULL);
     g_autoptr(Strings) names = scripts_library_names(script, text ? text : "");
@@ -130,7 +131,8 @@ void scripts_name_groups(const Strings *scripts, GPtrArray *groups) {
     }
   }
   EACH (Group, group, groups) {
-    const char *name = group->claimed || !group->members->len ? NULL : lone_name(spares, group);
+    gboolean settled = group->claimed || group->unlisted || !group->members->len;
+    const char *name = settled ? NULL : lone_name(spares, group);
     if (name) merge_folder(groups, group, name);
   }
   grouping_sweep(groups);

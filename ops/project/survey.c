@@ -13,9 +13,8 @@
 
 // Past this much text, only sources that register something, and their neighbours, are read.
 #define SURVEY_BYTES (6 << 20)
-#define MAX_HEADER_ROUNDS 12
+#define MAX_HEADER_ROUNDS 64
 #define MAX_ANCESTORS 8
-#define PROGRAMS "programs with a main()"
 
 // Headers that come with the compiler, CUDA or TensorFlow, whatever a project holds by that name.
 #define PROVIDED_HEADERS                                                                      \
@@ -35,15 +34,14 @@ static const struct {
     {"caffe/* caffe2/* mxnet/* paddle/* NvInfer* onnxruntime*", "for another framework"},
     {"gtest/* gmock/* catch.hpp catch2/* doctest.h benchmark/* "
      "boost/test/* " TENSORFLOW_TEST_HEADERS " " TENSORFLOW_KERNEL_TEST_HEADERS,
-     "tests"},
+     TESTS},
 };
 #define BINDING_HEADERS "Python.h pybind11/* boost/python* mex.h jni.h"
 
 typedef struct {
-  const Tree *tree;         // the files to choose from
-  Snapshot *snapshot;       // those that were read, and the generated headers
-  const Strings *includes;  // the request's -I folders
-  const Strings *defines;   // the request's -D macros
+  const Tree *tree;    // the files to choose from
+  Snapshot *snapshot;  // those that were read, and the generated headers
+  const SurveyOptions *options;
 } Survey;
 
 static void member_free(void *data) {
@@ -51,6 +49,9 @@ static void member_free(void *data) {
   g_free(member->path);
   g_free(member->core);
   outline_free(member->outline);
+  g_ptr_array_unref(member->defines);
+  g_ptr_array_unref(member->doubtful);
+  g_hash_table_unref(member->protos);
   g_ptr_array_unref(member->headers);
   g_ptr_array_unref(member->implied);
   g_ptr_array_unref(member->includes);
@@ -64,6 +65,12 @@ gboolean survey_registers(const Member *member) {
   return member->outline->has_ops || member->outline->has_kernels;
 }
 
+const Member *survey_member(const GPtrArray *members, const char *path) {
+  EACH (const Member, member, members)
+    if (g_str_equal(member->path, path)) return member;
+  return NULL;
+}
+
 // The folder, nearest to the member, in which `name` is one of `paths`; or NULL.
 static char *find_folder(const Strings *paths, const Member *member, const char *name) {
   g_autofree char *tail = g_strconcat("/", name, NULL);
@@ -74,6 +81,23 @@ static char *find_folder(const Strings *paths, const Member *member, const char 
       best = path;
   }
   return best ? g_strndup(best, MAX(1, strlen(best) - strlen(tail))) : NULL;
+}
+
+// "x.proto" for "x.pb.h" and "x.pb.cc"; otherwise NULL.
+static char *proto_behind(const char *name) {
+  if (!words_end(".pb.h .pb.cc", name)) return NULL;
+  return g_strdup_printf("%.*s" PROTO_SUFFIX, (int)(g_strrstr(name, ".pb.") - name), name);
+}
+
+// Whether the header is one that protoc makes from a file of the tree, which is then noted.
+static gboolean find_proto(const Survey *survey, Member *member, const char *header) {
+  g_autofree char *name = proto_behind(header);
+  g_autofree char *folder = name ? find_folder(survey->tree->protos, member, name) : NULL;
+  if (!folder || words_have(PROVIDED_HEADERS, header)) return FALSE;
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  map_put(member->protos, path, strchr(name, '/') ? folder : NULL);
+  strings_add_once(member->includes, folder);
+  return TRUE;
 }
 
 // Looks in the tree for a header that the scan did not find. Returns whether a new scan may.
@@ -92,25 +116,49 @@ static gboolean find_header(const Survey *survey, Member *member, const char *na
   return TRUE;
 }
 
-static Skim *scan(const Survey *survey, const Member *member) {
-  g_autoptr(Strings) includes = strings_copy(survey->includes);
+static Skim *scan(const Survey *survey, const Member *member, gboolean expands) {
+  const SourceSpec *stated = member->stated;
+  g_autoptr(Strings) includes = strings_copy(stated ? stated->includes : NULL);
+  strings_add_all(includes, survey->options->includes);
   strings_add_all(includes, member->includes);
+  g_autoptr(Strings) defines = strings_copy(stated ? stated->defines : member->defines);
+  strings_add_all(defines, survey->options->defines);
   g_autoptr(Strings) implied = strings_copy(member->implied);
   for (int level = 0; level < MAX_ANCESTORS; level++)
     g_ptr_array_add(implied,
                     g_path_get_dirname(level ? implied->pdata[implied->len - 1] : member->path));
   SkimOptions options = {.includes = includes,
                          .implied = implied,
-                         .defines = survey->defines,
-                         .framework = tensorflow_framework(NULL, NULL, TRUE)};
+                         .defines = defines,
+                         .framework = tensorflow_framework(NULL, NULL, TRUE),
+                         .cuda = stated && stated->cuda,
+                         .forced = stated ? stated->forced : NULL,
+                         .unexpanded = expands ? OP_MACROS " " KERNEL_MACROS : NULL};
   return skim_scan(survey->snapshot, member->path, &options, NULL);
+}
+
+static gboolean names_macro(const Skim *skim, const char *definition) {
+  g_autofree char *name = g_strndup(definition, strcspn(definition, "=("));
+  return skim_find(skim, name) != TOKEN_NONE;
+}
+
+// Takes those of a script's loose macros that the source names. Returns whether any is new.
+static gboolean take_loose_macros(Member *member, const Skim *skim) {
+  guint before = member->defines->len;
+  EACH (const char, definition, member->loose ? member->loose->defines : NULL)
+    if (names_macro(skim, definition)) strings_add_once(member->defines, definition);
+  EACH (const char, name, member->loose ? member->loose->doubtful : NULL)
+    if (names_macro(skim, name) && !macros_has(skim->macros, name))
+      strings_add_once(member->doubtful, name);
+  return member->defines->len > before;
 }
 
 static Skim *scan_and_find_headers(const Survey *survey, Member *member) {
   for (int round = 1;; round++) {
-    g_autoptr(Skim) skim = scan(survey, member);
-    gboolean again = FALSE;
-    EACH (const char, name, skim ? skim->headers : NULL)
+    g_autoptr(Skim) skim = scan(survey, member, FALSE);
+    if (!skim) return NULL;
+    gboolean again = take_loose_macros(member, skim);
+    EACH (const char, name, skim->headers)
       if (!again) again = find_header(survey, member, name);
     if (!again || round == MAX_HEADER_ROUNDS) return g_steal_pointer(&skim);
   }
@@ -128,7 +176,13 @@ static void note_headers(const Survey *survey, Member *member, const Skim *skim)
     if (strings_has(member->headers, header) && !files_exist(header, NULL))
       strings_add(member->templates, template);
   }
+  // A header of protoc's that is checked in fits only the protobuf that it was made for.
+  EACH (const char, header, member->headers) {
+    g_autofree char *proto = proto_behind(header);
+    if (proto && strings_has(survey->tree->protos, proto)) map_put(member->protos, proto, NULL);
+  }
   EACH (const char, name, skim->headers) {
+    if (find_proto(survey, member, name)) continue;
     member->lacks_header |= !words_have(PROVIDED_HEADERS, name) && strchr(name, '.') &&
                             !files_exist("/usr/include", name);
   }
@@ -157,7 +211,7 @@ static const char *other_purpose(const Member *member, const Skim *skim) {
   if (member->outline->has_main) return PROGRAMS;
   if (skim_includes(skim, BINDING_HEADERS)) return "bindings for another language";
   g_autofree char *stem = path_stem(member->path);
-  return words_end("_test _tests _unittest _benchmark", stem) ? "tests" : NULL;
+  return words_end("_test _tests _unittest _benchmark", stem) ? TESTS : NULL;
 }
 
 // Programs may include large libraries, so those that show at a glance are not scanned.
@@ -178,12 +232,14 @@ static void read_member(const Survey *survey, Member *member, gboolean skipped) 
   const SourceFile *file = NULL;
   if (!skipped) file = snapshot_read(survey->snapshot, member->path, NULL, NULL);
   if (!file) member->left_out = skipped ? "far from any op in a large tree" : UNREADABLE;
-  if (file && is_plain_program(file)) member->left_out = PROGRAMS;
+  if (file && !member->stated && is_plain_program(file)) member->left_out = PROGRAMS;
+  g_autofree char *proto = proto_behind(member->path);
+  if (proto && strings_has(survey->tree->protos, proto)) member->left_out = "made afresh by protoc";
   g_autoptr(Skim) skim = NULL;
   if (!member->left_out) skim = scan_and_find_headers(survey, member);
   if (!skim) {
     g_autoptr(Tokens) none = tokens_new();
-    member->outline = outline_read(member->left_out ? none : file->tokens);
+    member->outline = outline_read(member->left_out || !file ? none : file->tokens);
     return;
   }
   EACH (const char, name, skim->tested)
@@ -191,7 +247,9 @@ static void read_member(const Survey *survey, Member *member, gboolean skipped) 
         !g_str_equal(name, TENSORFLOW_GPU_MACRO))
       strings_add(member->switches, name);
   member->cuda = skim->cuda;
-  member->outline = outline_read(skim->tokens);
+  // With its macros expanded it shows what they register and define, unless they grow too large.
+  g_autoptr(Skim) expanded = scan(survey, member, TRUE);
+  member->outline = outline_read(expanded ? expanded->tokens : skim->tokens);
   member->left_out = other_purpose(member, skim);
   note_headers(survey, member, skim);
   note_libraries(member, skim);
@@ -227,10 +285,16 @@ static Strings *focus_folders(const Tree *tree) {
   return folders;
 }
 
-static gboolean is_in_focus(const Strings *focus, const char *path) {
+static gboolean is_in_focus(const Survey *survey, const Strings *focus, const Member *member) {
+  const char *path = member->path;
   g_autofree char *folder = g_path_get_dirname(path);
   g_autofree char *parent = g_path_get_dirname(folder);
-  return !focus || strings_has(focus, folder) || strings_has(focus, parent);
+  if (!focus || member->stated || strings_has(focus, folder) || strings_has(focus, parent))
+    return TRUE;
+  g_autofree char *text = survey->options->wanted ? files_read(path, NULL, NULL) : NULL;
+  EACH (const char, word, text ? survey->options->wanted : NULL)
+    if (strstr(text, word)) return TRUE;
+  return FALSE;
 }
 
 static void leave_out_included(GPtrArray *members) {
@@ -239,7 +303,7 @@ static void leave_out_included(GPtrArray *members) {
     EACH (char, header, member->left_out ? NULL : member->headers)
       g_hash_table_add(included, header);
   EACH (Member, member, members)
-    if (g_hash_table_contains(included, member->path))
+    if (!member->stated && g_hash_table_contains(included, member->path))
       member->left_out = "included by another source";
 }
 
@@ -252,7 +316,8 @@ static gboolean same_names(const Strings *a, const Strings *b) {
 // Kernels that are registered twice link well, and fail only when the op runs.
 static void leave_out_copies(GPtrArray *members) {
   EACH (Member, copy, members) {
-    g_autofree char *original = survey_registers(copy) ? naming_original(copy->path) : NULL;
+    g_autofree char *original =
+        survey_registers(copy) && !copy->stated ? naming_original(copy->path) : NULL;
     EACH (const Member, member, original ? members : NULL) {
       if (g_str_equal(member->path, original) && survey_registers(member) &&
           same_names(copy->outline->ops, member->outline->ops) &&
@@ -262,9 +327,44 @@ static void leave_out_copies(GPtrArray *members) {
   }
 }
 
-GPtrArray *survey_tree(const Tree *tree, const Strings *includes, const Strings *defines) {
+static const SourceSpec *find_source(const GPtrArray *sources, const char *path) {
+  EACH (const SourceSpec, source, sources)
+    if (g_str_equal(source->path, path)) return source;
+  return NULL;
+}
+
+static void find_stated(const BuildFiles *files, Member *member) {
+  const char *path = member->path;
+  EACH (const Target, target, files->targets) {
+    const SourceSpec *source = find_source(target->spec->sources, path);
+    if (!source) source = find_source(target->linked, path);
+    if (!source) continue;
+    member->stated = source;
+    member->stated_in = target->script;
+    return;
+  }
+}
+
+// Those of the nearest script at or above the source; NULL where there is none, or several are as
+// near.
+static const LooseFlags *find_loose(const BuildFiles *files, const char *path) {
+  const LooseFlags *best = NULL;
+  int best_nearness = -1;
+  EACH (const LooseFlags, loose, files->loose) {
+    g_autofree char *folder = g_path_get_dirname(loose->script);
+    int nearness = tree_nearness(loose->script, path);
+    if (!path_within(folder, path) || nearness < best_nearness) continue;
+    if (!loose->defines->len && !loose->doubtful->len) continue;
+    gboolean agrees = best && strings_equal(best->defines, loose->defines);
+    best = nearness > best_nearness || agrees ? loose : NULL;
+    best_nearness = nearness;
+  }
+  return best;
+}
+
+GPtrArray *survey_tree(const Tree *tree, const SurveyOptions *options) {
   g_autoptr(Snapshot) snapshot = snapshot_new(tree->root);
-  Survey survey = {.tree = tree, .snapshot = snapshot, .includes = includes, .defines = defines};
+  Survey survey = {.tree = tree, .snapshot = snapshot, .options = options};
   generate_headers(&survey);
   g_autoptr(Strings) focus = focus_folders(tree);
   GPtrArray *members = g_ptr_array_new_with_free_func(member_free);
@@ -273,13 +373,19 @@ GPtrArray *survey_tree(const Tree *tree, const Strings *includes, const Strings 
     *member = (Member){.path = g_strdup(path),
                        .core = naming_core(path),
                        .cuda = words_end(CUDA_SUFFIXES, path),
+
+                       .defines = strings_new(),
+                       .doubtful = strings_new(),
+                       .protos = map_new(),
                        .headers = strings_new(),
                        .implied = strings_new(),
                        .includes = strings_new(),
                        .templates = strings_new(),
                        .libraries = strings_new(),
                        .switches = strings_new()};
-    read_member(&survey, member, !is_in_focus(focus, path));
+    find_stated(options->build_files, member);
+    if (!member->stated) member->loose = find_loose(options->build_files, path);
+    read_member(&survey, member, !is_in_focus(&survey, focus, member));
     g_ptr_array_add(members, member);
   }
   leave_out_included(members);

@@ -7,6 +7,7 @@
 #include "base/bounds.h"
 #include "base/files.h"
 #include "ops/project/naming.h"
+#include "ops/targets/targets.h"
 
 // No one folder may use up the walk's limit.
 #define MOST_IN_A_FOLDER (LIMIT_FOLDER_ENTRIES / 4)
@@ -15,7 +16,6 @@
   "build _build cmake-build-* bazel-* CMakeFiles __pycache__ __MACOSX node_modules " \
   "site-packages dist-packages"
 #define ENVIRONMENT_MARKS "pyvenv.cfg conda-meta"
-#define SCRIPT_NAMES "Makefile makefile GNUmakefile CMakeLists.txt"
 
 int tree_nearness(const char *a, const char *b) {
   int shared = 0;
@@ -24,11 +24,11 @@ int tree_nearness(const char *a, const char *b) {
 }
 
 static Strings *list_for(Tree *tree, const char *name) {
-  if (words_end(".proto", name)) return tree->protos;
+  if (words_end(PROTO_SUFFIX, name)) return tree->protos;
   if (words_end(SOURCE_SUFFIXES, name)) return tree->sources;
   if (words_end(HEADER_SUFFIXES, name)) return tree->headers;
   if (words_end(TEMPLATE_SUFFIXES, name)) return tree->templates;
-  if (words_end(".py .sh", name) || words_have(SCRIPT_NAMES, name)) return tree->scripts;
+  if (words_end(".py .sh", name) || targets_is_script(name)) return tree->scripts;
   return NULL;
 }
 
@@ -173,7 +173,7 @@ void tree_free(Tree *tree) {
   g_ptr_array_unref(tree->templates);
   g_ptr_array_unref(tree->scripts);
   g_ptr_array_unref(tree->protos);
-g_ptr_array_unref(tree->configs);
-g_ptr_array_unref(tree->unsearched);
+  g_ptr_array_unref(tree->configs);
+  g_ptr_array_unref(tree->unsearched);
   g_free(tree);
 }

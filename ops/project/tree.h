@@ -8,13 +8,13 @@
 
 // Each list holds absolute paths, shallow ones first.
 typedef struct {
-  char *root;          // the folder that was walked
-  Strings *sources;    // files with one of SOURCE_SUFFIXES
-  Strings *headers;    // files with one of HEADER_SUFFIXES
-  Strings *templates;  // config.h.in and the like
-  Strings *protos; // .proto files
-  Strings *scripts;     // Python, shell, make and CMake files, which may name a library
-  Strings *configs;    // the opkiln.ini of folders below the root; those are not entered
+  char *root;           // the folder that was walked
+  Strings *sources;     // files with one of SOURCE_SUFFIXES
+  Strings *headers;     // files with one of HEADER_SUFFIXES
+  Strings *templates;   // config.h.in and the like
+  Strings *protos;      // .proto files
+  Strings *scripts;     // Python files and build files, which may name a library
+  Strings *configs;     // the opkiln.ini of folders below the root; those are not entered
   Strings *unsearched;  // each folder that was not read to its end, with the reason in brackets
 } Tree;
 

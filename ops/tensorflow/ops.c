@@ -10,7 +10,8 @@ gboolean ops_includes_api(const Skim *skim) {
 }
 
 gboolean ops_may_register(const Skim *skim) {
-  return skim->uses_framework && skim_find(skim, "REGISTER* " OP_MACROS " " KERNEL_MACROS) != TOKEN_NONE;
+  return skim->uses_framework &&
+         skim_find(skim, "REGISTER* " OP_MACROS " " KERNEL_MACROS) != TOKEN_NONE;
 }
 
 gboolean ops_registers_kernels(const Skim *skim) {

@@ -4,13 +4,12 @@
 #include "ops/split/lexer.h"
 
 // Each TF_CALL_x(M) of register_types.h calls M for one type, or for several.
-#define TYPE_LISTS \
+#define TYPE_LISTS                                                                               \
   "float double half bfloat16 bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 complex64 " \
-  "complex128 string tstring qint8 quint8 qint32 variant resource ALL_TYPES POD_TYPES " \
-  "POD_STRING_TYPES NUMBER_TYPES REAL_NUMBER_TYPES REAL_NUMBER_TYPES_NO_INT32 " \
-  "REAL_NUMBER_TYPES_NO_BFLOAT16 FLOAT_TYPES INTEGRAL_TYPES INTEGRAL_TYPES_NO_INT32 " \
+  "complex128 string tstring qint8 quint8 qint32 variant resource ALL_TYPES POD_TYPES "          \
+  "POD_STRING_TYPES NUMBER_TYPES REAL_NUMBER_TYPES REAL_NUMBER_TYPES_NO_INT32 "                  \
+  "REAL_NUMBER_TYPES_NO_BFLOAT16 FLOAT_TYPES INTEGRAL_TYPES INTEGRAL_TYPES_NO_INT32 "            \
   "COMPLEX_TYPES QUANTIZED_TYPES GPU_NUMBER_TYPES GPU_NUMBER_TYPES_NO_HALF GPU_ALL_TYPES"
-
 
 enum { MAKES_OP = 1, MAKES_KERNEL = 2 };
 
@@ -35,7 +34,8 @@ static char *literal_at(const Tokens *tokens, int at) {
 // Likewise where it names a constant, which `kName[] = "Warp"` gives one value.
 static char *constant_at(const Tokens *tokens, int at) {
   while (tokens_is(tokens, at + 1, "::")) at += 2;
-  if (!tokens_is_name(tokens, at) || !tokens_in(tokens, at + 1, ") ,")) return literal_at(tokens, at);
+  if (!tokens_is_name(tokens, at) || !tokens_in(tokens, at + 1, ") ,"))
+    return literal_at(tokens, at);
   g_autoptr(Strings) values = strings_new();
   for (int i = 0; i < (int)tokens->len; i++) {
     if (!tokens_is(tokens, i, tokens_at(tokens, at)->text)) continue;
@@ -180,7 +180,8 @@ void registration_read_preprocessed(const char *text, Registered *registered) {
   g_autoptr(Tokens) all = lexer_run(text, strlen(text), "", pool);
   g_autoptr(Tokens) code = tokens_new();
   for (int i = 0; i < (int)all->len; i++)
-    if (!(tokens_at(all, i)->flags & TOKEN_DIRECTIVE)) g_array_append_vals(code, tokens_at(all, i), 1);
+    if (!(tokens_at(all, i)->flags & TOKEN_DIRECTIVE))
+      g_array_append_vals(code, tokens_at(all, i), 1);
   for (size_t row = 0; row < G_N_ELEMENTS(kExpansions); row++) {
     g_autoptr(Strings) words = strings_split(kExpansions[row].words, " ");
     if (kExpansions[row].op)
