@@ -237,6 +237,16 @@ static char *choose_name(const Group *group) {
   return naming_library(with_ops->len ? with_ops : paths);
 }
 
+static gboolean may_grow(const Discovery *discovery, const ProjectLibrary *library) {
+  if (!discovery->whole || library->offered->libraries->len || library->offered->link_files->len)
+    return TRUE;
+  EACH (const Member, member, discovery->members) {
+    if (spec_has_source(library->spec, member->path) || survey_registers(member)) continue;
+    if (!member->left_out || g_str_equal(member->left_out, OUT_OF_FOCUS)) return TRUE;
+  }
+  return FALSE;
+}
+
 ProjectLibrary *assembly_library(const Discovery *discovery, const Group *group,
                                  const char *folder) {
   g_ptr_array_sort(group->members, by_path);
@@ -258,6 +268,7 @@ ProjectLibrary *assembly_library(const Discovery *discovery, const Group *group,
     strings_add_all(library->offered->library_dirs, target->spec->library_dirs);
     strings_add_all(library->offered->link_files, target->spec->link_files);
   }
+  library->may_grow = may_grow(discovery, library);
   note_choice(library, group, folder);
   note_doubts(library, discovery, group, folder);
   note_switches(library, group);

@@ -95,7 +95,7 @@ static Sign sign_of(const Member *member, const Strings *words) {
     if (strings_has(words, symbol->name)) return SIGN_DEFINES;
   EACH (const char, word, words)
     if (g_hash_table_contains(outline->mentions, word)) return SIGN_MENTIONS;
-  return outline->defines->len ? SIGN_NONE : SIGN_OPAQUE;
+  return outline->opaque ? SIGN_OPAQUE : SIGN_NONE;
 }
 
 static int likeliest_first(const void *a, const void *b) {
@@ -257,17 +257,42 @@ static void complete(Completion *completion) {
   if (!is_over(completion)) note_passed_over(completion, discovery.members);
 }
 
-BuiltLibrary *completion_build(const Caller *caller, Environment *environment,
-                               ProjectLibrary *library, GError **error) {
-  g_auto(Completion) completion = {
+static Completion build_and_complete(const Caller *caller, Environment *environment,
+                                     ProjectLibrary *library) {
+  Completion completion = {
       .caller = caller, .environment = environment, .library = library, .added = library_new(NULL)};
   completion.built = build(&completion, library, &completion.failure);
-  if (library->folder && !is_over(&completion)) {
-    g_autoptr(LibrarySpec) first = schema_copy(&kLibrarySpec, library->spec);
-    complete(&completion);
-    Outcome outcome = {.library = library, .added = completion.added->spec};
-    if (completion.built) spec_free(ask(caller, first, &outcome));
+  if (!library->folder || is_over(&completion)) return completion;
+  g_autoptr(LibrarySpec) first = schema_copy(&kLibrarySpec, library->spec);
+  complete(&completion);
+  Outcome outcome = {.library = library, .added = completion.added->spec};
+  if (completion.built) spec_free(ask(caller, first, &outcome));
+  return completion;
+}
+
+gboolean completion_settle(const Caller *caller, Environment *environment, ProjectLibrary *library,
+                           GError **error) {
+  completion_recall(caller, library);
+  if (!library->may_grow) return TRUE;
+  g_auto(Completion) completion = build_and_complete(caller, environment, library);
+  if (completion.built) {
+    g_ptr_array_set_size(library->spec->notes, 0);  // the build has given them
+    return TRUE;
   }
+  if (g_error_matches(completion.failure, FAULT, FAULT_CANCELLED)) {
+    g_propagate_error(error, g_steal_pointer(&completion.failure));
+    return FALSE;
+  }
+  const char *cause = completion.failure->message;
+  strings_printf(library->spec->notes,
+                 "%s: its list may be incomplete, since it does not build: %.*s",
+                 library->spec->name, (int)strcspn(cause, "\n"), cause);
+  return TRUE;
+}
+
+BuiltLibrary *completion_build(const Caller *caller, Environment *environment,
+                               ProjectLibrary *library, GError **error) {
+  g_auto(Completion) completion = build_and_complete(caller, environment, library);
   if (completion.built) return g_steal_pointer(&completion.built);
   compile_note_failure(caller, library->spec, completion.failure);
   if (completion.obstacle && !is_over(&completion)) {

@@ -11,3 +11,7 @@ void completion_recall(const Caller *caller, ProjectLibrary *library);
 // Builds a library. One that was found in a folder is completed first, if need be.
 BuiltLibrary *completion_build(const Caller *caller, Environment *environment,
                                ProjectLibrary *library, GError **error);
+// Completes a library's lists, for writing them down. That takes a build where there is anything
+// that could be added. It fails only if it is cancelled.
+gboolean completion_settle(const Caller *caller, Environment *environment, ProjectLibrary *library,
+                           GError **error);

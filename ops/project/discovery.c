@@ -109,6 +109,7 @@ Discovery discovery_run(const Caller *caller, Environment *environment, const ch
   gboolean wider = !g_str_equal(root, folder) && (wanted || is_incomplete(&discovery));
   if (wider) widen(&discovery, root);
   if (wider || wanted) find_groups(&discovery, &options, folder);
+  discovery.whole = g_str_equal(discovery.tree->root, root);
   scripts_name_groups(discovery.tree->scripts, discovery.groups);
   return discovery;
 }

@@ -9,6 +9,7 @@ typedef struct {
   BuildFiles *build_files;
   GPtrArray *members;  // Member
   GPtrArray *groups;   // Group
+  gboolean whole;      // the tree is the whole project's
   gboolean gpu;        // whether GPU kernels are built
 } Discovery;
 

@@ -7,6 +7,7 @@ typedef struct {
   LibrarySpec *spec;
   char *folder;          // the one in which it was found; NULL where the user lists its files
   LibrarySpec *offered;  // what its build file links, to be taken where symbols are missing
+  gboolean may_grow;     // its project may have sources or libraries that it turns out to need
   gboolean listed;       // it comes from an opkiln.ini
   gboolean claimed;      // a script knows it by its own name
   Strings *ops;

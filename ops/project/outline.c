@@ -161,6 +161,11 @@ static gboolean is_linkable(const Decl *decl) {
 
 static void read_symbols(const Reader *reader, const Decl *decl) {
   if (!is_linkable(decl) || (decl->specifiers & SPEC_TYPEDEF)) return;
+  // MAKE(float);   int NAME(half)(int x) { ... }
+  int open = tokens_find(reader->tokens, decl->from, decl->to, "( { =");
+  reader->outline->opaque |= is_own(tokens_at(reader->tokens, decl->from)) &&
+                             tokens_is(reader->tokens, open, "(") &&
+                             tokens_is_capitals(reader->tokens, open - 1);
   if (decl->kind == DECL_CLASS) read_class(reader, decl);
   if (decl->kind != DECL_FUNCTION && decl->kind != DECL_VARIABLE) return;
   // Without its `;` or its body, `A(x) b(y)` may be two calls of macros.

@@ -20,6 +20,7 @@ typedef struct {
   gboolean has_ops;      // whether it registers an op, even under a name that is hidden
   gboolean has_kernels;  // likewise, a kernel
   gboolean has_main;     // whether it defines main() outside any undecided #if
+  gboolean opaque;       // a macro that was not expanded may hide a definition
   GPtrArray *defines;    // Symbol: what other files can link to
   GPtrArray *needs;      // Symbol: what it declares and leaves to others
   GHashTable *mentions;  // the names in its own text, and in its headers' bodies and macros

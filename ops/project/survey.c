@@ -231,7 +231,7 @@ static gboolean is_plain_program(const SourceFile *file) {
 static void read_member(const Survey *survey, Member *member, gboolean skipped) {
   const SourceFile *file = NULL;
   if (!skipped) file = snapshot_read(survey->snapshot, member->path, NULL, NULL);
-  if (!file) member->left_out = skipped ? "far from any op in a large tree" : UNREADABLE;
+  if (!file) member->left_out = skipped ? OUT_OF_FOCUS : UNREADABLE;
   if (file && !member->stated && is_plain_program(file)) member->left_out = PROGRAMS;
   g_autofree char *proto = proto_behind(member->path);
   if (proto && strings_has(survey->tree->protos, proto)) member->left_out = "made afresh by protoc";

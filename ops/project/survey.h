@@ -8,6 +8,7 @@
 #define UNREADABLE "not readable as text"
 #define PROGRAMS "programs with a main()"
 #define TESTS "tests"
+#define OUT_OF_FOCUS "far from any op in a large tree"
 
 // One source of a tree.
 typedef struct {
