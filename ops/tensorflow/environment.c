@@ -53,7 +53,7 @@ static Strings *start_afresh(Strings **list) {
 
 const Python *environment_python(Environment *environment, GError **error) {
   HOLD_LOCK(environment);
-  if (!environment->python) environment->python = python_find(environment->caller, error);
+  if (!environment->python) environment->python = python_locate(environment->caller, error);
   return environment->python;
 }
 

@@ -40,7 +40,7 @@ static gboolean has_relative_entry(const char *list) {
   return list && (*list != '/' || g_regex_match_simple(":($|[^/])", list, G_REGEX_RAW, 0));
 }
 
-Python *python_find(const Caller *caller, GError **error) {
+Python *python_locate(const Caller *caller, GError **error) {
   static const MemoFunction kFunction = {.name = "python", .schema = &kPython, .find = ask_python};
   const Python *facts = caller->options->facts;
   if (facts && facts->executable && facts->prefix) return schema_copy(&kPython, facts);

@@ -4,4 +4,4 @@
 #include "ops/caller.h"
 
 // The request's own facts, else those of --python or of python3 on PATH.
-Python *python_find(const Caller *caller, GError **error);
+Python *python_locate(const Caller *caller, GError **error);
