@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "ops/commands/handlers.h"
+#include "ops/project/completion.h"
 #include "ops/project/config_text.h"
 #include "ops/project/folder.h"
 #include "ops/project/tree.h"
@@ -53,6 +54,8 @@ gboolean command_init(const Caller *caller, Environment *environment, Reply *rep
     g_ptr_array_remove_index(libraries, i);
   }
   if (!libraries->len) return folder_fail_empty(folder, left_out, error);
+  EACH (ProjectLibrary, library, libraries)
+    if (!completion_settle(caller, environment, library, error)) return FALSE;
   g_autofree char *text = config_text(libraries, left_out, folder);
   if (!create_file(path, text, error)) return FALSE;
   EACH (const ProjectLibrary, library, libraries)

@@ -373,7 +373,6 @@ GPtrArray *survey_tree(const Tree *tree, const SurveyOptions *options) {
     *member = (Member){.path = g_strdup(path),
                        .core = naming_core(path),
                        .cuda = words_end(CUDA_SUFFIXES, path),
-
                        .defines = strings_new(),
                        .doubtful = strings_new(),
                        .protos = map_new(),
