@@ -117,6 +117,12 @@ void map_put_all(TextMap *map, const TextMap *more) {
   EACH (const char, key, keys) map_put(map, key, map_get(more, key));
 }
 
+size_t text_common_length(const char *a, const char *b) {
+  size_t length = 0;
+  while (a[length] && a[length] == b[length]) length++;
+  return length;
+}
+
 gboolean words_have(const char *words, const char *word) {
   for (size_t length; word && *words; words += length + (words[length] == ' ')) {
     length = strcspn(words, " ");

@@ -55,6 +55,9 @@ Strings *map_keys(const TextMap *map);
 // Puts every pair of `more`.
 void map_put_all(TextMap *map, const TextMap *more);
 
+// How many bytes two texts share at their start.
+size_t text_common_length(const char *a, const char *b);
+
 // Whether `word` is in a list of words separated by spaces. A listed word that ends in * is a
 // prefix.
 gboolean words_have(const char *words, const char *word);

@@ -2,12 +2,9 @@
 
 #include "base/pattern.h"
 #include "ops/compile/preprocess.h"
+#include "ops/diagnose/compiler_error.h"
 #include "ops/split/host_view.h"
 
-// As NVRTC, clang++ and g++ say it.
-#define UNKNOWN_NAME                                                                            \
-  "^(?:identifier \"|use of undeclared identifier '|unknown type name '|no template named '|')" \
-  "(\\w+)(?:\" is undefined|'(?:$|;| was not declared| has not been declared| does not name))"
 #define UNKNOWN_MEMBER "^class \"(?:\\w+::)*(\\w+)(?:<.*>)?\" has no member \"(\\w+)\""
 // NVRTC also says "expected" of GNU extensions and designated initialisers, which nvcc takes.
 #define NVRTC_SLIP "^(expected a \";\"|unrecognized token|missing closing quote)"
@@ -72,8 +69,8 @@ static gboolean is_users(const ParsedPass *pass, const char *file, guint32 line,
   const Syntax *syntax = pass->syntax;
   if (!snapshot_named(pass->toolset->snapshot, file) || strstr(message, "opkiln")) return FALSE;
   if (syntax->unread_from != TOKEN_NONE && !is_unread(syntax, file, line)) return FALSE;
-  g_auto(GStrv) unknown = pattern_match(UNKNOWN_NAME, message);
-  if (unknown) return !may_exist(pass, unknown[1]);
+  g_autofree char *unknown = compiler_error_unknown_name(message);
+  if (unknown) return !may_exist(pass, unknown);
   g_auto(GStrv) member = pattern_match(UNKNOWN_MEMBER, message);
   if (member) return is_plain_class(syntax, member[1]) && !is_declared(syntax, member[2]);
   if (pass->arch) return pattern_found(NVRTC_SLIP, message) && !has_extension(syntax, file, line);

@@ -161,3 +161,17 @@ gboolean installed_find(const Build *build, const Skim *skim, Installed *found) 
   EACH (const char, header, skim->headers) find_package(build, header, found);
   return found->includes->len > before;
 }
+
+Strings *installed_implied_libraries(const Build *build) {
+  Strings *libraries = strings_new();
+  EACH (const TranslationUnit, unit, build->units) {
+    EACH (const char, header, unit->skim->headers) {
+      const Package *package = package_of_header(header);
+      if (!package) continue;
+      g_autoptr(Strings) names = strings_split(package->add_ons, " ");
+      if (package->libraries) strings_add_words(names, package->libraries);
+      add_each_once(libraries, names);
+    }
+  }
+  return libraries;
+}

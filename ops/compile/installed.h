@@ -16,3 +16,6 @@ SCHEMA_DECLARE(Installed, installed)
 // Each place that was tried is noted in the build's snapshot, so that installing a package counts
 // as a change.
 gboolean installed_find(const Build *build, const Skim *skim, Installed *found);
+// The libraries, as after -l, of the packages whose headers the build's sources include. They may
+// be neither installed nor needed.
+Strings *installed_implied_libraries(const Build *build);

@@ -9,6 +9,7 @@
 #include "ops/compile/host.h"
 #include "ops/compile/host_flags.h"
 #include "ops/compile/input_list.h"
+#include "ops/compile/installed.h"
 #include "ops/compile/link_needs.h"
 #include "ops/compile/scan.h"
 #include "ops/compile/tables.h"
@@ -27,6 +28,7 @@ static void link_clear(Link *link) {
   g_ptr_array_unref(link->argv);
   g_ptr_array_unref(link->archives);
   g_ptr_array_unref(link->shared);
+  g_ptr_array_unref(link->names);
   g_ptr_array_unref(link->wrapped);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Link, link_clear)
@@ -71,26 +73,39 @@ static void note_library(Link *link, const char *path) {
     strings_add(link->archives, path);
 }
 
-// Finds the user's archives and shared libraries. A system library is an input too: a static one
-// becomes part of the result.
-static gboolean find_user_libraries(Link *link, GError **error) {
+// Notes the compiler's own file for -l`name`, if it has one. A system library is an input too: a
+// static one becomes part of the result.
+static gboolean find_system_library(Link *link, const char *name, gboolean optional,
+                                    GError **error) {
   const Toolset *toolset = link->action.toolset;
-  const Strings *folders = toolset->compiler->library_dirs;
   InputContext context = {.storage = toolset->caller->storage,
                           .roots = toolset->roots,
                           .started = link->action.started};
+  g_autoptr(Strings) paths = scan_library_paths(toolset->compiler->library_dirs, name);
+  gboolean found = FALSE;
+  EACH (const char, path, paths) {
+    if (!input_list_add_path(link->action.inputs, &context, path)) return fallback_restart(error);
+    found = files_exist(path, NULL);
+    if (!found) continue;
+    note_library(link, path);
+    break;
+  }
+  if (found || !optional) strings_add(link->names, name);
+  return TRUE;
+}
+
+// Finds the user's archives and shared libraries, then those of the packages whose headers the
+// sources include. The linker drops any that the objects do not use.
+static gboolean find_user_libraries(Link *link, GError **error) {
   EACH (const char, path, link->build->link_files) {
     if (!words_end(".o", path)) note_library(link, path);
   }
-  EACH (const char, name, link->build->libraries) {
-    g_autoptr(Strings) paths = scan_library_paths(folders, name);
-    EACH (const char, path, paths) {
-      if (!input_list_add_path(link->action.inputs, &context, path)) return fallback_restart(error);
-      if (!files_exist(path, NULL)) continue;
-      note_library(link, path);
-      break;
-    }
-  }
+  EACH (const char, name, link->build->libraries)
+    if (!find_system_library(link, name, FALSE, error)) return FALSE;
+  g_autoptr(Strings) implied = installed_implied_libraries(link->build);
+  EACH (const char, name, implied)
+    if (!strings_has(link->names, name) && !find_system_library(link, name, TRUE, error))
+      return FALSE;
   return TRUE;
 }
 
@@ -98,7 +113,7 @@ static void add_user_libraries(Link *link) {
   EACH (const char, path, link->build->link_files) {
     if (!words_end(".a .o", path)) link_add_shared(link, path);
   }
-  EACH (const char, name, link->build->libraries) strings_printf(link->argv, "-l%s", name);
+  EACH (const char, name, link->names) strings_printf(link->argv, "-l%s", name);
   if (link_needs_any(link, "omp_* GOMP_* __kmpc_*")) strings_add(link->argv, "-fopenmp");
 }
 
@@ -117,7 +132,8 @@ static gboolean run_and_verify(Link *link, Strings *missing, GError **error) {
   const Toolset *toolset = link->action.toolset;
   g_autofree char *path = g_build_filename(link->action.folder, "library.so", NULL);
   if (!action_run(&link->action, link->argv, NULL, error)) return FALSE;
-  return diagnose_build(toolset->caller, toolset->environment, path, missing, error);
+  return diagnose_build(toolset->caller, toolset->environment, toolset->snapshot, path, missing,
+                        error);
 }
 
 // The libstdc++ that the caller has loaded may be older than the compiler's. The link is made
@@ -164,7 +180,7 @@ static gboolean complete_command(Link *link, GError **error) {
   strings_add_all(link->argv, link->objects);
   EACH (const char, path, link->build->link_files)
     if (words_end(".a", path)) strings_add(link->argv, path);
-  gboolean cuda = link_needs_any(link, "cu* __cuda* npp* opkiln_unit_* _ZN6opkiln*") ||
+  gboolean cuda = link_needs_any(link, "cu* __cuda* npp* nvjpeg* opkiln_unit_* _ZN6opkiln*") ||
                   link->variant->fences.whole;
   if (toolset->gpu && toolset->cuda && cuda && !add_runtime(link, error)) return FALSE;
   add_user_libraries(link);
@@ -192,6 +208,7 @@ Variant *link_library(const Toolset *toolset, const Build *build, const GPtrArra
                        .argv = link_command(toolset),
                        .archives = strings_new(),
                        .shared = strings_new(),
+                       .names = strings_new(),
                        .wrapped = strings_new()};
   if (!action_begin(&link.action, error)) return NULL;
   if (!gather_objects(&link, units, error)) return NULL;

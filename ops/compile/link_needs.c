@@ -3,17 +3,22 @@
 #include "base/files.h"
 #include "ops/elf/elf_file.h"
 #include "ops/tensorflow/symbols.h"
+#include "ops/toolchain/packages.h"
 
-// NVIDIA's libraries, by the names of their functions. All but NCCL work on the default stream
-// unless told otherwise, where no wrapper sees it.
+// NVIDIA's libraries, by the names of their functions. Most work on the default stream unless told
+// otherwise, where no wrapper sees it.
 static const struct {
-  const char *symbols, *library;
+  const char *symbols;
+  const char *library;  // as after -l; with a *, whichever of these exports the function
+  const char *header;   // one of its package's
   gboolean fence_compute;
 } kCudaLibraries[] = {
-    {"cublasLt*", "cublasLt", TRUE}, {"cublas*", "cublas", TRUE}, {"cufft*", "cufft", TRUE},
-    {"cudnn*", "cudnn", TRUE},       {"curand*", "curand", TRUE}, {"cusolver*", "cusolver", TRUE},
-    {"cusparse*", "cusparse", TRUE}, {"npp*", "nppc", TRUE},      {"nccl*", "nccl", FALSE},
-    {"nvrtc*", "nvrtc", FALSE},
+    {"cublasLt*", "cublasLt", "cublasLt.h", TRUE}, {"cublas*", "cublas", "cublas.h", TRUE},
+    {"cufft*", "cufft", "cufft.h", TRUE},          {"cudnn*", "cudnn", "cudnn.h", TRUE},
+    {"curand*", "curand", "curand.h", TRUE},       {"cusolver*", "cusolver", "cusolverDn.h", TRUE},
+    {"cusparse*", "cusparse", "cusparse.h", TRUE}, {"npp*", "npp*", "npp.h", TRUE},
+    {"nvjpeg*", "nvjpeg", "nvjpeg.h", TRUE},       {"nccl*", "nccl", "nccl.h", FALSE},
+    {"nvrtc*", "nvrtc", "nvrtc.h", FALSE},
 };
 // The runtime provides these itself.
 #define OWN_RUNTIME_SYMBOLS "__cudaLaunchKernel __cudaLaunchKernel_ptsz __cudaGetKernel"
@@ -122,47 +127,68 @@ Strings *link_cuda_folders(const Build *build) {
   return folders;
 }
 
-static gboolean add_cuda_library(Link *link, const char *name, const char *symbol, GError **error) {
-  const Toolset *toolset = link->action.toolset;
-  int major = toolset->cuda ? toolset->cuda->version / 1000 : 0;
+static gboolean exports(const char *path, const char *symbol) {
+  g_autoptr(ElfFile) library = elf_file_open(path, NULL);
+  return library && elf_file_exports(library, symbol);
+}
+
+// The path of the library that `name`, as in kCudaLibraries, stands for; or NULL.
+static char *find_cuda_library(const Link *link, const char *name, const char *symbol, int major) {
   g_autoptr(Strings) folders = link_cuda_folders(link->build);
   // Only these are numbered after CUDA's own release, and the runtime must be TensorFlow's.
-  g_autofree char *pattern = words_have("cudart cublas cublasLt", name)
+  g_autofree char *pattern = words_have("cudart cublas cublasLt npp*", name)
                                  ? g_strdup_printf("lib%s.so.%d*", name, major)
                                  : g_strdup_printf("lib%s.so.[0-9]*", name);
   EACH (const char, folder, folders) {
     g_autoptr(Strings) found = files_glob(folder, pattern);
-    if (!found->len) continue;
-    link_add_shared(link, found->pdata[0]);
-    strings_add_once(link->variant->rpath, folder);
-    return TRUE;
+    EACH (const char, path, found)
+      if (!strchr(name, '*') || exports(path, symbol)) return g_strdup(path);
   }
-  g_autofree char *fix =
-      g_strdup_printf("%s -m pip install nvidia-%s-cu%d, or name its folder with -L",
-                      environment_python(toolset->environment, NULL)->executable,
-                      g_str_equal(name, "cudart") ? "cuda-runtime" : name, major);
-  return fault_set(error, FAULT_NO_CUDA_HEADERS, fix,
-                   "the op calls %s, and lib%s for CUDA %d is not installed", symbol, name, major);
+  return NULL;
+}
+
+// `added` holds the names and the paths of those that the command has already.
+static gboolean add_cuda_library(Link *link, const char *name, const char *header,
+                                 const char *symbol, Strings *added, GError **error) {
+  const Toolset *toolset = link->action.toolset;
+  int major = toolset->cuda ? toolset->cuda->version / 1000 : 0;
+  g_autofree char *path = find_cuda_library(link, name, symbol, major);
+  if (!path) {
+    const Package *package = package_of_header(header);
+    g_autofree char *install =
+        package_install_command(package, environment_python(toolset->environment, NULL), major);
+    g_autofree char *fix = g_strdup_printf("%s\nOr name the library's folder with -L.", install);
+    return fault_set(error, FAULT_NO_CUDA_HEADERS, fix,
+                     "the op calls %s, and %s for CUDA %d is not installed", symbol, package->owner,
+                     major);
+  }
+  if (!strchr(name, '*')) strings_add(added, name);
+  if (strings_has(added, path)) return TRUE;
+  strings_add(added, path);
+  link_add_shared(link, path);
+  g_autofree char *folder = g_path_get_dirname(path);
+  strings_add_once(link->variant->rpath, folder);
+  return TRUE;
 }
 
 static gboolean add_cuda_libraries(Link *link, ElfFile *framework, GError **error) {
   g_autoptr(Strings) added = strings_new();
+  gboolean driver = FALSE;
   EACH (const char, symbol, link->needed) {
     int row = cuda_library_of(symbol);
     const char *name = row >= 0 ? kCudaLibraries[row].library : NULL;
-    gboolean driver = gpus_is_driver_symbol(symbol);
+    const char *header = row >= 0 ? kCudaLibraries[row].header : "cuda_runtime.h";
     link->variant->fences.whole |= works_unseen(symbol);
-    if (driver) name = "cuda";
+    driver |= gpus_is_driver_symbol(symbol);
     // Where TensorFlow lacks one of the runtime's functions, libcudart comes first and gives all.
     if (words_have("cuda* __cuda*", symbol) && !words_have(OWN_RUNTIME_SYMBOLS, symbol) &&
         !elf_file_exports(framework, symbol))
       name = "cudart";
-    if (!name || strings_has(added, name)) continue;
-    strings_add(added, name);
-    if (driver && !depend_on(link, DRIVER_SONAME, error)) return FALSE;
-    if (!driver && !add_cuda_library(link, name, symbol, error)) return FALSE;
+    if (name && !strings_has(added, name) &&
+        !add_cuda_library(link, name, header, symbol, added, error))
+      return FALSE;
   }
-  return TRUE;
+  return !driver || depend_on(link, DRIVER_SONAME, error);
 }
 
 gboolean link_add_installed_libraries(Link *link, GError **error) {

@@ -14,6 +14,7 @@ typedef struct {
   Strings *argv;
   Strings *archives;  // the paths of the user's static libraries, in the link's order
   Strings *shared;    // and of the shared ones
+  Strings *names;     // the libraries that the linker is to find itself, as after -l
   Strings *wrapped;   // the symbols that go through the runtime or the guard
 } Link;
 

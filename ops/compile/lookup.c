@@ -110,7 +110,7 @@ static void check_blobs(const Build *build, const Variant *variant, Strings *rea
   g_autofree char *machine = this_machine(build);
   g_autoptr(GError) error = NULL;
   if (g_strcmp0(machine, variant->verified) != 0)
-    diagnose_build(build->caller, build->environment, path, NULL, &error);
+    diagnose_build(build->caller, build->environment, NULL, path, NULL, &error);
   if (!error && relies_on_foreign_ptx(build, variant))
     diagnose_device_code(build->environment, path, &error);
   if (error) strings_add(reasons, error->message);

@@ -2,55 +2,14 @@
 
 #include "base/files.h"
 #include "base/pattern.h"
-#include "ops/diagnose/finding.h"
+#include "ops/diagnose/dependency.h"
+#include "ops/diagnose/generated.h"
 #include "ops/tensorflow/bridge_table.h"
 #include "ops/tensorflow/header_names.h"
+#include "ops/toolchain/packages.h"
 
-// `wheel` is NVIDIA's name for the package; `command` installs one that is not NVIDIA's.
-static const struct {
-  const char *headers, *owner, *wheel, *command;
-} kPackages[] = {
-    {"cublas*", "cuBLAS", "cublas"},
-    {"cudnn*", "cuDNN", "cudnn"},
-    {"cufft*", "cuFFT", "cufft"},
-    {"curand*", "cuRAND", "curand"},
-    {"cusolver*", "cuSOLVER", "cusolver"},
-    {"cusparse*", "cuSPARSE", "cusparse"},
-    {"nccl.h", "NCCL", "nccl"},
-    {"nvToolsExt* nvtx3/*", "NVTX", "nvtx"},
-    {"thrust/* cub/* cuda/std/* cuda/atomic nv/target", "CUDA's C++ libraries", "cuda-cccl"},
-    {"crt/*", "CUDA's compiler headers", "cuda-nvcc"},
-    {"cuda.h cuda_runtime* cuda_fp16.h cuda_bf16.h device_launch_parameters.h cuComplex.h",
-     "the CUDA runtime", "cuda-runtime"},
-    {"helper_cuda.h helper_math.h helper_functions.h cutil*", "NVIDIA's CUDA samples", NULL,
-     "Get the samples, and name their folder: opkiln build SOURCES -I cuda-samples/Common"},
-    {"Python.h", "Python", NULL,
-     "opkiln build SOURCES -I \"$(python -c 'import sysconfig; "
-     "print(sysconfig.get_path(\"include\"))')\""},
-    {"numpy/*", "NumPy", NULL,
-     "opkiln build SOURCES -I \"$(python -c 'import numpy; print(numpy.get_include())')\""},
-    {"opencv2/* opencv/*", "OpenCV", NULL,
-     "sudo apt install libopencv-dev, then add -I /usr/include/opencv4"},
-    {"boost/*", "Boost", NULL, "sudo apt install libboost-dev"},
-    {"eigen3/*", "the system's Eigen", NULL,
-     "Drop eigen3/ from the name, to get the Eigen that TensorFlow was built with."},
-    {"omp.h", "OpenMP", NULL, "sudo apt install libomp-dev, or build with --cxx g++"},
-    {"mpi.h", "MPI", NULL, "sudo apt install libopenmpi-dev, then add the -I of `mpicc -show`"},
-    {"cblas.h", "BLAS", NULL, "sudo apt install libopenblas-dev"},
-    {"fftw3.h", "FFTW", NULL, "sudo apt install libfftw3-dev"},
-    {"tbb/*", "TBB", NULL, "sudo apt install libtbb-dev"},
-    {"glog/*", "glog", NULL, "sudo apt install libgoogle-glog-dev"},
-    {"gtest/*", "GoogleTest", NULL, "Leave the tests out: opkiln build FILE FILE..."},
-    {"torch/* ATen/* c10/* THC/*", "PyTorch", NULL,
-     "Leave PyTorch's sources out: opkiln build FILE FILE..."},
-    {"GL/*", "OpenGL", NULL, "sudo apt install libgl-dev libglew-dev"},
-    {"EGL/*", "EGL", NULL, "sudo apt install libegl-dev"},
-    {"zlib.h", "zlib", NULL, "sudo apt install zlib1g-dev"},
-    {"png.h", "libpng", NULL, "sudo apt install libpng-dev"},
-    {"windows.h Windows.h", "Windows", NULL, "Put the #include under #ifdef _WIN32."},
-    {"vector string cstddef cstdint cmath iostream memory algorithm type_traits bits/c++config.h",
-     "the C++ standard library", NULL, "sudo apt install g++"},
-};
+#define NAME_THE_FOLDER \
+  "Check the name, or name the folder that holds it: opkiln build SOURCES -I FOLDER"
 
 char *absent_header_name(const char *message) {
   g_auto(GStrv) groups = pattern_match(
@@ -61,17 +20,10 @@ char *absent_header_name(const char *message) {
   return groups ? g_strdup(groups[1]) : NULL;
 }
 
-static char *pip_command(Environment *environment) {
-  const Python *python = environment_python(environment, NULL);
-  g_autoptr(Strings) words = strings_new();
-  strings_push(words, python ? python->executable : "python", "-m", "pip", "install", NULL);
-  return strings_quote(words);
-}
-
 void absent_header_blame_tensorflow(Environment *environment, const char *header, const char *state,
                                     Findings *findings) {
   const TensorFlow *tensorflow = environment_tensorflow(environment, NULL);
-  g_autofree char *pip = pip_command(environment);
+  g_autofree char *pip = package_pip_command(environment_python(environment, NULL));
   g_autofree char *package = tensorflow ? tensorflow_requirement(tensorflow) : NULL;
   const Python *python = environment_python(environment, NULL);
   gboolean conda = python && files_exist(python->prefix, "conda-meta");
@@ -131,32 +83,56 @@ static FaultKind explain_tensorflow_header(Environment *environment, const char 
   return FAULT_COMPILE;
 }
 
-FaultKind absent_header_explain(Environment *environment, const char *header, gboolean own_build,
+static FaultKind explain_package(Environment *environment, const Package *package,
+                                 const char *header, Findings *findings) {
+  const TensorFlow *tensorflow = package->wheel ? environment_tensorflow(environment, NULL) : NULL;
+  g_autofree char *fix = package_install_command(package, environment_python(environment, NULL),
+                                                 tensorflow ? tensorflow->cuda_major : 0);
+  finding_add(findings, "missing-header", fix, "the header %s is not found; it belongs to %s",
+              header, package->owner);
+  return package->wheel ? FAULT_NO_CUDA_HEADERS : FAULT_COMPILE;
+}
+
+static gboolean explain_elsewhere(Surroundings *project, const char *header, Findings *findings) {
+  const char *path = surroundings_find(project, header);
+  if (!path) return FALSE;
+  g_autofree char *folder = g_strndup(path, strlen(path) - strlen(header) - 1);
+  g_autofree char *word = surroundings_quoted(project, folder);
+  g_autofree char *shown = surroundings_shown(project, path);
+  g_autofree char *fix = g_strdup_printf("opkiln build SOURCES -I %s", word);
+  finding_add(findings, "include-path", fix,
+              "the header %s is not in a folder that is searched; the project has %s", header,
+              shown);
+  return TRUE;
+}
+
+// A package is easier to get than what the project would download, but a submodule may be patched.
+static gboolean explain_by_project(Surroundings *project, const Package *package,
+                                   const char *header, const char *absence, Findings *findings) {
+  if (package && !package->apt && !package->pip) return FALSE;
+  if (!package && (explain_elsewhere(project, header, findings) ||
+                   generated_explain(project, header, findings)))
+    return TRUE;
+  if (tensorflow_claims_header(header) && !g_str_has_prefix(header, "third_party/")) return FALSE;
+  return dependency_explain_submodule(project, header, absence, findings) ||
+         (!package && dependency_explain_download(project, header, absence, findings));
+}
+
+FaultKind absent_header_explain(Environment *environment, Surroundings *project, const char *header,
                                 Findings *findings) {
-  if (tensorflow_claims_header(header) || (!own_build && words_have("cuda/include/*", header)))
-    return explain_tensorflow_header(environment, header, own_build, findings);
-  for (size_t i = 0; i < G_N_ELEMENTS(kPackages); i++) {
-    const char *wheel = kPackages[i].wheel;
-    if (!words_have(kPackages[i].headers, header)) continue;
-    const TensorFlow *tensorflow = wheel ? environment_tensorflow(environment, NULL) : NULL;
-    int major = tensorflow ? tensorflow->cuda_major : 0;
-    // From CUDA 13 on, most of the wheels have no suffix.
-    g_autofree char *suffix = major < 13 || words_have("cudnn nccl", wheel)
-                                  ? g_strdup_printf("-cu%d", major ? major : 12)
-                                  : g_strdup("");
-    g_autofree char *pip = pip_command(environment);
-    g_autofree char *fix = wheel ? g_strdup_printf("%s nvidia-%s%s", pip, wheel, suffix)
-                                 : g_strdup(kPackages[i].command);
-    finding_add(findings, "missing-header", fix, "the header %s is not found; it belongs to %s",
-                header, kPackages[i].owner);
-    return wheel ? FAULT_NO_CUDA_HEADERS : FAULT_COMPILE;
-  }
-  finding_add(
-      findings, "missing-header",
-      words_end("config.h config.hpp", header)
-          ? "If it is made from a template such as config.h.in, build the whole folder: "
-            "opkiln build FOLDER\nOtherwise name the folder that holds it, with -I."
-          : "Check the name, or name the folder that holds it: opkiln build SOURCES -I FOLDER",
-      "the header %s is not found", header);
+  const Package *package = package_of_header(header);
+  g_autofree char *absence = g_strdup_printf("the header %s is not found", header);
+  if (project && !tensorflow_is_essential_header(header) &&
+      explain_by_project(project, package, header, absence, findings))
+    return FAULT_COMPILE;
+  if (tensorflow_claims_header(header) || (!project && words_have("cuda/include/*", header)))
+    return explain_tensorflow_header(environment, header, project != NULL, findings);
+  if (package) return explain_package(environment, package, header, findings);
+  if (project && dependency_explain_any(project, absence, NAME_THE_FOLDER, findings))
+    return FAULT_COMPILE;
+  finding_add(findings, "missing-header",
+              NAME_THE_FOLDER
+              "\nIf it belongs to a library, install that library's development package.",
+              "%s", absence);
   return FAULT_COMPILE;
 }

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "ops/diagnose/finding.h"
+#include "ops/diagnose/surroundings.h"
 #include "ops/tensorflow/environment.h"
 
 // The header that a compiler's message says it cannot find, or NULL.
 char *absent_header_name(const char *message);
-// Adds its finding, and returns the kind of fault that it is. `own_build` tells a build by opkiln,
-// which has tried its bridges and knows TensorFlow's folders, from a pasted log.
-FaultKind absent_header_explain(Environment *environment, const char *header, gboolean own_build,
+// Adds its finding, and returns the kind of fault that it is. `project` is that of a build by
+// opkiln, which has tried its bridges and knows TensorFlow's folders; NULL for a pasted log.
+FaultKind absent_header_explain(Environment *environment, Surroundings *project, const char *header,
                                 Findings *findings);
 // Adds the finding that TensorFlow's own `header` is `state`, such as "missing".
 void absent_header_blame_tensorflow(Environment *environment, const char *header, const char *state,

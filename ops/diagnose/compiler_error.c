@@ -17,6 +17,10 @@
   PLACE                                                                                           \
   "(?:here$|note: (?:in instantiation|in expansion of macro|while |in implicit |in defaulted|in " \
   "call to))"
+// As NVRTC, clang++ and g++ say it.
+#define UNKNOWN_NAME                                                                            \
+  "^(?:identifier \"|use of undeclared identifier '|unknown type name '|no template named '|')" \
+  "(\\w+)(?:\" is undefined|'(?:$|;| was not declared| has not been declared| does not name))"
 
 static void place_free(void *data) {
   g_free(((Place *)data)->file);
@@ -66,6 +70,11 @@ static void read_trace_before(CompilerError *error, const Strings *lines, guint 
     start--;
   for (guint i = start; i < at; i++) add_match(error, REQUIRED_FROM, lines->pdata[i], FALSE);
   for (guint i = start; i < at; i++) add_match(error, INCLUDED_FROM, lines->pdata[i], TRUE);
+}
+
+char *compiler_error_unknown_name(const char *message) {
+  g_auto(GStrv) groups = pattern_match(UNKNOWN_NAME, message);
+  return groups ? g_strdup(groups[1]) : NULL;
 }
 
 CompilerError *compiler_error_parse(const char *output) {

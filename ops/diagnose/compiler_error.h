@@ -17,5 +17,7 @@ typedef struct {
 
 // NULL where the output holds no error with a file and a line.
 CompilerError *compiler_error_parse(const char *output);
+// The name that an error's message says is not declared, or NULL.
+char *compiler_error_unknown_name(const char *message);
 void compiler_error_free(CompilerError *error);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CompilerError, compiler_error_free)

@@ -1,6 +1,7 @@
 // Checks a library without loading it.
 #pragma once
 
+#include "ops/source/snapshot.h"
 #include "ops/tensorflow/environment.h"
 
 // Checks that a library would load in the caller's TensorFlow: each needed library is found, each
@@ -9,9 +10,10 @@
 gboolean diagnose_library(const Caller *caller, Environment *environment, const char *path,
                           GError **error);
 // The same, but the GPU driver may be absent, as on a cluster's login node. `missing` may be NULL,
-// or collects the symbols that do not resolve.
-gboolean diagnose_build(const Caller *caller, Environment *environment, const char *path,
-                        Strings *missing, GError **error);
+// or collects the symbols that do not resolve. With the `snapshot` that it was built from, which
+// may be NULL, the project is searched for their definitions.
+gboolean diagnose_build(const Caller *caller, Environment *environment, const Snapshot *snapshot,
+                        const char *path, Strings *missing, GError **error);
 
 // Checks that a library has code that each visible GPU and the driver can run. Fails with
 // FAULT_LINK. Passes where it has no device code, or there is no GPU.

@@ -6,8 +6,10 @@
 #include "base/pattern.h"
 #include "ops/diagnose/absent_header.h"
 #include "ops/diagnose/compiler_error.h"
+#include "ops/diagnose/line_error.h"
 #include "ops/diagnose/symptom.h"
 #include "ops/tensorflow/spelling.h"
+#include "ops/toolchain/packages.h"
 
 #define SIGNALLED 128
 #define NOT_STARTED 127
@@ -23,6 +25,7 @@ static const char *const kToolNames[] = {
 typedef struct {
   Environment *environment;
   const Snapshot *snapshot;
+  Surroundings *project;  // NULL without a snapshot
   const CompilerError *error;
   const Place *own;        // where the compiler saw it
   char *own_name;          // that file, relative to TensorFlow's include folder if it is in there
@@ -114,7 +117,8 @@ static void explain_missing_header(const Located *located, const char *header) {
     absent_header_blame_tensorflow(located->environment, header, "missing", findings);
     located->diagnosis->kind = FAULT_NO_TENSORFLOW;
   } else {
-    located->diagnosis->kind = absent_header_explain(located->environment, header, TRUE, findings);
+    located->diagnosis->kind =
+        absent_header_explain(located->environment, located->project, header, findings);
   }
   located->diagnosis->missing_header = TRUE;
   const Finding *finding = findings->pdata[0];
@@ -131,6 +135,26 @@ static void explain_broken_header(const Located *located, const char *brief) {
       "declaration above the #include.",
       finding->fix);
   conclude(located, finding->message, brief, fix);
+}
+
+static void explain_users_line(const Located *located, const char *brief) {
+  const Diagnosis *diagnosis = located->diagnosis;
+  LineError at = {.surroundings = located->project,
+                  .tensorflow = environment_tensorflow(located->environment, NULL),
+                  .error = located->error,
+                  .file = source_at(located->snapshot, located->users),
+                  .line = diagnosis->line,
+                  .in_library = diagnosis->site != SITE_USER};
+  g_autoptr(Findings) findings = findings_new();
+  if (line_error_find_macro(&at, findings)) {
+    const Finding *finding = findings->pdata[0];
+    conclude(located, brief, finding->message, finding->fix);
+    return;
+  }
+  g_autofree char *advice = line_error_fix(&at);
+  const char *nvcc = "\nIf nvcc accepts it: opkiln build SOURCES --device-compiler nvcc";
+  g_autofree char *fix = g_strconcat(advice, diagnosis->tool == TOOL_NVRTC ? nvcc : "", NULL);
+  conclude(located, brief, NULL, fix);
 }
 
 static void explain_located(const Located *located) {
@@ -157,12 +181,7 @@ static void explain_located(const Located *located) {
              "Check what stands above the #include, or try another compiler: opkiln build SOURCES "
              "--cxx g++");
   } else {  // op.cc:9: error: use of undeclared identifier 'valeu'
-    g_autofree char *fix = g_strdup_printf(
-        "Correct line %d of %s, and build again.%s", diagnosis->line, diagnosis->file,
-        diagnosis->tool == TOOL_NVRTC
-            ? " If nvcc accepts it: opkiln build SOURCES --device-compiler nvcc"
-            : "");
-    conclude(located, brief, NULL, fix);
+    explain_users_line(located, brief);
   }
 }
 
@@ -187,6 +206,15 @@ static gboolean explain_known_output(Diagnosis *diagnosis, int status, const cha
   diagnosis->cause = g_strdup(finding->message);
   diagnosis->fix = g_strdup(finding->fix);
   return TRUE;
+}
+
+static void name_package_of_library(Environment *environment, Diagnosis *diagnosis,
+                                    const char *output) {
+  g_auto(GStrv) library = pattern_match(SYMPTOM_NO_LIBRARY, output);
+  const Package *package = library ? package_of_library(library[1]) : NULL;
+  if (!package) return;
+  g_free(diagnosis->fix);
+  diagnosis->fix = package_install_command(package, environment_python(environment, NULL), 0);
 }
 
 static void explain_tool(Diagnosis *diagnosis, int status, const char *output) {
@@ -225,7 +253,9 @@ Diagnosis *diagnose_failure(const Caller *caller, Environment *environment,
   g_autoptr(CompilerError) error = tool == TOOL_LINKER ? NULL : compiler_error_parse(output);
   g_autoptr(Findings) findings = findings_new();
   if (error && !symptom_find(kToolSymptoms, error->message, findings)) {
+    g_autoptr(Surroundings) project = snapshot ? surroundings_new(caller, snapshot) : NULL;
     Located located = {.environment = environment,
+                       .project = project,
                        .snapshot = snapshot,
                        .error = error,
                        .own = error->places->pdata[0],
@@ -233,7 +263,9 @@ Diagnosis *diagnose_failure(const Caller *caller, Environment *environment,
     locate(&located);
     explain_located(&located);
     g_free(located.own_name);
-  } else if (!explain_known_output(diagnosis, result->status, output)) {
+  } else if (explain_known_output(diagnosis, result->status, output)) {
+    name_package_of_library(environment, diagnosis, output);
+  } else {
     explain_tool(diagnosis, result->status, output);
   }
   g_autofree char *command = strings_quote(argv);

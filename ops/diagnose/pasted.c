@@ -94,7 +94,7 @@ static void explain_line(Environment *environment, Loader *loader, const char *l
   } else if (library) {
     linkage_report_absent(loader, library[1], findings);
   } else if (header) {
-    if (!findings->len) absent_header_explain(environment, header, FALSE, findings);
+    if (!findings->len) absent_header_explain(environment, NULL, header, findings);
     if (strstr(line, "Cannot open include file") && findings->len)
       finding_detail(strings_item(findings, 0),
                      "this is Visual C++'s message; on Windows, opkiln runs inside WSL2");

@@ -17,8 +17,7 @@ const Symptom kToolSymptoms[] = {
      "the compiler ran out of memory, or was killed",
      "Give the machine or the job more memory: a file that includes TensorFlow needs about 1.5 GB.",
      FAULT_LIMIT},
-    {"missing-library", "(?:cannot find|unable to find library) -l:?([\\w.+-]+)",
-     "the linker finds no library for -l\\1",
+    {"missing-library", SYMPTOM_NO_LIBRARY, "the linker finds no library for -l\\1",
      "Install its development package (often: sudo apt install lib\\1-dev), or name its folder: "
      "opkiln build SOURCES -L FOLDER",
      FAULT_LINK},

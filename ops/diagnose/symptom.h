@@ -3,6 +3,9 @@
 
 #include "ops/diagnose/finding.h"
 
+// What linkers say of a -l that they cannot resolve. Its group is the library's name.
+#define SYMPTOM_NO_LIBRARY "(?:cannot find|unable to find library) -l:?([\\w.+-]+)"
+
 typedef struct {
   const char *cause;          // the Finding's; docs/troubleshooting.md lists them
   const char *pattern;        // a regular expression

@@ -90,14 +90,9 @@ static void collect_exports(ElfFile *file, GHashTable *lists, GHashTable *classe
   }
 }
 
-static size_t common_length(const char *a, const char *b) {
-  size_t length = 0;
-  while (a[length] && a[length] == b[length]) length++;
-  return length;
-}
-
 static int compare_nearness(const void *a, const void *b, void *symbol) {
-  return (int)common_length(*(char **)b, symbol) - (int)common_length(*(char **)a, symbol);
+  return (int)text_common_length(*(char **)b, symbol) -
+         (int)text_common_length(*(char **)a, symbol);
 }
 
 static const char *find_nearest(GPtrArray *exports, const char *symbol, int *difference) {

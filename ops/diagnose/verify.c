@@ -1,15 +1,32 @@
 // The checks of `opkiln explain`, as errors of a build or a load.
+#include "ops/diagnose/definition.h"
 #include "ops/diagnose/device_code.h"
 #include "ops/diagnose/diagnose.h"
 #include "ops/diagnose/finding.h"
 #include "ops/diagnose/linkage.h"
 #include "ops/elf/fatbin.h"
 
-static gboolean check(Loader *loader, Strings *missing, GError **error) {
+// Replaces the first finding, where the project shows why the symbols are missing.
+static void ask_project(const Caller *caller, const Snapshot *snapshot, const Strings *unresolved,
+                        Findings *findings) {
+  const Finding *first = strings_item(findings, 0);
+  if (!first || !words_have("missing-source other-tensorflow", first->cause)) return;
+  g_autoptr(Surroundings) project = surroundings_new(caller, snapshot);
+  g_autoptr(Findings) better = findings_new();
+  if (!definition_explain(project, unresolved, g_str_equal(first->cause, "missing-source"), better))
+    return;
+  Finding *finding = g_ptr_array_steal_index(better, 0);
+  EACH (const char, detail, first->details) finding_detail(finding, "%s", detail);
+  g_ptr_array_remove_index(findings, 0);
+  g_ptr_array_insert(findings, 0, finding);
+}
+
+static gboolean check(Loader *loader, const Snapshot *snapshot, Strings *missing, GError **error) {
   g_autoptr(Strings) unresolved = strings_new();
   g_autoptr(Findings) findings = findings_new();
   linkage_check(loader, unresolved, findings);
   if (missing) strings_add_all(missing, unresolved);
+  if (snapshot) ask_project(loader->caller, snapshot, unresolved, findings);
   const Finding *first = strings_item(findings, 0);
   if (!first) return TRUE;
 
@@ -23,7 +40,8 @@ static gboolean check(Loader *loader, Strings *missing, GError **error) {
   // A fix's further lines are for builds that do not go through opkiln.
   const char *whole = first->fix;
   g_autofree char *first_line = g_strndup(whole, strcspn(whole, "\n"));
-  const char *fix = findings_get(findings, "glibcxx") == first ? whole : first_line;
+  const char *fix =
+      words_have("glibcxx missing-macro missing-submodule", first->cause) ? whole : first_line;
   // Building again is no cure for what was built just now.
   if (g_str_has_prefix(fix, REBUILD))
     fix =
@@ -45,18 +63,18 @@ gboolean diagnose_library(const Caller *caller, Environment *environment, const 
                           GError **error) {
   g_autoptr(Loader) loader = loader_new(caller, environment, path, error);
   if (!loader) return FALSE;
-  return check(loader, NULL, error);
+  return check(loader, NULL, NULL, error);
 }
 
-gboolean diagnose_build(const Caller *caller, Environment *environment, const char *path,
-                        Strings *missing, GError **error) {
+gboolean diagnose_build(const Caller *caller, Environment *environment, const Snapshot *snapshot,
+                        const char *path, Strings *missing, GError **error) {
   g_autoptr(Loader) loader = loader_new(caller, environment, path, error);
   if (!loader) return FALSE;
   guint at;
   loader->driver_elsewhere =
       g_ptr_array_find_with_equal_func(loader->absent, DRIVER_SONAME, g_str_equal, &at);
   if (loader->driver_elsewhere) g_ptr_array_remove_index(loader->absent, at);
-  return check(loader, missing, error);
+  return check(loader, snapshot, missing, error);
 }
 
 gboolean diagnose_device_code(Environment *environment, const char *path, GError **error) {

@@ -5,8 +5,9 @@
 #include "base/endpoint.h"
 #include "base/files.h"
 
-#define WHEELS \
-  "cuda_runtime cuda_nvcc cuda_nvrtc cuda_cccl cublas cudnn cufft curand cusolver cusparse nccl"
+#define WHEELS                                                                                    \
+  "cuda_runtime cuda_nvcc cuda_nvrtc cuda_cccl cublas cudnn cufft curand cusolver cusparse nccl " \
+  "npp nvjpeg"
 
 SCHEMA_DEFINE(CudaPlace, FIELD_TEXT(CudaPlace, where), FIELD_STRINGS(CudaPlace, roots));
 SCHEMA_DEFINE(CudaSearch, FIELD_LIST(CudaSearch, places, CudaPlace),

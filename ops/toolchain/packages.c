@@ -76,8 +76,9 @@ static const Package kPackages[] = {
     {"curl/curl.h", "libcurl", "curl", "libcurl4-openssl-dev", "libcurl-devel", "libcurl"},
 
     {"omp.h", "OpenMP", .advice = "Build with g++, which has it: opkiln build SOURCES --cxx g++"},
-    {"fftw3.h", "FFTW", "fftw3 fftw3f", "libfftw3-dev", "fftw-devel", "fftw"},
-    {"cblas.h", "BLAS", "blas", "libopenblas-dev", "openblas-devel", "blas-devel"},
+    {"fftw3.h", "FFTW", "fftw3 fftw3f", "libfftw3-dev", "fftw-devel", "fftw",
+     .add_ons = "fftw3_omp fftw3f_omp fftw3_threads fftw3f_threads fftw3l"},
+    {"cblas.h", "BLAS", "blas", "libopenblas-dev", "openblas-devel", "blas-devel", .add_ons = "openblas cblas"},
     {"lapacke.h", "LAPACKE", "lapacke", "liblapacke-dev", "lapack-devel", "blas-devel"},
     {"mkl.h mkl_*", "Intel's MKL", .advice = "Install MKL, and name its folders: opkiln build SOURCES -I FOLDER -L FOLDER -l mkl_rt"},
     {"gsl/gsl_*", "GSL", "gsl gslcblas", "libgsl-dev", "gsl-devel", "gsl"},

@@ -13,6 +13,7 @@ typedef struct {
   const char *pip;                // the Python package that has the headers
   const char *in_site;            // their folders, below site-packages
   const char *wheel;              // for NVIDIA's: the wheel's name, without "nvidia-" and "-cu12"
+  const char *add_ons;            // further libraries, which only some installations have
   const char *advice;             // the fix, where installing is none
 } Package;
 

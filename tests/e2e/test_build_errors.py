@@ -85,11 +85,6 @@ def test_an_unlinked_c_function_is_sent_to_a_library(opkiln, tmp_path, name, fix
     assert fix in fail(opkiln, tmp_path, {"op.cc": source})["fix"]
 
 
-def test_a_generated_header_is_sent_to_a_folder_build(opkiln, tmp_path):
-    error = fail(opkiln, tmp_path, {"op.cc": '#include "config.h"\n'})
-    assert "config.h.in" in error["fix"] and "opkiln build FOLDER" in error["fix"]
-
-
 def test_texture_references_are_named(opkiln, tmp_path):
     source = (
         "texture<float, 1> table;\n__global__ void k(float* p) { *p = tex1Dfetch(table, 0); }\n"
