@@ -102,7 +102,7 @@ old-installed: compiled build/old-venv/ready
 	  '$(OLD)/bin/pip' install --quiet --force-reinstall --no-deps $(LOCAL_WHEEL) && \
 	  '$(OLD)/bin/pip' install --quiet "$(LOCAL_WHEEL)[cu11]"; fi
 
-protoc: installed build/old-venv/ready
+protoc: installed old-installed
 	tools/install_protoc.sh '$(CURDIR)/build/data' '$(VENV)/bin/python'
 	test ! -e '$(OLD)/ready' || tools/install_protoc.sh '$(CURDIR)/build/data' '$(OLD)/bin/python'
 

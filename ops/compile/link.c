@@ -11,6 +11,7 @@
 #include "ops/compile/input_list.h"
 #include "ops/compile/installed.h"
 #include "ops/compile/link_needs.h"
+#include "ops/compile/proto_tables.h"
 #include "ops/compile/scan.h"
 #include "ops/compile/tables.h"
 #include "ops/diagnose/diagnose.h"
@@ -153,17 +154,26 @@ static gboolean link_against_callers_runtime(Link *link, GError **error) {
   return FALSE;
 }
 
+static gboolean add_object(Link *link, const ActionResult *object, Strings *input_lists,
+                           GError **error) {
+  char *path = action_output(link->action.toolset, object, error);
+  if (!path) return FALSE;
+  g_ptr_array_add(link->objects, path);
+  strings_add_once(input_lists, object->blobs.inputs);
+  return TRUE;
+}
+
 // The library rests on all that its objects and images rest on.
 static gboolean gather_objects(Link *link, const GPtrArray *units, GError **error) {
   const Toolset *toolset = link->action.toolset;
   g_autoptr(Strings) input_lists = strings_new();
   EACH (const CompiledUnit, unit, units) {
-    char *path = action_output(toolset, unit->object, error);
-    if (!path) return FALSE;
-    g_ptr_array_add(link->objects, path);
-    strings_add_once(input_lists, unit->object->blobs.inputs);
+    if (!add_object(link, unit->object, input_lists, error)) return FALSE;
     EACH (const char, blob, unit->input_lists) strings_add_once(input_lists, blob);
   }
+  g_autoptr(ActionResult) protos = NULL;
+  if (!proto_tables_object(toolset, link->objects, &protos, error)) return FALSE;
+  if (protos && !add_object(link, protos, input_lists, error)) return FALSE;
   EACH (const char, blob, input_lists)
     if (!input_list_merge(link->action.inputs, toolset->caller->storage, blob))
       return fallback_restart(error);

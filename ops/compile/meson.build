@@ -21,6 +21,7 @@ ops_sources += files(
   'objects.c',
   'parallel.c',
   'preprocess.c',
+  'proto_tables.c',
   'protoc.c',
   'protoc_search.c',
   'protos.c',

@@ -84,46 +84,18 @@ static gboolean fail_protoc(const Action *action, const Protos *protos, const Pr
   return fault_set(error, FAULT_COMPILE, fix, "protoc failed: %s", text);
 }
 
-// Adds one of protoc's files, and returns its text.
-static const char *take_output(const Action *action, const char *name, TextMap *files,
-                               GError **error) {
+// Adds one of protoc's files, and the one that leads to it from the file beside the .proto.
+static gboolean take_output(const Action *action, const Proto *proto, const char *suffix,
+                            TextMap *files, GError **error) {
+  const Protos *protos = action->data;
+  g_autofree char *name = protos_output(proto->name, suffix);
   g_autofree char *path = g_build_filename(action->folder, OUTPUTS, name, NULL);
   g_autofree char *text = files_read(path, NULL, error);
-  if (!text) return NULL;
+  if (!text) return FALSE;
   map_put(files, name, text);
-  return map_get(files, name);
-}
-
-static void put_entry(TextMap *files, const Protos *protos, const char *name, const char *text) {
   g_autofree char *entry = g_strconcat(protos->prefix, name, NULL);
-  map_put(files, entry, text);
-}
-
-// Adds a .proto's generated files, and those that the one-line files name. `tables` gathers the
-// descriptor tables, and the last source hands them all to opkiln/protos.h.
-static gboolean take_outputs(const Action *action, const Proto *proto, Strings *tables,
-                             TextMap *files, GError **error) {
-  const Protos *protos = action->data;
-  g_autofree char *header = protos_output(proto->name, ".pb.h");
-  g_autofree char *source = protos_output(proto->name, ".pb.cc");
-  const char *declarations = take_output(action, header, files, error);
-  if (!declarations || !take_output(action, source, files, error)) return FALSE;
-  g_autoptr(GString) text = g_string_new(NULL);
-  g_string_printf(text, "#include <%s>\n", header);
-  put_entry(files, protos, header, text->str);
-
-  // A file for the lite runtime has none.
-  g_auto(GStrv) table = pattern_match("DescriptorTable\\s+(descriptor_table_\\w+);", declarations);
-  if (table) strings_add(tables, table[1]);
-  gboolean last = proto == protos->protos->pdata[protos->protos->len - 1];
-  if (tables->len) g_string_append(text, "#include <opkiln/protos.h>\n");
-  EACH (const char, name, tables)
-    if (last || (table && g_str_equal(name, table[1])))
-      g_string_append_printf(text, "OPKILN_PROTO_TABLE(%s)\n", name);
-  g_autofree char *list = strings_join(tables, ", &");
-  if (last && tables->len) g_string_append_printf(text, "OPKILN_PROTO_TABLES(&%s)\n", list);
-  g_string_append_printf(text, "#include <%s>\n", source);
-  put_entry(files, protos, source, text->str);
+  g_autofree char *line = g_strdup_printf("#include <%s>\n", name);
+  map_put(files, entry, line);
   return TRUE;
 }
 
@@ -145,9 +117,10 @@ static ActionResult *make_files(Action *action, GError **error) {
   const Protos *protos = action->data;
   if (!run_protoc(action, error)) return NULL;
   g_autoptr(TextMap) files = map_new();
-  g_autoptr(Strings) tables = strings_new();
-  EACH (const Proto, proto, protos->protos)
-    if (!take_outputs(action, proto, tables, files, error)) return NULL;
+  EACH (const Proto, proto, protos->protos) {
+    if (!take_output(action, proto, ".pb.h", files, error)) return NULL;
+    if (!take_output(action, proto, ".pb.cc", files, error)) return NULL;
+  }
   g_autoptr(json_t) json = wire_map(files);
   g_autofree char *text = json_dumps(json, JSON_SORT_KEYS);
   if (!action_write(action, RESULT, text, error)) return NULL;

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -74,6 +76,19 @@ REGISTER_KERNEL_BUILDER(Name("NAME").Device(DEVICE_CPU), Kernel);
 TEXT = """parts { key: "a" value { label: "x" } } parts { key: "b" value {} } steps { mode: FAST }
 tensor { tensor_shape { dim { size: 7 } } } due { seconds: 9 }"""
 MISFIT = "#if 3005001 < GOOGLE_PROTOBUF_MIN_PROTOC_VERSION\n#endif\n#error made by protoc 3.5.1\n"
+OPTION = """syntax = "proto2";
+import "google/protobuf/descriptor.proto";
+extend google.protobuf.FieldOptions { optional string unit = 50001; }
+"""
+
+
+def real_protoc(python: str) -> Path:
+    """The one that tools/install_protoc.sh installed for this interpreter."""
+    prefix = Path(python).parent.parent
+    [common] = prefix.glob("lib/*/site-packages/tensorflow/include/google/protobuf/stubs/common.h")
+    number = int(re.findall(r"#define GOOGLE_PROTOBUF_VERSION (\d+)", common.read_text())[0])
+    release = f"{number // 1000000}.{number // 1000 % 1000}.{number % 1000}"
+    return Path(f"{DATA_HOME}/opkiln/protoc-{release}/bin/protoc")
 
 
 @needs_protoc
@@ -100,8 +115,11 @@ def test_two_libraries_with_the_same_protos(opkiln: Opkiln, tmp_path: Path, pyth
     assert sorted(tmp_path.rglob("*")) == before
 
     script = ROOT / "tests/scripts/load_same_protos.py"
-    done = opkiln.execute(python, script, TEXT, first["path"], second["path"], env=WITH_PROTOC)
+    opkiln.execute(real_protoc(python), "--python_out=.", "app/protos/part.proto", cwd=app.parent)
+    arguments = [app / "protos/part_pb2.py", TEXT, first["path"], second["path"]]
+    done = opkiln.execute(python, script, *arguments, env=WITH_PROTOC)
     assert json.loads(done.stdout) == [
+        "app.Part none",
         "app.Job x none 5 FAST 7 9",
         "copy2.app.Job x none 5 FAST 7 9",
     ]
@@ -111,6 +129,18 @@ def test_two_libraries_with_the_same_protos(opkiln: Opkiln, tmp_path: Path, pyth
     failed = opkiln("build", "--json", one, job, *flags, env=WITH_PROTOC, check=False)
     message = json.loads(failed.stdout)["error"]["message"]
     assert message.startswith('protoc failed: protos/job.proto:10:12: "Stride" is not defined')
+
+
+@needs_protoc
+def test_an_extension_that_cannot_be_loaded_twice(opkiln: Opkiln, tmp_path: Path) -> None:
+    tiny.write(tmp_path / "unit.proto", OPTION)
+    opkiln.execute(real_protoc(sys.executable), "--cpp_out=.", "unit.proto", cwd=tmp_path)
+    [library] = opkiln.build(tmp_path / "unit.pb.cc", "--cpu")
+    again = shutil.copy(library["path"], tmp_path / "again.so")
+    code = "import sys, tensorflow as tf; [tf.load_op_library(path) for path in sys.argv[1:]]"
+    done = opkiln.execute(sys.executable, "-c", code, library["path"], again, check=False)
+    assert "both extend google.protobuf.FieldOptions with field 50001 (unit)" in done.stderr
+    assert done.stderr.count("opkiln: error:") == 1
 
 
 @needs_protoc

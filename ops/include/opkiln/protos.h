@@ -4,6 +4,10 @@
 // Generated code finds its messages by position, and the wire format holds no names.
 #pragma once
 
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdint>
 #include <cstdio>
 #include <initializer_list>
 #include <string>
@@ -13,10 +17,7 @@
 #include "google/protobuf/descriptor.pb.h"
 #include "google/protobuf/generated_message_reflection.h"
 
-// The table is const, and the section keeps it writable.
-#define OPKILN_PROTO_TABLE(name)                                  \
-  extern const ::google::protobuf::internal::DescriptorTable name \
-      __attribute__((section(".data.opkiln_protos")));
+#define OPKILN_PROTO_TABLE(name) extern const ::google::protobuf::internal::DescriptorTable name;
 
 // Generated code adds its files at priority 102, or with none.
 #define OPKILN_PROTO_TABLES(...)                                        \
@@ -58,6 +59,20 @@ struct Names {
   }
 };
 
+// A field's number is in the wire format, so an extension of a message that is not the library's
+// own cannot move. Nor can a constructor make the load fail: Protocol Buffers is about to abort.
+inline void explain_second_extension(const pb::FieldDescriptorProto &field) {
+  const pb::DescriptorPool *pool = pb::DescriptorPool::generated_pool();
+  const std::string name = field.extendee().substr(1);
+  const pb::Descriptor *message = pool->FindMessageTypeByName(name);
+  if (!message || !pool->FindExtensionByNumber(message, field.number())) return;
+  std::fprintf(stderr,
+               "opkiln: error: this library and an earlier one both extend %s with field %d (%s), "
+               "which Protocol Buffers allows once in a process\n"
+               "fix: Build their ops as one library, or load them in separate processes.\n",
+               name.c_str(), field.number(), field.name().c_str());
+}
+
 struct Mover {
   const Names &names;
   std::string package;
@@ -80,7 +95,9 @@ struct Mover {
 
   void move(pb::FieldDescriptorProto &field) const {
     if (field.has_type_name()) move_type(field.mutable_type_name());
-    if (field.has_extendee()) move_type(field.mutable_extendee());
+    if (!field.has_extendee()) return;
+    move_type(field.mutable_extendee());
+    explain_second_extension(field);
   }
 
   void move(pb::DescriptorProto &message) const {
@@ -104,9 +121,19 @@ struct Mover {
   }
 };
 
-inline void rewrite(const Table *constant, const pb::FileDescriptorProto &file) {
-  Table *table = const_cast<Table *>(constant);
-  __asm__("" : "+r"(table));  // or the compiler may drop the writes to a constant
+// The loader makes a table read-only once it has relocated it.
+inline Table *unlock(const Table *table) {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(table);
+  const std::uintptr_t page = address - address % sysconf(_SC_PAGESIZE);
+  if (mprotect(reinterpret_cast<void *>(page), address + sizeof *table - page,
+               PROT_READ | PROT_WRITE) != 0)
+    std::perror("opkiln: cannot rename this library's .proto files");
+  Table *writable = const_cast<Table *>(table);
+  __asm__("" : "+r"(writable));  // or the compiler may drop the writes to a constant
+  return writable;
+}
+
+inline void rewrite(Table *table, const pb::FileDescriptorProto &file) {
   const std::string *bytes = new std::string(file.SerializeAsString());  // the pool keeps both
   table->filename = (new std::string(file.name()))->c_str();
   table->descriptor = bytes->data();
@@ -136,7 +163,7 @@ inline void make_room(std::initializer_list<const Table *> all) {
     mover.package = "copy" + std::to_string(number);
   for (size_t i = 0; i < tables.size(); i++) {
     mover.move(files[i]);
-    rewrite(tables[i], files[i]);
+    rewrite(unlock(tables[i]), files[i]);
   }
   std::fprintf(stderr,
                "opkiln: another library has loaded %s, so the full names of this one's messages "
