@@ -7,6 +7,8 @@
 #define SHIMS_VARIABLE "OPKILN_STAND_INS"
 // While this variable is set, a shim passes every call on. The real compilers run with it.
 #define SHIMS_OFF_VARIABLE "OPKILN_SHIMS_OFF"
+// This variable is set where the nvcc on PATH cannot be run.
+#define SHIMS_NO_NVCC_VARIABLE "OPKILN_BROKEN_NVCC"
 // The variable that names the folder in which `opkiln init -- COMMAND` collects libraries.
 #define SHIMS_RECORDS_VARIABLE "OPKILN_RECORDS"
 // The variables that name a toolkit. Each one's earlier value is kept under SHIMS_OUTER + its name.

@@ -1,10 +1,15 @@
 #include "client/display.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+// "DEVICE:INODE PATH" of the standard error that `opkiln run` had.
+#define TERMINAL_VARIABLE "OPKILN_TERMINAL"
 
 #define RED "1;31"
 #define BOLD "1"
@@ -17,6 +22,38 @@ typedef struct {
 
 static GQueue running;
 static gboolean live_line_shown;
+static int outer_terminal = -1;  // takes the progress in place of standard error; -1 for none
+
+// NULL unless it is a terminal or a pipe: a file would be overwritten by its other writers.
+static char *stream_identity(int fd) {
+  struct stat info;
+  if (fstat(fd, &info) != 0 || !(isatty(fd) || S_ISFIFO(info.st_mode))) return NULL;
+  return g_strdup_printf("%lu:%lu ", (gulong)info.st_dev, (gulong)info.st_ino);
+}
+
+// A descriptor would not do, since Python closes the others in its children.
+void display_export_terminal(void) {
+  g_autofree char *identity = stream_identity(STDERR_FILENO);
+  if (!identity) return;
+  const char *terminal = ttyname(STDERR_FILENO);
+  g_autofree char *value = terminal ? g_strconcat(identity, terminal, NULL)
+                                    : g_strdup_printf("%s/proc/%d/fd/2", identity, getpid());
+  setenv(TERMINAL_VARIABLE, value, TRUE);
+}
+
+void display_find_outer_terminal(void) {
+  const char *value = getenv(TERMINAL_VARIABLE);
+  const char *path = value ? strchr(value, '/') : NULL;
+  g_autofree char *own = stream_identity(STDERR_FILENO);
+  if (!path || (own && g_str_has_prefix(value, own))) return;
+  int fd = open(path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+  if (fd < 0) return;
+  g_autofree char *found = stream_identity(fd);
+  if (found && g_str_has_prefix(value, found))
+    outer_terminal = fd;
+  else
+    close(fd);
+}
 
 static gboolean on_terminal(void) {
   return isatty(STDERR_FILENO) && g_strcmp0(getenv("TERM"), "dumb") != 0;
@@ -35,6 +72,13 @@ static void line_show(const char *style, const char *prefix, const char *text) {
     (void)fprintf(stderr, "\033[%sm%s\033[0m %s%s", style, prefix, text, end);
   else
     (void)fprintf(stderr, "%s %s%s", prefix, text, end);
+}
+
+static void progress_line_show(const char *text) {
+  if (outer_terminal < 0)
+    line_show(FAINT, "opkiln:", text);
+  else
+    (void)dprintf(outer_terminal, "opkiln: %s\n", text);
 }
 
 static double running_seconds(const RunningStep *step) {
@@ -67,14 +111,14 @@ static void progress_show(const json_t *event) {
   GList *link = g_queue_find_custom(&running, label, running_differs);
   if (g_strcmp0(wire_text(event, "state"), "start") == 0) {
     if (link) return;
-    if (!on_terminal()) line_show(FAINT, "opkiln:", label);
+    if (!on_terminal()) progress_line_show(label);
     RunningStep *step = g_new(RunningStep, 1);
     *step = (RunningStep){.label = g_steal_pointer(&label), .started = g_get_monotonic_time()};
     g_queue_push_tail(&running, step);
   } else if (link) {
     g_autofree RunningStep *step = link->data;
     g_autofree char *text = g_strdup_printf("%s took %.1f s", label, running_seconds(step));
-    line_show(FAINT, "opkiln:", text);
+    progress_line_show(text);
     g_free(step->label);
     g_queue_delete_link(&running, link);
   }

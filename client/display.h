@@ -9,3 +9,7 @@ void display_event(const json_t *event, void *unused);
 int display_result(const json_t *result, gboolean json);
 // Shows an error of the client's own and returns the exit status.
 int display_error(const GError *error, gboolean json);
+// Tells this process's descendants where its standard error leads.
+void display_export_terminal(void);
+// Sends progress there from now on, if this process's own standard error leads elsewhere.
+void display_find_outer_terminal(void);

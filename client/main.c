@@ -3,8 +3,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/files.h"
+#include "base/shim_paths.h"
 #include "build_id.h"
 #include "client/display.h"
+#include "client/init.h"
 #include "client/options.h"
 #include "client/run.h"
 #include "client/service.h"
@@ -26,7 +29,9 @@ struct Verb {
   const char *flags;  // the request's members that its flags may set; see options_parse
   size_t least_paths, most_paths;                   // how many other arguments it takes
   json_t *(*ask)(json_t *request, GError **error);  // returns the result
-  int (*main)(int argc, char **argv);               // returns the exit status; argv[0] is the verb
+  // May be NULL, or takes the place of `ask` where a command follows `--`.
+  json_t *(*ask_after)(json_t *request, char **command, GError **error);
+  int (*main)(int argc, char **argv);  // returns the exit status; argv[0] is the verb
 };
 
 static const char kExamples[] =
@@ -169,12 +174,16 @@ static const Verb kVerbs[] = {
                  "  opkiln nvcc --shared my_op.cu -o my_op.so\n",
      .main = shim_main},
     {.name = "init",
-     .arguments = "[DIR]",
-     .summary = "Write an opkiln.ini that lists the libraries found in a folder",
-     .examples = "  opkiln init ops/\n",
+     .arguments = "[DIR] [-- COMMAND...]",
+     .summary =
+         "Write an opkiln.ini that lists a folder's libraries, or those that a command builds",
+     .examples =
+         "  opkiln init ops/\n"
+         "  opkiln init -- make -B             run the project's own build, and record it\n",
      .flags = "python json verbose",
      .most_paths = 1,
-     .ask = ask_daemon},
+     .ask = ask_daemon,
+     .ask_after = init_record},
     {.name = "doctor",
      .arguments = "",
      .summary = "Check Python, TensorFlow, compilers, NVRTC, GPUs and the cache",
@@ -272,10 +281,14 @@ static gboolean flags_have(int argc, char **argv, const char *words) {
 
 static json_t *verb_ask(const Verb *verb, int argc, char **argv, GError **error) {
   g_autoptr(json_t) request = wire_object("command", verb->name, NULL);
-  if (!options_parse(argc, argv, verb->flags, request, error)) return NULL;
+  int own = verb->ask_after ? 1 : argc;
+  while (own < argc && !g_str_equal(argv[own], "--")) own++;
+  if (!options_parse(own, argv, verb->flags, request, error)) return NULL;
   json_object_del(request, "json");
   size_t paths = json_array_size(json_object_get(request, "paths"));
-  if (paths >= verb->least_paths && paths <= verb->most_paths) return verb->ask(request, error);
+  gboolean fits = paths >= verb->least_paths && paths <= verb->most_paths;
+  if (fits && own == argc) return verb->ask(request, error);
+  if (fits && own + 1 < argc) return verb->ask_after(request, argv + own + 1, error);
   g_autofree char *fix = g_strdup_printf("See `opkiln %s --help`.", verb->name);
   fault_set(error, FAULT_USAGE, fix, "%s takes %s", verb->name,
             *verb->arguments ? verb->arguments : "no arguments");
@@ -307,11 +320,8 @@ int main(int argc, char **argv) {
   // A socket must never take the place of a closed standard descriptor.
   for (int fd = 0; fd <= STDERR_FILENO; fd++)
     if (fcntl(fd, F_GETFD) < 0) (void)open("/dev/null", O_RDWR);
-  char *slash = strrchr(argv[0], '/');
-  char *name = slash ? slash + 1 : argv[0];
   int status;
-  if (shim_has_name(name)) {
-    argv[0] = name;
+  if (shim_paths_is_compiler(path_name(argv[0])) || shim_paths_real(argv[0])) {
     status = shim_main(argc, argv);
   } else {
     status = verb_main(argc - 1, argv + 1);

@@ -1,12 +1,15 @@
 client_sources = files(
   'display.c',
+  'init.c',
   'launch.c',
   'main.c',
   'options.c',
   'run.c',
+  'run_folder.c',
   'service.c',
   'session.c',
   'shim.c',
+  'toolkit.c',
 )
 subdir('python')
 client_sources += run_files

@@ -3,68 +3,107 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "base/files.h"
+#include "base/shim_paths.h"
+#include "client/display.h"
 #include "client/python/run_files.h"
+#include "client/run_folder.h"
+#include "client/shim.h"
+#include "client/toolkit.h"
 
 // Scripts find CUDA by cutting the path of nvcc at "cuda" or at "bin".
-#define SHIM_FOLDER "cuda/bin"
+#define TOOLKIT_FOLDER "cuda"
+#define SHIM_FOLDER TOOLKIT_FOLDER "/bin"
+// A library in the cache needs no compiler, so these exist even where the real ones do not.
+#define CONSTANT_SHIMS "nvcc g++ c++ gcc"
+#define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 
 enum { EXIT_USAGE = 2, EXIT_MISSING = 3, EXIT_NOT_RUNNABLE = 126, EXIT_NOT_FOUND = 127 };
 
-static const char *const kShims[] = {"nvcc", "g++", "c++", "gcc", "clang++"};
-
-// What goes into these folders gets run, so nobody else may be able to write there.
-static gboolean make_own_folder(const char *path) {
-  struct stat info;
-  return g_mkdir_with_parents(path, 0700) == 0 && lstat(path, &info) == 0 &&
-         S_ISDIR(info.st_mode) && info.st_uid == geteuid() && (info.st_mode & 022) == 0;
-}
-
-static gboolean place_file(const char *folder, const char *name, const char *text) {
-  g_autofree char *path = g_build_filename(folder, name, NULL);
-  g_autofree char *parent = g_path_get_dirname(path);
-  g_autofree char *present = NULL;
-  if (g_file_get_contents(path, &present, NULL, NULL) && strcmp(present, text) == 0) return TRUE;
-  return make_own_folder(parent) && g_file_set_contents(path, text, -1, NULL);
-}
-
-static gboolean place_link(const char *folder, const char *name, const char *target) {
-  g_autofree char *path = g_build_filename(folder, name, NULL);
-  if (symlink(target, path) == 0) return TRUE;
-  g_autofree char *present = g_file_read_link(path, NULL);
-  return g_strcmp0(present, target) == 0;
-}
-
-// Each step is atomic and gives the same result whoever takes it, so commands may start together.
-static gboolean fill_run_folder(const char *run_folder, const char *self) {
-  g_autofree char *python = g_build_filename(run_folder, "python", NULL);
-  g_autofree char *bin = g_build_filename(run_folder, SHIM_FOLDER, NULL);
-  gboolean ok = make_own_folder(bin);
-  for (size_t i = 0; ok && i < G_N_ELEMENTS(kRunFiles); i++)
-    ok = place_file(python, kRunFiles[i].name, kRunFiles[i].text);
-  for (size_t i = 0; ok && i < G_N_ELEMENTS(kShims); i++) ok = place_link(bin, kShims[i], self);
-  return ok;
-}
-
-// The folder with the shims and python/ for this program, or NULL. It outlives the command, and
-// the home folder comes first since a job's other nodes see it too. It is not in the build cache,
-// which may be read-only or shared with other users.
-static char *prepare_run_folder(const char *self) {
-  g_autofree char *identity = g_strconcat(RUN_FILES_ID, self, NULL);
-  g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
-  g_autoptr(Strings) parents = strings_new();
-  strings_printf(parents, "%s/opkiln-run", g_get_user_cache_dir());
-  strings_printf(parents, "%s/opkiln-run-%u", g_get_tmp_dir(), geteuid());
-  strings_printf(parents, "/tmp/opkiln-run-%u", geteuid());
-  EACH (char, parent, parents) {
-    if (parent[0] != '/' || strchr(parent, ':') || !make_own_folder(parent)) continue;
-    g_autofree char *run_folder = g_strdup_printf("%s/%.16s", parent, digest);
-    if (fill_run_folder(run_folder, self)) return g_steal_pointer(&run_folder);
+// Undoes what an `opkiln run` around this one did to the variables that name compilers.
+static void leave_outer_run(void) {
+  g_auto(GStrv) restored = shim_paths_restore(environ);
+  g_autoptr(Strings) names =
+      strings_split(SHIMS_COMPILER_VARIABLES " " SHIMS_TOOLKIT_VARIABLES, " ");
+  EACH (const char, name, names) {
+    const char *value = g_environ_getenv(restored, name);
+    if (value)
+      setenv(name, value, TRUE);
+    else
+      unsetenv(name);
   }
-  return NULL;
+  unsetenv(SHIMS_OFF_VARIABLE);
+  unsetenv(SHIMS_NO_NVCC_VARIABLE);
+}
+
+// The compiler that a variable names by an absolute path, without its arguments; or NULL.
+static char *named_compiler(const char *variable) {
+  const char *value = getenv(variable);
+  if (!value || *value != '/') return NULL;
+  g_autofree char *path =
+      g_strndup(value, files_exist(value, NULL) ? strlen(value) : strcspn(value, " "));
+  if (strstr(path, "/../") || !files_exist(path, NULL)) return NULL;
+  return shim_paths_is_compiler(path_name(path)) ? g_steal_pointer(&path) : NULL;
+}
+
+// A shim of a compiler that is not installed would make a build choose it.
+static void plan_shims(TextMap *links, const char *self) {
+  g_autoptr(Strings) names = strings_split(CONSTANT_SHIMS, " ");
+  g_autoptr(Strings) folders = shim_search_path();
+  EACH (const char, folder, folders) {
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));)
+      if (shim_paths_is_compiler(name) && files_exist(folder, name)) strings_add(names, name);
+  }
+  EACH (const char, name, names) {
+    g_autofree char *path = g_build_filename(SHIM_FOLDER, name, NULL);
+    map_put(links, path, self);
+  }
+  g_autoptr(Strings) variables = strings_split(SHIMS_COMPILER_VARIABLES, " ");
+  EACH (const char, variable, variables) {
+    g_autofree char *compiler = named_compiler(variable);
+    g_autofree char *path = compiler ? g_build_filename(&SHIMS_MARK[1], compiler, NULL) : NULL;
+    if (path) map_put(links, path, self);
+  }
+}
+
+static void export_compilers(const char *run_folder) {
+  g_autoptr(Strings) variables = strings_split(SHIMS_COMPILER_VARIABLES, " ");
+  EACH (const char, variable, variables) {
+    g_autofree char *compiler = named_compiler(variable);
+    if (!compiler) continue;
+    g_autofree char *shim = g_strconcat(run_folder, SHIMS_MARK, getenv(variable), NULL);
+    setenv(variable, shim, TRUE);
+  }
+}
+
+// A variable that names another toolkit than the `real` one is left alone.
+static void export_toolkit(const char *run_folder, const Toolkit *real) {
+  g_autofree char *toolkit = g_build_filename(run_folder, TOOLKIT_FOLDER, NULL);
+  g_autoptr(Strings) variables = strings_split(SHIMS_TOOLKIT_VARIABLES, " ");
+  EACH (const char, variable, variables) {
+    const char *value = getenv(variable);
+    g_autofree char *other = value && files_exist(value, "bin/nvcc") ? path_real(value) : NULL;
+    if (other && g_strcmp0(other, real->root) != 0) continue;
+    g_autofree char *kept = g_strconcat(SHIMS_OUTER, variable, NULL);
+    if (value)
+      setenv(kept, value, TRUE);
+    else
+      unsetenv(kept);
+    setenv(variable, toolkit, TRUE);
+  }
+}
+
+// The shims find the real nvcc on PATH.
+static void append_folder_of(const char *nvcc) {
+  g_autofree char *found = shim_find_real("nvcc");
+  if (found) return;
+  g_autofree char *folder = g_canonicalize_filename(nvcc, NULL);
+  *strrchr(folder, '/') = '\0';
+  g_autofree char *path = g_strconcat(getenv("PATH"), ":", folder, NULL);
+  setenv("PATH", path, TRUE);
 }
 
 // Puts `first` at the head of a search path, and drops `stale` (which may be NULL) from it.
@@ -81,13 +120,52 @@ static void prepend_to_path(const char *name, const char *first, const char *sta
 static void export_run_folder(const char *run_folder, const char *self) {
   g_autofree char *bin = g_build_filename(run_folder, SHIM_FOLDER, NULL);
   g_autofree char *python = g_build_filename(run_folder, "python", NULL);
-  const char *outer_bin = getenv("OPKILN_STAND_INS");  // of an `opkiln run` around this one
+  const char *outer_bin = getenv(SHIMS_VARIABLE);  // of an `opkiln run` around this one
   g_autofree char *outer_python =
       outer_bin ? g_canonicalize_filename("../../python", outer_bin) : NULL;
-  prepend_to_path("PATH", bin, outer_bin, "/usr/local/bin:/usr/bin:/bin");
+  prepend_to_path("PATH", bin, outer_bin, DEFAULT_PATH);
   prepend_to_path("PYTHONPATH", python, outer_python, "");
-  setenv("OPKILN_STAND_INS", bin, TRUE);
+  setenv(SHIMS_VARIABLE, bin, TRUE);
   setenv("OPKILN_EXECUTABLE", self, TRUE);
+}
+
+static gboolean enter_run_folder(void) {
+  g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+  if (!self) return FALSE;
+  setenv("PATH", DEFAULT_PATH, FALSE);
+  leave_outer_run();
+  g_autoptr(TextMap) links = map_new();
+  g_autoptr(TextMap) files = map_new();
+  for (size_t i = 0; i < G_N_ELEMENTS(kRunFiles); i++) {
+    g_autofree char *path = g_build_filename("python", kRunFiles[i].name, NULL);
+    map_put(files, path, kRunFiles[i].text);
+  }
+  plan_shims(links, self);
+  g_auto(Toolkit) real = toolkit_find();
+  gboolean has_toolkit = toolkit_plan(&real, TOOLKIT_FOLDER, links, files);
+  g_autofree char *run_folder = run_folder_make(links, files);
+  if (!run_folder) return FALSE;
+  export_compilers(run_folder);
+  if (has_toolkit) export_toolkit(run_folder, &real);
+  if (real.broken) setenv(SHIMS_NO_NVCC_VARIABLE, "1", TRUE);
+  if (real.nvcc && !real.broken) append_folder_of(real.nvcc);
+  export_run_folder(run_folder, self);
+  return TRUE;
+}
+
+int run_exec(char **command) {
+  if (!enter_run_folder()) {
+    fprintf(stderr,
+            "opkiln: cannot write the hooks under %s or %s\n"
+            "fix: set XDG_CACHE_HOME to a folder of your own that has room\n",
+            g_get_user_cache_dir(), g_get_tmp_dir());
+    return EXIT_MISSING;
+  }
+  display_export_terminal();
+  execvp(command[0], command);
+  int cause = errno;
+  fprintf(stderr, "opkiln: cannot run %s: %s\n", command[0], g_strerror(cause));
+  return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_RUNNABLE;
 }
 
 int run_main(int argc, char **argv) {
@@ -107,19 +185,5 @@ int run_main(int argc, char **argv) {
     fputs("opkiln: run needs a command\nfix: opkiln run -- python train.py\n", stderr);
     return EXIT_USAGE;
   }
-
-  g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-  g_autofree char *run_folder = self ? prepare_run_folder(self) : NULL;
-  if (!run_folder) {
-    fprintf(stderr,
-            "opkiln: cannot write the hooks under %s or %s\n"
-            "fix: set XDG_CACHE_HOME to a folder of your own that has room\n",
-            g_get_user_cache_dir(), g_get_tmp_dir());
-    return EXIT_MISSING;
-  }
-  export_run_folder(run_folder, self);
-  execvp(argv[at], argv + at);
-  int cause = errno;
-  fprintf(stderr, "opkiln: cannot run %s: %s\n", argv[at], g_strerror(cause));
-  return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_RUNNABLE;
+  return run_exec(argv + at);
 }

@@ -1,13 +1,17 @@
 #include "client/shim.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/files.h"
+#include "base/shim_paths.h"
 #include "client/display.h"
 #include "client/session.h"
 
-gboolean shim_has_name(const char *name) { return words_have("nvcc g++ c++ gcc cc clang++", name); }
+enum { EXIT_NOT_FOUND = 127, EXIT_SIGNAL = 128 };
 
 static gboolean is_this_program(const char *path) {
   struct stat self, other;
@@ -15,39 +19,90 @@ static gboolean is_this_program(const char *path) {
          self.st_dev == other.st_dev && self.st_ino == other.st_ino;
 }
 
-// The shims are taken off PATH too, or a wrapper such as ccache would find them again.
-static int exec_real_compiler(char **argv) {
-  const char *name = argv[0];
+Strings *shim_search_path(void) {
   g_autoptr(Strings) folders = strings_split(getenv("PATH"), ":");
-  g_autoptr(Strings) kept = strings_new();
-  g_autoptr(Strings) programs = strings_new();
+  Strings *kept = strings_new();
+  EACH (const char, folder, folders) {
+    g_autofree char *nvcc = g_build_filename(folder, "nvcc", NULL);
+    if (g_strcmp0(folder, getenv(SHIMS_VARIABLE)) != 0 && !is_this_program(nvcc))
+      strings_add(kept, folder);
+  }
+  return kept;
+}
+
+char *shim_find_real(const char *name) {
+  if (strchr(name, '/')) return g_strdup(name);
+  g_autoptr(Strings) folders = shim_search_path();
   EACH (const char, folder, folders) {
     g_autofree char *program = g_build_filename(folder, name, NULL);
-    if (g_strcmp0(folder, getenv("OPKILN_STAND_INS")) == 0 || is_this_program(program)) continue;
-    strings_add(kept, folder);
-    strings_add(programs, program);
+    if (g_file_test(program, G_FILE_TEST_IS_REGULAR) && access(program, X_OK) == 0 &&
+        !is_this_program(program))
+      return g_steal_pointer(&program);
   }
-  g_autofree char *path = strings_join(kept, ":");
-  setenv("PATH", path, TRUE);
-  EACH (char, program, programs) {
-    argv[0] = program;
-    execv(program, argv);
+  return NULL;
+}
+
+// The shims are taken off PATH, or a wrapper such as ccache would find them again. nvcc keeps them,
+// since CMake links CUDA targets with the g++ that it finds on nvcc's PATH.
+static int exec_real_compiler(char **argv) {
+  const char *name = argv[0];
+  g_autofree char *program = shim_find_real(name);
+  g_autoptr(Strings) folders = shim_search_path();
+  g_autofree char *path = strings_join(folders, ":");
+  if (!g_str_equal(path_name(name), "nvcc")) setenv("PATH", path, TRUE);
+  setenv(SHIMS_OFF_VARIABLE, "1", TRUE);
+  g_auto(GStrv) words = g_strdupv(argv);
+  if (program) {
+    g_free(words[0]);
+    words[0] = g_strdup(program);
+    execv(program, words);
   }
   g_autoptr(GError) error = NULL;
   fault_set(&error, FAULT_NO_COMPILER, "Install it, or put its folder on PATH.",
             "opkiln leaves this call to the real %s, and there is none on PATH", name);
   display_error(error, FALSE);
-  return 127;
+  return EXIT_NOT_FOUND;
 }
 
-int shim_main(int argc, char **argv) {
-  g_autoptr(json_t) request = wire_object("command", "compiler", NULL);
+static json_t *ask(char **argv, const char *receipt) {
+  g_autoptr(json_t) request = wire_object("command", "compiler", "receipt", receipt, NULL);
   json_t *arguments = json_array();
-  for (int i = 0; i < argc; i++) wire_append(arguments, argv[i]);
+  for (char **word = argv; *word; word++) wire_append(arguments, *word);
   json_object_set_new(request, "arguments", arguments);
-  g_autoptr(json_t) result = session_ask(request, display_event, NULL, NULL);
-  if (result && !wire_flag(json_object_get(result, "data"), "pass"))
-    return display_result(result, FALSE);
+  return session_ask(request, display_event, NULL, NULL);
+}
+
+// Runs the real compiler as a child, and tells the daemon once the object exists.
+static int compile_and_report(char **argv, const char *receipt) {
+  pid_t child = fork();
+  if (child < 0) return exec_real_compiler(argv);
+  if (child == 0) _exit(exec_real_compiler(argv));
+  int status = 0;
+  if (waitpid(child, &status, 0) < 0) return EXIT_FAILURE;
+  if (WIFSIGNALED(status)) {
+    (void)raise(WTERMSIG(status));
+    return EXIT_SIGNAL + WTERMSIG(status);
+  }
+  if (WEXITSTATUS(status) == 0) json_decref(ask(argv, receipt));
+  return WEXITSTATUS(status);
+}
+
+int shim_main(int argc G_GNUC_UNUSED, char **argv) {
+  const char *real = shim_paths_real(argv[0]);
+  argv[0] = (char *)(real ? real : path_name(argv[0]));
+  if (getenv(SHIMS_OFF_VARIABLE)) return exec_real_compiler(argv);
+  display_find_outer_terminal();
+  g_autoptr(json_t) result = ask(argv, NULL);
+  const json_t *data = json_object_get(result, "data");
+  if (result && !wire_flag(data, "pass")) return display_result(result, FALSE);
+  if (result) display_result(result, FALSE);
   session_finish();
-  return exec_real_compiler(argv);
+  if (wire_text(data, "receipt")) {
+    (void)signal(SIGCHLD, SIG_DFL);  // while it is ignored, the child's status would be lost
+    return compile_and_report(argv, wire_text(data, "receipt"));
+  }
+  g_autoptr(Strings) command = wire_strings(data, "command");
+  if (!command->len) return exec_real_compiler(argv);
+  g_ptr_array_add(command, NULL);
+  return exec_real_compiler((char **)command->pdata);
 }

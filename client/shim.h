@@ -1,9 +1,11 @@
-// The compiler shims: this program, started under a compiler's name.
+// The compiler shims: this program, called by a compiler's name.
 #pragma once
 
-#include <glib.h>
+#include "base/text.h"
 
-// Whether a program of this name is a compiler shim.
-gboolean shim_has_name(const char *name);
-// Serves the compiler call in `argv`, or executes the real compiler called argv[0].
+// Serves a compiler's command line, or runs the real compiler. Returns the exit status.
 int shim_main(int argc, char **argv);
+// The folders of PATH, without those of shims.
+Strings *shim_search_path(void);
+// The program that a name would mean with no shims, or NULL.
+char *shim_find_real(const char *name);

@@ -3,7 +3,6 @@
 usage: run_files.py CLIENT_PYTHON_FOLDER OUTPUT
 """
 
-import hashlib
 import sys
 from pathlib import Path
 
@@ -16,10 +15,7 @@ def main(root: Path, output: Path) -> None:
     files = {f"opkiln/{path.name}": path for path in sorted(root.glob("opkiln/*.py"))}
     files["sitecustomize.py"] = root / "site" / "sitecustomize.py"
     rows = "".join(f'    {{"{name}", "{literal(path)}"}},\n' for name, path in files.items())
-    text = (
-        f'#define RUN_FILES_ID "{hashlib.sha256(rows.encode()).hexdigest()}"\n'
-        f"static const struct {{\n  const char *name, *text;\n}} kRunFiles[] = {{\n{rows}}};\n"
-    )
+    text = f"static const struct {{\n  const char *name, *text;\n}} kRunFiles[] = {{\n{rows}}};\n"
     if not output.exists() or output.read_text() != text:
         output.write_text(text)
 

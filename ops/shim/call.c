@@ -9,10 +9,11 @@
 #define STALE_DEFINES \
   TENSORFLOW_ABI_MACRO " _MWAITXINTRIN_H_INCLUDED _FORCE_INLINES __STRICT_ANSI__"
 #define SUPPLIED_DEFINES TENSORFLOW_OWN_MACROS " __CUDACC__ __NVCC__"
-#define SUPPLIED_LIBRARIES                        \
-  TENSORFLOW_FRAMEWORK_LIBRARY                    \
-  " cudart cudart_static cudadevrt cublas cufft " \
-  "curand cudnn cublasLt cusolver cusparse nvrtc cuda gomp stdc++ m dl rt pthread"
+#define SUPPLIED_LIBRARIES                                                                         \
+  TENSORFLOW_FRAMEWORK_LIBRARY                                                                     \
+  " cudart cudart_static cudadevrt cublas cufft "                                                  \
+  "curand cudnn cublasLt cusolver cusparse nvrtc cuda cublas_static cublasLt_static cufft_static " \
+  "curand_static cusolver_static cusparse_static culibos gomp stdc++ m dl rt pthread"
 
 enum { GCC = 1, NVCC = 2, LINKER = 4, BOTH = GCC | NVCC };
 
@@ -62,11 +63,14 @@ static const Flag kFlags[] = {
     {"-E --preprocess", BOTH, BARE, MODE, .mode = CALL_PREPROCESS},
     {"-M -MM --generate-dependencies --generate-nonsystem-dependencies", BOTH, BARE, MODE,
      .mode = CALL_DEPEND},
+    {"-fsyntax-only", GCC, BARE, MODE, .mode = CALL_CHECK},
+    {"--list-gpu-arch -arch-ls", NVCC, BARE, MODE, .mode = CALL_LIST_ARCHS},
+    {"--list-gpu-code -code-ls", NVCC, BARE, MODE, .mode = CALL_LIST_CODES},
     {"--version -V", NVCC, BARE, MODE, .mode = CALL_VERSION},
     {"-ptx --ptx -cubin --cubin -fatbin --fatbin -cuda --cuda -lib --lib -run --run -dryrun "
-     "--dryrun -h --help -optix-ir --optix-ir --list-gpu-* -arch-ls -code-ls",
+     "--dryrun -h --help -optix-ir --optix-ir",
      NVCC, BARE, MODE, .mode = CALL_OTHER},
-    {"-S -r -dM -fsyntax-only --version --help* -dump* -print-* --print-* -###", GCC, BARE, MODE,
+    {"-S -r -dM --version --help* -dump* -print-* --print-* -###", GCC, BARE, MODE,
      .mode = CALL_OTHER},
 
     {"-use_fast_math --use_fast_math", NVCC, BARE, DEVICE_FLAG, "--use_fast_math"},
@@ -108,14 +112,18 @@ static const Flag kFlags[] = {
      "-cudart --cudart -rdc --relocatable-device-code -default-stream --default-stream "
      "-diag-suppress --diag-suppress -ftemplate-depth --ftemplate-depth",
      NVCC, VALUE, IGNORE},
-    {"-undefined -z -u -T -Xassembler -Xpreprocessor -isysroot --param", GCC, VALUE, IGNORE},
+    {"-undefined -z -u -T -Xassembler -Xpreprocessor -isysroot --sysroot --param", GCC, VALUE,
+     IGNORE},
+    {"-B", GCC, JOINED, IGNORE},
     {"-O* -g* -G --debug --device-debug -lineinfo --generate-line-info -W* -w --disable-warnings "
      "-m64 -mtune=* -v --verbose -keep --keep -save-temps --save-temps -link --link -pipe -pthread "
      "-pedantic* -rdynamic -s -static-lib* -MP -expt-* --expt-* -extended-lambda --extended-lambda "
      "--Wno-* -res-usage --resource-usage -forward-unknown-* --forward-unknown-* "
      "-allow-unsupported-compiler --allow-unsupported-compiler -fvisibility* -fdiagnostics-* "
      "-fstack-* -fno-stack-* -fomit-* -fno-omit-* -funroll-* -ffunction-sections -fdata-sections "
-     "-flto* -fno-plt -fno-gnu-unique -fexceptions -ftree-* -fdebug-* -ffile-prefix-map=*",
+     "-flto* -fno-plt -fno-gnu-unique -fexceptions -ftree-* -fdebug-* -ffile-prefix-map=* -fPIE "
+     "-fpie -pie -fcf-protection* -fmessage-length=* -fno-semantic-interposition "
+     "-fno-fat-lto-objects -fasynchronous-unwind-tables",
      BOTH, BARE, IGNORE},
 
     {"-o --output-file --output", BOTH, JOINED, OUTPUT},
@@ -125,7 +133,9 @@ static const Flag kFlags[] = {
     {"-U --undefine-macro", BOTH, JOINED, UNDEFINE},
     {"-L --library-path", BOTH | LINKER, JOINED, LIBRARY_DIR},
     {"-l --library", BOTH | LINKER, JOINED, LIBRARY},
-    {"-rpath -rpath-link -soname -z --version-script --exclude-libs", LINKER, VALUE, IGNORE},
+    {"-rpath -rpath-link --rpath -R -soname --soname -h -z -u -Map --version-script --dynamic-list "
+     "--exclude-libs --dependency-file",
+     LINKER, VALUE, IGNORE},
 };
 
 typedef struct {
@@ -181,6 +191,7 @@ static void take_define(CompilerCall *call, const char *definition, gboolean def
   }
   if (!defines) return;
   call->names_tensorflow |= g_str_equal(name, TENSORFLOW_GPU_MACRO);
+  call->sets_abi |= g_str_equal(name, TENSORFLOW_ABI_MACRO);
   if (words_have(STALE_DEFINES, name))
     strings_printf(call->stale, "-D%s", definition);
   else if (!words_have(SUPPLIED_DEFINES, name))
@@ -235,8 +246,12 @@ static void take_file(Parser *parser, const char *word) {
   CompilerCall *call = parser->call;
   gboolean linkable = words_end(".o .obj .a .so", word) || strstr(word, ".so.");
   gboolean cuda = words_have("cu cuda", parser->language);
-  gboolean source = words_end(SOURCE_SUFFIXES " .c++ .C", word) ||
-                    (!linkable && (cuda || words_have("c++", parser->language)));
+  gboolean cxx = words_have("c++", parser->language);
+  gboolean source = words_end(SOURCE_SUFFIXES " .c++ .C", word) || (!linkable && (cuda || cxx));
+  // A SourceSpec can be neither standard input, nor a header, nor C under another name.
+  source &= words_end(".c", word) || !words_have("c", parser->language);
+  if (g_str_equal(word, "-") || words_have("c-header c++-header", parser->language))
+    call->mode = MAX(call->mode, CALL_OTHER);
   strings_add_once(source ? call->sources : call->inputs, word);
   if (source && cuda) strings_add_once(call->cuda_sources, word);
   gboolean by_name = !parser->language || words_have("none", parser->language);

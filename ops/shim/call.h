@@ -9,9 +9,12 @@ typedef enum {
   CALL_SHARED,
   CALL_DEVICE_LINK,
   CALL_COMPILE,
+  CALL_CHECK,  // -fsyntax-only
   CALL_PREPROCESS,
   CALL_DEPEND,
   CALL_OTHER,  // assembly, PTX, help and such
+  CALL_LIST_ARCHS,
+  CALL_LIST_CODES,
   CALL_VERSION,
 } CallMode;
 
@@ -30,6 +33,7 @@ typedef struct {
   Strings *unknown;                    // flags that are not in the table
   Strings *unsupported;  // flags that change the code in a way that no LibrarySpec holds
   gboolean position_independent;
+  gboolean sets_abi;          // it chooses the ABI of libstdc++
   gboolean names_tensorflow;  // a flag that only TensorFlow code is given
   gboolean writes_depends;
   char *depend_file, *depend_target;

@@ -1,19 +1,25 @@
 #include "ops/shim/call_spec.h"
 
 #include "base/files.h"
-#include "ops/shim/deferred.h"
 #include "ops/tensorflow/framework.h"
 #include "ops/tensorflow/header_names.h"
 #include "ops/tensorflow/symbols.h"
 
 #define SYSTEM_INCLUDES "/usr /usr/include /usr/local /usr/local/include"
-#define SUPPLIED_FILES TENSORFLOW_LIBRARY_FILES " libcudart* libcudadevrt*"
+// The link finds these by the functions that are called. Build systems name them by path.
+#define SUPPLIED_FILES                                                                          \
+  "libcudart* libcudadevrt* libculibos* libcuda.so* libcublas* libcufft.so* libcufft_static.a " \
+  "libcurand* libcusolver.so* libcusolver_static.a libcusparse.so* libcusparse_static.a "       \
+  "libnvrtc.so* "                                                                               \
+  "libnvJitLink* librt.a librt.so libdl.a libdl.so libpthread.a libpthread.so libm.so libgomp.so"
 #define MAX_ANCESTORS 8
 
 // A script's TensorFlow or CUDA may be another than the caller's.
 static gboolean is_supplied(const char *folder) {
   return tensorflow_supplies_folder(folder) || files_exist(folder, "cuda_runtime.h") ||
-         files_exist(folder, "cuda/include/cuda_runtime.h") || files_exist(folder, "libcudart.so");
+         files_exist(folder, "cuda/include/cuda_runtime.h") ||
+         files_exist(folder, "libcudart.so") || files_exist(folder, "../stubs/libcuda.so") ||
+         files_exist(folder, "lib64/libcudart.so");
 }
 
 static void add_folders(Strings *list, const Strings *given, const char *cwd, const char *flag,
@@ -57,18 +63,19 @@ static char *find_archive(const Strings *folders, const char *name) {
 }
 
 void call_spec_add_links(LibrarySpec *spec, const CompilerCall *call, const char *cwd,
-                         GPtrArray *objects, Strings *corrected) {
+                         const Gathering *gathering, Strings *corrected) {
   add_folders(spec->library_dirs, call->library_dirs, cwd, "-L", corrected);
   EACH (const char, name, call->inputs) {
     g_autofree char *path = path_absolute(cwd, name);
-    if (words_have(SUPPLIED_FILES, path_name(path)))
+    if (words_have(SUPPLIED_FILES, path_name(path)) || words_end(".h .hpp .cuh", path)) continue;
+    if (words_have(TENSORFLOW_LIBRARY_FILES, path_name(path)))
       strings_add_once(corrected, path_name(path));
-    else if (!words_end(".h .hpp .cuh", path) && deferred_gather(path, objects))
+    else if (deferred_gather(path, gathering))
       strings_add_once(spec->link_files, path);
   }
   EACH (const char, name, call->libraries) {
     g_autofree char *archive = find_archive(spec->library_dirs, name);
-    if (!archive || deferred_gather(archive, objects)) strings_add_once(spec->libraries, name);
+    if (!archive || deferred_gather(archive, gathering)) strings_add_once(spec->libraries, name);
   }
 }
 

@@ -4,14 +4,15 @@
 
 #include "ops/compile/spec.h"
 #include "ops/shim/call.h"
+#include "ops/shim/deferred.h"
 #include "ops/source/skim.h"
 
 // Adds one of the call's sources. Flags and paths that were dropped go to `corrected`.
 SourceSpec *call_spec_add_source(LibrarySpec *spec, const CompilerCall *call, const char *cwd,
                                  const char *name, Strings *corrected);
 // Adds the call's libraries and its inputs other than sources. Deferred objects among them, also
-// in archives, go to `objects` instead.
+// in archives, go to `gathering` instead.
 void call_spec_add_links(LibrarySpec *spec, const CompilerCall *call, const char *cwd,
-                         GPtrArray *objects, Strings *corrected);
+                         const Gathering *gathering, Strings *corrected);
 // Scans a source as a build would, but for TensorFlow's own headers.
 Skim *call_spec_scan(Snapshot *snapshot, const SourceSpec *source, GError **error);

@@ -13,6 +13,7 @@
 SCHEMA_DEFINE(DeferredObject, FIELD_OPTIONAL(DeferredObject, spec, LibrarySpec),
               FIELD_FLAG(DeferredObject, tensorflow), FIELD_STRINGS(DeferredObject, corrected),
               FIELD_TEXT(DeferredObject, cwd), FIELD_STRINGS(DeferredObject, argv),
+              FIELD_FLAG(DeferredObject, refused), FIELD_FLAG(DeferredObject, real),
               FIELD_TEXT(DeferredObject, file), FIELD_TEXT(DeferredObject, member));
 
 char *deferred_text(const DeferredObject *object) {
@@ -40,45 +41,48 @@ DeferredObject *deferred_parse(const char *bytes, size_t size) {
   return is_complete(object) ? g_steal_pointer(&object) : NULL;
 }
 
-static gboolean take_object(Elf *elf, const char *path, const char *member, GPtrArray *objects) {
+static gboolean take_object(Elf *elf, const char *path, const char *member,
+                            const Gathering *gathering) {
   size_t size = 0;
   const char *bytes = elf_rawfile(elf, &size);
   DeferredObject *object = deferred_parse(bytes, size);
+  if (!object && bytes && gathering->recall)
+    object = gathering->recall(bytes, size, gathering->data);
   if (!object) return FALSE;
   g_free(object->file);
   g_free(object->member);
   object->file = g_strdup(path);
   object->member = g_strdup(member);
-  g_ptr_array_add(objects, object);
+  g_ptr_array_add(gathering->objects, object);
   return TRUE;
 }
 
-static gboolean gather_archive(int fd, Elf *archive, const char *path, GPtrArray *objects) {
+static gboolean gather_archive(int fd, Elf *archive, const char *path, const Gathering *gathering) {
   gboolean more = FALSE;
   Elf_Cmd next = ELF_C_READ_MMAP;
   for (Elf *member; (member = elf_begin(fd, next, archive));) {
     const Elf_Arhdr *header = elf_getarhdr(member);
     if (header && header->ar_name[0] != '/')
-      more |= !take_object(member, path, header->ar_name, objects);
+      more |= !take_object(member, path, header->ar_name, gathering);
     next = elf_next(member);
     elf_end(member);
   }
   return more;
 }
 
-gboolean deferred_gather(const char *path, GPtrArray *objects) {
+gboolean deferred_gather(const char *path, const Gathering *gathering) {
   if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) return TRUE;
   int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
   if (fd < 0) return TRUE;
   elf_version(EV_CURRENT);
-  size_t before = objects->len;
+  size_t before = gathering->objects->len;
   Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
   gboolean more = TRUE;
   if (elf && elf_kind(elf) == ELF_K_AR)
-    more = gather_archive(fd, elf, path, objects);
+    more = gather_archive(fd, elf, path, gathering);
   else if (elf)
-    more = !take_object(elf, path, NULL, objects);
+    more = !take_object(elf, path, NULL, gathering);
   elf_end(elf);
   close(fd);
-  return more || objects->len == before;
+  return more || gathering->objects->len == before;
 }

@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/files.h"
+#include "base/shim_paths.h"
 
 static gboolean run(const Caller *caller, Strings *argv, const char *folder, const char *file,
                     GError **error) {
@@ -14,7 +15,7 @@ static gboolean run(const Caller *caller, Strings *argv, const char *folder, con
                      "there is none on PATH",
                      file, name);
   }
-  g_auto(GStrv) env = caller_child_env(caller);
+  g_auto(GStrv) env = g_environ_setenv(caller_child_env(caller), SHIMS_OFF_VARIABLE, "1", TRUE);
   Process process = {.file = file,
                      .title = name,
                      .argv = argv,

@@ -9,6 +9,13 @@ typedef enum {
   SHIM_PASS,    // the real compiler should take it
 } ShimOutcome;
 
-// The first of the `arguments` is the compiler's name. What the compiler would print goes to `out`.
+// What goes back to the shim. The caller makes `out` and `command`, and frees all three.
+typedef struct {
+  GString *out;      // what the compiler would print
+  Strings *command;  // with SHIM_PASS: empty, or the real compiler's call to run in place of this
+  char *receipt;     // with SHIM_PASS: NULL, or what to ask again with once that has succeeded
+} ShimReply;
+
+// The first of the `arguments` is the real compiler's path, or its name.
 ShimOutcome shim_handle(const Caller *caller, Environment *environment, const Strings *arguments,
-                        GString *out, GError **error);
+                        ShimReply *reply, GError **error);

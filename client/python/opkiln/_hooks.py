@@ -17,6 +17,8 @@ _LOADER_MODULES = (
     "tensorflow.python.framework.load_library",
     "tensorflow_core.python.framework.load_library",
 )
+# pip imports one of these before it reads its options.
+_PIP_MODULES = ("pip._internal.commands.install", "pip._internal.commands.wheel")
 
 
 def _ask_later_finders(finder: object, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
@@ -103,11 +105,18 @@ class _PatchingLoader:
 
 
 class TensorFlowWatcher:
-    """Patches TensorFlow's loader as it is imported, before any alias of it is made."""
+    """Patches TensorFlow's loader as it is imported, before any alias of it is made.
+
+    It also notices when pip is about to build.
+    """
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
+        if name in _PIP_MODULES and os.environ.get("OPKILN_STAND_INS"):
+            from . import _pip
+
+            _pip.share_environment()
         if name not in _LOADER_MODULES:
             return None
         spec: Any = _ask_later_finders(self, name, path)
