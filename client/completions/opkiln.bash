@@ -17,6 +17,9 @@ _opkiln() {
       return 0
     fi
     words='--no-build --help --'
+  elif [[ ${COMP_WORDS[1]} == init && " ${COMP_WORDS[*]:2:COMP_CWORD-2} " == *' -- '* ]]; then
+    [[ $before != -- ]] || mapfile -t COMPREPLY < <(compgen -c -- "$word")
+    return 0
   elif [[ $before == --device-compiler ]]; then
     words='auto nvrtc nvcc'
   elif [[ $before == --arch ]]; then
@@ -25,6 +28,7 @@ _opkiln() {
     case ${COMP_WORDS[1]} in
       build) words="$build -o --no-build --print-commands --help" ;;
       why | warm) words="$build --help" ;;
+      init) words='--python --json --help --' ;;
       doctor | explain) words='--python --json --help' ;;
       *) words='--json --help' ;;
     esac

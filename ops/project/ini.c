@@ -125,9 +125,16 @@ GPtrArray *ini_parse(const char *name, const char *bytes, size_t size, GError **
   return g_steal_pointer(&entries);
 }
 
-// Quotes that open an item enclose it. Later ones are part of it, as in NAME="a b".
+// Quotes that open an item enclose it. Later ones are part of it, as in NAME="a b". Within $"..." a
+// backslash starts an escape, as in C.
 static char *take_item(const char **at) {
   const char *start = *at;
+  const char *end = g_str_has_prefix(start, "$\"") ? strchr(start + 2, '"') : NULL;
+  if (end && end[-1] != '\\') {
+    *at = end + 1;
+    g_autofree char *escaped = g_strndup(start + 2, end - start - 2);
+    return g_strcompress(escaped);
+  }
   if (*start == '"' || *start == '\'') {
     const char *close = strchr(start + 1, *start);
     if (close) *at = close + 1;
@@ -163,8 +170,21 @@ Strings *ini_list(const char *name, const IniEntry *entry, GError **error) {
   return g_steal_pointer(&items);
 }
 
+static char *escape(const char *item) {
+  GString *text = g_string_new("$\"");
+  for (; *item; item++) {
+    if (strchr("\"\\", *item) || g_ascii_iscntrl(*item))
+      g_string_append_printf(text, "\\%03o", (guchar)*item);
+    else
+      g_string_append_c(text, *item);
+  }
+  return g_string_free(g_string_append_c(text, '"'), FALSE);
+}
+
 char *ini_quote(const char *item) {
-  if (!strpbrk(item, SEPARATORS "#'\"([") && !strstr(item, "\xC2\xA0")) return g_strdup(item);
+  if (strpbrk(item, "\r\n\x1a") || (strchr(item, '"') && strchr(item, '\''))) return escape(item);
+  if (*item && !strpbrk(item, SEPARATORS "#'\"([\\") && !strstr(item, "\xC2\xA0"))
+    return g_strdup(item);
   const char *quote = strchr(item, '"') ? "'" : "\"";
   return g_strconcat(quote, item, quote, NULL);
 }

@@ -2,6 +2,7 @@ ops_sources += files(
   'assembly.c',
   'completion.c',
   'config.c',
+  'config_settings.c',
   'config_text.c',
   'discovery.c',
   'folder.c',

@@ -1,6 +1,7 @@
 #include "ops/shim/call.h"
 
 #include "base/files.h"
+#include "ops/project/code_flags.h"
 #include "ops/tensorflow/flags.h"
 #include "ops/tensorflow/header_names.h"
 #include "ops/tensorflow/symbols.h"
@@ -80,17 +81,9 @@ static const Flag kFlags[] = {
     {"-fmad --fmad", NVCC, VALUE, DEVICE_FLAG, "--fmad"},
     {"-maxrregcount --maxrregcount", NVCC, VALUE, DEVICE_FLAG, "--maxrregcount"},
     {"-Ofast", GCC, BARE, HOST_FLAG, "-ffast-math"},
-    {"-ffast-math -fno-fast-math -funsafe-math-optimizations -ffinite-math-only "
-     "-fno-finite-math-only -fassociative-math -freciprocal-math -fno-signed-zeros -fno-math-errno "
-     "-fno-trapping-math -frounding-math -ffloat-store -ffp-contract=* -fcx-limited-range "
-     "-fsingle-precision-constant -fwrapv -fsigned-char -funsigned-char -fno-strict-aliasing "
-     "-fpermissive -fopenmp -fopenmp-simd -msse* -mssse3 -mavx* -mfma -mno-fma -mf16c -mpopcnt "
-     "-mbmi -mbmi2 -mfpmath=*",
-     GCC, BARE, HOST_FLAG},
+    {NATIVE_FLAG, GCC, BARE, STALE},
+    {HOST_CODE_FLAGS, GCC, BARE, HOST_FLAG},
 
-    // A library for this very processor would crash on another one that shares the cache.
-    {"-march=native", GCC, BARE, STALE},
-    {"-march=*", GCC, BARE, HOST_FLAG},
     {"-std --std", BOTH, VALUE, STALE},
     {"-arch --gpu-architecture -code --gpu-code -gencode --generate-code -ccbin --compiler-bindir",
      NVCC, VALUE, STALE},

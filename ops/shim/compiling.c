@@ -5,6 +5,7 @@
 #include "ops/shim/journal.h"
 #include "ops/shim/listing.h"
 #include "ops/shim/shim_private.h"
+#include "ops/tensorflow/conventions.h"
 #include "ops/tensorflow/header_names.h"
 #include "ops/tensorflow/ops.h"
 
@@ -107,7 +108,7 @@ static gboolean will_be_linked(const Shim *shim) {
   EACH (const Skim, skim, shim->skims) {
     gboolean part = skim->cuda && skim_find(skim, "__global__") != TOKEN_NONE;
     part |= shim->call->position_independent &&
-            skim_find(skim, "REGISTER_OP REGISTER_KERNEL_BUILDER") != TOKEN_NONE;
+            skim_find(skim, TENSORFLOW_REGISTERING_MACROS) != TOKEN_NONE;
     if (!part) return FALSE;
   }
   return TRUE;

@@ -2,6 +2,7 @@
 #include "base/files.h"
 #include "base/shim_paths.h"
 #include "ops/shim/shim_private.h"
+#include "ops/tensorflow/conventions.h"
 
 #define PROJECT_MARKS ".git CMakeLists.txt Makefile setup.py"
 #define MAX_ANCESTORS 4
@@ -24,7 +25,7 @@ static gboolean holds_op(const char *folder, int depth) {
     g_autoptr(Strings) paths = files_glob(folder, pattern->str);
     EACH (const char, path, paths) {
       if (words_end(SOURCE_SUFFIXES " .h", path) &&
-          files_mention(path, NULL, "tensorflow/core/framework/op"))
+          files_mention(path, NULL, TENSORFLOW_OP_HEADER_PREFIX))
         return TRUE;
     }
   }

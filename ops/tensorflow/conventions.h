@@ -13,6 +13,9 @@
 
 // The macro that is 1 in a build with GPU kernels.
 #define TENSORFLOW_GPU_MACRO "GOOGLE_CUDA"
+// The macros that register an op or a kernel, and how the paths of their headers start.
+#define TENSORFLOW_REGISTERING_MACROS "REGISTER_OP REGISTER_KERNEL_BUILDER"
+#define TENSORFLOW_OP_HEADER_PREFIX "tensorflow/core/framework/op"
 // Macros that stand for `inline`.
 #define TENSORFLOW_INLINE_MACROS "EIGEN_STRONG_INLINE"
 
