@@ -15,6 +15,7 @@ typedef struct {
   char *arrangement;  // a digest of the staged files, as they are before any preprocessing
   Strings *defines;   // the source's, and TensorFlow's version
   int repeat;         // how many earlier units compile the same file, with other flags
+  Strings *outside;   // the -I folders that compilers search themselves; see outside_headers.h
   struct Installed *installed;  // what it needs of outside packages
 } TranslationUnit;
 
@@ -45,6 +46,7 @@ typedef struct {
   Snapshot *snapshot;
   guint keyed_files;    // how many of the snapshot's files the key covers
   GPtrArray *unlisted;  // SourceSpec: the .proto files that the spec lacks and its sources need
+  gboolean old_types;   // whether the sources get the lists of types of ops/tensorflow/type_lists.h
   Protos *protos;
   GPtrArray *units;     // TranslationUnit
   Strings *link_files;  // the spec's, and each -l that was found in its own folders

@@ -7,6 +7,8 @@
   "omp_set_num_threads omp_set_dynamic omp_get_num_* omp_get_max_threads omp_get_thread_num " \
   "omp_get_wtime"
 
+#define SEARCH_LAST "-idirafter"
+
 // Old ops were often built without optimisation and by lenient compilers.
 #define COMMON_FLAGS                                                       \
   "-O2 -fPIC -fno-strict-aliasing -ffunction-sections -fdata-sections -w " \
@@ -66,6 +68,7 @@ HostFlags host_flags_of(const Toolset *toolset, const TranslationUnit *unit) {
   gboolean prefix = !unit->skim->c && tensorflow_add_source_flags(unit->skim, unit->defines,
                                                                   toolset->cuda != NULL, flags);
   strings_add_all(flags, unit->source->host_flags);
+  EACH (const char, folder, unit->outside) strings_printf(flags, SEARCH_LAST "%s", folder);
   if (host_flags_need_openmp(unit)) strings_add_once(flags, "-fopenmp");
   return (HostFlags){.flags = flags, .prefix = prefix};
 }
@@ -97,6 +100,8 @@ Strings *host_flags_command(const Toolset *toolset, const Strings *flags, gboole
       add_folder(argv, search, folder);
   }
   strings_add_all(search, system);
+  EACH (const char, flag, flags)
+    if (g_str_has_prefix(flag, SEARCH_LAST)) strings_add(search, flag + strlen(SEARCH_LAST));
   return argv;
 }
 

@@ -7,7 +7,7 @@
 
 // How one file is compiled.
 typedef struct {
-  Strings *flags;   // none of them holds a path, so they can be part of a key
+  Strings *flags;   // part of a key, so only a unit's `outside` folders are paths here
   gboolean prefix;  // whether opkiln/prefix.h is forced ahead of it
 } HostFlags;
 

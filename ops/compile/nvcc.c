@@ -21,8 +21,9 @@ typedef struct {
   char *host;                // a host compiler that this nvcc accepts
   const Compiler *compiler;  // the detected one, whose include folders and identity stand for it
   Strings *flags;
-  GPtrArray *files;    // StagedFile
-  gboolean uses_cccl;  // whether the file includes Thrust, CUB or libcu++
+  GPtrArray *files;        // StagedFile
+  const Strings *outside;  // the unit's
+  gboolean uses_cccl;      // whether the file includes Thrust, CUB or libcu++
 } NvccCompile;
 
 static void compile_clear(NvccCompile *compile) {
@@ -89,6 +90,7 @@ static gboolean prepare(const Toolset *toolset, const TranslationUnit *unit, con
   compile->nvcc = environment_device_compiler(toolset->environment, DEVICE_NVCC, error);
   if (!compile->nvcc) return FALSE;
   compile->uses_cccl = skim_includes(unit->skim, CCCL_HEADERS);
+  compile->outside = unit->outside;
   compile->flags = strings_new();
   Strings *flags = compile->flags;
   if (!choose_host(toolset, compile)) strings_add(flags, "--allow-unsupported-compiler");
@@ -152,6 +154,7 @@ static Strings *command(const Toolset *toolset, const NvccCompile *compile,
   strings_add_all(search, tensorflow);
   EACH (const char, folder, cuda)
     if (!foreign || !is_cccl_alone(folder)) strings_add_once(search, folder);
+  strings_add_all(search, compile->outside);
   EACH (const char, folder, search) {
     strings_push(argv, "-isystem", folder, NULL);
     if (!strpbrk(folder, "=, '\""))
@@ -264,6 +267,7 @@ ActionResult *nvcc_object(const Toolset *toolset, const TranslationUnit *unit, c
   map_put(terms, "nvcc", compile.nvcc->identity);
   map_put(terms, "compiler", compile.compiler->identity);
   map_put(terms, "host", host);
+  terms_put_list(terms, "folders", unit->outside);
   map_put(terms, "own headers", path_name(toolset->host_headers));
   Action action = {.toolset = toolset,
                    .kind = "object",

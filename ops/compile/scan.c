@@ -7,7 +7,9 @@
 #include "ops/tensorflow/flags.h"
 #include "ops/tensorflow/framework.h"
 #include "ops/tensorflow/ops.h"
+#include "ops/tensorflow/outside_headers.h"
 #include "ops/tensorflow/symbols.h"
+#include "ops/tensorflow/type_lists.h"
 
 #define SYSTEM_INCLUDES \
   "/usr/include /usr/local/include /usr/include/x86_64-linux-gnu /usr/include/aarch64-linux-gnu"
@@ -24,6 +26,7 @@ void scan_free_unit(void *data) {
   g_clear_pointer(&unit->staging, staging_free);
   g_clear_pointer(&unit->skim, skim_free);
   g_ptr_array_unref(unit->defines);
+  g_clear_pointer(&unit->outside, g_ptr_array_unref);
   installed_free(unit->installed);
   g_free(unit->arrangement);
   g_free(unit);
@@ -36,12 +39,17 @@ static void add_folders(Strings *folders, const Caller *caller, const char *vari
     g_ptr_array_add(folders, path_absolute(caller->cwd, *entry));
 }
 
-// The folders whose headers are the user's. TensorFlow's and CUDA's are detected instead.
-static Strings *own_includes(const Build *build, const SourceSpec *source) {
-  g_autoptr(Strings) named = strings_copy(source->includes);
+static Strings *named_includes(const Build *build, const SourceSpec *source) {
+  Strings *named = strings_copy(source->includes);
   add_folders(named, build->caller, "CPATH");
   add_folders(named, build->caller, "CPLUS_INCLUDE_PATH");
   if (words_end(".c", source->path)) add_folders(named, build->caller, "C_INCLUDE_PATH");
+  return named;
+}
+
+// The folders whose headers are the user's. TensorFlow's and CUDA's are detected instead.
+static Strings *own_includes(const Build *build, const SourceSpec *source) {
+  g_autoptr(Strings) named = named_includes(build, source);
   Strings *own = strings_new();
   EACH (const char, folder, named) {
     if (!words_have(SYSTEM_INCLUDES, folder) && !files_exist(folder, "cuda_runtime_api.h") &&
@@ -112,11 +120,13 @@ static TranslationUnit *scan_unit(const Build *build, const SourceSpec *source,
   EACH (const char, define, unit->defines) strings_add_once(build->snapshot->defines, define);
   g_autoptr(Strings) includes = own_includes(build, source);
   const TensorFlow *tensorflow = build->tensorflow;
+  g_autoptr(Strings) features = strings_copy(tensorflow->features);
+  if (build->old_types) strings_add(features, TYPE_LISTS_OLD);
   SkimOptions options = {
       .includes = includes,
       .implied = implied,
       .defines = unit->defines,
-      .framework = tensorflow_framework(tensorflow->include, tensorflow->features, build->gpu),
+      .framework = tensorflow_framework(tensorflow->include, features, build->gpu),
       .cuda = source->cuda,
       .cxx = source->cxx,
       .forced = source->forced};
@@ -131,6 +141,10 @@ static TranslationUnit *scan_unit(const Build *build, const SourceSpec *source,
     language_drop_bridges(&options.framework);
     g_ptr_array_set_size(unit->skim->bridges, 0);
   }
+  g_autoptr(Strings) named = named_includes(build, source);
+  unit->outside =
+      outside_headers_folders(build->caller, tensorflow, build->snapshot, unit->skim, named, error);
+  if (!unit->outside) return NULL;
   unit->staging = staging_new(build->snapshot, unit->skim, &options, error);
   if (!unit->staging) return NULL;
   unit->arrangement = arrangement_digest(build, unit);
@@ -223,6 +237,15 @@ static gboolean find_unlisted(const Build *build) {
   return build->unlisted->len > before;
 }
 
+// Returns whether the sources must be read again.
+static gboolean find_old_types(Build *build) {
+  if (build->old_types) return FALSE;
+  g_autoptr(Strings) notes = strings_new();
+  EACH (const TranslationUnit, unit, build->units) strings_add_all(notes, unit->skim->bridges);
+  build->old_types = type_lists_are_old(build->snapshot, notes);
+  return build->old_types;
+}
+
 static gboolean scan_afresh(Build *build, GError **error) {
   g_ptr_array_set_size(build->units, 0);
   g_clear_pointer(&build->protos, protos_free);
@@ -239,7 +262,7 @@ gboolean scan_sources(Build *build, GError **error) {
   if (build->snapshot) return TRUE;
   do {
     if (!scan_afresh(build, error)) return FALSE;
-  } while (find_unlisted(build));
+  } while (find_unlisted(build) || find_old_types(build));
   build->keyed_files = build->snapshot->files->len;
   resolve_libraries(build);
   summary_free(build->summary);

@@ -33,6 +33,7 @@ static void add_unit(TextMap *ingredients, const Build *build, const Translation
     g_ptr_array_add(
         forced, *header == '/' ? path_relative(build->snapshot->root, header) : g_strdup(header));
   put_list(ingredients, "forced headers", file, forced);
+  put_list(ingredients, "include folders", file, unit->outside);
   put_list(ingredients, "defines", file, unit->source->defines);
   put_list(ingredients, "host flags", file, unit->source->host_flags);
   put_list(ingredients, "device flags", file, unit->source->device_flags);

@@ -113,6 +113,36 @@ gboolean bridge_is_of_object(const BridgeSite *site) {
   return bridge_member_access(site->text, site->names[site->name_count - 1]) != TOKEN_NONE;
 }
 
+gboolean bridge_lacks_semicolon(const BridgeSite *site) {
+  int close = tokens_partner(site->text, site->to);
+  if (close == TOKEN_NONE || macro_uses_directive(site->uses, site->at)) return FALSE;
+  // A further semicolon would part an `if` from its `else`, which may follow a directive.
+  int next = close + 1;
+  while (tokens_at(site->text, next)->flags & TOKEN_HASH)
+    next = tokens_directive_end(site->text, next);
+  return !tokens_in(site->text, next, "; else , )");
+}
+
+gboolean bridge_has_long_long(const BridgeSite *site) {
+  const Tokens *text = site->text;
+  int close = tokens_partner(text, site->to);
+  if (close == TOKEN_NONE) return FALSE;
+  int comma = tokens_next_comma(text, site->to + 1, close, FALSE);
+  if (comma >= close || tokens_next_comma(text, comma + 1, close, FALSE) < close) return FALSE;
+  for (int i = site->to; i < close; i++) {
+    const Token *token = tokens_at(text, i);
+    if (token->kind == TOKEN_NUMBER && words_end("LL ll", token->text)) return TRUE;
+    if (tokens_is(text, i, "long") && tokens_is(text, i + 1, "long")) return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean bridge_ends_with_axis(const BridgeSite *site) {
+  int close = tokens_partner(site->text, site->to);
+  return close != TOKEN_NONE && tokens_is(site->text, close - 2, ",") &&
+         tokens_in(site->text, close - 1, "x y z");
+}
+
 // The scope of the match's first `@` name, or NULL where the skim has it in no one scope.
 static const Scope *scope_of(const BridgeSite *site) {
   Mention name = mention_at(site, site->names[0]);

@@ -35,6 +35,12 @@ gboolean bridge_is_in_kernel(const BridgeSite *site);
 gboolean bridge_is_outside_data(const BridgeSite *site);
 // The class with this base is an allocator whose methods take a stream, which none of them uses.
 gboolean bridge_ignores_stream(const BridgeSite *site);
+// The call after the match is a statement that lacks its semicolon.
+gboolean bridge_lacks_semicolon(const BridgeSite *site);
+// The call after the match has two arguments, and in them a `long long` or a literal of that type.
+gboolean bridge_has_long_long(const BridgeSite *site);
+// The last argument of the call after the match is x, y or z.
+gboolean bridge_ends_with_axis(const BridgeSite *site);
 // The last `@` name is a member of an object.
 gboolean bridge_is_of_object(const BridgeSite *site);
 

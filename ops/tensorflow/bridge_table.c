@@ -1,6 +1,7 @@
 #include "ops/tensorflow/bridge_table.h"
 
 #include "ops/tensorflow/bridge_guards.h"
+#include "ops/tensorflow/type_lists.h"
 
 #define STATUS CORE "lib/core/status.h " CORE "platform/status.h tensorflow/tsl/platform/status.h"
 #define TYPES CORE "platform/types.h " CORE "platform/default/integral_types.h"
@@ -80,6 +81,12 @@ const Feature kFeatures[] = {
     {"TF_DCHECK_OK", STATUS " tsl/platform/status.h xla/tsl/platform/status.h",
      "define TF_DCHECK_OK"},
     {"Eigen::all", "Eigen/src/Core/util/IndexedViewHelper.h", "PLEASE use Eigen::all"},
+    {"Notification", CORE "platform/notification.h " CORE "platform/default/notification.h",
+     "Notification"},
+    {"typed Allocate", CORE "framework/allocator.h", "T* Allocate("},
+    {"CudaDeviceArray", CORE "kernels/cuda_device_array_gpu.h", "CudaDeviceArrayStruct"},
+    {"capability by pointers", IN_EXECUTOR_FOLDERS("device_description.h"),
+     "bool cuda_compute_capability("},
     {"EIGEN_NOEXCEPT", "Eigen/src/Core/util/Macros.h", "define EIGEN_NOEXCEPT"},
     {NULL},
 };
@@ -117,6 +124,7 @@ const Feature kFeatures[] = {
   }
 #define METHOD(when, name, adapter, reason) \
   { when, "{{ .|-> @" name " }} (", adapter, reason, .flags = BRIDGE_MEMBER }
+#define RENAMED "it was renamed"
 #define EIGEN_NAMES "Eigen's Cuda names became Gpu"
 // It also needs a line in OPKILN_RENAMED_METHODS of ops/include/opkiln/bridges.h, which has the new
 // name. That adapter takes no arguments, and calls the method on an lvalue.
@@ -137,7 +145,12 @@ const Feature kFeatures[] = {
   }
 #define GONE_MACRO(feature, name, now) \
   { "!" feature, "?:: {{ @" name " }}", now, "the macro was removed" }
-#define NO_PERSISTENT "persistent tensors were removed"
+// A name that came with op_kernel.h, and now needs the #include of `file`.
+#define UNINCLUDED(name, file)                                                                  \
+  {                                                                                             \
+    NULL, ANY_TF name, "%", "op_kernel.h no longer brings it",                                  \
+        .flags = BRIDGE_TENSORFLOW | BRIDGE_USES_TENSORFLOW | BRIDGE_QUIET, .header = CORE file \
+  }
 #define LOCK_WORDS(p)                                                                           \
   p "GUARDED_BY|" p "PT_GUARDED_BY|" p "EXCLUSIVE_LOCKS_REQUIRED|" p "SHARED_LOCKS_REQUIRED|" p \
     "LOCKS_EXCLUDED|" p "ACQUIRED_AFTER|" p "ACQUIRED_BEFORE|" p "LOCK_RETURNED|" p             \
@@ -155,12 +168,10 @@ static const char *const kSmallIntegers[] = {
 };
 
 const TokenBridge kTokenBridges[] = {
-    {"!Status::OK", "{{ " ANY_STATUS " }} :: OK ( )", "::opkiln::WithOK< % >",
-     "Status::OK() was removed", .title = "Status::OK()", .flags = BRIDGE_TYPED,
-     .holds = bridge_is_static_call},
-    {"!Status::OK", "{{ ?:: $ :: @Status }} :: OK ( )", "::opkiln::WithOK< % >",
-     "Status::OK() was removed", .title = "Status::OK()", .flags = BRIDGE_TYPED,
-     .holds = bridge_is_static_call},
+    {"!Status::OK", "{{ " ANY_STATUS " }} :: OK ( )", "::opkiln::WithOK< % >", NO_STATUS_OK,
+     .title = "Status::OK()", .flags = BRIDGE_TYPED, .holds = bridge_is_static_call},
+    {"!Status::OK", "{{ ?:: $ :: @Status }} :: OK ( )", "::opkiln::WithOK< % >", NO_STATUS_OK,
+     .title = "Status::OK()", .flags = BRIDGE_TYPED, .holds = bridge_is_static_call},
     {"!OkStatus", "?:: ?absl|tsl|tensorflow ?:: @OkStatus", "::tensorflow::Status",
      "OkStatus() came with TensorFlow 2.10", .flags = BRIDGE_TENSORFLOW},
     {"own Status", "?:: absl :: @OkStatus|Status", "::tensorflow::Status", OLD_STATUS},
@@ -176,6 +187,17 @@ const TokenBridge kTokenBridges[] = {
      NEW_STATUS},
     {"!own Status", "?:: tf :: @Status ?$ ( {{ ?:: tf|tensorflow :: @error }} ::",
      "::opkiln::code + %", NEW_STATUS},
+    {"!own Status", ANY_STATUS " ?$ (|{ {{ " ANY_TF "@errors :: Code }} ::",
+     "::opkiln::code + ::tensorflow::error::Code", NEW_STATUS},
+    {"!own Status", ANY_TF "@errors :: InvalidArgument ( {{ ) }}", "\"\")",
+     "an error needs a message now", .flags = BRIDGE_TENSORFLOW},
+    {NULL, "{{ ?:: @OP_REQUIRES|OP_REQUIRES_OK }} (", "OPKILN_ENDED_$",
+     "the macro needs a semicolon now", .flags = BRIDGE_USES_TENSORFLOW,
+     .holds = bridge_lacks_semicolon},
+    {"!long long int64", "{{ ?:: std :: @max|min }} (", "::opkiln::int64_$",
+     "int64 was long long, and is long now", .holds = bridge_has_long_long},
+    {TYPE_LISTS_OLD, "?:: {{ @TF_CALL_GPU_NUMBER_TYPES|TF_CALL_GPU_ALL_TYPES }}", "OPKILN_$",
+     "the list had no bfloat16 when the op was written"},
     METHOD("!error_message", "error_message", "StatusMessage", NEW_STATUS),
     {"!errors::Is", ANY_TF "errors :: @" ERROR_TESTS, "::absl::$", NEW_STATUS,
      .flags = BRIDGE_TENSORFLOW},
@@ -240,6 +262,22 @@ const TokenBridge kTokenBridges[] = {
     {"!OpKernel::MakeShape", "{{ ?:: @MakeShape }} (", "::tensorflow::tensor::MakeShape",
      "it is no longer a method of OpKernel", .flags = BRIDGE_TENSORFLOW,
      .holds = bridge_is_in_kernel, .header = CORE "framework/tensor_util.h"},
+    {"!typed Allocate", "{{ .|-> ?template @Allocate|Deallocate }} (|<", "OldAllocator",
+     "TypedAllocator took the place of these methods",
+     .needs = "Allocator GetAllocator get_allocator cpu_allocator", .flags = BRIDGE_MEMBER,
+     .header = OWN("allocator.h")},
+    UNINCLUDED("@TensorReference", "framework/tensor_reference.h"),
+    UNINCLUDED("port :: @prefetch", "platform/prefetch.h"),
+    UNINCLUDED("strings :: @Printf|Appendf", "lib/strings/stringprintf.h"),
+    GONE("Notification", "@Notification", "::absl::$", "absl/synchronization/notification.h"),
+    {NULL, ANY_TF "port :: {{ @aligned_malloc }}", "AlignedMalloc", RENAMED,
+     .flags = BRIDGE_TENSORFLOW, .header = CORE "platform/mem.h"},
+    {NULL, ANY_TF "port :: {{ @aligned_free }}", "AlignedFree", RENAMED, .flags = BRIDGE_TENSORFLOW,
+     .header = CORE "platform/mem.h"},
+    GONE("CudaDeviceArray", "@CudaDeviceArrayOnHost", "::tensorflow::GpuDeviceArrayOnHost", NULL),
+    GONE("CudaDeviceArray", "@CudaDeviceArrayStruct", "::tensorflow::GpuDeviceArrayStruct", NULL),
+    GONE("CudaDeviceArray", "@GetCudaDeviceArrayOnDevice",
+         "::tensorflow::GetGpuDeviceArrayOnDevice", NULL),
     GONE("CanUseCudnn", "@CanUseCudnn", "::opkiln::$", OWN("functions.h")),
     GONE("Get3dOutputSize", "@Get3dOutputSize", "::opkiln::$", OWN("window_size.h")),
     GONE("MakeTypeIndex", "@MakeTypeIndex", "::tensorflow::TypeIndex::Make", NULL),
@@ -275,6 +313,9 @@ const TokenBridge kTokenBridges[] = {
     OLD_HELPER("GpuAtomicAdd", "GpuAtomicMin", "CudaAtomicMin"),
     OLD_HELPER("GetGpuStream", "GetGpuStream", "GetCudaStream"),
     HELPER("!GetCudaStream", "GetCudaStream", "GetGpuStream", "the helper was renamed"),
+    {NULL, "{{ ?:: @CUDA_AXIS_KERNEL_LOOP }} (", "OPKILN_AXIS_KERNEL_LOOP",
+     "the macro took a dim3, and one of x, y and z", .flags = BRIDGE_USES_TENSORFLOW,
+     .holds = bridge_ends_with_axis},
 
     RENAMED_METHOD(NULL, "getNumCudaMultiProcessors", EIGEN_NAMES),
     RENAMED_METHOD(NULL, "maxCudaThreadsPerBlock", EIGEN_NAMES),
@@ -283,6 +324,10 @@ const TokenBridge kTokenBridges[] = {
      .needs = "Eigen"},
     {"!Eigen::all", "?:: Eigen :: {{ @all|last|lastp1 }}", "placeholders::$",
      "Eigen moved it to Eigen::placeholders"},
+    {NULL, "?:: ?Eigen ?:: internal :: {{ @scalar_sigmoid_op }}", "scalar_logistic_op", RENAMED,
+     .needs = "Eigen", .flags = BRIDGE_USES_TENSORFLOW},
+    {NULL, "?:: Eigen :: {{ @SimpleThreadPool|NonBlockingThreadPool }}", "ThreadPool",
+     "Eigen has one thread pool now", .flags = BRIDGE_USES_TENSORFLOW},
     GONE_MACRO("EIGEN_NOEXCEPT", "EIGEN_NOEXCEPT", "noexcept"),
 
     // These come before the namespace's own row, which would take the start of their names.
@@ -316,6 +361,8 @@ const TokenBridge kTokenBridges[] = {
      .needs = "GpuStreamMemberHack CudaStreamMemberHack GpuStreamHack CudaStreamHack CUDAStream "
               "GpuStream",
      .flags = BRIDGE_MEMBER},
+    {"!capability by pointers", "{{ .|-> @cuda_compute_capability }} ( &", "OldDeviceDescription",
+     "the method returns its result now", .flags = BRIDGE_MEMBER, .header = OWN("executor.h")},
     THEN("!ThenMemZero",
          "ThenMemcpy|ThenMemcpyD2D|ThenMemcpyD2H|ThenMemcpyH2D|ThenMemZero|ThenMemset32",
          "ThenCalls", "stream.h"),

@@ -6,6 +6,11 @@
 #define CORE "tensorflow/core/"
 #define UTIL CORE "util/"
 
+// Reasons that also tell a source's age.
+#define NO_STATUS_OK "Status::OK() was removed"
+#define NO_PERSISTENT "persistent tensors were removed"
+#define NO_CUDA_HELPERS "the cuda_* helper headers became gpu_*"
+
 // An #include whose name starts with `old` gets `now` instead, where TensorFlow lacks the old
 // header and has the new one.
 typedef struct {

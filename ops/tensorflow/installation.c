@@ -29,6 +29,7 @@ static const char *const kOtherIncludes[] = {
     "external/gemmlowp",
     "external/com_googlesource_code_re2",
     "external/grpc/include",
+    "external/dlpack/include",
     "include",  // JsonCpp
 };
 // Where a release says which CUDA it was built with, and what comes before the number.

@@ -20,4 +20,5 @@ ops_sources += files(
   'spelling.c',
   'stand_ins.c',
   'symbols.c',
+  'type_lists.c',
 )

@@ -32,6 +32,11 @@ static void add_includes(const char *path, GHashTable *seen, Strings *queue) {
   }
 }
 
+static gboolean is_lacking(const TensorFlow *tensorflow, const char *name) {
+  return strchr(name, '.') && !words_have(SUPPLIED, name) && !files_exist("/usr/include", name) &&
+         !tensorflow_has_header(tensorflow, name);
+}
+
 // It depends on no single file, since the identity in its key changes with the installation.
 static void *find_lacking(Memo *memo, GError **error) {
   (void)error;
@@ -44,8 +49,7 @@ static void *find_lacking(Memo *memo, GError **error) {
     g_autofree char *path = g_build_filename(search->tensorflow->include, name, NULL);
     if (tensorflow_has_header(search->tensorflow, name)) {
       if (words_have(FOLLOWED, name)) add_includes(path, seen, queue);
-    } else if (i >= search->headers->len && strchr(name, '.') && !words_have(SUPPLIED, name) &&
-               !files_exist("/usr/include", name)) {
+    } else if (i >= search->headers->len && is_lacking(search->tensorflow, name)) {
       strings_add(lacking->names, name);
     }
   }
@@ -65,14 +69,14 @@ Strings *outside_headers_folders(const Caller *caller, const TensorFlow *tensorf
                                  GError **error) {
   static const MemoFunction kFunction = {
       .name = "outside headers", .schema = &kLacking, .find = find_lacking};
+  if (!folders->len) return strings_new();
   g_autoptr(Strings) headers = strings_new();
   g_autoptr(Strings) absent = strings_new();
   EACH (const char, header, skim->headers) {
     if (words_have(FOLLOWED, header)) strings_add(headers, header);
-    if (!tensorflow_claims_header(header) && !words_have(SUPPLIED, header))
+    if (!tensorflow_claims_header(header) && is_lacking(tensorflow, header))
       strings_add(absent, header);
   }
-  if (!folders->len || !headers->len) return strings_new();
   strings_sort(headers);
   g_autoptr(TextMap) terms =
       terms_new("tensorflow", tensorflow->identity, "folder", tensorflow->include, NULL);
@@ -82,7 +86,9 @@ Strings *outside_headers_folders(const Caller *caller, const TensorFlow *tensorf
   if (!lacking) return NULL;
   Strings *found = strings_new();
   EACH (const char, folder, folders) {
-    if (strings_has(tensorflow->includes, folder)) continue;
+    // CUDA's headers come from one place, though TensorFlow bundles some.
+    if (strings_has(tensorflow->includes, folder) || files_exist(folder, "cuda_runtime_api.h"))
+      continue;
     // A folder inside the package is not staged, so it may also hold what the source names itself.
     gboolean inside = path_within(tensorflow->folder, folder);
     if (holds_any(snapshot, folder, lacking->names) ||

@@ -5,6 +5,14 @@
 // TensorFlow's headers are read with NDEBUG, under which this never evaluated its argument.
 #define OPKILN_DCHECK_OK(...) \
   while (false) TF_CHECK_OK(__VA_ARGS__)
+#define OPKILN_ENDED_OP_REQUIRES(...) OP_REQUIRES(__VA_ARGS__);
+#define OPKILN_ENDED_OP_REQUIRES_OK(...) OP_REQUIRES_OK(__VA_ARGS__);
+#define OPKILN_TF_CALL_GPU_NUMBER_TYPES(m) TF_CALL_half(m) TF_CALL_float(m) TF_CALL_double(m)
+#define OPKILN_TF_CALL_GPU_ALL_TYPES(m) \
+  OPKILN_TF_CALL_GPU_NUMBER_TYPES(m) TF_CALL_bool(m) TF_CALL_complex64(m) TF_CALL_complex128(m)
+#define OPKILN_AXIS_KERNEL_LOOP(i, size, axis)                                  \
+  for (int i = blockIdx.axis * blockDim.axis + threadIdx.axis; i < (size).axis; \
+       i += blockDim.axis * gridDim.axis)
 #define OPKILN_QUOTE(...) #__VA_ARGS__
 #define OPKILN_SPELL(...) OPKILN_QUOTE(__VA_ARGS__)
 

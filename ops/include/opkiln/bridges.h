@@ -106,12 +106,38 @@ OPKILN_ANYWHERE constexpr typename Arrow<Adapter, Pointer>::Same arrow(Pointer &
   return static_cast<Pointer &&>(pointer);
 }
 
+// std::max and std::min, also of a long with a long long. Both were TensorFlow's int64.
+template <class A, class B>
+struct Int64 {};
+template <class T>
+struct Int64<T, T> {
+  using type = T;
+};
+template <>
+struct Int64<long, long long> : Int64<long, long> {};
+template <>
+struct Int64<long long, long> : Int64<long, long> {};
+template <>
+struct Int64<unsigned long, unsigned long long> : Int64<unsigned long, unsigned long> {};
+template <>
+struct Int64<unsigned long long, unsigned long> : Int64<unsigned long, unsigned long> {};
+template <class A, class B>
+OPKILN_ANYWHERE constexpr typename Int64<A, B>::type int64_max(A a, B b) {
+  return a < b ? b : a;
+}
+template <class A, class B>
+OPKILN_ANYWHERE constexpr typename Int64<A, B>::type int64_min(A a, B b) {
+  return b < a ? b : a;
+}
+
 // These adapters need TensorFlow's headers, so they are in bridges/, which their rows include.
 struct ThenCalls;
 struct CublasCalls;
 struct OldStringPiece;
 struct OldStatusOr;
 struct OldAllocationAttributes;
+struct OldAllocator;
+struct OldDeviceDescription;
 
 }  // namespace opkiln
 
@@ -143,6 +169,7 @@ struct CUstream_st;
 struct cudaPointerAttributes;
 namespace tensorflow {
 class Tensor;
+class TensorShape;
 class OpKernelConstruction;
 class OpKernelContext;
 }  // namespace tensorflow
@@ -266,7 +293,7 @@ struct PersistentContext {
   template <class Context>
   struct Wrapped {
     Context &context;
-    template <class Type, class Shape, class Tensor, class... Attributes>
+    template <class Type, class Shape = tensorflow::TensorShape, class Tensor, class... Attributes>
     auto allocate_persistent(Type type, const Shape &shape, Persistent<Tensor> *into,
                              typename Address<Tensor>::type tensor, Attributes... attributes) const
         -> decltype(context.allocate_temp(type, shape, &into->tensor, attributes...)) {

@@ -58,6 +58,7 @@ class RemovedApiOp : public OpKernel {
   void Compute(OpKernelContext *context) override {
     Members(context);
     Functions(context);
+    Spellings(context);
     Scratch(context);
     Copies(context);
   }
@@ -106,6 +107,51 @@ class RemovedApiOp : public OpKernel {
     Tensor *version = nullptr;
     OP_REQUIRES_OK(context, context->allocate_output(0, {}, &version));
     version->scalar<string>()() = TF_VERSION_STRING;
+  }
+
+  void Spellings(OpKernelContext *context) {
+    const Tensor &input = context->input(0);
+    OP_REQUIRES(context, input.dims() == 1, errors::InvalidArgument())
+    OP_REQUIRES_OK(context, Status::OK())
+    WANT(errors::IsAborted(Status(errors::Code::ABORTED, "")));
+    WANT(std::min(std::max(input.dim_size(0), 1LL << 40), input.dim_size(0) << 41) == 1LL << 40);
+    WANT(std::min(7ll, input.NumElements()) == 2 && std::max(0.5 * 3LL, 1.0) == 1.5);
+    PersistentTensor kept;
+    OP_REQUIRES_OK(context, context->allocate_persistent(DT_FLOAT, {2, 3}, &kept, nullptr));
+    WANT(kept.NumElements() == 6);
+    TensorReference(input).Unref();
+
+    Allocator *allocator = cpu_allocator();
+    tstring *texts = allocator->Allocate<tstring>(2);
+    WANT(texts[1].empty());
+    allocator->Deallocate(texts, 2);
+    port::aligned_free(port::aligned_malloc(8, 64));
+    Notification done;
+    Eigen::SimpleThreadPool pool(1);
+    pool.Schedule([&] { done.Notify(); });
+    done.WaitForNotification();
+    WANT(Eigen::internal::scalar_sigmoid_op<float>()(0) == 0.5f);
+    WANT(strings::Printf("%03d", 7) == "007");
+
+    se::DeviceDescription description;
+    description.set_cuda_compute_capability(se::CudaComputeCapability(7, 5));
+    int major = 0, minor = 0;
+    WANT(description.cuda_compute_capability(&major, &minor) && major == 7 && minor == 5);
+    if (input.dims() == 0) GetCudaStream(context);
+
+    int types = 0;
+#define COUNT(T) types++;
+    TF_CALL_GPU_NUMBER_TYPES(COUNT)
+    WANT(types == 3);
+    TF_CALL_GPU_ALL_TYPES(COUNT)
+    WANT(types == 9);
+
+    struct {
+      int x, y;
+    } blockIdx{0, 1}, blockDim{1, 2}, threadIdx{0, 1}, gridDim{1, 2}, size{0, 11};
+    int sum = 0;
+    CUDA_AXIS_KERNEL_LOOP(i, size, y) sum += i;
+    WANT(sum == 3 + 7);
   }
 
   void Scratch(OpKernelContext *context) {

@@ -73,6 +73,25 @@ class ScopedActivateExecutorContext {
   std::shared_ptr<void> active_;
 };
 
+struct OldDeviceDescription {
+  template <class Description>
+  struct Wrapped {
+    const Description &description;
+    // False for a device that is not CUDA's.
+    bool cuda_compute_capability(int *major, int *minor) const {
+      const auto capability = description.cuda_compute_capability();
+      *major = capability.major;
+      *minor = capability.minor;
+      return *major > 0;
+    }
+  };
+  template <class Description,
+            class = typename Only<Description, stream_executor::DeviceDescription>::type>
+  static Wrapped<Description> wrap(const Description &description) {
+    return {description};
+  }
+};
+
 // The base of an allocator whose methods take a stream first, as up to TensorFlow 1.14. Only one
 // that ignores that parameter is bridged, since today's callers have no stream to give.
 class StreamScratchAllocator : public stream_executor::ScratchAllocator {
