@@ -6,6 +6,7 @@
 #include "ops/diagnose/generated.h"
 #include "ops/tensorflow/bridge_table.h"
 #include "ops/tensorflow/header_names.h"
+#include "ops/tensorflow/removed.h"
 #include "ops/toolchain/packages.h"
 
 #define NAME_THE_FOLDER \
@@ -73,11 +74,12 @@ static FaultKind explain_tensorflow_header(Environment *environment, const char 
   }
   if (!own_build && explain_bridged(tensorflow, header, findings)) return FAULT_COMPILE;
   g_autofree char *namesake = tensorflow ? tensorflow_find_namesake(tensorflow, header) : NULL;
-  g_autofree char *fix =
-      namesake ? g_strdup_printf("Try #include \"%s\" in its place.", namesake)
-               : g_strdup(
-                     "Check the name. If the header is the op's own, name the folder that its "
-                     "path starts from: opkiln build SOURCES -I FOLDER");
+  g_autofree char *fix = removed_advice(tensorflow, header, "");
+  if (!fix && namesake) fix = g_strdup_printf("Try #include \"%s\" in its place.", namesake);
+  if (!fix)
+    fix = g_strdup(
+        "Check the name. If the header is the op's own, name the folder that its path starts "
+        "from: opkiln build SOURCES -I FOLDER");
   finding_add(findings, "missing-header", fix, "TensorFlow %s has no header %s",
               tensorflow ? tensorflow->version : "here", header);
   return FAULT_COMPILE;

@@ -21,6 +21,8 @@
 #define UNKNOWN_NAME                                                                            \
   "^(?:identifier \"|use of undeclared identifier '|unknown type name '|no template named '|')" \
   "(\\w+)(?:\" is undefined|'(?:$|;| was not declared| has not been declared| does not name))"
+#define MISSING_MEMBER \
+  "no (?:member|type|template) (?:named )?[\"'](\\w+)|^'(\\w+)' (?:is not a member|in namespace)"
 
 static void place_free(void *data) {
   g_free(((Place *)data)->file);
@@ -75,6 +77,12 @@ static void read_trace_before(CompilerError *error, const Strings *lines, guint 
 char *compiler_error_unknown_name(const char *message) {
   g_auto(GStrv) groups = pattern_match(UNKNOWN_NAME, message);
   return groups ? g_strdup(groups[1]) : NULL;
+}
+
+char *compiler_error_missing_name(const char *message) {
+  char *name = compiler_error_unknown_name(message);
+  g_auto(GStrv) member = name ? NULL : pattern_match(MISSING_MEMBER, message);
+  return member ? g_strdup(*member[1] ? member[1] : member[2]) : name;
 }
 
 CompilerError *compiler_error_parse(const char *output) {

@@ -19,5 +19,7 @@ typedef struct {
 CompilerError *compiler_error_parse(const char *output);
 // The name that an error's message says is not declared, or NULL.
 char *compiler_error_unknown_name(const char *message);
+// Likewise, or the member that it says a class or a namespace lacks.
+char *compiler_error_missing_name(const char *message);
 void compiler_error_free(CompilerError *error);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CompilerError, compiler_error_free)

@@ -8,6 +8,8 @@
 #include "ops/diagnose/compiler_error.h"
 #include "ops/diagnose/line_error.h"
 #include "ops/diagnose/symptom.h"
+#include "ops/tensorflow/header_names.h"
+#include "ops/tensorflow/removed.h"
 #include "ops/tensorflow/spelling.h"
 #include "ops/toolchain/packages.h"
 
@@ -113,7 +115,12 @@ static const Symptom *find_symptom(const CompilerError *error, Findings *finding
 
 static void explain_missing_header(const Located *located, const char *header) {
   g_autoptr(Findings) findings = findings_new();
-  if (located->in_tensorflow && !pattern_found(OUTSIDE_HEADERS, header)) {
+  gboolean bundled = located->in_tensorflow && !pattern_found(OUTSIDE_HEADERS, header);
+  if (bundled && !tensorflow_claims_header(header)) {
+    finding_add(findings, "missing-header",
+                "Name a folder that holds it: opkiln build SOURCES -I FOLDER",
+                "TensorFlow's headers include %s, which is not on their include path", header);
+  } else if (bundled) {
     absent_header_blame_tensorflow(located->environment, header, "missing", findings);
     located->diagnosis->kind = FAULT_NO_TENSORFLOW;
   } else {
@@ -169,7 +176,10 @@ static void explain_located(const Located *located) {
     const Finding *finding = findings->pdata[0];
     diagnosis->known = TRUE;
     diagnosis->kind = symptom->kind;
-    conclude(located, finding->message, brief, finding->fix);
+    g_autofree char *name = compiler_error_missing_name(error->message);
+    g_autofree char *advice =
+        removed_advice(environment_tensorflow(located->environment, NULL), name, error->message);
+    conclude(located, finding->message, brief, advice ? advice : finding->fix);
   } else if (diagnosis->tool == TOOL_NVRTC && diagnosis->site != SITE_USER) {  // in a stand-in
     conclude(located, brief, NULL, "opkiln build SOURCES --device-compiler nvcc");
   } else if (header) {  // op.cc:1: fatal error: 'cudnn.h' file not found

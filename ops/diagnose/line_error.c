@@ -2,11 +2,10 @@
 
 #include "base/pattern.h"
 #include "ops/diagnose/switches.h"
+#include "ops/tensorflow/removed.h"
 
 #define SLIP \
   "^(expected |missing terminating|missing closing|unrecognized token|stray |extraneous )"
-#define MISSING_MEMBER \
-  "no (?:member|type|template) (?:named )?[\"'](\\w+)|^'(\\w+)' (?:is not a member|in namespace)"
 #define LIBRARY_NAME                                                                              \
   "\\b(?:tensorflow|tsl|xla|absl|Eigen|stream_executor|google::protobuf|cub|thrust)(?:::|[\"'])|" \
   "[\"']cuda[A-Z]"
@@ -28,12 +27,6 @@ static const struct {
     {"mt19937 random_device default_random_engine", "random"},
 };
 
-static char *missing_name(const CompilerError *error) {
-  char *name = compiler_error_unknown_name(error->message);
-  g_auto(GStrv) member = name ? NULL : pattern_match(MISSING_MEMBER, error->message);
-  return member ? g_strdup(*member[1] ? member[1] : member[2]) : name;
-}
-
 static gboolean is_error_directive(const LineError *at) {
   g_autofree char *text = snapshot_line(at->surroundings->snapshot, at->file->name, at->line);
   return !at->in_library && text && pattern_found("^#\\s*error\\b", text);
@@ -53,7 +46,7 @@ static void report_unscripted(const char *what, const Strings *macros, Findings 
 
 gboolean line_error_find_macro(const LineError *at, Findings *findings) {
   const Snapshot *snapshot = at->surroundings->snapshot;
-  g_autofree char *name = missing_name(at->error);
+  g_autofree char *name = compiler_error_missing_name(at->error->message);
   g_autoptr(Strings) guards = strings_new();
   g_autofree char *declaration = name ? switches_of_name(snapshot, name, guards) : NULL;
   gboolean stops = is_error_directive(at);
@@ -94,7 +87,11 @@ static gboolean is_surely_wrong(const LineError *at) {
 char *line_error_fix(const LineError *at) {
   const char *file = at->file->name;
   const char *version = at->tensorflow ? at->tensorflow->version : "as installed";
-  g_autofree char *name = missing_name(at->error);
+  g_autofree char *name = compiler_error_missing_name(at->error->message);
+  char *removed = includes_tensorflow(at->surroundings->snapshot)
+                      ? removed_advice(at->tensorflow, name, at->error->message)
+                      : NULL;
+  if (removed) return removed;
   for (size_t i = 0; name && i < G_N_ELEMENTS(kStandardNames); i++) {
     if (words_have(kStandardNames[i].names, name) && !speaks_of_library(at->error))
       return g_strdup_printf("Add #include <%s> to %s; older compilers did without it.",

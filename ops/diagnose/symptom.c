@@ -133,6 +133,7 @@ static const char *const kClangOnly[] = {
     "\\[-W[\\w+-]+\\]$",  // a warning that is an error by default
     "cannot initialize (a |an |return )[\\w ]+ of type '[^']*\\*[^']*'.* of type '[^']*[*\\[]",
     "assigning to '[^']*\\*'.* (from incompatible type '[^']*\\*'|discards qualifiers)",
+    "incompatible pointer types assigning",
     "cast from pointer to smaller type|ordered comparison between pointer and zero",
     "explicit (specialization|instantiation) .*(after|must|cannot|not in)",
     "constexpr variable .* must be initialized by a constant expression",

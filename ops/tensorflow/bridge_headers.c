@@ -30,7 +30,6 @@ const HeaderBridge kHeaderBridges[] = {
     {"third_party/absl/", "absl/", MOVED},
     {"third_party/tensorflow/", "tensorflow/", MOVED},
     {"cuda/cuda_config.h", "third_party/gpus/cuda/cuda_config.h", MOVED},
-    {"third_party/gpus/cudnn/cudnn", "third_party/gpus/cudnn/include/cudnn", MOVED},
     {"third_party/nccl/", "", "NCCL's header comes with CUDA's", .outside_tensorflow = TRUE},
     {"third_party/gpus/cuda/include/", "", "CUDA's headers come from one place",
      .outside_tensorflow = TRUE},

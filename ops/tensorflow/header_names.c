@@ -63,6 +63,19 @@ gboolean tensorflow_supplies_folder(const char *folder) {
   return strstr(folder, "/tensorflow/include/") || strstr(folder, "/tensorflow_core/include/");
 }
 
+// TensorFlow's headers name cuDNN's in this folder, and its package has them one further down.
+#define CUDNN_FOLDER "third_party/gpus/cudnn/"
+
+static void add_cudnn_forwarding(const TensorFlow *tensorflow, TextMap *files) {
+  g_autoptr(Strings) paths = files_glob(tensorflow->include, CUDNN_FOLDER "include/cudnn*.h");
+  EACH (const char, path, paths) {
+    g_autofree char *name = g_strconcat(CUDNN_FOLDER, path_name(path), NULL);
+    g_autofree char *text =
+        g_strdup_printf("#include <" CUDNN_FOLDER "include/%s>\n", path_name(path));
+    if (!tensorflow_has_header(tensorflow, name)) map_put(files, name, text);
+  }
+}
+
 static void add_forwarding(TextMap *files) {
   g_autoptr(Strings) prefixes = strings_split(FORWARDED_PREFIXES, " ");
   g_autoptr(Strings) names = strings_split(FORWARDED_NAMES, " ");
@@ -89,6 +102,7 @@ static void add_patched(const TensorFlow *tensorflow, const HeaderPatch *patch, 
 
 void tensorflow_add_overrides(const TensorFlow *tensorflow, TextMap *files) {
   add_forwarding(files);
+  add_cudnn_forwarding(tensorflow, files);
   for (const HeaderPatch *patch = kHeaderPatches; patch->header; patch++)
     add_patched(tensorflow, patch, files);
 }

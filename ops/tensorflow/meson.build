@@ -16,6 +16,7 @@ ops_sources += files(
   'protobuf.c',
   'python.c',
   'registration.c',
+  'removed.c',
   'scopes.c',
   'spelling.c',
   'stand_ins.c',

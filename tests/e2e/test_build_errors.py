@@ -115,6 +115,7 @@ GCC_ONLY = {
     "argument": "void g() {}\nvoid h(const void*) {}\nvoid f() { h(g); }",
     "default": "int f(int n = 1);\nint f(int n = 1) { return n; }",
     "const": "int* f(const int* p) { int* q = p; return q; }",
+    "int64": "void f(long* p, long long*& q) { q = p; }",
     "qualified": "struct A { int A::f() { return 1; } };",
     "narrow": "int f(double d) { int a[] = {d}; return a[0]; }",
 }

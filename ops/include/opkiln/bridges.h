@@ -341,11 +341,11 @@ struct StreamHandle {
 template <class Stream>
 auto stream_handle(Stream &stream, int)
     -> decltype(StreamHandle{stream.platform_specific_handle().stream}) {
-  return {stream.platform_specific_handle().stream};
+  return StreamHandle{stream.platform_specific_handle().stream};  // nvcc drops bare braces
 }
 template <class Stream>
 StreamHandle stream_handle(Stream &stream, long) {
-  return {*stream.implementation()->GpuStreamMemberHack()};
+  return StreamHandle{*stream.implementation()->GpuStreamMemberHack()};
 }
 template <class Stream>
 StreamHandle stream_value(Stream *stream) {
