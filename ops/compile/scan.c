@@ -14,8 +14,10 @@
 #define SYSTEM_INCLUDES \
   "/usr/include /usr/local/include /usr/include/x86_64-linux-gnu /usr/include/aarch64-linux-gnu"
 // The link step finds these in the caller's environment by itself.
-#define OWN_LIBRARIES \
-  TENSORFLOW_LIBRARIES " cuda cudart* cublas* cufft curand cudnn cusolver cusparse gomp stdc++"
+#define OWN_LIBRARIES                                                                            \
+  TENSORFLOW_LIBRARIES                                                                           \
+      " cuda cudart* cublas* cufft curand cudnn cusolver cusparse nppc nppi* npps nvjpeg nvrtc " \
+      "gomp stdc++"
 // A script's own opinion of these would break the library.
 #define OWN_DEFINES                              \
   TENSORFLOW_ABI_MACRO "* " TENSORFLOW_GPU_MACRO \

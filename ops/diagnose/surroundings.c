@@ -16,6 +16,18 @@
 #define MAKE_NAMES "Makefile* makefile* GNUmakefile"
 #define BAZEL_NAMES "BUILD BUILD.bazel WORKSPACE* MODULE.bazel .bazelrc"
 
+// How each kind of build file is run, in its own folder.
+static const struct {
+  const char *suffixes;  // of its path
+  const char *command;   // %s is its name
+} kRunners[] = {
+    {"CMakeLists.txt", "sh -c 'cmake -B build && cmake --build build'"},
+    {"setup.py", "python setup.py build_ext --force"},
+    {".py", "python %s"},
+    {".sh .bash", "bash %s"},
+    {"/Makefile /makefile /GNUmakefile", "make -B"},
+};
+
 Surroundings *surroundings_new(const Caller *caller, const Snapshot *snapshot) {
   Surroundings *surroundings = g_new(Surroundings, 1);
   *surroundings =
@@ -125,6 +137,19 @@ static char *cmake_top(const Surroundings *surroundings, const char *folder) {
   return top;
 }
 
+char *surroundings_runner(const char *script) {
+  for (size_t row = 0; row < G_N_ELEMENTS(kRunners); row++) {
+    if (!words_end(kRunners[row].suffixes, script)) continue;
+    g_autoptr(Strings) name = strings_new();
+    strings_add(name, path_name(script));
+    g_autofree char *word = strings_quote(name);
+    GString *command = g_string_new(kRunners[row].command);
+    g_string_replace(command, "%s", word, 1);
+    return g_string_free(command, FALSE);
+  }
+  return NULL;
+}
+
 char *surroundings_record_command(const Surroundings *surroundings, const char *script) {
   const char *name = path_name(script);
   if (words_have(BAZEL_NAMES, name) || words_end(".bzl .BUILD", name)) return NULL;
@@ -132,22 +157,11 @@ char *surroundings_record_command(const Surroundings *surroundings, const char *
   g_autofree char *cmake = g_str_equal(name, "CMakeLists.txt") || words_end(".cmake .in", name)
                                ? cmake_top(surroundings, folder)
                                : NULL;
-  g_autoptr(Strings) words = strings_new();
-  strings_push(words, "opkiln", "init", "--", NULL);
-  if (cmake)
-    strings_push(words, "sh", "-c", "cmake -S . -B build && cmake --build build", NULL);
-  else if (words_have("Makefile makefile GNUmakefile", name))
-    strings_push(words, "make", "-B", NULL);
-  else if (words_end(".sh .bash", name))
-    strings_push(words, "bash", name, NULL);
-  else if (g_str_equal(name, "setup.py"))
-    strings_push(words, "python", name, "build_ext", "--force", NULL);
-  else
-    strings_add(words, "COMMAND");
-  g_autofree char *command = strings_quote(words);
+  g_autofree char *command = surroundings_runner(cmake ? "CMakeLists.txt" : script);
+  if (!command) return g_strdup("opkiln init -- COMMAND");
   g_autofree char *where = surroundings_quoted(surroundings, cmake ? cmake : folder);
-  if (g_str_equal(where, ".") || strings_has(words, "COMMAND")) return g_steal_pointer(&command);
-  return g_strdup_printf("cd %s && %s", where, command);
+  if (g_str_equal(where, ".")) return g_strconcat("opkiln init -- ", command, NULL);
+  return g_strdup_printf("cd %s && opkiln init -- %s", where, command);
 }
 
 int surroundings_line_of(const char *text, const char *at) {

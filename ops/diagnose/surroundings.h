@@ -27,6 +27,8 @@ char *surroundings_read(const char *script);
 char *surroundings_shown(const Surroundings *surroundings, const char *path);
 // The same, as a word for a shell.
 char *surroundings_quoted(const Surroundings *surroundings, const char *path);
+// The command that runs a build file, in its own folder; NULL where that is not known.
+char *surroundings_runner(const char *script);
 // The command that records the build which `script` belongs to as opkiln.ini; NULL where opkiln
 // cannot watch that build.
 char *surroundings_record_command(const Surroundings *surroundings, const char *script);

@@ -16,7 +16,9 @@ static void ask_project(const Caller *caller, const Snapshot *snapshot, const St
   if (!definition_explain(project, unresolved, g_str_equal(first->cause, "missing-source"), better))
     return;
   Finding *finding = g_ptr_array_steal_index(better, 0);
-  EACH (const char, detail, first->details) finding_detail(finding, "%s", detail);
+  // A near miss among the built sources may be the true cause.
+  EACH (const char, detail, first->details)
+    if (strstr(detail, "\nfound ")) finding_detail(finding, "%s", detail);
   g_ptr_array_remove_index(findings, 0);
   g_ptr_array_insert(findings, 0, finding);
 }

@@ -1,6 +1,7 @@
 #include "ops/project/assembly.h"
 
 #include "base/files.h"
+#include "ops/diagnose/surroundings.h"
 #include "ops/project/naming.h"
 #include "ops/project/stated.h"
 #include "ops/project/template.h"
@@ -9,18 +10,6 @@
 #define MAX_LISTED 8
 // Macros whose value opkiln takes from TensorFlow, whatever a build file says.
 #define SUPPLIED_MACROS "_GLIBCXX_USE_CXX11_ABI* EIGEN_MAX_ALIGN_BYTES* " TENSORFLOW_GPU_MACRO "*"
-
-// How each kind of build file is run, in its own folder.
-static const struct {
-  const char *suffixes;  // of its name
-  const char *command;   // %s is its name
-} kRunners[] = {
-    {"CMakeLists.txt", "sh -c 'cmake -B build && cmake --build build'"},
-    {"setup.py", "python setup.py build_ext --force"},
-    {".py", "python %s"},
-    {".sh .bash", "bash %s"},
-    {"/Makefile /makefile /GNUmakefile", "make -B"},
-};
 
 char *assembly_list_paths(const char *folder, const Strings *paths) {
   g_autoptr(Strings) names = strings_new();
@@ -33,15 +22,12 @@ char *assembly_list_paths(const char *folder, const Strings *paths) {
 static char *describe_recording(const char *script, const char *folder) {
   g_autofree char *own = g_path_get_dirname(script);
   g_autofree char *way = path_relative(folder, own);
-  for (size_t row = 0; row < G_N_ELEMENTS(kRunners); row++) {
-    if (!words_end(kRunners[row].suffixes, script)) continue;
-    g_autoptr(GString) command = g_string_new(kRunners[row].command);
-    g_string_replace(command, "%s", path_name(script), 1);
-    return g_strdup_printf("`opkiln init -- %s`%s%s records what it does", command->str,
-                           g_str_equal(own, folder) ? "" : " in ",
-                           g_str_equal(own, folder) ? "" : way);
-  }
-  return g_strdup("`opkiln init` writes an " CONFIG_NAME " in which you can state that");
+  g_autofree char *command = surroundings_runner(script);
+  if (!command)
+    return g_strdup("`opkiln init` writes an " CONFIG_NAME " in which you can state that");
+  gboolean here = g_str_equal(own, folder);
+  return g_strdup_printf("`opkiln init -- %s`%s%s records what it does", command,
+                         here ? "" : " in ", here ? "" : way);
 }
 
 static void generate_header(ProjectLibrary *library, const char *template, const char *folder) {

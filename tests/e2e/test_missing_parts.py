@@ -82,7 +82,7 @@ HEADERS = {
         "version.h",
         {"CMakeLists.txt": "project(x)\nconfigure_file(v.txt ${CMAKE_BINARY_DIR}/version.h)\n"},
         "the project's build generates it (CMakeLists.txt:2)",
-        "Run and record the project's own build: opkiln init -- sh -c 'cmake -S . -B build",
+        "Run and record the project's own build: opkiln init -- sh -c 'cmake -B build",
     ),
     "rule of make": (
         "table.h",
