@@ -17,21 +17,23 @@ typedef struct {
   GHashTable *declared;  // every name that the user has declared so far
 } Types;
 
-static int skip_words(const Tokens *tokens, int at) {
-  while (tokens_in(tokens, at, PARAMETER_WORDS)) at++;
-  return at;
-}
-
 static gboolean is_cuda_vector(const Types *types, int at) {
   const char *name = syntax_text(types->syntax, at);
   return !g_hash_table_contains(types->declared, name) && pattern_found(VECTOR_TYPES, name);
+}
+
+static int skip_words(const Types *types, int at) {
+  const Tokens *tokens = types->syntax->tokens;
+  while (tokens_in(tokens, at, PARAMETER_WORDS)) at++;
+  // ::int2, as a bridge spells it
+  return tokens_is(tokens, at, "::") && is_cuda_vector(types, at + 1) ? at + 1 : at;
 }
 
 // The namespace of the type that starts at `at` in `decl`, or NULL where that is not sure.
 static const char *find_home(const Types *types, const Decl *decl, int at) {
   const Syntax *syntax = types->syntax;
   const Tokens *tokens = syntax->tokens;
-  at = skip_words(tokens, at);
+  at = skip_words(types, at);
   if (!tokens_is_name(tokens, at) || reach_is_template_parameter(syntax, decl, at)) return NULL;
   int last = at;
   while (tokens_is(tokens, last + 1, "::")) last += 2;
@@ -100,7 +102,7 @@ static gboolean is_harmless(const Types *types, const Reach *reach, const Decl *
   int close = syntax->partners[open];
   gboolean vectors = TRUE;
   for (int i = open + 1; i < close; i = tokens_next_comma(syntax->tokens, i, close, TRUE) + 1) {
-    int type = find_required_type(syntax, decl, skip_words(syntax->tokens, i));
+    int type = find_required_type(syntax, decl, skip_words(types, i));
     if (g_strcmp0(find_home(types, decl, type), own) == 0) return TRUE;
     vectors &= is_cuda_vector(types, type) || tokens_in(syntax->tokens, type, SCALAR_WORDS);
   }

@@ -272,6 +272,9 @@ static const Case kDeviceCases[] = {
     {"#pragma opkiln include \"functional\"\nnamespace q { enum E {}; }\nnamespace r { __device__ "
      "float2 operator*(float2, float); }" KERNEL(""),
      "operator*"},
+    {"#pragma opkiln include \"functional\"\n__device__ ::int2 operator*(const ::int2 &, "
+     "int);" KERNEL(""),
+     "operator*"},
     {"#pragma opkiln include \"functional\"\nnamespace q { enum E {}; }\ntemplate <class T> "
      "__device__ int operator|(T, T);" KERNEL(""),
      "an operator outside"},
