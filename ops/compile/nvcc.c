@@ -176,7 +176,8 @@ static gboolean runtime_declares(const Strings *includes, const char *function) 
 // Why TensorFlow's runtime cannot serve a call that another major version's nvcc compiled; or NULL.
 static const char *objection_to_call(const Toolset *toolset, const DeviceCompiler *nvcc,
                                      const char *symbol) {
-  if (words_have(CHANGED_FUNCTIONS, symbol)) return "has other arguments in";
+  if (words_have(CHANGED_FUNCTIONS, symbol) && !g_str_has_prefix(symbol, "cudaGraphics"))
+    return "has other arguments in";
   if (!gpus_is_runtime_symbol(symbol) || g_str_has_prefix(symbol, "cudaGetDeviceProperties"))
     return NULL;
   if (runtime_declares(nvcc->includes, symbol) &&

@@ -97,3 +97,7 @@ def test_a_call_that_tensorflows_runtime_lacks_is_refused(opkiln: Opkiln, tmp_pa
     error = failure(opkiln, write(tmp_path / "op.cu", text), env=WITH_NVCC)
     assert "calls cudaMemGetMemPool, which" in error["message"]
     assert "CUDA 13" in error["message"] and "CUDA 12" in error["message"]
+    # Unlike cudaGraph*, these are the same in both.
+    text = MANAGED + "void map(cudaGraphicsResource_t* r) { cudaGraphicsMapResources(1, r); }\n"
+    [library] = opkiln.build(write(tmp_path / "op.cu", text), "--arch", "sm_80", env=WITH_NVCC)
+    assert library["device_compiler"] == "nvcc"
