@@ -12,6 +12,8 @@
 #define INSTALLED "installed.bin"
 #define RESULT "generated.json"
 #define MAX_ERRORS 5
+// Older releases of protoc made classes that an op could derive from.
+#define FINAL "(?m)^(?|(class \\w+) (?:PROTOBUF_FINAL|final)(?= :)|(  ~\\w+\\(\\)) PROTOBUF_FINAL)"
 #define WARNING_LINE ": warning: |^\\[libprotobuf WARNING|^W\\d{4} |^WARNING: "
 
 static gboolean write_inputs(const Action *action, const Protos *protos, Strings *argv,
@@ -92,7 +94,8 @@ static gboolean take_output(const Action *action, const Proto *proto, const char
   g_autofree char *path = g_build_filename(action->folder, OUTPUTS, name, NULL);
   g_autofree char *text = files_read(path, NULL, error);
   if (!text) return FALSE;
-  map_put(files, name, text);
+  g_autofree char *open = pattern_replace(FINAL, text, "\\1");
+  map_put(files, name, open);
   g_autofree char *entry = g_strconcat(protos->prefix, name, NULL);
   g_autofree char *line = g_strdup_printf("#include <%s>\n", name);
   map_put(files, entry, line);

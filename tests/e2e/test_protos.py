@@ -55,7 +55,8 @@ namespace {
 struct Kernel : OpKernel {
   using OpKernel::OpKernel;
   void Compute(OpKernelContext* context) override {
-    app::Job job, copy;
+    struct Derived : app::Job { int more = 0; } job;
+    app::Job copy;
     std::string text = context->input(0).scalar<tstring>()();
     google::protobuf::TextFormat::ParseFromString(text, &job);
     (*job.mutable_parts())["a"].SetExtension(app::bonus, 5);
