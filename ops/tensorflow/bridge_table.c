@@ -278,6 +278,8 @@ const TokenBridge kTokenBridges[] = {
     GONE("CudaDeviceArray", "@CudaDeviceArrayStruct", "::tensorflow::GpuDeviceArrayStruct", NULL),
     GONE("CudaDeviceArray", "@GetCudaDeviceArrayOnDevice",
          "::tensorflow::GetGpuDeviceArrayOnDevice", NULL),
+    {NULL, "{{ ?:: @setenv|unsetenv }} (", "::$", "TensorFlow has a function of this name too now",
+     .flags = BRIDGE_TENSORFLOW | BRIDGE_USES_TENSORFLOW | BRIDGE_QUIET},
     GONE("CanUseCudnn", "@CanUseCudnn", "::opkiln::$", OWN("functions.h")),
     GONE("Get3dOutputSize", "@Get3dOutputSize", "::opkiln::$", OWN("window_size.h")),
     GONE("MakeTypeIndex", "@MakeTypeIndex", "::tensorflow::TypeIndex::Make", NULL),

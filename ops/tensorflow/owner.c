@@ -125,8 +125,22 @@ static gboolean counts(const Mention *mention, const Declaration *declaration) {
   return !mention->overloads || declaration->kind != DECLARES_FUNCTION || (home && *home);
 }
 
+// A CUDA file's text includes TensorFlow's headers with device code, and their macros.
+static gboolean is_only_foreign_macro(const Mention *mention) {
+  gboolean found = FALSE;
+  for (int i = 1; i < (int)mention->text->len; i++) {
+    if (!tokens_is(mention->text, i - 1, "define") ||
+        !tokens_is(mention->text, i, name_of(mention)))
+      continue;
+    if (!(tokens_at(mention->text, i)->flags & TOKEN_FOREIGN)) return FALSE;
+    found = TRUE;
+  }
+  return found;
+}
+
 static gboolean is_own_macro(const Mention *mention) {
   if (!macros_has(mention->declarations->skim->macros, name_of(mention))) return FALSE;
+  if (is_only_foreign_macro(mention)) return FALSE;
   const GArray *places = declarations_places(mention->declarations, name_of(mention));
   for (guint i = 0; mention->overloads && i < places->len; i++)
     if (tokens_is(skim_of(mention), g_array_index(places, int, i) - 1, "define")) return FALSE;
