@@ -119,7 +119,7 @@ void fences_note(const Build *build, const Fences *fences, Strings *notes) {
                    places);
   if (guarded && fences->whole)
     strings_add(notes,
-                "each op is fenced as a whole, since the library calls one of NVIDIA's that may "
+                "each op is fenced as a whole, since the library calls another that may "
                 "use the default stream");
   if (fences->exposed)
     strings_add(notes,
@@ -128,7 +128,8 @@ void fences_note(const Build *build, const Fences *fences, Strings *notes) {
   else if (!guarded && places)
     strings_printf(notes,
                    "warning: work on the default stream is not protected, since this library "
-                   "registers no kernel that opkiln could guard: %s",
+                   "registers no kernel that opkiln could guard: %s. An op that opkiln links to it "
+                   "is protected",
                    places);
   EACH (const char, name, fences->elsewhere)
     strings_printf(notes,

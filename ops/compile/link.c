@@ -190,6 +190,8 @@ static gboolean complete_command(Link *link, GError **error) {
   strings_add_all(link->argv, link->objects);
   EACH (const char, path, link->build->link_files)
     if (words_end(".a", path)) strings_add(link->argv, path);
+  if (toolset->gpu && toolset->cuda && link_needs_any(link, TENSORFLOW_REGISTRARS))
+    link->variant->fences.whole |= link_calls_gpu_library(link);
   gboolean cuda = link_needs_any(link, "cu* __cuda* npp* nvjpeg* opkiln_unit_* _ZN6opkiln*") ||
                   link->variant->fences.whole;
   if (toolset->gpu && toolset->cuda && cuda && !add_runtime(link, error)) return FALSE;

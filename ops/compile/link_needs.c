@@ -1,6 +1,7 @@
 #include "ops/compile/link_needs.h"
 
 #include "base/files.h"
+#include "ops/compile/streams.h"
 #include "ops/elf/elf_file.h"
 #include "ops/tensorflow/symbols.h"
 #include "ops/toolchain/packages.h"
@@ -73,6 +74,26 @@ gboolean link_list_needed_by_archives(Link *link, GError **error) {
     if (row >= 0) link->variant->fences.whole |= kCudaLibraries[row].fence_compute;
   }
   return TRUE;
+}
+
+// One that nvcc linked has a CUDA runtime of its own, and imports none of these calls.
+static gboolean uses_gpu(ElfFile *library) {
+  g_autoptr(Strings) imports = elf_file_undefined(library);
+  EACH (const char, symbol, imports)
+    if (streams_is_fenced_call(symbol) || works_unseen(symbol)) return TRUE;
+  return elf_file_section_address(library, ".nv_fatbin") != 0;
+}
+
+gboolean link_calls_gpu_library(const Link *link) {
+  EACH (const char, path, link->shared) {
+    g_autoptr(ElfFile) library = elf_file_read(path, NULL);
+    if (!library || !uses_gpu(library)) continue;
+    EACH (const char, symbol, link->needed) {
+      if (words_have("cuda* __cuda*", symbol) || cuda_library_of(symbol) >= 0) continue;
+      if (elf_file_exports(library, symbol)) return TRUE;
+    }
+  }
+  return FALSE;
 }
 
 gboolean link_needs_any(const Link *link, const char *words) {

@@ -22,6 +22,9 @@ typedef struct {
 gboolean link_list_needed(Link *link, GError **error);
 // Adds what the used members of the archives need.
 gboolean link_list_needed_by_archives(Link *link, GError **error);
+// Whether the objects call into a shared library of the user's that works on the GPU. No wrapper
+// sees that work.
+gboolean link_calls_gpu_library(const Link *link);
 // Whether a needed symbol is among `words`.
 gboolean link_needs_any(const Link *link, const char *words);
 // Adds a shared library to the command, and its folder to the run path.

@@ -256,6 +256,13 @@ def test_a_driver_call_in_an_archive_fences_whole_ops(bench, tmp_path):
     assert asynchronous[: len(plain) + 1] == [*plain, "done"]
 
 
+def test_a_shared_library_that_uses_cuda_fences_whole_ops(bench, tmp_path):
+    text = 'extern "C" { int cudaMemset(long, int, long); void work() { cudaMemset(1, 2, 3); } }'
+    cxx("-shared", compile_text(tmp_path / "work.o", text), "-o", tmp_path / "libwork.so")
+    library = bench.build(FILES / "workers.cc", "-L", tmp_path, "-l", "work")
+    assert bench.run(library, "Worker") == [fenced("cudaMemset 1 2 3")]
+
+
 def test_work_on_another_thread_gets_one_warning(bench, tmp_path):
     text = 'extern "C" { int cudaMemset(long, int, long); void work() { cudaMemset(1, 2, 3); } }'
     library = bench.build(FILES / "workers.cc", compile_text(tmp_path / "work.o", text))
