@@ -9,7 +9,6 @@
 #include "ops/compile/summary.h"
 
 // A build whose inputs change under it starts again, this many times in all.
-#define MAX_ATTEMPTS 4
 
 const char *const kOriginNames[] = {"hit", "remote", "miss", NULL};
 

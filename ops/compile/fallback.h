@@ -4,6 +4,9 @@
 
 #include "ops/diagnose/failure.h"
 
+// How often a build may start, when it has to restart.
+#define MAX_ATTEMPTS 4
+
 typedef enum {
   FALLBACK_NONE,     // report the failure
   FALLBACK_RESTART,  // an input changed meanwhile, or a cache entry vanished: build again

@@ -10,17 +10,28 @@ static gboolean compile_with(const Build *build, CompilerFamily family, GError *
   return units != NULL;
 }
 
-gboolean compile_objects(const Caller *caller, Environment *environment, const LibrarySpec *spec,
-                         GError **error) {
+static gboolean attempt(const Caller *caller, Environment *environment, const LibrarySpec *spec,
+                        GError **error) {
   g_autoptr(Build) build = build_new(caller, environment, spec, error);
   if (!build || !scan_sources(build, error)) return FALSE;
   g_autoptr(GError) failure = NULL;
   if (compile_with(build, FAMILY_ANY, &failure)) return TRUE;
-  if (fallback_of(failure) == FALLBACK_GCC && environment_compiler(environment, FAMILY_GCC, NULL)) {
-    g_clear_error(&failure);
-    if (compile_with(build, FAMILY_GCC, &failure)) return TRUE;
-  }
-  fallback_give_up(&failure);
+  if (fallback_of(failure) == FALLBACK_GCC && environment_compiler(environment, FAMILY_GCC, NULL))
+    return compile_with(build, FAMILY_GCC, error);
   g_propagate_error(error, g_steal_pointer(&failure));
   return FALSE;
+}
+
+gboolean compile_objects(const Caller *caller, Environment *environment, const LibrarySpec *spec,
+                         GError **error) {
+  g_autoptr(GError) failure = NULL;
+  for (int tries = 1; !attempt(caller, environment, spec, &failure); tries++) {
+    if (fallback_of(failure) != FALLBACK_RESTART || tries == MAX_ATTEMPTS) {
+      fallback_give_up(&failure);
+      g_propagate_error(error, g_steal_pointer(&failure));
+      return FALSE;
+    }
+    g_clear_error(&failure);
+  }
+  return TRUE;
 }
