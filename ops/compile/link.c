@@ -187,6 +187,8 @@ static gboolean complete_command(Link *link, GError **error) {
   if (!link_list_needed(link, error)) return FALSE;
   if (!find_user_libraries(link, error)) return FALSE;
   if (toolset->gpu && !link_list_needed_by_archives(link, error)) return FALSE;
+  EACH (const char, path, link->build->spec->run_paths)
+    strings_push(link->argv, "-Xlinker", "-rpath", "-Xlinker", path, NULL);
   strings_add_all(link->argv, link->objects);
   EACH (const char, path, link->build->link_files)
     if (words_end(".a", path)) strings_add(link->argv, path);

@@ -13,7 +13,7 @@ SCHEMA_DEFINE(LibrarySpec, FIELD_TEXT(LibrarySpec, name),
               FIELD_LIST(LibrarySpec, sources, SourceSpec), FIELD_STRINGS(LibrarySpec, implied),
               FIELD_MAP(LibrarySpec, generated), FIELD_STRINGS(LibrarySpec, libraries),
               FIELD_STRINGS(LibrarySpec, library_dirs), FIELD_STRINGS(LibrarySpec, link_files),
-              FIELD_STRINGS(LibrarySpec, notes));
+              FIELD_STRINGS(LibrarySpec, run_paths), FIELD_STRINGS(LibrarySpec, notes));
 
 LibrarySpec *spec_named(const char *name) {
   LibrarySpec *spec = spec_new();

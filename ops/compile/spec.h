@@ -24,6 +24,7 @@ typedef struct {
   Strings *libraries;     // as after -l
   Strings *library_dirs;  // as after -L
   Strings *link_files;    // objects, archives and shared libraries, by path
+  Strings *run_paths;     // as a script gave them after -rpath, which may be relative to $ORIGIN
   Strings *notes;         // what was chosen or corrected, for the user
 } LibrarySpec;
 SCHEMA_DECLARE(LibrarySpec, spec)

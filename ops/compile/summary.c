@@ -51,6 +51,7 @@ static void add_libraries(TextMap *ingredients, const Build *build) {
     strings_add(order, file);
   }
   put_list(ingredients, "libraries", "the link", order);
+  put_list(ingredients, "run paths", "the link", build->spec->run_paths);
 }
 
 static void add_ingredients(TextMap *ingredients, const Build *build) {

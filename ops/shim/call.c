@@ -35,6 +35,7 @@ typedef enum {
   UNDEFINE,
   LIBRARY,
   LIBRARY_DIR,
+  RUN_PATH,
   HOST_FLAG,    // kept, as `text` if the row has one
   DEVICE_FLAG,  // kept as `text`, with its value
   STALE,
@@ -126,7 +127,9 @@ static const Flag kFlags[] = {
     {"-U --undefine-macro", BOTH, JOINED, UNDEFINE},
     {"-L --library-path", BOTH | LINKER, JOINED, LIBRARY_DIR},
     {"-l --library", BOTH | LINKER, JOINED, LIBRARY},
-    {"-rpath -rpath-link --rpath -R -soname --soname -h -z -u -Map --version-script --dynamic-list "
+    {"-rpath --rpath", LINKER, VALUE, RUN_PATH},
+    {"-R", LINKER, JOINED, RUN_PATH},
+    {"-rpath-link -soname --soname -h -z -u -Map --version-script --dynamic-list "
      "--exclude-libs --dependency-file",
      LINKER, VALUE, IGNORE},
 };
@@ -195,6 +198,7 @@ static void take_item(CompilerCall *call, Meaning meaning, const char *item) {
   if (meaning == DEFINE || meaning == UNDEFINE) take_define(call, item, meaning == DEFINE);
   if (meaning == FORCE) strings_add(call->forced, item);
   if (meaning == LIBRARY_DIR) strings_add_once(call->library_dirs, item);
+  if (meaning == RUN_PATH) strings_add_once(call->run_paths, item);
   if (meaning == LIBRARY && !words_have(SUPPLIED_LIBRARIES, item))
     strings_add_once(call->libraries, item);
   if (meaning != INCLUDE) return;
@@ -210,9 +214,11 @@ static void replace(char **text, const char *value) {
 static void take_flag(Parser *parser, const Flag *flag, int tool, const char *spelled,
                       const char *value) {
   CompilerCall *call = parser->call;
-  const char *separators = flag->meaning == FOR_HOST || flag->meaning == FOR_LINKER ? ", \t\n'"
-                           : tool == NVCC                                           ? ","
-                                                                                    : "";
+  // nvcc gives these to a shell. g++ gives them to the linker as they are, with any spaces.
+  gboolean handed_on = flag->meaning == FOR_HOST || flag->meaning == FOR_LINKER;
+  const char *separators = handed_on && tool == NVCC   ? ", \t\n'"
+                           : handed_on || tool == NVCC ? ","
+                                                       : "";
   g_autoptr(Strings) items = split_values(value ? value : "", separators);
   switch (flag->meaning) {
     case IGNORE: break;
@@ -289,7 +295,7 @@ static void parse_words(Parser *parser, const Strings *words, guint from, int to
     &(call)->sources, &(call)->cuda_sources, &(call)->cxx_sources, &(call)->inputs,        \
         &(call)->includes, &(call)->forced, &(call)->defines, &(call)->libraries,          \
         &(call)->library_dirs, &(call)->host_flags, &(call)->device_flags, &(call)->stale, \
-        &(call)->unknown, &(call)->unsupported                                             \
+        &(call)->run_paths, &(call)->unknown, &(call)->unsupported                         \
   }
 
 CompilerCall *call_parse(const Strings *arguments) {

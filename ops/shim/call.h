@@ -28,6 +28,7 @@ typedef struct {
   Strings *cxx_sources;   // those that are C++ whatever their names, by `-x c++` or a C++ driver
   Strings *inputs;        // all other files
   Strings *includes, *forced, *defines, *libraries, *library_dirs;
+  Strings *run_paths;                  // after -rpath
   Strings *host_flags, *device_flags;  // as in Source
   Strings *stale;                      // flags that opkiln overrules
   Strings *unknown;                    // flags that are not in the table

@@ -65,6 +65,8 @@ static char *find_archive(const Strings *folders, const char *name) {
 void call_spec_add_links(LibrarySpec *spec, const CompilerCall *call, const char *cwd,
                          const Gathering *gathering, Strings *corrected) {
   add_folders(spec->library_dirs, call->library_dirs, cwd, "-L", corrected);
+  // CMake's install step edits them, and fails where they are absent.
+  strings_add_all(spec->run_paths, call->run_paths);
   EACH (const char, name, call->inputs) {
     g_autofree char *path = path_absolute(cwd, name);
     if (words_have(SUPPLIED_FILES, path_name(path)) || words_end(".h .hpp .cuh", path)) continue;

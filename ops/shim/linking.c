@@ -5,7 +5,6 @@
 #include "ops/compile/compile.h"
 #include "ops/elf/elf_file.h"
 #include "ops/key.h"
-#include "ops/project/naming.h"
 #include "ops/shim/call_spec.h"
 #include "ops/shim/journal.h"
 #include "ops/shim/record.h"
@@ -79,10 +78,8 @@ static gboolean build(const Shim *shim, const char *output, gboolean for_op, GEr
                      "%s is not an object or a library that exists", path);
   }
   g_ptr_array_sort(spec->sources, by_path);
-  g_autoptr(Strings) paths = strings_new();
-  EACH (const SourceSpec, source, spec->sources) strings_add_once(paths, source->path);
   g_free(spec->name);
-  spec->name = naming_library(paths);
+  spec->name = path_stem(output);
   g_autofree char *flags = strings_join(inputs.corrected, " ");
   if (*flags)
     services_note(caller->services, "%s: building for this TensorFlow and GPU, without %s",

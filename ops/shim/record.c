@@ -45,7 +45,8 @@ static GPtrArray *read_all(const char *records, GError **error) {
     g_autofree char *text = files_read(path, &size, error);
     if (!text) return NULL;
     g_autoptr(Linked) linked = schema_parse(&kLinked, text, size);
-    gboolean whole = linked && linked->spec && linked->output && linked->spec->sources->len;
+    gboolean whole = linked && linked->spec && linked->spec->name && linked->output &&
+                     linked->spec->sources->len;
     EACH (const SourceSpec, source, whole ? linked->spec->sources : NULL) whole &= !!source->path;
     if (!whole) {
       fault_set(error, FAULT_CONFIG, "Run the command again.", "the record %s is damaged", path);
@@ -104,8 +105,7 @@ GPtrArray *record_read(const char *records, const char *folder, Strings *remarks
     g_ptr_array_add(libraries, library);
     spec_free(library->spec);
     library->spec = g_steal_pointer(&linked->spec);
-    g_free(library->spec->name);
-    library->spec->name = path_stem(linked->output);
+    g_ptr_array_set_size(library->spec->run_paths, 0);  // they suit the build's own output folder
     g_autofree char *dropped = strings_join(linked->dropped, " ");
     if (*dropped) strings_printf(remarks, "not recorded for %s: %s", library->spec->name, dropped);
     remark_on_files(library->spec, folder, remarks);

@@ -68,6 +68,16 @@ add_library(op MODULE op.cc)
 target_compile_definitions(op PRIVATE N=2 $<$<BOOL:${HAS_ABSENT}>:HAS_ABSENT>)
 target_link_libraries(op helper)
 """
+INSTALLING = """
+cmake_minimum_required(VERSION 3.10)
+project(x CXX)
+add_library(helper SHARED helper.cc)
+set_target_properties(helper PROPERTIES VERSION 1.2 SOVERSION 1)
+add_library(op SHARED op.cc)
+set_target_properties(op PROPERTIES INSTALL_RPATH "$ORIGIN")
+target_link_libraries(op helper)
+install(TARGETS op helper DESTINATION .)
+"""
 SETUP = """
 import setuptools
 import tensorflow
@@ -96,6 +106,16 @@ def test_cmake_without_cuda_is_built_and_recorded(rig: Rig) -> None:
     shutil.rmtree(rig.project / "build")
     (library,) = rig.build(env={"CXX": None})
     assert (library["name"], library["cache"], rig.load(library["path"])) == ("libop", "hit", 42)
+
+
+def test_what_cmake_installs_loads_without_the_build_folder(rig: Rig) -> None:
+    rig.write("CMakeLists.txt", INSTALLING)
+    rig.write("helper.cc", "int helper() { return 42; }")
+    rig.write("op.cc", source("helper()", RIG_MARK + "int helper();"))
+    text = "cmake -B 'my build'; make -C 'my build'; cmake --install 'my build' --prefix out"
+    script(rig, text, env={"CXX": None})
+    shutil.rmtree(rig.project / "my build")
+    assert rig.load(rig.project / "out/libop.so") == 42
 
 
 def test_cmake_finds_cuda_without_a_toolkit(opkiln: support.Opkiln, tmp_path: Path) -> None:
