@@ -126,16 +126,15 @@ static gboolean find_in_sites(const Build *build, const Python *python, const Pa
 
 // A folder that holds CUDA's headers too cannot count as the user's. The build has it already, if
 // that is the CUDA in use.
-static gboolean find_in_conda(const Build *build, const Python *python, const char *header,
-                              Installed *found) {
+static void find_in_conda(const Build *build, const Python *python, const char *header,
+                          Installed *found) {
   g_autofree char *folder = g_build_filename(python->prefix, "include", NULL);
-  if (!files_exist(python->prefix, "conda-meta") || !has(build, folder, header)) return FALSE;
+  if (!files_exist(python->prefix, "conda-meta") || !has(build, folder, header)) return;
   if (!strings_has(build->tensorflow->includes, folder) &&
       !has(build, folder, "cuda_runtime_api.h"))
     strings_add_once(found->includes, folder);
   g_autofree char *libraries = g_build_filename(python->prefix, "lib", NULL);
   strings_add_once(found->library_dirs, libraries);
-  return TRUE;
 }
 
 static void find_package(const Build *build, const char *header, Installed *found) {
@@ -150,10 +149,11 @@ static void find_package(const Build *build, const char *header, Installed *foun
   } else if (package->pkg_config) {
     located = ask_pkg_config(build, python, package, found);
   }
-  if (!located && package->conda && strchr(header, '.') && !files_exist("/usr/include", header))
-    located = find_in_conda(build, python, header, found);
-  g_autoptr(Strings) libraries = strings_split(located ? package->libraries : NULL, " ");
-  add_each_once(found->libraries, libraries);
+  if (located || !package->conda || !strchr(header, '.')) return;
+  if (has(build, "/usr/local/include", header))
+    strings_add_once(found->library_dirs, "/usr/local/lib");
+  else if (!files_exist("/usr/include", header))
+    find_in_conda(build, python, header, found);
 }
 
 gboolean installed_find(const Build *build, const Skim *skim, Installed *found) {

@@ -14,10 +14,10 @@
 #define SYSTEM_INCLUDES \
   "/usr/include /usr/local/include /usr/include/x86_64-linux-gnu /usr/include/aarch64-linux-gnu"
 // The link step finds these in the caller's environment by itself.
-#define OWN_LIBRARIES                                                                            \
-  TENSORFLOW_LIBRARIES                                                                           \
-      " cuda cudart* cublas* cufft curand cudnn cusolver cusparse nppc nppi* npps nvjpeg nvrtc " \
-      "gomp stdc++"
+#define OWN_LIBRARIES                                                                        \
+  TENSORFLOW_LIBRARIES                                                                       \
+  " cuda cudart* cublas* cufft curand cudnn cusolver cusparse nppc nppi* npps nvjpeg nvrtc " \
+  "gomp stdc++"
 // A script's own opinion of these would break the library.
 #define OWN_DEFINES                              \
   TENSORFLOW_ABI_MACRO "* " TENSORFLOW_GPU_MACRO \
@@ -187,14 +187,15 @@ Strings *scan_library_paths(const Strings *folders, const char *name) {
   return paths;
 }
 
-static void resolve_library(const Build *build, const Strings *folders, const char *name) {
+// Returns whether one of `folders` has it.
+static gboolean resolve_library(const Build *build, const Strings *folders, const char *name) {
   g_autoptr(Strings) paths = scan_library_paths(folders, name);
   EACH (const char, path, paths) {
     if (!snapshot_has(build->snapshot, path)) continue;
     strings_add(build->link_files, path);
-    return;
+    return TRUE;
   }
-  strings_add(build->libraries, name);
+  return FALSE;
 }
 
 static void resolve_libraries(const Build *build) {
@@ -207,7 +208,12 @@ static void resolve_libraries(const Build *build) {
     EACH (const char, name, unit->installed->libraries) strings_add_once(names, name);
   }
   EACH (const char, name, names)
-    if (!words_have(OWN_LIBRARIES, name)) resolve_library(build, folders, name);
+    if (!words_have(OWN_LIBRARIES, name) && !resolve_library(build, folders, name))
+      strings_add(build->libraries, name);
+  // The link looks for the others of these in the compiler's folders.
+  g_autoptr(Strings) implied = installed_implied_libraries(build);
+  EACH (const char, name, implied)
+    if (!strings_has(names, name)) resolve_library(build, folders, name);
 }
 
 // Takes `path`, which may be NULL. The file gets the flags of the source that needs it.

@@ -76,7 +76,6 @@ static void add_needs(ProjectLibrary *library, const Member *member, const char 
   LibrarySpec *spec = library->spec;
   EACH (const char, path, member->implied)
     if (!strings_has(member->includes, path)) strings_add_once(spec->implied, path);
-  EACH (const char, name, member->libraries) strings_add_once(spec->libraries, name);
   EACH (const char, name, member->loose ? member->loose->libraries : NULL)
     strings_add_once(library->offered->libraries, name);
   EACH (const char, path, member->headers) strings_add_once(library->inputs, path);

@@ -9,7 +9,6 @@
 #include "ops/tensorflow/conventions.h"
 #include "ops/tensorflow/framework.h"
 #include "ops/tensorflow/registration.h"
-#include "ops/toolchain/packages.h"
 
 // Past this much text, only sources that register something, and their neighbours, are read.
 #define SURVEY_BYTES (6 << 20)
@@ -56,7 +55,6 @@ static void member_free(void *data) {
   g_ptr_array_unref(member->implied);
   g_ptr_array_unref(member->includes);
   g_ptr_array_unref(member->templates);
-  g_ptr_array_unref(member->libraries);
   g_ptr_array_unref(member->switches);
   g_free(member);
 }
@@ -188,20 +186,6 @@ static void note_headers(const Survey *survey, Member *member, const Skim *skim)
   }
 }
 
-// An #include under an #if that only the compiler can decide calls for no library.
-static void note_libraries(Member *member, const Skim *skim) {
-  for (int i = 0; i < (int)skim->tokens->len; i++) {
-    const Token *token = tokens_at(skim->tokens, i);
-    if (!(token->flags & TOKEN_HASH) || !tokens_is(skim->tokens, i + 1, "include")) continue;
-    const char *spelled = tokens_at(skim->tokens, i + 2)->text;
-    if (token->doubt || strlen(spelled) < 3) continue;
-    g_autofree char *name = g_strndup(spelled + 1, strlen(spelled) - 2);
-    const Package *package = package_of_header(name);
-    g_autoptr(Strings) libraries = strings_split(package ? package->libraries : NULL, " ");
-    EACH (const char, library, libraries) strings_add_once(member->libraries, library);
-  }
-}
-
 static const char *other_purpose(const Member *member, const Skim *skim) {
   if (member->outline->has_ops && !skim_includes(skim, "gtest/* " TENSORFLOW_TEST_HEADERS))
     return NULL;
@@ -252,7 +236,6 @@ static void read_member(const Survey *survey, Member *member, gboolean skipped) 
   member->outline = outline_read(expanded ? expanded->tokens : skim->tokens);
   member->left_out = other_purpose(member, skim);
   note_headers(survey, member, skim);
-  note_libraries(member, skim);
 }
 
 static void generate_headers(const Survey *survey) {
@@ -380,7 +363,6 @@ GPtrArray *survey_tree(const Tree *tree, const SurveyOptions *options) {
                        .implied = strings_new(),
                        .includes = strings_new(),
                        .templates = strings_new(),
-                       .libraries = strings_new(),
                        .switches = strings_new()};
     find_stated(options->build_files, member);
     if (!member->stated) member->loose = find_loose(options->build_files, path);

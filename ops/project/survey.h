@@ -1,4 +1,4 @@
-// Reads a tree's sources: what each one is, and which headers and libraries it takes.
+// Reads a tree's sources: what each one is, and which headers it takes.
 #pragma once
 
 #include "ops/project/outline.h"
@@ -27,7 +27,6 @@ typedef struct {
   Strings *implied;          // the folders where its "quoted" headers were found
   Strings *includes;         // the folders where its <angled> headers were found
   Strings *templates;        // those of its generated headers
-  Strings *libraries;        // what its system headers call for, as after -l
   Strings *switches;         // the macros such as USE_CUDA that it tests and nothing defines
   gboolean lacks_header;     // it includes a header that neither the tree nor the system has
 } Member;

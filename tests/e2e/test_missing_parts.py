@@ -225,3 +225,14 @@ def test_one_of_npps_libraries_is_installed_and_then_found(opkiln, tmp_path):
         subprocess.run(command, input=f"int {function}() {{ return 3; }}", text=True, check=True)
     image = Path(opkiln.build("op.cc", "-L", ".", cwd=tmp_path, env=env)[0]["path"]).read_bytes()
     assert b"libnppig.so" in image and b"libnppial.so" not in image
+
+
+@pytest.mark.skipif(not Path("/usr/include/zlib.h").exists(), reason="needs zlib's headers")
+def test_a_packages_library_in_a_named_folder_comes_before_the_systems(opkiln, tmp_path):
+    plant(tmp_path, {"op.cc": whole("A") + "#include <zlib.h>" + returning("zlibCompileFlags()")})
+    (tmp_path / "lib").mkdir()
+    command = ["cc", "-shared", "-xc", "-", "-o", tmp_path / "lib/libz.so"]
+    subprocess.run(command, input="long zlibCompileFlags() { return 3; }", text=True, check=True)
+    [library] = opkiln.build(".", "-L", "lib", cwd=tmp_path)
+    assert bytes(tmp_path / "lib") in Path(library["path"]).read_bytes()
+    assert b"libz.so.1" not in Path(library["path"]).read_bytes()
