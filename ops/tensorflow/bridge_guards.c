@@ -123,6 +123,11 @@ gboolean bridge_lacks_semicolon(const BridgeSite *site) {
   return !tokens_in(site->text, next, "; else , )");
 }
 
+static gboolean is_long_long_literal(const Tokens *text, int at) {
+  const Token *token = tokens_at(text, at);
+  return token->kind == TOKEN_NUMBER && words_end("LL ll", token->text);
+}
+
 gboolean bridge_has_long_long(const BridgeSite *site) {
   const Tokens *text = site->text;
   int close = tokens_partner(text, site->to);
@@ -130,11 +135,18 @@ gboolean bridge_has_long_long(const BridgeSite *site) {
   int comma = tokens_next_comma(text, site->to + 1, close, FALSE);
   if (comma >= close || tokens_next_comma(text, comma + 1, close, FALSE) < close) return FALSE;
   for (int i = site->to; i < close; i++) {
-    const Token *token = tokens_at(text, i);
-    if (token->kind == TOKEN_NUMBER && words_end("LL ll", token->text)) return TRUE;
+    if (is_long_long_literal(text, i)) return TRUE;
     if (tokens_is(text, i, "long") && tokens_is(text, i + 1, "long")) return TRUE;
   }
   return FALSE;
+}
+
+gboolean bridge_has_long_long_argument(const BridgeSite *site) {
+  if (!bridge_has_long_long(site)) return FALSE;
+  const Tokens *text = site->text;
+  int close = tokens_partner(text, site->to);
+  return (is_long_long_literal(text, site->to + 1) && tokens_is(text, site->to + 2, ",")) ||
+         (is_long_long_literal(text, close - 1) && tokens_is(text, close - 2, ","));
 }
 
 gboolean bridge_ends_with_axis(const BridgeSite *site) {

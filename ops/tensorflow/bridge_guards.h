@@ -39,6 +39,8 @@ gboolean bridge_ignores_stream(const BridgeSite *site);
 gboolean bridge_lacks_semicolon(const BridgeSite *site);
 // The call after the match has two arguments, and in them a `long long` or a literal of that type.
 gboolean bridge_has_long_long(const BridgeSite *site);
+// Likewise, and one argument is nothing but such a literal.
+gboolean bridge_has_long_long_argument(const BridgeSite *site);
 // The last argument of the call after the match is x, y or z.
 gboolean bridge_ends_with_axis(const BridgeSite *site);
 // The last `@` name is a member of an object.

@@ -124,6 +124,7 @@ const Feature kFeatures[] = {
   }
 #define METHOD(when, name, adapter, reason) \
   { when, "{{ .|-> @" name " }} (", adapter, reason, .flags = BRIDGE_MEMBER }
+#define NEW_INT64 "int64 was long long, and is long now"
 #define RENAMED "it was renamed"
 #define EIGEN_NAMES "Eigen's Cuda names became Gpu"
 // It also needs a line in OPKILN_RENAMED_METHODS of ops/include/opkiln/bridges.h, which has the new
@@ -146,10 +147,10 @@ const Feature kFeatures[] = {
 #define GONE_MACRO(feature, name, now) \
   { "!" feature, "?:: {{ @" name " }}", now, "the macro was removed" }
 // A name that came with op_kernel.h, and now needs the #include of `file`.
-#define UNINCLUDED(name, file)                                                                  \
-  {                                                                                             \
-    NULL, ANY_TF name, "%", "op_kernel.h no longer brings it",                                  \
-        .flags = BRIDGE_TENSORFLOW | BRIDGE_USES_TENSORFLOW | BRIDGE_QUIET, .header = CORE file \
+#define UNINCLUDED(name, file)                                                               \
+  {                                                                                          \
+    NULL, ANY_TF name, "%", "op_kernel.h no longer brings it",                               \
+        .flags = BRIDGE_TENSORFLOW | BRIDGE_USES_TENSORFLOW | BRIDGE_QUIET, .header = (file) \
   }
 #define LOCK_WORDS(p)                                                                           \
   p "GUARDED_BY|" p "PT_GUARDED_BY|" p "EXCLUSIVE_LOCKS_REQUIRED|" p "SHARED_LOCKS_REQUIRED|" p \
@@ -194,8 +195,11 @@ const TokenBridge kTokenBridges[] = {
     {NULL, "{{ ?:: @OP_REQUIRES|OP_REQUIRES_OK }} (", "OPKILN_ENDED_$",
      "the macro needs a semicolon now", .flags = BRIDGE_USES_TENSORFLOW,
      .holds = bridge_lacks_semicolon},
-    {"!long long int64", "{{ ?:: std :: @max|min }} (", "::opkiln::int64_$",
-     "int64 was long long, and is long now", .holds = bridge_has_long_long},
+    {"!long long int64", "{{ ?:: std :: @max|min }} (", "::opkiln::int64_$", NEW_INT64,
+     .holds = bridge_has_long_long},
+    // These may be CUDA's, which also take numbers of other kinds.
+    {"!long long int64", "{{ ?:: @max|min }} (", "::opkiln::int64_$", NEW_INT64,
+     .holds = bridge_has_long_long_argument},
     {TYPE_LISTS_OLD, "?:: {{ @TF_CALL_GPU_NUMBER_TYPES|TF_CALL_GPU_ALL_TYPES }}", "OPKILN_$",
      "the list had no bfloat16 when the op was written"},
     METHOD("!error_message", "error_message", "StatusMessage", NEW_STATUS),
@@ -266,9 +270,9 @@ const TokenBridge kTokenBridges[] = {
      "TypedAllocator took the place of these methods",
      .needs = "Allocator GetAllocator get_allocator cpu_allocator", .flags = BRIDGE_MEMBER,
      .header = OWN("allocator.h")},
-    UNINCLUDED("@TensorReference", "framework/tensor_reference.h"),
-    UNINCLUDED("port :: @prefetch", "platform/prefetch.h"),
-    UNINCLUDED("strings :: @Printf|Appendf", "lib/strings/stringprintf.h"),
+    UNINCLUDED("@TensorReference", CORE "framework/tensor_reference.h"),
+    UNINCLUDED("port :: @prefetch", CORE "platform/prefetch.h"),
+    UNINCLUDED("strings :: @Printf|Appendf", CORE "lib/strings/stringprintf.h"),
     GONE("Notification", "@Notification", "::absl::$", "absl/synchronization/notification.h"),
     {NULL, ANY_TF "port :: {{ @aligned_malloc }}", "AlignedMalloc", RENAMED,
      .flags = BRIDGE_TENSORFLOW, .header = CORE "platform/mem.h"},

@@ -106,21 +106,25 @@ OPKILN_ANYWHERE constexpr typename Arrow<Adapter, Pointer>::Same arrow(Pointer &
   return static_cast<Pointer &&>(pointer);
 }
 
-// std::max and std::min, also of a long with a long long. Both were TensorFlow's int64.
+// max and min, also of a long with a long long. Both were TensorFlow's int64.
 template <class A, class B>
 struct Int64 {};
 template <class T>
 struct Int64<T, T> {
   using type = T;
 };
-template <>
-struct Int64<long, long long> : Int64<long, long> {};
-template <>
-struct Int64<long long, long> : Int64<long, long> {};
-template <>
-struct Int64<unsigned long, unsigned long long> : Int64<unsigned long, unsigned long> {};
-template <>
-struct Int64<unsigned long long, unsigned long> : Int64<unsigned long, unsigned long> {};
+#define OPKILN_MIXED(A, B, Result)               \
+  template <>                                    \
+  struct Int64<A, B> : Int64<Result, Result> {}; \
+  template <>                                    \
+  struct Int64<B, A> : Int64<Result, Result> {};
+OPKILN_MIXED(long, long long, long)
+OPKILN_MIXED(unsigned long, unsigned long long, unsigned long)
+// CUDA has these too.
+OPKILN_MIXED(long long, unsigned long long, unsigned long long)
+OPKILN_MIXED(long long, unsigned long, unsigned long)
+OPKILN_MIXED(long, unsigned long long, unsigned long long)
+#undef OPKILN_MIXED
 template <class A, class B>
 OPKILN_ANYWHERE constexpr typename Int64<A, B>::type int64_max(A a, B b) {
   return a < b ? b : a;

@@ -9,7 +9,7 @@ __global__ void RampKernel(dim3 size, const int64* limit, const T* x, T* y) {
   CUDA_AXIS_KERNEL_LOOP(row, size, y) {
     CUDA_AXIS_KERNEL_LOOP(column, size, x) {
       const int i = row * size.x + column;
-      y[i] = T(float(x[i]) + std::min(*limit, 3LL * row + column));
+      y[i] = T(float(x[i]) + std::min(max(*limit, 0LL), 3LL * row + column));
     }
   }
 }
