@@ -188,6 +188,9 @@ static gboolean read_all(const Reader *reader, GError **error) {
     else if (!add_proto(reader, source->path, source, error))
       return FALSE;
   }
+  if (protos->notes->len && protos->notes->len == reader->sources->len)
+    return fault_set(error, FAULT_SOURCE, "Add the file that registers the op.",
+                     "there is nothing to build: %s", (char *)protos->notes->pdata[0]);
   EACH (Proto, proto, protos->protos) {
     g_autoptr(Strings) imports = protos_imports(proto->file);
     EACH (const char, name, imports)

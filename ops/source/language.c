@@ -42,7 +42,7 @@ static Tokens *keep_tokens(Skim *skim G_GNUC_UNUSED, const Tokens *text,
   return g_array_copy((Tokens *)text);
 }
 
-void language_drop_bridges(Framework *framework G_GNUC_UNUSED) {
+void language_drop_bridges(Framework *framework) {
   framework->bridge_header = keep_header;
   framework->bridge_tokens = keep_tokens;
 }

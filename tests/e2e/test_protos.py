@@ -260,3 +260,6 @@ def test_bad_imports_are_named(rig: tiny.Rig, protoc: Path) -> None:
     ]:
         rig.write("a.proto", "".join(f'import "{name}";' for name in imports))
         assert cause in rig.error("op.cc", "a.proto")["message"]
+    copy = "tensorflow/core/framework/lost.proto"
+    rig.write(copy, "")
+    assert "nothing to build: lost.proto is not compiled" in rig.error(copy)["message"]
