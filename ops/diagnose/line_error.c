@@ -115,7 +115,8 @@ char *line_error_fix(const LineError *at) {
         "environment with that release.",
         at->line, file, version);
   return g_strdup_printf(
-      "If you changed %s, check line %d. If it builds for its authors, they use an earlier "
-      "TensorFlow than %s, or other flags; to take those from their build: opkiln init -- COMMAND",
-      file, at->line, version);
+      "Check line %d of %s. If it is right, it may be written for an earlier TensorFlow than %s, "
+      "or "
+      "for flags of the project's own build. To record those: opkiln init -- COMMAND",
+      at->line, file, version);
 }

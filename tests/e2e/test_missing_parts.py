@@ -236,3 +236,9 @@ def test_a_packages_library_in_a_named_folder_comes_before_the_systems(opkiln, t
     [library] = opkiln.build(".", "-L", "lib", cwd=tmp_path)
     assert bytes(tmp_path / "lib") in Path(library["path"]).read_bytes()
     assert b"libz.so.1" not in Path(library["path"]).read_bytes()
+
+
+def test_an_unknown_name_beside_tensorflows_headers_is_not_called_wrong(opkiln, tmp_path):
+    source = '#include "tensorflow/core/public/version.h"\nint f() { return OldHelper(); }\n'
+    _, fix = fail(opkiln, tmp_path, {"op.cc": source})
+    assert fix.startswith("Check line 2 of op.cc. If it is right, it may be written for an earlier")
