@@ -439,8 +439,7 @@ static void add_links(CMake *cmake, Target *target, const Words *links, const ch
     const char *bare = text_bare(reader, name);
     g_auto(GStrv) found = pattern_match("^(?:\\x01/lib|OpenGL::)([\\w+-]+)(\\.so)?$", bare);
     if (other && bare != name)
-      draft_doubt(target, "%s is linked under a condition that only running the build would decide",
-                  bare);
+      draft_doubt(target, "%s is linked " UNDECIDED, bare);
     else if (other)
       add_sources(cmake, target, other, TRUE, seen);
     else if (found)

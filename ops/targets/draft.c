@@ -5,20 +5,26 @@
 
 #define HEADER_SUFFIXES ".h .hh .hpp .hxx .cuh .inc .inl .tcc .ipp .def .txt .md .py .in .lds"
 #define PROTO_SUFFIXES PROTO_SUFFIX " .pb.cc .pb.o .pb.cc.o"
-#define UNDECIDED "under a condition that only running the build would decide"
 #define MAX_WORDS 5000
 
-Target *draft_new(Reader *reader, const char *file) {
+void draft_name(Reader *reader, Target *target, const char *file) {
   const char *name = text_shown(reader, path_name(file));
   g_auto(GStrv) parts = pattern_match("^(?:lib(?=[^.]))?(.+?)(\\.so(\\.[0-9.]+)?)?$", name);
+  g_free(target->spec->name);
+  target->spec->name = g_strdup(parts && text_known(name) ? parts[1] : NULL);
+}
+
+Target *draft_new(Reader *reader, const char *file) {
   Target *target = g_new0(Target, 1);
-  target->spec = spec_named(parts && text_known(name) ? parts[1] : NULL);
+  target->spec = spec_named(NULL);
+  draft_name(reader, target, file);
   target->linked = g_ptr_array_new_with_free_func((GDestroyNotify)source_spec_free);
   target->script = g_strdup(reader->script);
   target->line = reader->line;
   target->inputs = strings_new();
   target->doubts = strings_new();
-  target->whole = TRUE;
+  target->whole = !reader->lost;
+  EACH (const char, doubt, reader->doubts) draft_doubt(target, "%s", doubt);
   return target;
 }
 
@@ -141,6 +147,9 @@ static void take_source_flags(Reader *reader, Target *target, SourceSpec *source
   take_flags(target, source->device_flags, calls->all->device_flags, calls->sure->device_flags);
   EACH (const char, flag, calls->all->unsupported)
     draft_doubt(target, "%s is a flag that opkiln does not take", flag);
+  EACH (const char, flag, calls->all->unknown)
+    if (words_have("-f* -m*", flag))
+      draft_doubt(target, "%s is a flag that opkiln does not take", flag);
   EACH (const char, word, calls->all->inputs)
     if (*word == *UNKNOWN && !words_end(".o .a .so", word))
       draft_doubt(target, "the script computes some of the compiler's arguments");
@@ -151,6 +160,17 @@ static SourceSpec *find_source(const GPtrArray *sources, const char *path, guint
     if (g_str_equal(((SourceSpec *)sources->pdata[*index])->path, path))
       return sources->pdata[*index];
   return NULL;
+}
+
+gboolean draft_alike(const Target *a, const Target *b) {
+  EACH (const SourceSpec, source, a->spec->sources) {
+    guint index;
+    const SourceSpec *twin = find_source(b->spec->sources, source->path, &index);
+    if (!twin || twin->defines->len != source->defines->len) return FALSE;
+    EACH (const char, define, source->defines)
+      if (!strings_has(twin->defines, define)) return FALSE;
+  }
+  return a->spec->sources->len == b->spec->sources->len;
 }
 
 static void lacks(Target *target, gboolean linked, const char *file, const char *reason) {
@@ -210,18 +230,24 @@ static gboolean add_made(Reader *reader, Target *target, const char *path, gbool
 
 static void add_input(Reader *reader, Target *target, const char *cwd, const char *file,
                       gboolean sure, gboolean linked) {
-  if (strstr(file, SUPPLIED) || words_end(HEADER_SUFFIXES " " PROTO_SUFFIXES, file)) return;
+  if ((strstr(file, SUPPLIED) && !words_end(".o", file)) ||
+      words_end(HEADER_SUFFIXES " " PROTO_SUFFIXES, file))
+    return;
   const char *path = reader_path(reader, cwd, file);
   const char *shown = text_shown(reader, file);
   gboolean library = words_end(".so .a", file) || strstr(file, ".so.");
   if (library && *text_computed_by(path_name(file)) == *SUPPLIED && sure &&
       !(path && g_hash_table_contains(reader->made, path)))
     return;
-  if (!sure) return lacks(target, linked || library, shown, "is linked " UNDECIDED);
+  if (words_end(".s .S .asm .f .f90 .F90 .hip", file))
+    return lacks(target, linked, shown, "is in a language that opkiln does not compile");
+  gboolean code = library || words_end(".o .obj", file) || !text_known(file) || *file == '@' ||
+                  strpbrk(file, "*?");
+  if (!sure && code) return lacks(target, linked || library, shown, "is linked " UNDECIDED);
   if (add_made(reader, target, path, linked || library)) return;
   if (library && reader_finds(reader, path, G_FILE_TEST_IS_REGULAR))
     strings_add_once(target->spec->link_files, path);
-  else if (library || words_end(".o .obj", file) || !text_known(file))
+  else if (code)
     lacks(target, linked || library, shown, "is linked, and no plain command makes it");
 }
 
@@ -268,8 +294,6 @@ void draft_add_file(Reader *reader, Target *target, const Words *command, const 
   const char *bare = text_bare(reader, file);
   if (!words_end(SOURCE_SUFFIXES " .c++ .C", bare)) {
     if (g_str_equal(bare, SUPPLIED)) bare = UNKNOWN;
-    if (words_end(".s .S .asm .f .f90 .F90 .hip", bare))
-      lacks(target, linked, bare, "is in a language that opkiln does not compile");
     return add_input(reader, target, cwd, bare, bare == file, linked);
   }
   Words *words = list_new(reader);

@@ -11,10 +11,15 @@ typedef struct {
   const char *only;  // the one source that it makes this file from; NULL for all that it names
   gboolean shared;   // it makes a shared library
   Target *target;    // of that library, or NULL
+  gboolean unsure;   // it runs under an undecided condition
+  int goal;          // the Reader's when it ran
 } Step;
 
 // Starts a target at the place being read. `file` is the library's file name, as a value.
 Target *draft_new(Reader *reader, const char *file);
+void draft_name(Reader *reader, Target *target, const char *file);
+// Whether two targets have the same sources, with the same macros.
+gboolean draft_alike(const Target *a, const Target *b);
 // Keeps the target if it has a source of its own or of a linked library, else frees it.
 gboolean draft_finish(Reader *reader, Target *target);
 void draft_free(Target *target);

@@ -73,8 +73,7 @@ static const char *join_paths(Reader *reader, const char *path, const PyCall *ca
 }
 
 static PyValue *absolute(Python *python, const char *path) {
-  const char *full = reader_path(python->reader, python->cwd, path);
-  return text_value(python, full || text_known(path) ? text_of_path(python->reader, full) : path);
+  return text_value(python, text_absolute(python->reader, python->cwd, path));
 }
 
 static PyValue *list_method(Python *python, PyValue *self, const PyCall *call) {
@@ -138,8 +137,7 @@ static PyValue *text_method(Python *python, const char *text, const PyCall *call
     return text_value(python, text_replace(reader, text, first, text_argument(call, 1)));
   if (g_str_equal(name, "split") && count <= 1 && strlen(first) == count)
     return python_list(python, list_split(reader, text, count ? first : BLANKS));
-  if (g_str_equal(name, "strip") && !count)
-    return text_value(python, text_keep(reader, g_strstrip(g_strdup(text))));
+  if (g_str_equal(name, "strip") && !count) return text_value(python, text_stripped(reader, text));
   if (words_have("lower upper", name))
     return text_value(
         python, text_keep(reader, (*name == 'l' ? g_ascii_strdown : g_ascii_strup)(text, -1)));

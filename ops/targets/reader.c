@@ -10,7 +10,7 @@
 #define MAX_FILE_BYTES (2 << 20)
 #define DISK_STEPS 20  // what one look at the disk counts for
 
-Reader *reader_new(const char *root, gboolean gpu, BuildFiles *result) {
+Reader *reader_new(const char *script, const char *root, gboolean gpu, BuildFiles *result) {
   Reader *reader = g_new0(Reader, 1);
   reader->root = root;
   reader->gpu = gpu;
@@ -22,6 +22,9 @@ Reader *reader_new(const char *root, gboolean gpu, BuildFiles *result) {
   reader->tables = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
   reader->made = reader_table(reader);
   reader->plain_flags = list_new(reader);
+  reader->doubts = list_new(reader);
+  reader->script = script;
+  reader->start = text_keep(reader, g_path_get_dirname(script));
   return reader;
 }
 
@@ -58,6 +61,16 @@ gboolean reader_enter(Reader *reader) {
 
 void reader_leave(Reader *reader) { reader->depth--; }
 
+void reader_doubt(Reader *reader, const char *phrase) {
+  if (reader->doubts->len < LIMIT_NESTING && !strings_has(reader->doubts, phrase))
+    list_add(reader, reader->doubts, phrase);
+}
+
+void reader_lose(Reader *reader, const char *phrase) {
+  reader->lost = TRUE;
+  reader_doubt(reader, phrase);
+}
+
 void *reader_alloc(Reader *reader, size_t size) {
   void *block = g_malloc0(size);
   g_ptr_array_add(reader->blocks, block);
@@ -70,6 +83,27 @@ GHashTable *reader_table(Reader *reader) {
   g_ptr_array_add(reader->tables, table);
   reader->bytes += 256;
   return table;
+}
+
+GHashTable *table_copy(Reader *reader, GHashTable *table) {
+  GHashTable *copy = reader_table(reader);
+  if (!table || !reader_spend(reader, g_hash_table_size(table))) return copy;
+  GHashTableIter each;
+  void *key, *value;
+  g_hash_table_iter_init(&each, table);
+  while (g_hash_table_iter_next(&each, &key, &value)) g_hash_table_insert(copy, key, value);
+  return copy;
+}
+
+Words *table_keys(Reader *reader, GHashTable *table) {
+  Words *keys = list_new(reader);
+  GHashTableIter each;
+  void *key;
+  g_hash_table_iter_init(&each, table);
+  while (!reader->exhausted && g_hash_table_iter_next(&each, &key, NULL))
+    list_add(reader, keys, key);
+  strings_sort(keys);
+  return keys;
 }
 
 const char *reader_path(Reader *reader, const char *folder, const char *value) {
@@ -93,6 +127,11 @@ Truth reader_exists(Reader *reader, const char *folder, const char *value, GFile
   if (pattern_found("(^|/)(cuda[-.0-9]*(/|/include|/lib64)?|nvcc)$", value))
     return truth_of(reader->gpu);
   return MAYBE;
+}
+
+gboolean reader_leads_to(const Reader *reader, const char *path) {
+  // One in ci/ or docker/ that runs the build with its own settings does not speak for the project.
+  return path && path_within(reader->start, path);
 }
 
 const char *reader_load(Reader *reader, const char *path) {
@@ -143,6 +182,9 @@ Words *reader_glob(Reader *reader, const char *folder, const char *pattern) {
   if (!text_known(pattern)) return list_of(reader, pattern);
   gboolean absolute = *pattern == '/';
   if (!absolute && !folder) return list_of(reader, UNKNOWN);
+  const char *fixed =
+      reader_path(reader, folder, text_part(reader, pattern, strcspn(pattern, "*?[")));
+  if (!fixed || !path_within(reader->root, fixed)) return list_of(reader, UNKNOWN);
   Words *found = list_new(reader);
   Words *parts = list_split(reader, pattern, "/");
   if (parts->len) glob_below(reader, absolute ? "/" : folder, absolute ? "/" : "", parts, 0, found);

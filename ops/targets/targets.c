@@ -3,13 +3,20 @@
 #include "ops/targets/bazel.h"
 #include "ops/targets/cmake.h"
 #include "ops/targets/draft.h"
+#include "ops/targets/make.h"
+#include "ops/targets/setup.h"
+#include "ops/targets/shell.h"
 
 typedef struct {
   const char *names, *suffixes;
   void (*read)(Reader *reader);  // NULL for CMake, whose files are read together
 } Language;
 
+// Within a folder they are read in this order, as the earlier ones may run the later.
 static const Language kLanguages[] = {
+    {"setup.py build.py compile.py make.py", "", setup_read},
+    {"", ".sh .bash", shell_read},
+    {"Makefile makefile GNUmakefile", "", make_read},
     {"CMakeLists.txt", "", NULL},
     {"BUILD BUILD.bazel", "", bazel_read},
 };
@@ -31,28 +38,54 @@ static void loose_free(LooseFlags *loose) {
   g_free(loose);
 }
 
+static gboolean is_same_library(const Target *a, const Target *b) {
+  const SourceSpec *first = strings_item(a->spec->sources, 0);
+  return g_strcmp0(a->spec->name, b->spec->name) == 0 && first &&
+         spec_has_source(b->spec, first->path);
+}
+
+// Whether an earlier reading has this library already. A script that ran the file which states it
+// knows its settings best. Of two that disagree otherwise, each gets a doubt.
+static gboolean is_known(const BuildFiles *files, Target *target, const char *script) {
+  EACH (Target, other, files->targets) {
+    if (!other->whole || !is_same_library(target, other)) continue;
+    gboolean alike = draft_alike(target, other);
+    if (g_str_equal(other->script, target->script) &&
+        (alike || g_str_equal(target->script, script)))
+      return TRUE;
+    if (alike || !target->whole) continue;
+    draft_doubt(other, "%s makes it too, in another way", script);
+    draft_doubt(target, "%s makes it too, in another way", other->script);
+  }
+  return FALSE;
+}
+
 static void finish(Reader *reader, const char *script) {
   if (!reader->targets->len) {
     draft_loose(reader, script, reader->plain_flags);
     if (reader->compiles || reader->exhausted) strings_add_once(reader->result->unread, script);
   }
+  for (guint i = reader->targets->len; i-- > 0;)
+    if (is_known(reader->result, reader->targets->pdata[i], script))
+      draft_free(g_ptr_array_remove_index(reader->targets, i));
   reader_finish(reader);
 }
 
-static int by_length(const void *a, const void *b) {
+// Outer folders first.
+static int by_place(const void *a, const void *b) {
   const char *x = *(const char *const *)a, *y = *(const char *const *)b;
-  return strlen(x) == strlen(y) ? strcmp(x, y) : strlen(x) < strlen(y) ? -1 : 1;
+  ptrdiff_t order = (path_name(x) - x) - (path_name(y) - y);
+  if (!order) order = language_of(path_name(x)) - language_of(path_name(y));
+  return order ? (int)order : strcmp(x, y);
 }
 
 // Each CMakeLists.txt with none above it is read together with all that are below it.
 static void read_cmake(BuildFiles *files, GPtrArray *scripts, const char *root, gboolean gpu) {
-  g_ptr_array_sort(scripts, by_length);
   while (scripts->len) {
-    Reader *reader = reader_new(root, gpu, files);
-    g_autofree char *top = g_path_get_dirname(scripts->pdata[0]);
+    Reader *reader = reader_new(scripts->pdata[0], root, gpu, files);
     Words *group = list_of(reader, g_ptr_array_remove_index(scripts, 0));
     for (guint i = 0; i < scripts->len;) {
-      if (path_within(top, scripts->pdata[i]))
+      if (path_within(reader->start, scripts->pdata[i]))
         g_ptr_array_add(group, g_ptr_array_remove_index(scripts, i));
       else
         i++;
@@ -68,12 +101,17 @@ BuildFiles *targets_read(const Strings *scripts, const char *root, gboolean gpu)
   files->loose = g_ptr_array_new_with_free_func((GDestroyNotify)loose_free);
   files->unread = strings_new();
   g_autoptr(GPtrArray) cmake = g_ptr_array_new();
-  EACH (char, script, scripts) {
+  g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+  EACH (char, script, scripts)
+    if (targets_is_script(script)) g_ptr_array_add(sorted, script);
+  g_ptr_array_sort(sorted, by_place);
+  EACH (char, script, sorted) {
     const Language *language = language_of(path_name(script));
-    if (language && !language->read) g_ptr_array_add(cmake, script);
-    if (!language || !language->read) continue;
-    Reader *reader = reader_new(root, gpu, files);
-    reader->script = script;
+    if (!language->read) {
+      g_ptr_array_add(cmake, script);
+      continue;
+    }
+    Reader *reader = reader_new(script, root, gpu, files);
     language->read(reader);
     finish(reader, script);
   }

@@ -5,6 +5,7 @@
 // In a path, each of these is hidden as the control byte FIRST_HIDDEN + its index.
 static const char kHidden[] = " ;$'\"`()&|<>*?[#:,";
 #define FIRST_HIDDEN 14
+#define FLAGS_APART "-D -U -I -L -l -include -isystem -Xcompiler -Xlinker -gencode -arch -ccbin"
 
 const char *text_keep(Reader *reader, char *text) {
   g_ptr_array_add(reader->blocks, text);
@@ -43,10 +44,16 @@ const char *text_replace(Reader *reader, const char *text, const char *old, cons
 }
 
 const char *text_computed_by(const char *code) {
+  // Code that names macros or sources may print the project's own.
+  if (pattern_found("-D(?!_GLIBCXX|GOOGLE_)[A-Z_]|\\.(cc|cpp|cu)\\b", code)) return UNKNOWN;
   gboolean supplied =
       strstr(code, SUPPLIED) ||
       pattern_found("(?i)tensorflow|sysconfig|nvcc|cuda|nvidia|(^|[^a-z])tf([^a-z]|$)", code);
   return supplied ? SUPPLIED : UNKNOWN;
+}
+
+const char *text_stripped(Reader *reader, const char *text) {
+  return text_keep(reader, g_strstrip(g_strdup(text)));
 }
 
 const char *text_bare(Reader *reader, const char *text) {
@@ -54,7 +61,7 @@ const char *text_bare(Reader *reader, const char *text) {
   return list_join(reader, list_split(reader, text, PERHAPS), 0, "");
 }
 
-static const char *perhaps(Reader *reader, const char *text) {
+const char *text_perhaps(Reader *reader, const char *text) {
   GString *marked = g_string_new(NULL);
   for (const char *c = text; *c; c++) {
     gboolean starts = c == text || strchr(BLANKS ";", c[-1]);
@@ -65,7 +72,37 @@ static const char *perhaps(Reader *reader, const char *text) {
 }
 
 const char *text_here(Reader *reader, const char *text) {
-  return reader->unsure ? perhaps(reader, text) : text;
+  return reader->unsure ? text_perhaps(reader, text) : text;
+}
+
+const char *text_either(Reader *reader, const char *a, const char *b) {
+  if (g_strcmp0(a, b) == 0) return b;
+  Words *ours = list_split(reader, a, BLANKS), *theirs = list_split(reader, b, BLANKS);
+  // Two single words that are no flags are two values of one thing, such as a folder.
+  if (ours->len == 1 && theirs->len == 1 && *text_bare(reader, ours->pdata[0]) != '-' &&
+      *text_bare(reader, theirs->pdata[0]) != '-') {
+    if (text_known(a) && text_known(b) && g_str_equal(path_name(a), path_name(b)) &&
+        !strchr(path_name(a), '.'))
+      return text_printf(reader, UNKNOWN "/%s", path_name(a));
+    return *a == *SUPPLIED && *b == *SUPPLIED ? SUPPLIED : UNKNOWN;
+  }
+  return list_join(reader, list_either(reader, ours, theirs), 0, " ");
+}
+
+const char *text_switched(const Reader *reader, const char *name, const char *value) {
+  static const char *const kPairs[][2] = {{"0", "1"},    {"false", "true"}, {"False", "True"},
+                                          {"off", "on"}, {"OFF", "ON"},     {"no", "yes"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(kPairs); i++) {
+    if (!g_str_equal(value, kPairs[i][0]) && !g_str_equal(value, kPairs[i][1])) continue;
+    Truth state = pattern_found("(?i)cuda|[cg]pu", name) ? reader_switch(reader, name) : MAYBE;
+    if (state != MAYBE) return kPairs[i][state == YES];
+  }
+  return value;
+}
+
+size_t text_name_length(const char *text) {
+  if (g_ascii_isdigit(*text)) return 0;
+  return strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
 }
 
 const char *text_assigned(Reader *reader, const char *old, const char *value, char separator) {
@@ -74,7 +111,7 @@ const char *text_assigned(Reader *reader, const char *old, const char *value, ch
   const char *separators = separator == ' ' ? BLANKS : between;
   // A list of CMake's may be one item with many flags, to which more were appended.
   if (old && *old && g_str_has_prefix(value, old) && value[strlen(old)] == ' ')
-    return text_printf(reader, "%s%s", old, perhaps(reader, value + strlen(old)));
+    return text_printf(reader, "%s%s", old, text_perhaps(reader, value + strlen(old)));
   Words *either = list_either(reader, list_split(reader, old, separators),
                               list_split(reader, value, separators));
   return list_join(reader, either, 0, between);
@@ -106,6 +143,10 @@ const char *text_shown(Reader *reader, const char *text) {
   return text_keep(reader, shown);
 }
 
+const char *text_absolute(Reader *reader, const char *folder, const char *value) {
+  return text_known(value) ? text_of_path(reader, reader_path(reader, folder, value)) : value;
+}
+
 const char *text_folder(Reader *reader, const char *path) {
   if (!text_known(path_name(path))) return strstr(path, SUPPLIED) ? SUPPLIED : UNKNOWN;
   return text_keep(reader, g_path_get_dirname(path));
@@ -131,6 +172,12 @@ void list_add(Reader *reader, Words *list, const void *item) {
 void list_extend(Reader *reader, Words *list, const Words *more, guint from) {
   for (guint i = from, end = more ? more->len : 0; i < end && !reader->exhausted; i++)
     list_add(reader, list, more->pdata[i]);
+}
+
+Words *list_from(Reader *reader, const Words *list, guint from) {
+  Words *rest = list_new(reader);
+  list_extend(reader, rest, list, from);
+  return rest;
 }
 
 Words *list_split(Reader *reader, const char *text, const char *separators) {
@@ -181,9 +228,10 @@ Words *list_either(Reader *reader, const Words *a, const Words *b) {
     const Words *list = sides[side];
     for (guint i = 0; i < list->len; i++) {
       const char *word = list->pdata[i];
-      gboolean apart = words_have("-D -U -I -L -l -include", word) && i + 1 < list->len;
+      gboolean apart = words_have(FLAGS_APART, word) && i + 1 < list->len;
       gboolean shared = strings_has(sides[!side], list->pdata[i + apart]);
-      if (!shared || side == 0) list_add(reader, either, shared ? word : perhaps(reader, word));
+      if (!shared || side == 0)
+        list_add(reader, either, shared ? word : text_perhaps(reader, word));
     }
   }
   return either;
