@@ -1,8 +1,8 @@
 #include "ops/project/config_settings.h"
 
 #include "base/files.h"
-#include "ops/project/code_flags.h"
 #include "ops/project/naming.h"
+#include "ops/targets/code_flags.h"
 
 #define IDENTIFIER G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "ops/compile/spec.h"
-#include "ops/shim/call.h"
 #include "ops/shim/deferred.h"
 #include "ops/source/skim.h"
+#include "ops/targets/call.h"
 
 // Adds one of the call's sources. Flags and paths that were dropped go to `corrected`.
 SourceSpec *call_spec_add_source(LibrarySpec *spec, const CompilerCall *call, const char *cwd,

@@ -1,5 +1,4 @@
 ops_sources += files(
-  'call.c',
   'call_spec.c',
   'compiling.c',
   'deferred.c',

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "ops/compile/spec.h"
-#include "ops/shim/call.h"
 #include "ops/shim/shim.h"
 #include "ops/source/skim.h"
+#include "ops/targets/call.h"
 
 typedef struct {
   const Caller *caller;

@@ -274,7 +274,8 @@ static void add_libraries(Reader *reader, Target *target, const Calls *calls, co
   }
   EACH (const char, name, calls->sure->library_dirs) {
     const char *folder = reader_path(reader, cwd, name);
-    if (target->spec->libraries->len && reader_finds(reader, folder, G_FILE_TEST_IS_DIR))
+    // One that is not there yet is left for draft_link.
+    if (target->spec->libraries->len && folder && path_within(reader->root, folder))
       strings_add_once(target->spec->library_dirs, folder);
   }
 }
@@ -302,6 +303,45 @@ void draft_add_file(Reader *reader, Target *target, const Words *command, const 
   list_add(reader, words, file);
   g_auto(Calls) calls = {0};
   if (calls_parse(reader, words, &calls)) add_source(reader, target, &calls, cwd, bare, linked);
+}
+
+// The only other whole target of that name, or NULL.
+static const Target *find_library(const Target *user, const GPtrArray *targets, const char *name) {
+  const Target *found = NULL;
+  EACH (const Target, other, targets) {
+    if (other == user || g_strcmp0(other->spec->name, name) != 0) continue;
+    if (found || !other->whole) return NULL;
+    found = other;
+  }
+  return found;
+}
+
+void draft_link(Target *target, const GPtrArray *targets) {
+  LibrarySpec *spec = target->spec;
+  for (guint i = spec->libraries->len, index; i-- > 0;) {
+    const Target *library = find_library(target, targets, spec->libraries->pdata[i]);
+    if (!library) continue;
+    g_ptr_array_remove_index(spec->libraries, i);
+    const GPtrArray *lists[] = {library->spec->sources, library->linked};
+    for (size_t side = 0; side < G_N_ELEMENTS(lists); side++)
+      EACH (const SourceSpec, source, lists[side])
+        if (!spec_has_source(spec, source->path) &&
+            !find_source(target->linked, source->path, &index))
+          g_ptr_array_add(target->linked, source_spec_copy(source));
+    EACH (const char, name, library->spec->libraries) strings_add_once(spec->libraries, name);
+    EACH (const char, path, library->spec->link_files) strings_add_once(spec->link_files, path);
+    EACH (const char, path, library->inputs) strings_add_once(target->inputs, path);
+    EACH (const char, doubt, library->doubts) draft_doubt(target, "%s", doubt);
+  }
+  for (guint i = spec->library_dirs->len; i-- > 0;) {
+    const char *folder = spec->library_dirs->pdata[i];
+    if (spec->libraries->len && files_exist(folder, NULL)) continue;
+    if (spec->libraries->len) {
+      target->whole = FALSE;
+      draft_doubt(target, "libraries are taken from %s, which another build makes", folder);
+    }
+    g_ptr_array_remove_index(spec->library_dirs, i);
+  }
 }
 
 void draft_loose(Reader *reader, const char *script, const Words *flags) {

@@ -1,7 +1,7 @@
 // Makes a Target from compiler command lines in which some words are not known.
 #pragma once
 
-#include "ops/shim/call.h"
+#include "ops/targets/call.h"
 #include "ops/targets/reader.h"
 
 // A command that makes a file.
@@ -31,6 +31,8 @@ void draft_add_file(Reader *reader, Target *target, const Words *command, const 
 // Adds all that a command line names: sources, objects and libraries.
 void draft_add_command(Reader *reader, Target *target, const Words *command, const char *cwd,
                        gboolean linked);
+// Gives a target the files of each library that it names with -l and another of `targets` is.
+void draft_link(Target *target, const GPtrArray *targets);
 // Sorts a command line as if its undecided conditions held. NULL if a limit is hit.
 CompilerCall *draft_parse(Reader *reader, const Words *command);
 // Reports the macros and libraries among `flags` as the script's LooseFlags, if there are any.

@@ -113,7 +113,8 @@ static const MakeScope *scope_for(Make *make, const char *name) {
   const MakeScope *scope = make->scope;
   for (int patterns = 1; patterns >= 0; patterns--) {
     EACH (const MakeSetting, setting, make->settings) {
-      if (!make_stem(make, setting->target, name) || (strchr(setting->target, '%') != NULL) != patterns)
+      if (!make_stem(make, setting->target, name) ||
+          (strchr(setting->target, '%') != NULL) != patterns)
         continue;
       MakeScope *inner = make_scope(make, scope);
       g_hash_table_insert(inner->variables, (char *)setting->name, setting->variable);

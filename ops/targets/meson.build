@@ -1,5 +1,6 @@
 ops_sources += files(
   'bazel.c',
+  'call.c',
   'cmake.c',
   'cmake_condition.c',
   'cmake_targets.c',

@@ -118,7 +118,11 @@ void setup_read(Reader *reader) {
     reader_lose(reader, "the script changes the files of an extension while it builds");
   if (pattern_found(CHANGES("define_macros|extra_compile_args") "|\\.define_macro\\(", text))
     reader_doubt(reader, "the script changes the flags of an extension while it builds");
+  gboolean compiles = reader->compiles || steps_mentions_linking(text);
   EACH (const Extension, extension, extensions) {
+    // One with a plain list of no real file only makes the wheel a binary one.
+    Words *files = python_texts(&python, python_argument(&extension->call, 1, "sources"));
+    compiles |= !text_known(list_join(reader, files, 0, ""));
     Target *target = draft_extension(&python, extension);
     EACH (const Extension, other, extensions) {
       if (!reader_spend(reader, 1) || other == extension || !(other->unsure || extension->unsure) ||
@@ -129,5 +133,5 @@ void setup_read(Reader *reader) {
     }
     draft_finish(reader, target);
   }
-  reader->compiles |= steps_mentions_linking(text);
+  reader->compiles = compiles;
 }

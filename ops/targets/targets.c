@@ -116,6 +116,7 @@ BuildFiles *targets_read(const Strings *scripts, const char *root, gboolean gpu)
     finish(reader, script);
   }
   read_cmake(files, cmake, root, gpu);
+  EACH (Target, target, files->targets) draft_link(target, files->targets);
   return files;
 }
 

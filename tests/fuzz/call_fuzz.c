@@ -1,8 +1,8 @@
 // The compiler shims' flag parser, on one argument a line; and the reader of deferred objects.
 #include <stdint.h>
 
-#include "ops/shim/call.h"
 #include "ops/shim/deferred.h"
+#include "ops/targets/call.h"
 
 static void check_call(const Strings *arguments) {
   g_autoptr(CompilerCall) call = call_parse(arguments);

@@ -1,4 +1,4 @@
-#include "ops/shim/call.h"
+#include "ops/targets/call.h"
 
 #include "ops/shim/deferred.h"
 

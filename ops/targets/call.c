@@ -1,7 +1,7 @@
-#include "ops/shim/call.h"
+#include "ops/targets/call.h"
 
 #include "base/files.h"
-#include "ops/project/code_flags.h"
+#include "ops/targets/code_flags.h"
 #include "ops/tensorflow/flags.h"
 #include "ops/tensorflow/header_names.h"
 #include "ops/tensorflow/symbols.h"
