@@ -149,7 +149,7 @@ const char *cmake_get(CMake *cmake, const char *name) {
 
 void cmake_set(CMake *cmake, const char *name, const char *value) {
   if (cmake->reader->unsure)
-    value = text_assigned(cmake->reader, cmake_get(cmake, name), value ? value : "", ';');
+    value = text_assigned(cmake->reader, cmake_get(cmake, name), value ? value : "");
   g_hash_table_insert(cmake->scope->variables, (char *)name, (char *)value);
 }
 
@@ -411,22 +411,59 @@ static void run_folder(CMake *cmake, const CMakeFolder *parent, CMakeScope *abov
   cmake->scope = outer_scope;
 }
 
-static void include(CMake *cmake, const char *name) {
+// Takes note of the function or macro at `at`, and returns the index of its end.
+static guint define(CMake *cmake, const Words *commands, guint at, guint to) {
   Reader *reader = cmake->reader;
-  if (words_have("FindCUDA* FindTensor*", name))
-    return list_add(reader, cmake->packages, text_keep(reader, g_ascii_strdown(name + 4, -1)));
+  const Command *command = commands->pdata[at];
+  Routine *routine = READER_NEW(reader, Routine);
+  routine->commands = commands;
+  routine->from = at + 1;
+  routine->to = block_next(reader, commands, at, to);
+  routine->header = expand_arguments(cmake, command, FALSE);
+  routine->macro = *command->name == 'm';
+  const char *name = text_keep(reader, g_ascii_strdown(list_at(routine->header, 0), -1));
+  if (*name) g_hash_table_insert(cmake->routines, (char *)name, routine);
+  return routine->to;
+}
+
+// The path of a module of the project's own, or NULL.
+static const char *find_module(CMake *cmake, const char *name) {
+  Reader *reader = cmake->reader;
   Words *folders = list_split(reader, cmake_get(cmake, "CMAKE_MODULE_PATH"), ";");
   EACH (const char, folder, folders) {
     const char *module = text_printf(reader, "%s/%s.cmake", folder, name);
-    if (run_file(cmake, reader_path(reader, cmake->folder->path, module))) return;
+    const char *path = reader_path(reader, cmake->folder->path, module);
+    if (reader_finds(reader, path, G_FILE_TEST_IS_REGULAR)) return path;
   }
-  run_file(cmake, reader_path(reader, cmake->folder->path, name));
+  return NULL;
+}
+
+// A module that finds a package looks at the machine, so only its functions and macros are taken.
+static void take_routines(CMake *cmake, const char *module) {
+  Reader *reader = cmake->reader;
+  const char *path = words_have("FindCUDA*", module) ? NULL : find_module(cmake, module);
+  const char *text = reader_load(reader, path);
+  const Words *commands = parse(reader, path, text ? text : "");
+  for (guint at = 0; at < commands->len; at++)
+    if (words_have("function macro", ((const Command *)commands->pdata[at])->name))
+      at = define(cmake, commands, at, commands->len);
+}
+
+static void include(CMake *cmake, const char *name) {
+  Reader *reader = cmake->reader;
+  if (words_have("FindCUDA* FindTensor*", name)) {
+    list_add(reader, cmake->packages, text_keep(reader, g_ascii_strdown(name + 4, -1)));
+    return take_routines(cmake, name);
+  }
+  const char *module = find_module(cmake, name);
+  run_file(cmake, module ? module : reader_path(reader, cmake->folder->path, name));
 }
 
 static void run_command(CMake *cmake, const char *name, const Words *arguments) {
   Reader *reader = cmake->reader;
   const Routine *routine = g_hash_table_lookup(cmake->routines, name);
   const char *first = list_at(arguments, 0);
+  if (g_str_equal(name, "find_package")) take_routines(cmake, text_printf(reader, "Find%s", first));
   // A project's copy of FindCUDA does what the real one does.
   if (routine && !words_have("cuda_add_library cuda_compile cuda_wrap_srcs", name)) {
     call(cmake, routine, arguments);
@@ -461,14 +498,7 @@ static void run(CMake *cmake, const Words *commands, guint from, guint to) {
       run_loop(cmake, commands, at, end);
       at = end;
     } else if (words_have("function macro", command->name)) {
-      Routine *routine = READER_NEW(reader, Routine);
-      routine->commands = commands;
-      routine->from = at + 1;
-      routine->to = at = block_next(reader, commands, at, to);
-      routine->header = expand_arguments(cmake, command, FALSE);
-      routine->macro = *command->name == 'm';
-      const char *name = text_keep(reader, g_ascii_strdown(list_at(routine->header, 0), -1));
-      if (*name) g_hash_table_insert(cmake->routines, (char *)name, routine);
+      at = define(cmake, commands, at, to);
     } else {
       run_command(cmake, command->name, expand_arguments(cmake, command, FALSE));
     }

@@ -20,8 +20,7 @@ static void set_cached(CMake *cmake, const char *name, const char *value, gboole
   Truth state = reader_switch(cmake->reader, name);
   if (state != MAYBE && pattern_found("(?i)^(on|off|true|false|yes|no|0|1|)$", value) && !force)
     value = state == YES ? "ON" : "OFF";
-  g_hash_table_insert(cmake->cache, (char *)name,
-                      (char *)text_assigned(cmake->reader, old, value, ';'));
+  g_hash_table_insert(cmake->cache, (char *)name, (char *)text_assigned(cmake->reader, old, value));
 }
 
 static void run_set(CMake *cmake, const Words *arguments) {

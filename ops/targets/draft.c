@@ -327,7 +327,7 @@ void draft_link(Target *target, const GPtrArray *targets) {
       EACH (const SourceSpec, source, lists[side])
         if (!spec_has_source(spec, source->path) &&
             !find_source(target->linked, source->path, &index))
-          g_ptr_array_add(target->linked, source_spec_copy(source));
+          g_ptr_array_add(target->linked, schema_copy(&kSourceSpec, source));
     EACH (const char, name, library->spec->libraries) strings_add_once(spec->libraries, name);
     EACH (const char, path, library->spec->link_files) strings_add_once(spec->link_files, path);
     EACH (const char, path, library->inputs) strings_add_once(target->inputs, path);

@@ -104,8 +104,8 @@ const char *text_either(Reader *reader, const char *a, const char *b);
 const char *text_switched(const Reader *reader, const char *name, const char *value);
 // The length of the identifier that `text` starts with, or 0.
 size_t text_name_length(const char *text);
-// What a variable holds after an assignment at the place being read. `old` may be NULL.
-const char *text_assigned(Reader *reader, const char *old, const char *value, char separator);
+// What a list of CMake's holds after an assignment at the place being read. `old` may be NULL.
+const char *text_assigned(Reader *reader, const char *old, const char *value);
 Truth text_equal(const char *a, const char *b);
 Truth text_filled(const char *text);
 // A path as a value. Its spaces and such are hidden, so that no language splits it there.

@@ -105,16 +105,13 @@ size_t text_name_length(const char *text) {
   return strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
 }
 
-const char *text_assigned(Reader *reader, const char *old, const char *value, char separator) {
+const char *text_assigned(Reader *reader, const char *old, const char *value) {
   if (!reader->unsure || g_strcmp0(old, value) == 0) return value;
-  const char between[] = {separator, 0};
-  const char *separators = separator == ' ' ? BLANKS : between;
   // A list of CMake's may be one item with many flags, to which more were appended.
   if (old && *old && g_str_has_prefix(value, old) && value[strlen(old)] == ' ')
     return text_printf(reader, "%s%s", old, text_perhaps(reader, value + strlen(old)));
-  Words *either = list_either(reader, list_split(reader, old, separators),
-                              list_split(reader, value, separators));
-  return list_join(reader, either, 0, between);
+  Words *either = list_either(reader, list_split(reader, old, ";"), list_split(reader, value, ";"));
+  return list_join(reader, either, 0, ";");
 }
 
 Truth text_equal(const char *a, const char *b) {
