@@ -362,6 +362,7 @@ void shell_read(Reader *reader) {
   const char *script = reader->script;
   const char *text = reader_load(reader, script);
   if (!text) return;
+  reader->compiles = steps_mentions_linking(text);
   // A script is run in its own folder, or else in the nearest one above that has its files.
   const char *cwd = script;
   do {
@@ -371,5 +372,4 @@ void shell_read(Reader *reader) {
     shell.script = script;
     shell_run(&shell, shell_parse(&shell, script, text));
   } while (reader->compiles && !reader->targets->len && strlen(cwd) > strlen(reader->root));
-  reader->compiles |= steps_mentions_linking(text);
 }

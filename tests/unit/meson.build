@@ -15,3 +15,5 @@ test('slots', executable('slots_test', 'slots_test.c', '../../daemon/slots.c', d
 foreach file : ['e2e/faults', 'oracle/mock_runtime', 'oracle/runner']
   shared_module(file.underscorify(), '../' + file + '.c', build_by_default: false, override_options: ['b_lundef=false'])
 endforeach
+test('targets', executable('targets_test', 'targets_test.c', dependencies: ops),
+     args: files('targets_test.txt'))
