@@ -282,7 +282,7 @@ def test_a_kernel_that_opkiln_did_not_compile_is_guarded(bench, tmp_path, packed
 
 def test_kernels_in_a_shared_library_get_a_warning(bench, tmp_path):
     cxx("-shared", FILES / "prebuilt.cc", "-o", tmp_path / "libkernels.so")
-    [note] = bench.build(FILES / "uses_prebuilt.cc", tmp_path / "libkernels.so")["notes"]
+    [note] = stream_notes(bench.build(FILES / "uses_prebuilt.cc", tmp_path / "libkernels.so"))
     assert "libkernels.so registers are not protected" in note
 
 
