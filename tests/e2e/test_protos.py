@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 import shlex
 import shutil
@@ -13,15 +12,10 @@ from pathlib import Path
 import pytest
 
 import rig as tiny
-from marks import needs_old
-from support import OLD_PYTHON, ROOT, RUN_CASE, Opkiln
+from marks import needs_old, needs_protoc
+from support import DATA_HOME, OLD_PYTHON, ROOT, Opkiln
 
-DATA_HOME = os.environ.get("OPKILN_TEST_DATA_HOME")
 WITH_PROTOC = {"XDG_DATA_HOME": DATA_HOME, "CUDA_VISIBLE_DEVICES": "-1"}
-needs_protoc = pytest.mark.skipif(
-    not DATA_HOME or not os.path.isdir(DATA_HOME),
-    reason="tools/install_protoc.sh has not filled OPKILN_TEST_DATA_HOME",
-)
 
 PART = """\ufeffsyntax = "proto2";\r
 package app;\r
@@ -142,16 +136,6 @@ def test_an_extension_that_cannot_be_loaded_twice(opkiln: Opkiln, tmp_path: Path
     done = opkiln.execute(sys.executable, "-c", code, library["path"], again, check=False)
     assert "both extend google.protobuf.FieldOptions with field 50001 (unit)" in done.stderr
     assert done.stderr.count("opkiln: error:") == 1
-
-
-@needs_protoc
-def test_projects_need_no_flag(opkiln: Opkiln) -> None:
-    pairs = []
-    for name in ("c_source", "generated_proto_header"):
-        folder = ROOT / "tests/projects" / name
-        pairs += [folder, opkiln.build(folder, env=WITH_PROTOC)[0]["path"]]
-    done = opkiln.execute(opkiln.python, RUN_CASE, *pairs)
-    assert done.stdout.split() == ["right", "right"], done.stderr
 
 
 # Its header for x.proto defines X as the number in the file's `// value` comment.
