@@ -9,14 +9,17 @@
 #define MAX_UNSEARCHED_SHOWN 3
 
 static char *why_left_out(const Discovery *discovery, const Member *member, const char *folder) {
-  const char *unlisted = NULL;
+  const Group *unlisted = NULL;
   EACH (const Group, group, discovery->groups) {
     if (!g_ptr_array_find(group->members, member, NULL)) continue;
     if (!group->unlisted) return NULL;
-    unlisted = group->unlisted;
+    unlisted = group;
   }
   if (unlisted) {
-    g_autofree char *name = path_relative(folder, unlisted);
+    g_autofree char *name = path_relative(folder, unlisted->unlisted);
+    if (unlisted->target)
+      return g_strdup_printf("%s makes %s only with %s on; --only NAME builds it", name,
+                             unlisted->name, unlisted->target->option);
     return g_strdup_printf("%s does not list them; --only NAME builds one", name);
   }
   const char *refusal = member->stated ? stated_refusal(member, TRUE) : member->left_out;

@@ -18,7 +18,9 @@ const char *stated_refusal(const Member *member, gboolean linked) {
 static gboolean is_own_source_of_another(const BuildFiles *files, const Target *target,
                                          const Member *member) {
   EACH (const Target, other, files->targets)
-    if (other != target && spec_has_source(other->spec, member->path)) return TRUE;
+    if (other != target && (target->option || !other->option) &&
+        spec_has_source(other->spec, member->path))
+      return TRUE;
   return FALSE;
 }
 
@@ -57,7 +59,8 @@ static int count_ops(const Group *group) {
 static int fullest_first(const void *a, const void *b) {
   const Group *first = *(Group *const *)a;
   const Group *second = *(Group *const *)b;
-  int order = count_ops(second) - count_ops(first);
+  int order = (first->target->option != NULL) - (second->target->option != NULL);
+  if (!order) order = count_ops(second) - count_ops(first);
   return order ? order : (int)second->members->len - (int)first->members->len;
 }
 
@@ -137,10 +140,9 @@ static gboolean was_read_whole(const BuildFiles *files, const char *script) {
 
 // A project may compile a source from its Python, or load a library that its README has you build.
 static gboolean is_named_elsewhere(const BuildFiles *files, const Strings *scripts,
-                                   const Member *member) {
-  g_autofree char *stem = path_stem(member->path);
-  EACH (const char, script, scripts)
-    if (!was_read_whole(files, script) && files_mention(script, NULL, stem)) return TRUE;
+                                   const char *name) {
+  EACH (const char, script, name ? scripts : NULL)
+    if (!was_read_whole(files, script) && files_mention(script, NULL, name)) return TRUE;
   return FALSE;
 }
 
@@ -148,7 +150,7 @@ static gboolean is_named_elsewhere(const BuildFiles *files, const Strings *scrip
 static const char *governing_script(const GPtrArray *groups, const char *path) {
   const char *best = NULL;
   EACH (const Group, group, groups) {
-    const char *script = group->target ? group->target->script : NULL;
+    const char *script = group->target && !group->target->option ? group->target->script : NULL;
     if (script && reach(script, path) > (best ? reach(best, path) : 0)) best = script;
   }
   return best;
@@ -157,11 +159,15 @@ static const char *governing_script(const GPtrArray *groups, const char *path) {
 void stated_mark_unlisted(GPtrArray *groups, const BuildFiles *files, const Strings *scripts) {
   EACH (Group, group, groups) {
     const Member *first = group->members->pdata[0];
-    const char *script = group->target ? NULL : governing_script(groups, first->path);
-    if (!script || first->stated) continue;
+    const char *script = governing_script(groups, first->path);
+    const Target *target = group->target;
+    if (script && target && target->option && !is_named_elsewhere(files, scripts, group->name))
+      group->unlisted = target->script;
+    if (!script || target || first->stated) continue;
     const char *unclear = stated_unclear_script(files, first->path);
     if (unclear && reach(unclear, first->path) > reach(script, first->path)) continue;
-    gboolean may_be_built = unclear || is_named_elsewhere(files, scripts, first);
+    g_autofree char *stem = path_stem(first->path);
+    gboolean may_be_built = unclear || is_named_elsewhere(files, scripts, stem);
     if (!may_be_built || repeats_stated_op(groups, first)) group->unlisted = script;
   }
 }

@@ -28,7 +28,7 @@ static Strings *list_for(Tree *tree, const char *name) {
   if (words_end(SOURCE_SUFFIXES, name)) return tree->sources;
   if (words_end(HEADER_SUFFIXES, name)) return tree->headers;
   if (words_end(TEMPLATE_SUFFIXES, name)) return tree->templates;
-  if (words_end(".py .sh", name) || targets_is_script(name)) return tree->scripts;
+  if (targets_is_script(name)) return tree->scripts;
   return NULL;
 }
 

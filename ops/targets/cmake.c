@@ -139,6 +139,7 @@ static const char *found_value(CMake *cmake, const char *name) {
 
 const char *cmake_get(CMake *cmake, const char *name) {
   if (!text_known(name) || !reader_spend(cmake->reader, 1 + strlen(name) / 16)) return UNKNOWN;
+  if (g_strcmp0(name, cmake->option) == 0) return "ON";
   void *value = NULL;
   for (const CMakeScope *scope = cmake->scope; scope; scope = scope->parent)
     if (g_hash_table_lookup_extended(scope->variables, name, NULL, &value)) break;
@@ -227,6 +228,16 @@ static guint block_next(Reader *reader, const Words *commands, guint at, guint t
   return to;
 }
 
+// Takes note of the project's own option, if the branch at `at` tests one and makes a library.
+static void note_option(CMake *cmake, const Words *commands, guint at, guint end) {
+  const Words *arguments = ((const Command *)commands->pdata[at])->arguments;
+  const char *name = arguments->len == 1 ? list_at(arguments, 0) + 1 : "";
+  if (!*name || !cmake_get(cmake, name) || reader_switch(cmake->reader, name) != MAYBE) return;
+  while (++at < end && !strings_has(cmake->options, name) && reader_spend(cmake->reader, 1))
+    if (g_str_has_suffix(((const Command *)commands->pdata[at])->name, "add_library"))
+      list_add(cmake->reader, cmake->options, name);
+}
+
 static guint run_if(CMake *cmake, const Words *commands, guint at, guint to) {
   Reader *reader = cmake->reader;
   Truth taken = NO;
@@ -237,6 +248,7 @@ static guint run_if(CMake *cmake, const Words *commands, guint at, guint to) {
     Truth holds = taken == YES ? NO : YES;
     if (holds && !g_str_equal(command->name, "else"))
       holds = cmake_condition(cmake, expand_arguments(cmake, command, TRUE));
+    if (holds == NO && taken == NO) note_option(cmake, commands, at, next);
     gboolean unsure = holds == MAYBE || taken == MAYBE;
     reader->unsure += unsure;
     if (holds != NO) run(cmake, commands, at + 1, next);
@@ -506,7 +518,7 @@ static void run(CMake *cmake, const Words *commands, guint from, guint to) {
   reader_leave(reader);
 }
 
-void cmake_read(Reader *reader, const Words *scripts) {
+const Words *cmake_read(Reader *reader, const Words *scripts, const char *option) {
   const char *top = text_keep(reader, g_path_get_dirname(scripts->pdata[0]));
   CMakeFolder outside = {.path = top, .binary = text_printf(reader, "%s/" BUILD_FOLDER, top)};
   outside.scope = scope_new(reader, NULL);
@@ -518,6 +530,8 @@ void cmake_read(Reader *reader, const Words *scripts) {
                  .folders = reader_table(reader),
                  .libraries = reader_table(reader),
                  .files = reader_table(reader),
+                 .option = option,
+                 .options = list_new(reader),
                  .order = list_new(reader),
                  .packages = list_new(reader)};
   for (size_t i = 0; i < G_N_ELEMENTS(kPresets); i++)
@@ -542,4 +556,5 @@ void cmake_read(Reader *reader, const Words *scripts) {
     cmake_draft_targets(&cmake);
     cmake.round++;
   }
+  return cmake.options;
 }

@@ -5,7 +5,9 @@
 #include "ops/targets/reader.h"
 
 // `scripts` are CMakeLists.txt files: a top one, and then those below it, parents first.
-void cmake_read(Reader *reader, const Words *scripts);
+// `option` is a variable to switch on, or NULL. Returns the options that are off and guard a
+// library.
+const Words *cmake_read(Reader *reader, const Words *scripts, const char *option);
 
 // The rest is for those files alone.
 
@@ -33,6 +35,8 @@ typedef struct {
   GHashTable *files;      // a source's path -> Words, flags of its own
   Words *order;           // CMakeLibrary, as they were declared
   Words *packages;        // what find_package was asked for, in lower case
+  const char *option;     // see cmake_read
+  Words *options;         // likewise
   int round;              // 0, and one more for each folder that the top one did not reach
   enum { CMAKE_GO_ON, CMAKE_CONTINUE, CMAKE_BREAK, CMAKE_RETURN } flow;
 } CMake;

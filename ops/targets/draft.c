@@ -34,6 +34,7 @@ void draft_free(Target *target) {
   g_ptr_array_unref(target->inputs);
   g_ptr_array_unref(target->doubts);
   g_free(target->script);
+  g_free(target->option);
   g_free(target);
 }
 

@@ -9,6 +9,7 @@ ops_sources += files(
   'make.c',
   'make_expand.c',
   'make_goals.c',
+  'module.c',
   'python.c',
   'python_expression.c',
   'python_library.c',

@@ -4,8 +4,11 @@
 #include "ops/targets/cmake.h"
 #include "ops/targets/draft.h"
 #include "ops/targets/make.h"
+#include "ops/targets/module.h"
 #include "ops/targets/setup.h"
 #include "ops/targets/shell.h"
+
+#define MAX_OPTIONS 8
 
 typedef struct {
   const char *names, *suffixes;
@@ -19,6 +22,7 @@ static const Language kLanguages[] = {
     {"Makefile makefile GNUmakefile", "", make_read},
     {"CMakeLists.txt", "", NULL},
     {"BUILD BUILD.bazel", "", bazel_read},
+    {"", ".py", module_read},
 };
 
 static const Language *language_of(const char *name) {
@@ -79,6 +83,27 @@ static int by_place(const void *a, const void *b) {
   return order ? (int)order : strcmp(x, y);
 }
 
+static gboolean has_name(const GPtrArray *targets, const char *name) {
+  EACH (const Target, target, targets)
+    if (g_strcmp0(target->spec->name, name) == 0) return TRUE;
+  return FALSE;
+}
+
+// Adds the libraries that are made only with an option which is off by default.
+static void read_cmake_option(BuildFiles *files, const Reader *first, const Words *scripts,
+                              const char *option) {
+  Reader *reader = reader_new(scripts->pdata[0], first->root, first->gpu, files);
+  cmake_read(reader, scripts, option);
+  for (guint i = reader->targets->len; i-- > 0;) {
+    Target *target = reader->targets->pdata[i];
+    target->option = g_strdup(option);
+    if (!target->whole || has_name(first->targets, target->spec->name) ||
+        has_name(files->targets, target->spec->name))
+      draft_free(g_ptr_array_remove_index(reader->targets, i));
+  }
+  reader_finish(reader);
+}
+
 // Each CMakeLists.txt with none above it is read together with all that are below it.
 static void read_cmake(BuildFiles *files, GPtrArray *scripts, const char *root, gboolean gpu) {
   while (scripts->len) {
@@ -90,8 +115,15 @@ static void read_cmake(BuildFiles *files, GPtrArray *scripts, const char *root, 
       else
         i++;
     }
-    cmake_read(reader, group);
+    const Words *options = cmake_read(reader, group, NULL);
+    guint start = files->targets->len;
+    for (guint i = 0; i < MIN(options->len, MAX_OPTIONS); i++)
+      read_cmake_option(files, reader, group, options->pdata[i]);
+    guint optional = files->targets->len - start;
     finish(reader, group->pdata[0]);
+    // Where two libraries have a file, the first one's flags count.
+    while (optional--)
+      g_ptr_array_add(files->targets, g_ptr_array_steal_index(files->targets, start));
   }
 }
 

@@ -13,6 +13,7 @@ typedef struct {
   char *script;     // the path of the build file that states it
   int line;         // in that file
   Strings *inputs;  // every build file that was read for it
+  char *option;     // the option, off by default, that it is made only with; or NULL
   gboolean whole;   // `spec` lists all of its own files, and they exist
   // What only running the build would tell, a phrase each: "-D TILE has a value that the script
   // computes". Flags for TensorFlow, CUDA and the compiler, which opkiln supplies, are no doubt.

@@ -50,6 +50,32 @@ def test_a_build_file_states_the_name_the_files_and_the_macros(opkiln, tmp_path,
     assert list(chosen(opkiln, tmp_path / "src")[0]) == ["mine"]
 
 
+def test_a_library_under_an_option_is_built_as_stated_where_python_loads_it(opkiln, tmp_path):
+    files = {
+        "CMakeLists.txt": 'option(MORE "" OFF)\nadd_library(first MODULE a.cc)\n'
+        "if(MORE)\n  add_library(further MODULE b_new.cc)\nendif()\n",
+        "a.cc": whole("A"),
+        "b.cc": whole("B") + "no longer compiles",
+        "b_new.cc": whole("B") + returning(5),
+    }
+    libraries, notes = chosen(opkiln, plant(tmp_path, files))
+    assert list(libraries) == ["first"]
+    assert "CMakeLists.txt makes further only with MORE on" in notes
+    libraries, _ = chosen(opkiln, plant(tmp_path, {"use.py": "load('further')"}))
+    assert sorted(libraries) == ["first", "further"]
+    assert call(libraries["further"]["path"]) == 5
+
+
+def test_macros_that_a_module_passes_with_the_source(opkiln, tmp_path):
+    files = {
+        "ops.py": "import jit\nlibrary = jit.build('scale.cc', flags=['-DFACTOR=7'])\n",
+        "scale.cc": SCALED + BASE,
+    }
+    libraries, notes = chosen(opkiln, plant(tmp_path, files))
+    assert call(libraries["scale"]["path"]) == 42
+    assert "-D FACTOR=7, as ops.py states" in notes
+
+
 def test_an_op_that_python_loads_is_built_though_no_build_file_lists_it(opkiln, tmp_path):
     files = {
         "make.sh": "g++ -shared a.cc -o a.so",

@@ -26,6 +26,7 @@ static char *describe(const BuildFiles *files, const char *root) {
     EACH (const SourceSpec, source, target->spec->sources) describe_source(text, source, "");
     EACH (const SourceSpec, source, target->linked) describe_source(text, source, "+");
     EACH (const char, name, target->spec->libraries) g_string_append_printf(text, " -l%s", name);
+    if (target->option) g_string_append_printf(text, " with %s", target->option);
     g_string_append_c(text, '\n');
     EACH (const char, doubt, target->doubts) g_string_append_printf(text, "  %s\n", doubt);
   }

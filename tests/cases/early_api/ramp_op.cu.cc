@@ -14,6 +14,8 @@ __global__ void RampKernel(dim3 size, const int64* limit, const T* x, T* y) {
   }
 }
 
+cudaStream_t StreamOf(const GPUDevice& device) { return device.stream(); }
+
 template <typename T>
 void LaunchRamp(cudaStream_t stream, int rows, int columns, const int64* limit, const T* x, T* y) {
   RampKernel<<<dim3(2, 3), dim3(8, 4), 0, stream>>>(dim3(columns, rows), limit, x, y);
