@@ -139,13 +139,10 @@ def test_old_abi_tensorflow_with_gcc(opkiln):
 @needs_old
 @needs_nvcc
 @pytest.mark.parametrize("header", ["thrust/sort.h", "cub/device/device_scan.cuh"])
-def test_an_nvcc_too_new_for_old_tensorflow_is_named(opkiln, tmp_path, header):
+def test_thrust_and_cub_build_for_old_tensorflow_with_a_new_nvcc(opkiln, tmp_path, header):
     if not (WITH_NVCC["CUDA_HOME"] / "include/cccl").exists():
         pytest.skip("this nvcc is older than CUDA 13")
     (tmp_path / "op.cu").write_text(f"#include <{header}>\n__global__ void k() {{}}\n")
     flags = ["--json", "--python", OLD_PYTHON, "--device-compiler", "nvcc"]
-    done = opkiln("build", *flags, tmp_path / "op.cu", env=WITH_NVCC, check=False)
-    error = json.loads(done.stdout)["error"]
-    assert error["kind"] == "no-nvcc"
-    assert "needs C++17" in error["message"]
-    assert "cuda-nvcc-impl=12.4" in error["fix"]
+    done = opkiln("build", *flags, tmp_path / "op.cu", env=WITH_NVCC)
+    assert json.loads(done.stdout)["libraries"][0]["device_compiler"] == "nvcc"
