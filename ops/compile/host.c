@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "ops/compile/fallback.h"
 #include "ops/compile/input_list.h"
 
 // g++ takes as long to make the header as to compile two files without it; clang as long as one.
@@ -12,7 +13,8 @@
 typedef struct {
   const GPtrArray *files;  // StagedFile
   const HostFlags *flags;
-  guint peers;  // see host_object
+  guint peers;         // see host_object
+  gboolean plain_cxx;  // the user's C++ file, and no view
 } HostCompile;
 
 static ActionResult *make_header(Action *action, GError **error) {
@@ -101,6 +103,24 @@ static gboolean compile_leniently(Action *action, Strings *argv, GError **error)
   return action_run(action, argv, NULL, error);
 }
 
+// Older standard libraries included more of their headers by the way, and sources rely on that.
+static gboolean compile_with_lacking_headers(Action *action, Strings *argv, GError **error) {
+  const HostCompile *compile = action->data;
+  for (;;) {
+    g_autoptr(GError) failure = NULL;
+    if (compile_leniently(action, argv, &failure)) return TRUE;
+    const Diagnosis *diagnosis = fallback_diagnosis(failure);
+    const char *header = diagnosis && compile->plain_cxx ? diagnosis->standard_header : NULL;
+    if (!header) {
+      g_propagate_error(error, g_steal_pointer(&failure));
+      return FALSE;
+    }
+    services_note(action->toolset->caller->services, "%s lacks #include <%s>; trying with it",
+                  action->file, header);
+    strings_push(argv, "-include", header, NULL);
+  }
+}
+
 static ActionResult *make_object(Action *action, GError **error) {
   const HostCompile *compile = action->data;
   g_autoptr(Strings) search = strings_new();
@@ -109,7 +129,7 @@ static ActionResult *make_object(Action *action, GError **error) {
   if (compile->flags->prefix && !add_prefix(action, compile, argv, error)) return NULL;
   add_files(argv);
   if (!action_write_all(action, compile->files, error)) return NULL;
-  if (!compile_leniently(action, argv, error)) return NULL;
+  if (!compile_with_lacking_headers(action, argv, error)) return NULL;
   if (!action_note_depfile(action, search, error)) return NULL;
   return action_finish(action, "host.o", error);
 }
@@ -144,7 +164,8 @@ ActionResult *host_plain_object(const Toolset *toolset, const TranslationUnit *u
   const char *top = unit->skim->c ? "" : "#include <opkiln/bridges.h>\n";
   g_autoptr(GPtrArray) files = staging_render(unit->staging, STAGE_PLAIN, "host.cc", top);
   g_auto(HostFlags) flags = host_flags_of(toolset, unit);
-  HostCompile compile = {.files = files, .flags = &flags, .peers = peers};
+  HostCompile compile = {
+      .files = files, .flags = &flags, .peers = peers, .plain_cxx = !unit->skim->c};
   return find_object(toolset, unit->skim->file->name, &compile, error);
 }
 

@@ -28,6 +28,7 @@ typedef struct {
   Environment *environment;
   const Snapshot *snapshot;
   Surroundings *project;  // NULL without a snapshot
+  const Strings *argv;    // the compiler's
   const CompilerError *error;
   const Place *own;        // where the compiler saw it
   char *own_name;          // that file, relative to TensorFlow's include folder if it is in there
@@ -151,6 +152,7 @@ static void explain_users_line(const Located *located, const char *brief) {
                   .error = located->error,
                   .file = source_at(located->snapshot, located->users),
                   .line = diagnosis->line,
+                  .standard_header = diagnosis->standard_header,
                   .in_library = diagnosis->site != SITE_USER};
   g_autoptr(Findings) findings = findings_new();
   if (line_error_find_macro(&at, findings)) {
@@ -172,6 +174,8 @@ static void explain_located(const Located *located) {
   g_autoptr(Findings) findings = findings_new();
   const Symptom *symptom = find_symptom(error, findings);
   diagnosis->clang_only = diagnosis->tool == TOOL_CLANG && is_clang_only(error);
+  const char *standard = diagnosis->site == SITE_USER ? line_error_standard_header(error) : NULL;
+  if (standard && !strings_has(located->argv, standard)) diagnosis->standard_header = standard;
   if (symptom) {  // op.cu:3: error: no template named 'texture'
     const Finding *finding = findings->pdata[0];
     diagnosis->known = TRUE;
@@ -267,6 +271,7 @@ Diagnosis *diagnose_failure(const Caller *caller, Environment *environment,
     Located located = {.environment = environment,
                        .project = project,
                        .snapshot = snapshot,
+                       .argv = argv,
                        .error = error,
                        .own = error->places->pdata[0],
                        .diagnosis = diagnosis};

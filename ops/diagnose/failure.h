@@ -26,7 +26,9 @@ typedef struct {
   char *summary;   // what is wrong, in a line and without its place
   gboolean known;  // a row of symptom.c explains it, or the tool did not start
   gboolean missing_header;  // an #include found no file
-  gboolean clang_only;      // g++ -fpermissive accepts such code
+  const char
+      *standard_header;  // declares the name that the user's line lacks, and was not given; or NULL
+  gboolean clang_only;   // g++ -fpermissive accepts such code
 } Diagnosis;
 
 // In the output, the user's files have their names in `snapshot`, which may be NULL. The output is

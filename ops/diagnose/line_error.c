@@ -13,6 +13,7 @@
 // Older compilers and libraries included these by the way.
 static const struct {
   const char *names, *header;
+  gboolean qualified;  // the name is a common one, so it counts only after std::
 } kStandardNames[] = {
     {"int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t uintptr_t", "cstdint"},
     {"numeric_limits", "limits"},
@@ -25,6 +26,12 @@ static const struct {
     {"accumulate iota partial_sum", "numeric"},
     {"unique_ptr shared_ptr make_shared make_unique", "memory"},
     {"mt19937 random_device default_random_engine", "random"},
+    {"sort stable_sort min_element max_element find_if", "algorithm"},
+    {"sqrt exp pow floor ceil fabs isnan isinf", "cmath"},
+    {"function", "functional", TRUE},
+    {"array", "array", TRUE},
+    {"assert", "cassert"},
+    {"size_t ptrdiff_t", "cstddef"},
 };
 
 static gboolean is_error_directive(const LineError *at) {
@@ -84,6 +91,15 @@ static gboolean is_surely_wrong(const LineError *at) {
   return is_slip(at) || (!includes_tensorflow(snapshot) && !speaks_of_library(at->error));
 }
 
+const char *line_error_standard_header(const CompilerError *error) {
+  g_autofree char *name = compiler_error_missing_name(error->message);
+  for (size_t i = 0; name && i < G_N_ELEMENTS(kStandardNames); i++)
+    if (words_have(kStandardNames[i].names, name) && !speaks_of_library(error) &&
+        (!kStandardNames[i].qualified || pattern_found("['\"]std['\"]", error->message)))
+      return kStandardNames[i].header;
+  return NULL;
+}
+
 char *line_error_fix(const LineError *at) {
   const char *file = at->file->name;
   const char *version = at->tensorflow ? at->tensorflow->version : "as installed";
@@ -92,11 +108,9 @@ char *line_error_fix(const LineError *at) {
                       ? removed_advice(at->tensorflow, name, at->error->message)
                       : NULL;
   if (removed) return removed;
-  for (size_t i = 0; name && i < G_N_ELEMENTS(kStandardNames); i++) {
-    if (words_have(kStandardNames[i].names, name) && !speaks_of_library(at->error))
-      return g_strdup_printf("Add #include <%s> to %s; older compilers did without it.",
-                             kStandardNames[i].header, file);
-  }
+  if (at->standard_header)
+    return g_strdup_printf("Add #include <%s> to %s; older compilers did without it.",
+                           at->standard_header, file);
   if (is_error_directive(at))
     return g_strdup("The source itself refuses this build. The #if above that line says why.");
   if (name && !strpbrk(name, G_CSET_a_2_z))

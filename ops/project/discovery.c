@@ -83,6 +83,34 @@ static void widen(Discovery *discovery, const char *root) {
   strings_add_all(tree->configs, narrow->configs);
 }
 
+static gboolean is_within_any(const Strings *folders, const char *path) {
+  EACH (const char, folder, folders)
+    if (path_within(folder, path)) return TRUE;
+  return FALSE;
+}
+
+// Where nothing marks the project's root, an #include "../lib/x.h" shows that lib/ is a part of it.
+// Returns whether the tree gained a source.
+static gboolean add_folders_of_headers(Discovery *discovery, const SurveyOptions *options,
+                                       const char *root, const char *home) {
+  g_autoptr(Strings) folders = strings_new();
+  EACH (const Member, member, discovery->members) {
+    EACH (const char, header, member->left_out || member->stated ? NULL : member->headers) {
+      g_autofree char *folder = g_path_get_dirname(header);
+      if (!path_within(root, header) && !is_within_any(options->includes, header) &&
+          !tree_is_shared(folder, home))
+        strings_add_once(folders, folder);
+    }
+  }
+  Strings *sources = discovery->tree->sources;
+  guint before = sources->len;
+  EACH (const char, folder, folders) {
+    g_autoptr(Tree) tree = tree_walk(folder, FALSE);
+    EACH (const char, path, tree->sources) strings_add_once(sources, path);
+  }
+  return sources->len > before;
+}
+
 Discovery discovery_run(const Caller *caller, Environment *environment, const char *folder,
                         gboolean shallow, const Strings *wanted) {
   const char *home = caller_variable(caller, "HOME");
@@ -109,6 +137,8 @@ Discovery discovery_run(const Caller *caller, Environment *environment, const ch
   gboolean wider = !g_str_equal(root, folder) && (wanted || is_incomplete(&discovery));
   if (wider) widen(&discovery, root);
   if (wider || wanted) find_groups(&discovery, &options, folder);
+  while (add_folders_of_headers(&discovery, &options, root, home))
+    find_groups(&discovery, &options, folder);
   discovery.whole = g_str_equal(discovery.tree->root, root);
   scripts_name_groups(discovery.tree->scripts, discovery.groups);
   return discovery;

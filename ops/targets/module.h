@@ -3,5 +3,6 @@
 
 #include "ops/targets/reader.h"
 
-// Takes the -D and -l flags of each call that is also given one of the project's sources.
+// Takes the -D and -l flags of each call that compiles, by its name or by the source that it is
+// given.
 void module_read(Reader *reader);

@@ -155,6 +155,22 @@ gboolean bridge_ends_with_axis(const BridgeSite *site) {
          tokens_in(site->text, close - 1, "x y z");
 }
 
+gboolean bridge_is_undeclared_device(const BridgeSite *site) {
+  const Tokens *skim = site->declarations->skim->tokens;
+  const char *name = tokens_at(site->text, site->names[0])->text;
+  const GArray *places = declarations_places(site->declarations, name);
+  for (guint i = 0; i < places->len; i++) {
+    int at = g_array_index(places, int, i);
+    gboolean alias = tokens_in(skim, at + 1, "; =") && !tokens_is(skim, at - 1, "=");
+    if (!alias && !tokens_in(skim, at - 1, "typename class struct define")) continue;
+    int end = tokens_find(skim, at, (int)skim->len, ";");
+    gboolean same =
+        alias && (tokens_is(skim, at - 1, "GpuDevice") || tokens_is(skim, end - 1, "GpuDevice"));
+    if (i == 0 || !same || tokens_at(skim, at)->text == name) return FALSE;
+  }
+  return places->len > 0 && !tokens_is(site->text, site->at - 1, "define");
+}
+
 // The scope of the match's first `@` name, or NULL where the skim has it in no one scope.
 static const Scope *scope_of(const BridgeSite *site) {
   Mention name = mention_at(site, site->names[0]);

@@ -320,9 +320,9 @@ const TokenBridge kTokenBridges[] = {
     OLD_HELPER("GetGpuStream", "GetGpuStream", "GetCudaStream"),
     HELPER("!GetCudaStream", "GetCudaStream", "GetGpuStream", "the helper was renamed"),
     {NULL, ANY_TF "@GPUDevice", "::Eigen::GpuDevice", "cuda_kernel_helper.h declared it",
-     .flags = BRIDGE_TENSORFLOW | BRIDGE_USES_TENSORFLOW,
-     .unless =
-         (const char *const[]){"GPUDevice ;|=", "typename|class|struct|define GPUDevice", NULL}},
+     .flags = BRIDGE_USES_TENSORFLOW | BRIDGE_MACRO, .holds = bridge_is_undeclared_device},
+    {NULL, "{{ ?:: @MIN|MAX }} (", "%", "TensorFlow's headers no longer bring the macro",
+     .flags = BRIDGE_USES_TENSORFLOW, .header = OWN("min_max.h")},
     {NULL, "{{ ?:: @CUDA_AXIS_KERNEL_LOOP }} (", "OPKILN_AXIS_KERNEL_LOOP",
      "the macro took a dim3, and one of x, y and z", .flags = BRIDGE_USES_TENSORFLOW,
      .holds = bridge_ends_with_axis},

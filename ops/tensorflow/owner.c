@@ -189,7 +189,9 @@ Owner owner_of(const Mention *mention) {
   g_autofree char *ending =
       g_strconcat(tokens_at(mention->text, mention->at - 2)->text, "::", NULL);
   const GPtrArray *found = declarations_of(mention->declarations, name_of(mention));
+  gboolean qualifies = tokens_is(mention->text, mention->at + 1, "::");
   EACH (const Declaration, each, found) {
+    if (qualifies && each->kind >= DECLARES_FUNCTION) continue;
     if (!each->scope) return OWNER_UNSURE;
     if (counts(mention, each) && each->end == TOKEN_NONE && is_in_library(each->scope->path) &&
         g_str_has_suffix(each->scope->path, ending))

@@ -66,6 +66,18 @@ def test_a_library_under_an_option_is_built_as_stated_where_python_loads_it(opki
     assert call(libraries["further"]["path"]) == 5
 
 
+def test_an_include_leads_to_sources_where_nothing_marks_the_root(opkiln, tmp_path):
+    files = {
+        "op/a.cc": '#include "../lib/six.h"\n' + whole("A") + returning("Six<int>().get()"),
+        "lib/six.h": "template <class T> struct Six { T get(); };",
+        "lib/six.cc": '#include "six.h"\ntemplate <class T> T Six<T>::get() { return 6; }\n'
+        "template struct Six<int>;",
+        "lib/spare.cc": "does not compile",
+    }
+    libraries, _ = chosen(opkiln, plant(tmp_path, files) / "op")
+    assert call(libraries["a"]["path"]) == 6
+
+
 def test_macros_that_a_module_passes_with_the_source(opkiln, tmp_path):
     files = {
         "ops.py": "import jit\nlibrary = jit.build('scale.cc', flags=['-DFACTOR=7'])\n",

@@ -166,7 +166,6 @@ def test_a_macro_that_a_kernel_lacks(opkiln, tmp_path):
         ("#ifndef QUIET\nint f() { return 1 }\n#endif\n", "Correct line 2"),
         ("#ifndef QUIET\nint n;\n#endif\nint f() { return a::n; }\n", "Correct line 4"),
         ("int f() { return UNHEARD_OF; }\n", "If the project's build defines UNHEARD_OF"),
-        ("namespace std {}\nint f() { return std::mt19937()(); }\n", "Add #include <random>"),
         ("#ifndef QUIET\nint g(int);\n#endif\nint f() { return g(1); }\n", "Name every source"),
     ],
 )
@@ -174,6 +173,18 @@ def test_a_macro_that_would_not_help_is_not_blamed(opkiln, tmp_path, source, sta
     message, fix = fail(opkiln, tmp_path, {"op.cc": source, "Makefile": "FLAGS = -DQUIET\n"})
     assert "QUIET" not in message + fix
     assert fix.startswith(start)
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_standard_headers_that_older_libraries_brought_are_supplied(opkiln, tmp_path, compiler):
+    helper = (
+        "#include <utility>\nint base() {\n  uint8_t n[] = {40, 2};\n"
+        '  if (!n[0]) throw std::runtime_error("none");\n'
+        "  return std::accumulate(n, n + 2, 0);\n}\n"
+    )
+    plant(tmp_path, {"op.cc": "int base();" + returning("base()"), "base.cc": helper})
+    [library] = opkiln.build(tmp_path / "op.cc", tmp_path / "base.cc", "--cxx", compiler)
+    assert call(library["path"]) == 42
 
 
 def test_a_file_that_defines_a_missing_function_is_named(opkiln, tmp_path):

@@ -39,11 +39,11 @@ def test_include_folders_reach_tensorflows_own_includes(rig) -> None:
     [
         ("int a = Get2dOutputSize(1);", "Call GetWindowedOutputSize"),
         ("namespace Eigen { struct T {}; } int a = Eigen::T().i0e();", "Use bessel_i0e()"),
-        ("struct Mine {}; int a = Mine().i0e();", "check line 2"),
+        ("struct Mine {}; int a = Mine().i0e();", "Check line 2"),
         ("namespace stream_executor {} stream_executor::Timer a;", "CreateEventBasedTimer"),
         ('#include "tensorflow/stream_executor/rng.h"', "Call cuRAND"),
         ("template <class> struct V {}; V<long long> a = V<long>();", "int64 was long long"),
-        ("template <class> struct V {}; V<long long> a = V<int>();", "check line 2"),
+        ("template <class> struct V {}; V<long long> a = V<int>();", "Check line 2"),
     ],
 )
 def test_what_has_no_bridge_is_named_with_its_successor(rig, text, fix) -> None:

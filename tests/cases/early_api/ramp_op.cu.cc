@@ -8,7 +8,7 @@ template <typename T>
 __global__ void RampKernel(dim3 size, const int64* limit, const T* x, T* y) {
   CUDA_AXIS_KERNEL_LOOP(row, size, y) {
     CUDA_AXIS_KERNEL_LOOP(column, size, x) {
-      const int i = row * size.x + column;
+      const int i = MAX(0, row * size.x) + MIN(column, 1 << 20);
       y[i] = T(float(x[i]) + std::min(max(*limit, 0LL), 3LL * row + column));
     }
   }
