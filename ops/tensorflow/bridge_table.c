@@ -152,6 +152,13 @@ const Feature kFeatures[] = {
     NULL, ANY_TF name, "%", "op_kernel.h no longer brings it",                               \
         .flags = BRIDGE_TENSORFLOW | BRIDGE_USES_TENSORFLOW | BRIDGE_QUIET, .header = (file) \
   }
+// Thrust's headers once included many more of each other.
+#define THRUST(names, file)                                                                   \
+  {                                                                                           \
+    NULL, "{{ ?:: thrust :: @" names " }}", "%", "Thrust's other headers no longer bring it", \
+        .flags = BRIDGE_QUIET, .header = "thrust/" file                                       \
+  }
+#define ITERATOR(kind) kind "_iterator|make_" kind "_iterator"
 #define LOCK_WORDS(p)                                                                           \
   p "GUARDED_BY|" p "PT_GUARDED_BY|" p "EXCLUSIVE_LOCKS_REQUIRED|" p "SHARED_LOCKS_REQUIRED|" p \
     "LOCKS_EXCLUDED|" p "ACQUIRED_AFTER|" p "ACQUIRED_BEFORE|" p "LOCK_RETURNED|" p             \
@@ -270,6 +277,18 @@ const TokenBridge kTokenBridges[] = {
      "TypedAllocator took the place of these methods",
      .needs = "Allocator GetAllocator get_allocator cpu_allocator", .flags = BRIDGE_MEMBER,
      .header = OWN("allocator.h")},
+    THRUST(
+        "sort|sequence|transform|reduce|fill|copy|unique|remove|count|find|for_each|gather|scatter|"
+        "transform_reduce|inner_product|distance|tuple|make_tuple|pair|make_pair|device_ptr|host_"
+        "vector|device_vector",
+        "$.h"),
+    THRUST(ITERATOR("constant") "|" ITERATOR("counting") "|" ITERATOR("transform") "|" ITERATOR(
+               "zip") "|" ITERATOR("permutation") "|" ITERATOR("discard"),
+           "iterator/$.h"),
+    THRUST("device|host|seq", "execution_policy.h"),
+    THRUST("sort_by_key|stable_sort|stable_sort_by_key", "sort.h"),
+    THRUST("min_element|max_element|minmax_element", "extrema.h"),
+    THRUST("inclusive_scan|exclusive_scan", "scan.h"),
     UNINCLUDED("@TensorReference", CORE "framework/tensor_reference.h"),
     UNINCLUDED("port :: @prefetch", CORE "platform/prefetch.h"),
     UNINCLUDED("strings :: @Printf|Appendf", CORE "lib/strings/stringprintf.h"),

@@ -56,7 +56,9 @@ typedef struct {
   int flags;                                  // BRIDGE_ bits
   gboolean (*holds)(const BridgeSite *site);  // a further condition, or NULL
   const char *other_classes;                  // classes whose member is known not to be meant
-  const char *header;  // what the replacement needs, included after each of TensorFlow's headers
+  // What the replacement needs, included after each of TensorFlow's headers, or of Thrust's if it
+  // is one of those. A `$` is the last token replaced, without any `make_`.
+  const char *header;
 } TokenBridge;
 
 enum {

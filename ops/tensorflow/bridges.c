@@ -181,12 +181,13 @@ static gboolean replace(Pass *pass, const BridgeSite *site) {
   return TRUE;
 }
 
-// Any one of TensorFlow's #include lines may be in a dead branch, so each gets the header.
+// Any one of the library's #include lines may be in a dead branch, so each gets the header.
 static void include_header(Pass *pass, const char *header) {
   const Tokens *out = pass->out;
   g_autofree char *line = g_strdup_printf("#include <%s>", header);
+  const char *library = g_str_has_prefix(header, "thrust/") ? "<thrust/*" : "<tensorflow/* <xla/*";
   for (int at = (int)out->len - 1; at > 0; at--) {
-    if (!tokens_is(out, at - 1, "include") || !tokens_in(out, at, "<tensorflow/* <xla/*")) continue;
+    if (!tokens_is(out, at - 1, "include") || !tokens_in(out, at, library)) continue;
     Token like = *tokens_at(out, at);
     if (like.flags & TOKEN_FOREIGN) continue;
     like.flags = 0;
@@ -208,7 +209,13 @@ static gboolean is_in_skim(const Pass *pass, const BridgeSite *site) {
 static void note(Pass *pass, const BridgeSite *site) {
   const TokenBridge *row = site->row;
   if (pass->used) g_hash_table_add(pass->used, (void *)row);
-  if (row->header) strings_add_once(pass->headers, row->header);
+  if (row->header) {
+    const char *name = tokens_at(site->text, site->to - 1)->text;
+    g_autoptr(GString) header = g_string_new(row->header);
+    g_string_replace(header, "$", name + (g_str_has_prefix(name, "make_") ? strlen("make_") : 0),
+                     0);
+    strings_add_once(pass->headers, header->str);
+  }
   if ((row->flags & BRIDGE_QUIET) || !is_in_skim(pass, site)) return;
   int first = row->flags & BRIDGE_MEMBER ? site->at + 1 : site->at;
   g_autofree char *spelled = tokens_spell(site->text, first, site->to);
@@ -294,5 +301,8 @@ char *bridges_rename_header(const Framework *framework, Snapshot *snapshot, cons
     *reason = row->reason;
     return g_steal_pointer(&now);
   }
-  return NULL;
+  // "3rdparty/cub/cub/cub.cuh", of a copy that the project expects and lacks
+  const char *cub = g_str_has_suffix(name, ".cuh") ? g_strrstr(name, "/cub/") : NULL;
+  if (cub) *reason = "cub is part of CUDA now";
+  return cub ? g_strdup(cub + 1) : NULL;
 }

@@ -101,3 +101,18 @@ def test_a_call_that_tensorflows_runtime_lacks_is_refused(opkiln: Opkiln, tmp_pa
     text = MANAGED + "void map(cudaGraphicsResource_t* r) { cudaGraphicsMapResources(1, r); }\n"
     [library] = opkiln.build(write(tmp_path / "op.cu", text), "--arch", "sm_80", env=WITH_NVCC)
     assert library["device_compiler"] == "nvcc"
+
+
+@needs_nvcc
+def test_thrust_and_cub_as_older_releases_let_them_be_included(opkiln, tmp_path):
+    text = """#include <thrust/version.h>
+    #include "3rdparty/cub/cub/block/block_reduce.cuh"
+    int total(int *x, int n) {
+      thrust::sort(thrust::device, x, x + n);
+      auto ones = thrust::make_constant_iterator(1);
+      return thrust::reduce(thrust::device, ones, ones + n);
+    }
+    __global__ void k(int *x) { *x = cub::BlockReduce<int, 32>().Sum(*x); }"""
+    (tmp_path / "op.cu").write_text(text)
+    [library] = opkiln.build(tmp_path / "op.cu", "--arch", "sm_80", env=WITH_NVCC)
+    assert library["device_compiler"] == "nvcc"
