@@ -73,9 +73,17 @@ static FaultKind explain_tensorflow_header(Environment *environment, const char 
     return FAULT_NO_TENSORFLOW;
   }
   if (!own_build && explain_bridged(tensorflow, header, findings)) return FAULT_COMPILE;
-  g_autofree char *namesake = tensorflow ? tensorflow_find_namesake(tensorflow, header) : NULL;
+  // third_party/NAME/ is a library's place in a source tree, so a namesake would be another
+  // library's.
+  gboolean of_library = g_str_has_prefix(header, "third_party/");
+  g_autofree char *namesake =
+      tensorflow && !of_library ? tensorflow_find_namesake(tensorflow, header) : NULL;
   g_autofree char *fix = removed_advice(tensorflow, header, "");
   if (!fix && namesake) fix = g_strdup_printf("Try #include \"%s\" in its place.", namesake);
+  if (!fix && of_library)
+    fix = g_strdup(
+        "Get the library that the project expects there, and name the folder that holds "
+        "third_party/: opkiln build SOURCES -I FOLDER");
   if (!fix)
     fix = g_strdup(
         "Check the name. If the header is the op's own, name the folder that its path starts "

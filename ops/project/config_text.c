@@ -156,6 +156,7 @@ static void write_groups(const Writer *writer, const LibrarySpec *spec, const So
 
 // The template that gives a library's header with no variable set, or NULL.
 static const char *plain_template(const ProjectLibrary *library, const char *header) {
+  g_assert(library);
   EACH (const char, template, library->templates) {
     g_autofree char *bytes = files_read(template, NULL, NULL);
     g_autofree char *text = bytes ? template_render(bytes, NULL, NULL, NULL) : NULL;

@@ -14,7 +14,7 @@ static Strings *read_arguments(const Caller *caller, const Strings *given) {
   for (guint i = 1, files = 0; i < words->len && files < MAX_OPTION_FILES;) {
     const char *word = words->pdata[i];
     gboolean apart = words_have("-optf --options-file", word) && i + 1 < words->len;
-    const char *name = apart ? words->pdata[i + 1] : *word == '@' ? word + 1 : NULL;
+    const char *name = apart ? words->pdata[i + 1] : g_str_has_prefix(word, "@") ? word + 1 : NULL;
     g_autofree char *path = name ? path_absolute(caller->cwd, name) : NULL;
     g_autofree char *text = path ? files_read(path, NULL, NULL) : NULL;
     g_auto(GStrv) inner = NULL;

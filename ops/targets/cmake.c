@@ -556,5 +556,7 @@ const Words *cmake_read(Reader *reader, const Words *scripts, const char *option
     cmake_draft_targets(&cmake);
     cmake.round++;
   }
+  const CMakeFolder *first = g_hash_table_lookup(cmake.folders, top);
+  if (first) list_extend(reader, reader->plain_flags, first->definitions, 0);
   return cmake.options;
 }

@@ -149,10 +149,25 @@ gboolean bridge_has_long_long_argument(const BridgeSite *site) {
          (is_long_long_literal(text, close - 1) && tokens_is(text, close - 2, ","));
 }
 
+static gboolean ends_with_axis(const Tokens *text, int open) {
+  int close = tokens_is(text, open, "(") ? tokens_partner(text, open) : TOKEN_NONE;
+  return close != TOKEN_NONE && tokens_is(text, close - 2, ",") &&
+         tokens_in(text, close - 1, "x y z");
+}
+
 gboolean bridge_ends_with_axis(const BridgeSite *site) {
-  int close = tokens_partner(site->text, site->to);
-  return close != TOKEN_NONE && tokens_is(site->text, close - 2, ",") &&
-         tokens_in(site->text, close - 1, "x y z");
+  return ends_with_axis(site->text, site->to);
+}
+
+gboolean bridge_is_own_axis_loop(const BridgeSite *site) {
+  Mention macro = mention_at(site, site->names[0]);
+  if (owner_of(&macro) != OWNER_PROJECT) return FALSE;
+  const GArray *places =
+      declarations_places(site->declarations, tokens_at(site->text, macro.at)->text);
+  for (guint i = 0; i < places->len; i++)
+    if (ends_with_axis(site->declarations->skim->tokens, g_array_index(places, int, i) + 1))
+      return TRUE;
+  return FALSE;
 }
 
 gboolean bridge_is_undeclared_device(const BridgeSite *site) {

@@ -43,6 +43,8 @@ gboolean bridge_has_long_long(const BridgeSite *site);
 gboolean bridge_has_long_long_argument(const BridgeSite *site);
 // The last argument of the call after the match is x, y or z.
 gboolean bridge_ends_with_axis(const BridgeSite *site);
+// The project defines this macro, and calls it with x, y or z last.
+gboolean bridge_is_own_axis_loop(const BridgeSite *site);
 // The source uses this name before it declares it, and declares it as Eigen's GpuDevice if at all.
 gboolean bridge_is_undeclared_device(const BridgeSite *site);
 // The last `@` name is a member of an object.

@@ -142,7 +142,7 @@ const Feature kFeatures[] = {
 #define GONE(feature, name, now, file)                                                  \
   {                                                                                     \
     "!" feature, ANY_TF name, now, "TensorFlow removed it", .flags = BRIDGE_TENSORFLOW, \
-                                                            .header = file              \
+                                                            .header = (file)            \
   }
 #define GONE_MACRO(feature, name, now) \
   { "!" feature, "?:: {{ @" name " }}", now, "the macro was removed" }
@@ -165,6 +165,8 @@ const Feature kFeatures[] = {
     "EXCLUSIVE_LOCK_FUNCTION|" p "SHARED_LOCK_FUNCTION|" p "UNLOCK_FUNCTION|" p                 \
     "EXCLUSIVE_TRYLOCK_FUNCTION|" p "SHARED_TRYLOCK_FUNCTION|" p "ASSERT_EXCLUSIVE_LOCK|" p     \
     "ASSERT_SHARED_LOCK"
+#define CUFFT_RESULT(name, value) \
+  { NULL, "{{ ?:: @CUFFT_" name " }}", "((cufftResult)" value ")", "CUDA 13 removed it" }
 #define VECTORS "int4|uint4|int2|uint2"
 
 // Signs that a file means TensorFlow's small integers by the names of CUDA's vectors.
@@ -345,6 +347,9 @@ const TokenBridge kTokenBridges[] = {
     {NULL, "{{ ?:: @CUDA_AXIS_KERNEL_LOOP }} (", "OPKILN_AXIS_KERNEL_LOOP",
      "the macro took a dim3, and one of x, y and z", .flags = BRIDGE_USES_TENSORFLOW,
      .holds = bridge_ends_with_axis},
+    {NULL, "@CUDA_AXIS_KERNEL_LOOP", "OPKILN_OWN_AXIS_KERNEL_LOOP",
+     "TensorFlow now has a macro of this name", .flags = BRIDGE_USES_TENSORFLOW | BRIDGE_MACRO,
+     .holds = bridge_is_own_axis_loop},
 
     RENAMED_METHOD(NULL, "getNumCudaMultiProcessors", EIGEN_NAMES),
     RENAMED_METHOD(NULL, "maxCudaThreadsPerBlock", EIGEN_NAMES),
@@ -415,6 +420,9 @@ const TokenBridge kTokenBridges[] = {
     {NULL, "@CUDA_API_PER_THREAD_DEFAULT_STREAM", "OPKILN_PER_THREAD_STREAM",
      "the fenced default stream serves instead", .flags = BRIDGE_MACRO},
     {NULL, "?:: {{ @cudaThreadExit }}", "cudaDeviceReset", "CUDA 13 removed it"},
+    CUFFT_RESULT("INCOMPLETE_PARAMETER_LIST", "10"),
+    CUFFT_RESULT("PARSE_ERROR", "12"),
+    CUFFT_RESULT("LICENSE_ERROR", "15"),
     {NULL, "double {{ @atomicAdd }} ( double * ?__restrict__ ?$ , ?const double ?$ )",
      "opkiln_own_atomicAdd", "CUDA has its own atomicAdd for double from sm_60 on",
      .flags = BRIDGE_CUDA | BRIDGE_OVERLOADS, .holds = bridge_is_usual_atomic_add},

@@ -187,6 +187,11 @@ def test_standard_headers_that_older_libraries_brought_are_supplied(opkiln, tmp_
     assert call(library["path"]) == 42
 
 
+def test_a_third_party_header_is_not_taken_for_a_namesake(opkiln, tmp_path):
+    _, fix = fail(opkiln, tmp_path, {"op.cc": '#include "third_party/array/array.h"\n'})
+    assert fix.startswith("Get the library")
+
+
 def test_a_file_that_defines_a_missing_function_is_named(opkiln, tmp_path):
     files = {
         "op.cc": "struct Grid { int size(); };" + returning("Grid().size()"),
