@@ -173,6 +173,9 @@ gboolean bridge_is_own_axis_loop(const BridgeSite *site) {
 gboolean bridge_is_undeclared_device(const BridgeSite *site) {
   const Tokens *skim = site->declarations->skim->tokens;
   const char *name = tokens_at(site->text, site->names[0])->text;
+  const GPtrArray *declared = declarations_of(site->declarations, name);
+  EACH (const Declaration, each, declared)
+    if (each->kind != DECLARES_ALIAS) return FALSE;
   const GArray *places = declarations_places(site->declarations, name);
   for (guint i = 0; i < places->len; i++) {
     int at = g_array_index(places, int, i);

@@ -8,7 +8,8 @@ static char *root;
 static void remove_root(void) { project_remove(root); }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  static const char *const kNames[] = {"x.sh", "Makefile", "setup.py", "CMakeLists.txt", "BUILD"};
+  static const char *const kNames[] = {"x.sh",           "Makefile", "setup.py",
+                                       "CMakeLists.txt", "BUILD",    "ops.py"};
   if (!root) {
     root = project_new();
     atexit(remove_root);
