@@ -5,6 +5,8 @@
 #include "base/files.h"
 #include "build_id.h"
 
+#define BY_CONTENT "content "
+
 typedef struct {
   Memo memo;
   const MemoFunction *function;
@@ -20,12 +22,25 @@ gboolean memo_depend_on(Memo *memo, const char *folder, const char *name) {
   return files_exist(path, NULL);
 }
 
-static gboolean stamps_are_current(json_t *stamps) {
+static char *content_stamp(Storage *storage, const char *path) {
+  g_autofree char *digest = storage_file_digest(storage, path);
+  return g_strconcat(BY_CONTENT, digest, NULL);
+}
+
+void memo_depend_on_content(Memo *memo, const char *path) {
+  g_autofree char *stamp = content_stamp(memo->caller->storage, path);
+  map_put(memo->stamps, path, stamp);
+}
+
+static gboolean stamps_are_current(Storage *storage, json_t *stamps) {
   const char *path;
   json_t *then;
   json_object_foreach (stamps, path, then) {
-    g_autofree char *now = storage_file_stamp(path);
-    if (!now || g_strcmp0(now, json_string_value(then)) != 0) return FALSE;
+    const char *stamp = json_string_value(then);
+    if (!stamp) return FALSE;
+    g_autofree char *now = g_str_has_prefix(stamp, BY_CONTENT) ? content_stamp(storage, path)
+                                                               : storage_file_stamp(path);
+    if (g_strcmp0(now, stamp) != 0) return FALSE;
   }
   return json_is_object(stamps);
 }
@@ -34,7 +49,8 @@ static void *recall(const Query *query) {
   g_autoptr(json_t) variants = storage_variants(query->memo.caller->storage, query->key);
   const json_t *variant = json_array_get(variants, 0);
   const json_t *answer = json_object_get(variant, "answer");
-  if (!json_is_object(answer) || !stamps_are_current(json_object_get(variant, "witnesses")))
+  if (!json_is_object(answer) ||
+      !stamps_are_current(query->memo.caller->storage, json_object_get(variant, "witnesses")))
     return NULL;
   return schema_read(query->function->schema, answer);
 }

@@ -28,6 +28,8 @@ void *memo_ask(const Caller *caller, const MemoFunction *function, const TextMap
 // Makes the answer depend on folder/name, and returns whether that exists. Call it before reading
 // the file. `name` may be NULL.
 gboolean memo_depend_on(Memo *memo, const char *folder, const char *name);
+// Likewise by a file's bytes, which also serves for one that was saved a moment ago.
+void memo_depend_on_content(Memo *memo, const char *path);
 // Adds to `terms` those of the caller's variables `names` that are set.
 void memo_add_variables(TextMap *terms, const Caller *caller, const char *names);
 // Whether a program is a script, or stands for one, and so may run something else tomorrow.

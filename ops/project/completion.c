@@ -50,8 +50,8 @@ static void *store_outcome(Memo *memo, G_GNUC_UNUSED GError **error) {
   memo->forget |= !outcome;
   if (!outcome) return spec_new();
   EACH (const SourceSpec, source, outcome->library->spec->sources)
-    memo_depend_on(memo, source->path, NULL);
-  EACH (const char, path, outcome->library->inputs) memo_depend_on(memo, path, NULL);
+    memo_depend_on_content(memo, source->path);
+  EACH (const char, path, outcome->library->inputs) memo_depend_on_content(memo, path);
   return schema_copy(&kLibrarySpec, outcome->added);
 }
 

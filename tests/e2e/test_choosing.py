@@ -149,8 +149,6 @@ HIDDEN = {
 
 def test_the_objects_say_which_further_sources_are_needed(opkiln, tmp_path):
     folder = plant(tmp_path, HIDDEN) / "op"
-    for name in HIDDEN:  # nothing is remembered about a file that may still be being written
-        os.utime(tmp_path / name, (1e9, 1e9))
     libraries, notes = chosen(opkiln, folder)
     assert call(libraries["a"]["path"]) == 42
     assert "added ../lib/one.cc" in notes and "added ../lib/two.cc" in notes

@@ -1,5 +1,6 @@
 """Every folder of tests/projects: built with no flag, loaded, and compared with NumPy."""
 
+import json
 import runpy
 
 import pytest
@@ -9,7 +10,8 @@ from support import DATA_HOME, ROOT, RUN_CASE, WITH_NVCC
 
 PROJECTS = ROOT / "tests/projects"
 THROUGH_NVCC = ["assert_under_nvcc", "cub_device_wide", "eigen_gpu_expression", "thrust_call"]
-OTHERS = sorted(path.name for path in PROJECTS.iterdir() if path.name not in THROUGH_NVCC)
+CASES = sorted(str(path.parent.relative_to(PROJECTS)) for path in PROJECTS.rglob("check.py"))
+OTHERS = [name for name in CASES if name not in [*THROUGH_NVCC, "stream_blas"]]
 NEEDS_GPU = {name: runpy.run_path(PROJECTS / name / "check.py")["NEEDS_GPU"] for name in OTHERS}
 
 
@@ -24,7 +26,12 @@ def outcomes(opkiln, libraries):
 def built(opkiln):
     libraries = {}
     for name in OTHERS:
-        [libraries[name]] = opkiln.build(PROJECTS / name, env={"XDG_DATA_HOME": DATA_HOME})
+        env = {"XDG_DATA_HOME": DATA_HOME}
+        found = opkiln.build(PROJECTS / name, env=env)
+        if len(found) > 1:
+            merged = "+".join(library["name"] for library in found)
+            found = opkiln.build(PROJECTS / name, "--only", merged, env=env)
+        [libraries[name]] = found
     return libraries
 
 
@@ -54,3 +61,14 @@ def test_numbers_through_nvcc(opkiln, name):
     [library] = opkiln.build(PROJECTS / name, env=WITH_NVCC)
     assert library["device_compiler"] == "nvcc"
     assert outcomes(opkiln, {name: library}) == {name: "right"}
+
+
+def test_blas_calls_on_a_stream_compile_and_need_only_cublas(opkiln):
+    reply = json.loads(opkiln("build", "--json", PROJECTS / "stream_blas", check=False).stdout)
+    assert reply.get("libraries") or "pip install nvidia-cublas" in reply["error"]["fix"]
+
+
+@pytest.mark.gpu
+def test_numbers_of_blas_calls_on_a_stream(opkiln):
+    [library] = opkiln.build(PROJECTS / "stream_blas")
+    assert outcomes(opkiln, {"stream_blas": library}) == {"stream_blas": "right"}
