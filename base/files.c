@@ -158,6 +158,12 @@ gboolean path_within(const char *folder, const char *path) {
          (length == 1 || path[length] == '/' || !path[length]);
 }
 
+gboolean path_within_any(const Strings *folders, const char *path) {
+  EACH (const char, folder, folders)
+    if (path_within(folder, path)) return TRUE;
+  return FALSE;
+}
+
 const char *path_name(const char *path) {
   const char *slash = strrchr(path, '/');
   return slash ? slash + 1 : path;

@@ -30,6 +30,7 @@ char *path_real(const char *path);
 char *path_relative(const char *base, const char *path);
 // Whether `path` is `folder` or lies below it.
 gboolean path_within(const char *folder, const char *path);
+gboolean path_within_any(const Strings *folders, const char *path);
 // The last component, inside `path` itself.
 const char *path_name(const char *path);
 // The last component up to its first dot.

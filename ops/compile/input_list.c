@@ -46,12 +46,6 @@ Strings *input_list_parse_depfile(const char *text, const char *folder) {
   }
 }
 
-static gboolean is_own(const InputContext *context, const char *path) {
-  EACH (const char, folder, context->own)
-    if (path_within(folder, path)) return TRUE;
-  return FALSE;
-}
-
 // Named after the deepest root that holds it.
 static char *rooted_name(const InputContext *context, const char *path) {
   const char *best = "SYS";
@@ -98,7 +92,7 @@ static gboolean way_changed(const char *path, gint64 started, int links_left) {
 }
 
 gboolean input_list_add_path(TextMap *inputs, const InputContext *context, const char *path) {
-  if (is_own(context, path)) return TRUE;
+  if (path_within_any(context->own, path)) return TRUE;
   g_autofree char *name = rooted_name(context, path);
   if (map_has(inputs, name)) return TRUE;
   g_autofree char *digest = storage_file_digest(context->storage, path);

@@ -83,12 +83,6 @@ static void widen(Discovery *discovery, const char *root) {
   strings_add_all(tree->configs, narrow->configs);
 }
 
-static gboolean is_within_any(const Strings *folders, const char *path) {
-  EACH (const char, folder, folders)
-    if (path_within(folder, path)) return TRUE;
-  return FALSE;
-}
-
 // Where nothing marks the project's root, an #include "../lib/x.h" shows that lib/ is a part of it.
 // Returns whether the tree gained a source.
 static gboolean add_folders_of_headers(Discovery *discovery, const SurveyOptions *options,
@@ -97,7 +91,7 @@ static gboolean add_folders_of_headers(Discovery *discovery, const SurveyOptions
   EACH (const Member, member, discovery->members) {
     EACH (const char, header, member->left_out || member->stated ? NULL : member->headers) {
       g_autofree char *folder = g_path_get_dirname(header);
-      if (!path_within(root, header) && !is_within_any(options->includes, header) &&
+      if (!path_within(root, header) && !path_within_any(options->includes, header) &&
           !tree_is_shared(folder, home))
         strings_add_once(folders, folder);
     }

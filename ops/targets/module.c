@@ -13,12 +13,12 @@ static gboolean names_source(Reader *reader, const Words *texts) {
 
 static PyValue *call_function(Python *python, const PyCall *call) {
   Reader *reader = python->reader;
+  if (words_have("torch.* paddle.*", call->name)) return NULL;
   Words *texts = list_new(reader);
   EACH (const PyValue, value, call->positional)
     list_extend(reader, texts, python_texts(python, value), 0);
   EACH (const char, keyword, call->keywords)
     list_extend(reader, texts, python_texts(python, g_hash_table_lookup(call->named, keyword)), 0);
-  if (words_have("torch.* paddle.*", call->name)) return NULL;
   if (!pattern_found("(?i)compile|plugin|nvcc", call->name) && !names_source(reader, texts))
     return NULL;
   EACH (const char, text, texts) {

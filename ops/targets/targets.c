@@ -90,15 +90,14 @@ static gboolean has_name(const GPtrArray *targets, const char *name) {
 }
 
 // Adds the libraries that are made only with an option which is off by default.
-static void read_cmake_option(BuildFiles *files, const Reader *first, const Words *scripts,
-                              const char *option) {
-  Reader *reader = reader_new(scripts->pdata[0], first->root, first->gpu, files);
+static void read_cmake_option(BuildFiles *files, const GPtrArray *scripts, const char *root,
+                              gboolean gpu, const char *option) {
+  Reader *reader = reader_new(scripts->pdata[0], root, gpu, files);
   cmake_read(reader, scripts, option);
   for (guint i = reader->targets->len; i-- > 0;) {
     Target *target = reader->targets->pdata[i];
     target->option = g_strdup(option);
-    if (!target->whole || has_name(first->targets, target->spec->name) ||
-        has_name(files->targets, target->spec->name))
+    if (!target->whole || has_name(files->targets, target->spec->name))
       draft_free(g_ptr_array_remove_index(reader->targets, i));
   }
   reader_finish(reader);
@@ -108,22 +107,19 @@ static void read_cmake_option(BuildFiles *files, const Reader *first, const Word
 static void read_cmake(BuildFiles *files, GPtrArray *scripts, const char *root, gboolean gpu) {
   while (scripts->len) {
     Reader *reader = reader_new(scripts->pdata[0], root, gpu, files);
-    Words *group = list_of(reader, g_ptr_array_remove_index(scripts, 0));
+    g_autoptr(GPtrArray) group = g_ptr_array_new();
+    g_ptr_array_add(group, g_ptr_array_remove_index(scripts, 0));
     for (guint i = 0; i < scripts->len;) {
       if (path_within(reader->start, scripts->pdata[i]))
         g_ptr_array_add(group, g_ptr_array_remove_index(scripts, i));
       else
         i++;
     }
-    const Words *options = cmake_read(reader, group, NULL);
-    guint start = files->targets->len;
-    for (guint i = 0; i < MIN(options->len, MAX_OPTIONS); i++)
-      read_cmake_option(files, reader, group, options->pdata[i]);
-    guint optional = files->targets->len - start;
+    g_autoptr(Strings) options = strings_copy(cmake_read(reader, group, NULL));
     finish(reader, group->pdata[0]);
-    // Where two libraries have a file, the first one's flags count.
-    while (optional--)
-      g_ptr_array_add(files->targets, g_ptr_array_steal_index(files->targets, start));
+    // These come last: where two libraries have a file, the first one's flags count.
+    for (guint i = 0; i < MIN(options->len, MAX_OPTIONS); i++)
+      read_cmake_option(files, group, root, gpu, options->pdata[i]);
   }
 }
 
