@@ -187,6 +187,20 @@ def test_standard_headers_that_older_libraries_brought_are_supplied(opkiln, tmp_
     assert call(library["path"]) == 42
 
 
+def test_a_standard_header_that_a_cuda_file_lacks_is_named(opkiln, tmp_path):
+    source = "__global__ void k() {}\nint f() { return std::mt19937()(); }\n"
+    _, fix = fail(opkiln, tmp_path, {"op.cu": source}, "op.cu")
+    assert fix.startswith("Add #include <random>")
+
+
+def test_a_thrust_too_new_for_the_standard_is_named(opkiln, tmp_path):
+    plant(tmp_path, {"op.cc": "#error Thrust requires at least C++17.\n"})
+    error = json.loads(opkiln("build", "--json", tmp_path / "op.cc", check=False).stdout)["error"]
+    assert error["kind"] == "no-nvcc"
+    assert "needs C++17" in error["message"]
+    assert "cuda-nvcc-impl=12.4" in error["fix"]
+
+
 def test_a_third_party_header_is_not_taken_for_a_namesake(opkiln, tmp_path):
     _, fix = fail(opkiln, tmp_path, {"op.cc": '#include "third_party/array/array.h"\n'})
     assert fix.startswith("Get the library")
