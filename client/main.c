@@ -159,11 +159,13 @@ static const Verb kVerbs[] = {
      .most_paths = ANY,
      .ask = ask_daemon},
     {.name = "run",
-     .arguments = "[--no-build] -- COMMAND...",
+     .arguments = "[--tf1] [--py2] [--no-build] -- COMMAND...",
      .summary = "Run a command, building its ops as it asks for them",
      .examples =
          "  opkiln run -- python train.py      imports and tf.load_op_library build what they "
          "need\n"
+         "  opkiln run --tf1 -- python train.py         the program is for TensorFlow 1\n"
+         "  opkiln run --tf1 --py2 -- python train.py   and for Python 2\n"
          "  opkiln run -- sh compile_ops.sh    opkiln serves its calls of nvcc and g++ for ops\n"
          "  opkiln run --no-build -- python train.py    fail where the cache lacks a library\n",
      .main = run_main},

@@ -16,6 +16,7 @@
 // Scripts find CUDA by cutting the path of nvcc at "cuda" or at "bin".
 #define TOOLKIT_FOLDER "cuda"
 #define SHIM_FOLDER TOOLKIT_FOLDER "/bin"
+#define SITE_FOLDER "python/opkiln/_site"  // holds sitecustomize.py
 // A library in the cache needs no compiler, so these exist even where the real ones do not.
 #define CONSTANT_SHIMS "nvcc g++ c++ gcc"
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
@@ -119,10 +120,10 @@ static void prepend_to_path(const char *name, const char *first, const char *sta
 
 static void export_run_folder(const char *run_folder, const char *self) {
   g_autofree char *bin = g_build_filename(run_folder, SHIM_FOLDER, NULL);
-  g_autofree char *python = g_build_filename(run_folder, "python", NULL);
+  g_autofree char *python = g_build_filename(run_folder, SITE_FOLDER, NULL);
   const char *outer_bin = getenv(SHIMS_VARIABLE);  // of an `opkiln run` around this one
   g_autofree char *outer_python =
-      outer_bin ? g_canonicalize_filename("../../python", outer_bin) : NULL;
+      outer_bin ? g_canonicalize_filename("../../" SITE_FOLDER, outer_bin) : NULL;
   prepend_to_path("PATH", bin, outer_bin, DEFAULT_PATH);
   prepend_to_path("PYTHONPATH", python, outer_python, "");
   setenv(SHIMS_VARIABLE, bin, TRUE);
@@ -165,7 +166,18 @@ int run_exec(char **command) {
   execvp(command[0], command);
   int cause = errno;
   fprintf(stderr, "opkiln: cannot run %s: %s\n", command[0], g_strerror(cause));
+  if (g_str_has_suffix(command[0], ".py") && files_exist(command[0], NULL))
+    fprintf(stderr, "fix: name the interpreter: python %s\n", command[0]);
   return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_RUNNABLE;
+}
+
+// Each flag sets a variable, so that it reaches every process of the command.
+static const char *variable_of(const char *flag) {
+  static const char *const kFlags[][2] = {
+      {"--no-build", "OPKILN_NO_BUILD"}, {"--tf1", "OPKILN_TF1"}, {"--py2", "OPKILN_PY2"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(kFlags); i++)
+    if (strcmp(flag, kFlags[i][0]) == 0) return kFlags[i][1];
+  return NULL;
 }
 
 int run_main(int argc, char **argv) {
@@ -175,11 +187,12 @@ int run_main(int argc, char **argv) {
       at++;
       break;
     }
-    if (strcmp(argv[at], "--no-build") != 0) {
+    const char *variable = variable_of(argv[at]);
+    if (!variable) {
       fprintf(stderr, "opkiln: run has no option %s\nfix: see `opkiln run --help`\n", argv[at]);
       return EXIT_USAGE;
     }
-    setenv("OPKILN_NO_BUILD", "1", TRUE);
+    setenv(variable, "1", TRUE);
   }
   if (at == argc) {
     fputs("opkiln: run needs a command\nfix: opkiln run -- python train.py\n", stderr);

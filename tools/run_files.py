@@ -1,4 +1,4 @@
-"""Write run_files.h: the Python files that `opkiln run` puts on PYTHONPATH, as a C table.
+"""Write run_files.h: the Python package that `opkiln run` carries, as a C table.
 
 usage: run_files.py CLIENT_PYTHON_FOLDER OUTPUT
 """
@@ -12,8 +12,8 @@ def literal(path: Path) -> str:
 
 
 def main(root: Path, output: Path) -> None:
-    files = {f"opkiln/{path.name}": path for path in sorted(root.glob("opkiln/*.py"))}
-    files["sitecustomize.py"] = root / "site" / "sitecustomize.py"
+    paths = sorted(path for path in root.glob("opkiln/**/*") if path.suffix in (".py", ".cc"))
+    files = {str(path.relative_to(root)): path for path in paths}
     rows = "".join(f'    {{"{name}", "{literal(path)}"}},\n' for name, path in files.items())
     text = f"static const struct {{\n  const char *name, *text;\n}} kRunFiles[] = {{\n{rows}}};\n"
     if not output.exists() or output.read_text() != text:

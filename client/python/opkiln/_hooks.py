@@ -125,12 +125,26 @@ class TensorFlowWatcher:
         return spec or None
 
 
+def _show_error(kind: Any, error: BaseException, traceback: Any) -> None:
+    from . import _hints
+
+    if "opkiln._legacy" in sys.modules:
+        traceback = error.__traceback__ = _hints.without_hooks(traceback)
+    _earlier_error_hook[0](kind, error, traceback)
+    _hints.name_the_flag(error)
+
+
+_earlier_error_hook: list[Any] = []
 _finder = SourceFinder()
 _watcher = TensorFlowWatcher()
 
 
-def install() -> None:
-    """Let `import my_op` and `tf.load_op_library` build what they need from sources nearby."""
+def install(*, tf1: bool = False, py2: bool = False) -> None:
+    """Let `import my_op` and `tf.load_op_library` build what they need from sources nearby.
+
+    With `tf1`, the program's later imports of TensorFlow give release 1's interface and behaviour.
+    With `py2`, its modules are read as Python 2. Both reach its child Pythons too.
+    """
     if _finder not in sys.meta_path:
         sys.meta_path.append(_finder)
     if _watcher not in sys.meta_path:
@@ -138,3 +152,13 @@ def install() -> None:
     for name in _LOADER_MODULES:
         if hasattr(sys.modules.get(name), "load_op_library"):
             _patch(sys.modules[name])
+    if tf1 or py2:
+        from . import _legacy
+
+        if tf1:
+            _legacy.enable_tf1()
+        if py2:
+            _legacy.enable_py2()
+    if not _earlier_error_hook:
+        _earlier_error_hook.append(sys.excepthook)
+        sys.excepthook = _show_error

@@ -1,0 +1,93 @@
+"""Gives the program's imports views of modules, and everyone else's the modules themselves."""
+
+from __future__ import annotations
+
+import builtins
+import functools
+import importlib
+import importlib.util
+import sys
+from types import FrameType, ModuleType
+from typing import Any, Mapping, Sequence
+
+from . import origin, views
+from .origin import Origin
+
+_import = builtins.__import__
+_import_module = importlib.import_module
+_GET_RELEASE_1 = (Origin.PROGRAM, Origin.INSTALLED)  # as they did beside TensorFlow 1
+
+
+@functools.lru_cache(maxsize=None)
+def _is_programs_own(root: str) -> bool:
+    if root in sys.modules:
+        path = getattr(sys.modules[root], "__file__", None)
+    else:
+        spec = importlib.util.find_spec(root)
+        path = spec.origin if spec and spec.has_location else None
+    return path is not None and origin.of_file(path) is Origin.PROGRAM
+
+
+def _table_for(name: str, namespace: Mapping[str, Any], frame: FrameType) -> views.Table | None:
+    """The table through which the code in `frame` sees the module `name`, if any."""
+    root = name.partition(".")[0]
+    if root == "tensorflow":
+        table = views.FOR_PYTHON3
+        if root not in table.roots or origin.of_code(namespace, frame) not in _GET_RELEASE_1:
+            return None
+        from .tf1 import start
+
+        return table if start.start() else None
+    table = views.FOR_PYTHON2 if origin.is_python2(frame) else views.FOR_PYTHON3
+    if root not in table.roots or origin.of_code(namespace, frame) is not Origin.PROGRAM:
+        return None
+    return None if _is_programs_own(root) else table
+
+
+def _view(table: views.Table, name: str, members: Sequence[str] = ()) -> ModuleType:
+    try:
+        module = table.find(name)
+    except views.MissingError as error:
+        raise ModuleNotFoundError(str(error), name=name) from None
+    if not isinstance(module, ModuleType):  # a function hides the module of its name
+        return _import_module(name)
+    if name.startswith("tensorflow.contrib"):
+        sys.modules[name] = module  # where pickle looks
+    try:
+        for member in members:
+            if member != "*" and not hasattr(module, member):
+                table.find(f"{name}.{member}")
+    except views.MissingError as error:
+        raise ImportError(str(error), name=name) from None
+    return module
+
+
+def _import_statement(
+    name: str,
+    globals: Mapping[str, Any] | None = None,
+    locals: Mapping[str, Any] | None = None,
+    fromlist: Sequence[str] | None = (),
+    level: int = 0,
+) -> ModuleType:
+    frame = sys._getframe().f_back
+    if frame and not level and origin.is_python2(frame):
+        from .py2 import loading
+
+        level = int(loading.is_implicitly_relative(name, frame))
+    table = frame and not level and _table_for(name, globals or frame.f_globals, frame)
+    if not table:
+        return _import(name, globals, locals, fromlist or (), level)
+    module = _view(table, name, fromlist or ())
+    return module if fromlist else _view(table, name.partition(".")[0])
+
+
+def _import_by_name(name: str, package: str | None = None) -> ModuleType:
+    frame = sys._getframe().f_back
+    table = frame and _table_for(name, frame.f_globals, frame)
+    return _view(table, name) if table else _import_module(name, package)
+
+
+def install() -> None:
+    if importlib.import_module is _import_module:
+        builtins.__import__ = _import_statement
+        importlib.import_module = _import_by_name

@@ -1,0 +1,1 @@
+"""What stands for the parts of NumPy and SciPy that were removed."""

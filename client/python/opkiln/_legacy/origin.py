@@ -1,0 +1,60 @@
+"""Tells the program's own code from Python's, from installed packages, and from TensorFlow's."""
+
+from __future__ import annotations
+
+import enum
+import functools
+import os
+import re
+from types import FrameType
+from typing import Any, Mapping
+
+PYTHON2_RUNTIME = "__py2__"  # a builtin name that only converted code has
+
+_STANDARD_LIBRARY = os.path.dirname(os.path.realpath(os.__file__)) + os.sep
+_OPKILN = os.path.dirname(os.path.dirname(os.path.realpath(__file__))) + os.sep
+_INSTALLED = re.compile(r".*/(?:site|dist)-packages/([^/.]*)")
+# The packages that come with TensorFlow 2, or in a release that is made for it.
+_TENSORFLOWS = re.compile(r"(tensorflow|tensorboard|keras)(_\w+)?|tf_keras")
+# AutoGraph writes Python 3 to temporary files, and imports them.
+_AUTOGRAPHS = re.compile(r"(__autograph_generated_file|tmp)[a-z0-9_]{8}\.py")
+
+
+class Origin(enum.Enum):
+    PROGRAM = enum.auto()
+    INSTALLED = enum.auto()
+    PYTHON = enum.auto()  # its standard library, and opkiln
+    TENSORFLOW = enum.auto()
+
+
+@functools.lru_cache(maxsize=None)
+def of_file(path: str) -> Origin:
+    real = os.path.realpath(path)
+    if real.startswith(_OPKILN):
+        return Origin.PYTHON
+    if _AUTOGRAPHS.fullmatch(os.path.basename(real)):
+        return Origin.TENSORFLOW
+    installed = _INSTALLED.match(path) or _INSTALLED.match(real)
+    if installed:
+        return Origin.TENSORFLOW if _TENSORFLOWS.fullmatch(installed[1]) else Origin.INSTALLED
+    return Origin.PYTHON if real.startswith(_STANDARD_LIBRARY) else Origin.PROGRAM
+
+
+def of_code(namespace: Mapping[str, Any], frame: FrameType) -> Origin:
+    """Whose code runs in `frame`, with the globals `namespace`."""
+    path = namespace.get("__file__")
+    if isinstance(path, str):
+        return of_file(path)
+    # Text that is given to exec belongs to whoever asked for that.
+    is_text = frame.f_code.co_name == "<module>" and namespace.get("__name__") != "__main__"
+    caller = frame.f_back if is_text else None
+    while caller:
+        found = of_code(caller.f_globals, caller)
+        if found is not Origin.PYTHON:
+            return found
+        caller = caller.f_back
+    return Origin.PROGRAM
+
+
+def is_python2(frame: FrameType) -> bool:
+    return PYTHON2_RUNTIME in frame.f_builtins

@@ -1,0 +1,1 @@
+"""Runs Python 2 source, converted in memory."""

@@ -1,0 +1,70 @@
+"""Names outside tf.contrib."""
+
+from __future__ import annotations
+
+import os
+from typing import Any, Callable
+
+import tensorflow
+import tensorflow.compat.v1 as tf
+
+# Programs choose between interfaces by the release, so this is the release of the interface.
+VERSION = "1.15.5"
+PATH = [os.path.dirname(tensorflow.__file__)]
+
+
+def list_devices() -> list[str]:
+    return [
+        f"/job:localhost/replica:0/task:0{device.name}"
+        for device in tf.config.list_logical_devices()
+    ]
+
+
+def load_op_library(path: str) -> Any:
+    return tf.load_op_library(path)
+
+
+def register_shape(op_type: str) -> Callable[[Any], Any]:
+    """TensorFlow 1.15 accepts a Python shape function and never calls it."""
+    if not isinstance(op_type, str):
+        raise TypeError("RegisterShape takes the name of an op")
+    return lambda function: function
+
+
+def call_cpp_shape_fn(*args: Any, **options: Any) -> None:
+    """Programs pass this to RegisterShape."""
+    raise NotImplementedError(
+        "call_cpp_shape_fn has no faithful equivalent in TensorFlow 2. The nearest thing: the "
+        "shapes of op.outputs, which the op's C++ shape function has already set"
+    )
+
+
+def scalar() -> Any:
+    return tf.TensorShape([])
+
+
+def vector(length: Any) -> Any:
+    return tf.TensorShape([length])
+
+
+def matrix(rows: Any, cols: Any) -> Any:
+    return tf.TensorShape([rows, cols])
+
+
+class TestCase(tf.test.TestCase):  # type: ignore[misc]
+    """Its sessions keep to the CPU unless they are asked for the GPU."""
+
+    def session(
+        self, graph: Any = None, config: Any = None, use_gpu: bool = False, force_gpu: bool = False
+    ) -> Any:
+        return super().session(graph, config, use_gpu, force_gpu)
+
+    def cached_session(
+        self, graph: Any = None, config: Any = None, use_gpu: bool = False, force_gpu: bool = False
+    ) -> Any:
+        return super().cached_session(graph, config, use_gpu, force_gpu)
+
+    def test_session(
+        self, graph: Any = None, config: Any = None, use_gpu: bool = False, force_gpu: bool = False
+    ) -> Any:
+        return super().test_session(graph, config, use_gpu, force_gpu)
