@@ -16,7 +16,7 @@ from rig import SANITIZED, Environment, Rig
 # A shell starts a background job with SIGINT ignored, and the tests' children would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-collect_ignore = ["cases", "bench", "fuzz", "probes", "projects", "scripts", "unit"]
+collect_ignore = ["cases", "bench", "fuzz", "old_programs", "probes", "projects", "scripts", "unit"]
 
 
 def pytest_collection_modifyitems(items):

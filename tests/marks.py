@@ -5,12 +5,15 @@ import shutil
 
 import pytest
 
-from support import DATA_HOME, MATCHING_NVCC, NVCC, OLD_PYTHON
+from support import DATA_HOME, MATCHING_NVCC, NVCC, OLD_PYTHON, ORACLES
 
 needs_nvcc = pytest.mark.skipif(not NVCC, reason="nvcc is not installed")
 needs_old = pytest.mark.skipif(not OLD_PYTHON, reason="OPKILN_TEST_OLD_PYTHON is not set")
 needs_matching_nvcc = pytest.mark.skipif(
     not MATCHING_NVCC, reason="OPKILN_TEST_NVCC does not name an nvcc of NVRTC's own release"
+)
+needs_oracles = pytest.mark.skipif(
+    not (ORACLES / "ready").exists(), reason="tools/oracles.sh has not filled build/oracles"
 )
 needs_clang = pytest.mark.skipif(not shutil.which("clang++"), reason="clang++ is not installed")
 needs_protoc = pytest.mark.skipif(

@@ -11,6 +11,8 @@ ROOT = Path(__file__).resolve().parent.parent
 CASES = ROOT / "tests" / "cases"
 PROBES = ROOT / "tests" / "probes"
 SCRIPTS = ROOT / "tests" / "scripts"  # programs that the tests run in a Python of their own
+OLD_PROGRAMS = ROOT / "tests" / "old_programs"
+ORACLES = ROOT / "build" / "oracles"  # see tools/oracles.sh
 EXAMPLES = ROOT / "ops" / "examples"
 PATIENCE = 600  # seconds before a child counts as hung
 

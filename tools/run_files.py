@@ -12,7 +12,7 @@ def literal(path: Path) -> str:
 
 
 def main(root: Path, output: Path) -> None:
-    paths = sorted(path for path in root.glob("opkiln/**/*") if path.suffix in (".py", ".cc"))
+    paths = sorted(path for path in root.glob("opkiln/**/*") if path.suffix in (".py", ".cc", ".h"))
     files = {str(path.relative_to(root)): path for path in paths}
     rows = "".join(f'    {{"{name}", "{literal(path)}"}},\n' for name, path in files.items())
     text = f"static const struct {{\n  const char *name, *text;\n}} kRunFiles[] = {{\n{rows}}};\n"

@@ -50,7 +50,9 @@ def _missing_name(text: str) -> str | None:
 
 
 def _is_in_table(name: str, *tables: dict[str, str]) -> bool:
-    return any(f"{row}.".startswith(f"{name}.") and row != "tensorflow" for t in tables for row in t)
+    return any(
+        f"{row}.".startswith(f"{name}.") and row != "tensorflow" for t in tables for row in t
+    )
 
 
 def _is_in_release_1(name: str) -> bool:
@@ -90,7 +92,9 @@ def _flag_for(error: BaseException) -> str | None:
 
     if _is_in_release_1(name) or _is_in_table(name, names.TENSORFLOW, names.LIBRARIES):
         return "--tf1"
-    return "--py2" if _is_in_table(name, names.PYTHON2) or _is_beside_importer(name, error) else None
+    return (
+        "--py2" if _is_in_table(name, names.PYTHON2) or _is_beside_importer(name, error) else None
+    )
 
 
 def without_hooks(traceback: TracebackType | None) -> TracebackType | None:

@@ -7,10 +7,10 @@ import functools
 import importlib
 import importlib.util
 import sys
-from types import FrameType, ModuleType
+from types import FrameType, ModuleType, SimpleNamespace
 from typing import Any, Mapping, Sequence
 
-from . import origin, views
+from . import absent, names, origin, views
 from .origin import Origin
 
 _import = builtins.__import__
@@ -44,22 +44,41 @@ def _table_for(name: str, namespace: Mapping[str, Any], frame: FrameType) -> vie
     return None if _is_programs_own(root) else table
 
 
-def _view(table: views.Table, name: str, members: Sequence[str] = ()) -> ModuleType:
+def _find(table: views.Table, name: str, frame: FrameType | None) -> Any:
+    """With the `frame` of an import statement, the failure may be put off."""
     try:
-        module = table.find(name)
+        return table.find(name)
     except views.MissingError as error:
+        if frame and names.nearest(name) and absent.is_unguarded(frame):
+            return absent.Absent(name, str(error))
         raise ModuleNotFoundError(str(error), name=name) from None
-    if not isinstance(module, ModuleType):  # a function hides the module of its name
+
+
+def _module(table: views.Table, name: str, frame: FrameType | None = None) -> Any:
+    module = _find(table, name, frame)
+    if not isinstance(module, (ModuleType, absent.Absent)):  # a function hides its namesake
         return _import_module(name)
-    if name.startswith("tensorflow.contrib"):
-        sys.modules[name] = module  # where pickle looks
-    try:
-        for member in members:
-            if member != "*" and not hasattr(module, member):
-                table.find(f"{name}.{member}")
-    except views.MissingError as error:
-        raise ImportError(str(error), name=name) from None
+    if name.startswith("tensorflow.contrib") or isinstance(module, absent.Absent):
+        sys.modules[name] = module  # where pickle looks, and `import a.b as c`
     return module
+
+
+def _import_view(table: views.Table, name: str, members: Sequence[str], frame: FrameType) -> Any:
+    if not members:
+        parts = name.split(".")
+        found = [_module(table, ".".join(parts[: end + 1]), frame) for end in range(len(parts))]
+        return found[0]
+    module = _module(table, name, None if "*" in members else frame)
+    if all(member == "*" or hasattr(module, member) for member in members):
+        return module
+    return SimpleNamespace(
+        **{
+            member: getattr(module, member)
+            if hasattr(module, member)
+            else _find(table, f"{name}.{member}", frame)
+            for member in members
+        }
+    )
 
 
 def _import_statement(
@@ -68,23 +87,22 @@ def _import_statement(
     locals: Mapping[str, Any] | None = None,
     fromlist: Sequence[str] | None = (),
     level: int = 0,
-) -> ModuleType:
+) -> Any:
     frame = sys._getframe().f_back
     if frame and not level and origin.is_python2(frame):
         from .py2 import loading
 
         level = int(loading.is_implicitly_relative(name, frame))
     table = frame and not level and _table_for(name, globals or frame.f_globals, frame)
-    if not table:
-        return _import(name, globals, locals, fromlist or (), level)
-    module = _view(table, name, fromlist or ())
-    return module if fromlist else _view(table, name.partition(".")[0])
+    if table and frame:
+        return _import_view(table, name, fromlist or (), frame)
+    return _import(name, globals, locals, fromlist or (), level)
 
 
-def _import_by_name(name: str, package: str | None = None) -> ModuleType:
+def _import_by_name(name: str, package: str | None = None) -> Any:
     frame = sys._getframe().f_back
     table = frame and _table_for(name, frame.f_globals, frame)
-    return _view(table, name) if table else _import_module(name, package)
+    return _module(table, name) if table else _import_module(name, package)
 
 
 def install() -> None:

@@ -26,17 +26,20 @@ TENSORFLOW = {
     "tensorflow.version.VERSION": "glue.tf1.core.VERSION",
     "tensorflow.compat": "tensorflow.compat",
     "tensorflow.compat.v1": "tf",  # and the same view
-    "tensorflow.config.experimental_list_devices": "glue.tf1.core.list_devices",
     "tensorflow.keras": "tf.keras",
+    **_each("tensorflow.keras.layers", "glue.tf1.keras_rnn", "GRU LSTM RNN SimpleRNN"),
     "tensorflow.layers": "tf.layers",
     "tensorflow.nn.rnn_cell": "tf.nn.rnn_cell",
     "tensorflow.pywrap_tensorflow.NewCheckpointReader": "tf.train.NewCheckpointReader",
     "tensorflow.test.TestCase": "glue.tf1.core.TestCase",
+    "tensorflow.train.BytesList": "glue.tf1.core.bytes_list",
+    "tensorflow.train.Int64List": "glue.tf1.core.int64_list",
     # Layers and slim
     f"{_CONTRIB}.layers": "tf_slim.layers",
     f"{_CONTRIB}.layers.python.layers": "tf_slim.layers",
     f"{_CONTRIB}.losses": "tf_slim.losses",
     f"{_CONTRIB}.metrics": "tf_slim.metrics",
+    f"{_CONTRIB}.metrics.confusion_matrix": "tf.confusion_matrix",
     f"{_CONTRIB}.slim": "tf_slim",
     f"{_CONTRIB}.slim.python.slim": "tf_slim",
     f"{_CONTRIB}.slim.nets": "tf_slim.nets",
@@ -50,8 +53,8 @@ TENSORFLOW = {
     **_each(f"{_CONTRIB}.framework", "tf_slim", "current_arg_scope has_arg_scope"),
     **_each(f"{_CONTRIB}.framework", "tf", "TensorSpec argsort assert_same_float_dtype"),
     **_each(f"{_CONTRIB}.framework", "tf", "assert_scalar is_tensor sort"),
-    **_each(f"{_CONTRIB}.framework", "tf.train", "init_from_checkpoint list_variables"),
-    **_each(f"{_CONTRIB}.framework", "tf.train", "load_checkpoint load_variable"),
+    **_each(f"{_CONTRIB}.framework", "glue.tf1.contrib", "init_from_checkpoint list_variables"),
+    **_each(f"{_CONTRIB}.framework", "glue.tf1.contrib", "load_checkpoint load_variable"),
     **_each(f"{_CONTRIB}.framework", f"{_PYTHON}.framework.smart_cond", "smart_cond"),
     **_each(f"{_CONTRIB}.framework", f"{_PYTHON}.framework.ops", "get_name_scope"),
     f"{_CONTRIB}.framework.nest": f"{_PYTHON}.util.nest",
@@ -61,7 +64,7 @@ TENSORFLOW = {
     **_each(f"{_CONTRIB}.framework.python.ops", "tf_slim", "add_arg_scope arg_scope"),
     **_each(
         f"{_CONTRIB}.framework.python.framework.checkpoint_utils",
-        "tf.train",
+        "glue.tf1.contrib",
         "list_variables load_checkpoint load_variable",
     ),
     # Recurrent networks
@@ -90,7 +93,9 @@ TENSORFLOW = {
     **_each(f"{_PYTHON}.framework.ops", "tf", "IndexedSlices Tensor"),
     **_each(f"{_PYTHON}.framework.ops", "tf", "convert_to_tensor_or_indexed_slices"),
     **_each(f"{_PYTHON}.framework.ops", "tf", "register_tensor_conversion_function"),
-    **_each(f"{_PYTHON}.framework.ops", f"{_PYTHON}.framework.indexed_slices", "IndexedSlicesValue"),
+    **_each(
+        f"{_PYTHON}.framework.ops", f"{_PYTHON}.framework.indexed_slices", "IndexedSlicesValue"
+    ),
     f"{_PYTHON}.framework.ops.RegisterShape": "glue.tf1.core.register_shape",
     f"{_PYTHON}.framework.common_shapes.call_cpp_shape_fn": "glue.tf1.core.call_cpp_shape_fn",
     **_each(f"{_PYTHON}.framework.graph_util", "tf.graph_util", "convert_variables_to_constants"),
@@ -110,9 +115,12 @@ TENSORFLOW = {
     f"{_PYTHON}.pywrap_tensorflow.NewCheckpointReader": "tf.train.NewCheckpointReader",
     f"{_PYTHON}.training.training_ops": f"{_PYTHON}.ops.gen_training_ops",
     f"{_PYTHON}.util.nest.is_sequence": "tf.nest.is_nested",
-    f"{_PYTHON}.util.deprecation_wrapper": f"{_PYTHON}.util.module_wrapper",
+    f"{_PYTHON}.util.deprecation_wrapper.DeprecationWrapper": (
+        f"{_PYTHON}.util.module_wrapper.TFModuleWrapper"
+    ),
     # TensorFlow 2 keeps a stale Keras under these names, whose layers do not mix with tf.keras's.
     f"{_PYTHON}.keras": "tf.keras keras2",
+    **_each(f"{_PYTHON}.keras.layers", "glue.tf1.keras_rnn", "GRU LSTM RNN SimpleRNN"),
     **_each(f"{_PYTHON}.layers", "keras2.legacy_tf_layers", "base convolutional core"),
     **_each(f"{_PYTHON}.layers", "keras2.legacy_tf_layers", "normalization pooling"),
 }
@@ -144,7 +152,8 @@ LIBRARIES = {
         "numpy.exceptions.VisibleDeprecationWarning numpy.VisibleDeprecationWarning"
     ),
     **_each("numpy", "glue.libraries.arrays", "NINF array asarray asfarray asscalar fromstring"),
-    **_each("numpy", "glue.libraries.arrays", "hstack in1d reshape stack vstack"),
+    **_each("numpy", "glue.libraries.arrays", "fromfile get_include hstack in1d linspace"),
+    **_each("numpy", "glue.libraries.arrays", "percentile reshape stack unique vstack"),
     "numpy.distutils.misc_util.get_numpy_include_dirs": "glue.libraries.arrays.include_dirs",
     "scipy.misc": "",
     **_each("scipy.misc", "glue.libraries.pictures", "bytescale fromimage imread imresize"),

@@ -44,12 +44,16 @@ def _successor(path: str) -> Any:
     first, *rest = path.split(".")
     if first == "keras2":
         value = _import_module(_successor("tf.keras.Model").__module__.partition(".engine.")[0])
+    elif first == "tf_slim":
+        value = _successor("glue.tf1.slim").tf_slim
     elif first in ("tf", "glue"):
         value = _import_module("tensorflow.compat.v1" if first == "tf" else str(__package__))
     else:
         value = _member(None, first)
     for member in rest:
-        value = _member(value, member)
+        # A star import may have hidden a submodule behind another of the same name.
+        submodule = sys.modules.get(f"{getattr(value, '__name__', '')}.{member}")
+        value = submodule if first == "tf_slim" and submodule else _member(value, member)
     return value
 
 
@@ -86,7 +90,8 @@ class Table:
         if name in self.found:
             return self.found[name]
         if f"{name}.".startswith("tensorflow.compat.v1."):
-            return self.find(name.replace(".compat.v1", "", 1))
+            value = self.find(name.replace(".compat.v1", "", 1))
+            return self.found.setdefault(name, value) if name in self._rows else value
         values = self._candidates(name)
         if len(values) > 1 or name in self._children:
             if not values and "." not in name and name not in self._rows:
@@ -150,7 +155,7 @@ class View(ModuleType):
                 if is_plain and member not in table.children(name):
                     own[member] = value
         if name == "numpy":
-            _successor("glue.libraries.arrays.restore_methods")()
+            _successor("glue.libraries.array_type.restore")()
 
     def __getattr__(self, member: str) -> Any:
         if member == "__all__":

@@ -2,29 +2,26 @@
 
 from __future__ import annotations
 
-import ctypes
-import gc
+import os
+import shlex
 from typing import Any, Callable
 
 import numpy
 
-# The program may assign to these names in numpy.
-from numpy import array as _array
-from numpy import reshape as _reshape
-
 NINF = -numpy.inf
+_RELEASE = numpy.lib.NumpyVersion(numpy.__version__)
 
 
 def array(object: Any, dtype: Any = None, copy: bool | None = True, **options: Any) -> Any:
     """Rows of unequal lengths make an array of objects, and copy=False copies where it must."""
     if not copy:
-        copy = None if int(numpy.__version__.split(".")[0]) >= 2 else False
+        copy = None if _RELEASE >= "2.0.0" else False
     try:
-        return _array(object, dtype, copy=copy, **options)
+        return numpy.array(object, dtype, copy=copy, **options)
     except ValueError as error:
         if dtype is not None or "inhomogeneous" not in str(error):
             raise
-    return _array(object, numpy.object_, copy=copy, **options)
+    return numpy.array(object, numpy.object_, copy=copy, **options)
 
 
 def asarray(a: Any, dtype: Any = None, order: str | None = None) -> Any:
@@ -46,12 +43,38 @@ def fromstring(string: Any, dtype: Any = float, count: int = -1, sep: str = "") 
     return numpy.frombuffer(data, dtype, count).copy()
 
 
+def fromfile(file: Any, dtype: Any = float, count: Any = -1, *args: Any, **options: Any) -> Any:
+    return numpy.fromfile(file, dtype, int(count), *args, **options)
+
+
+def linspace(start: Any, stop: Any, num: Any = 50, *args: Any, **options: Any) -> Any:
+    return numpy.linspace(start, stop, int(num), *args, **options)
+
+
+def percentile(*args: Any, **options: Any) -> Any:
+    if "interpolation" in options and _RELEASE >= "1.22.0":
+        options["method"] = options.pop("interpolation")
+    return numpy.percentile(*args, **options)
+
+
+def unique(
+    ar: Any,
+    return_index: bool = False,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    axis: int | None = None,
+) -> Any:
+    """The inverse is flat, whatever the shape of `ar`."""
+    flat = numpy.ravel(ar) if axis is None else ar
+    return numpy.unique(flat, return_index, return_inverse, return_counts, axis)
+
+
 def in1d(ar1: Any, ar2: Any, assume_unique: bool = False, invert: bool = False) -> Any:
     return numpy.isin(ar1, ar2, assume_unique, invert).ravel()
 
 
 def reshape(a: Any, newshape: Any, order: str = "C") -> Any:
-    return _reshape(a, newshape, order=order)
+    return numpy.reshape(a, newshape, order=order)
 
 
 def _from_any_iterable(join: Callable[..., Any]) -> Callable[..., Any]:
@@ -66,26 +89,13 @@ stack = _from_any_iterable(numpy.stack)
 vstack = _from_any_iterable(numpy.vstack)
 
 
+def get_include() -> str:
+    """NumPy's headers. Its caller is about to compile, so their wrappers go first on the path."""
+    flag = shlex.quote("-I" + os.path.join(os.path.dirname(__file__), "include"))
+    if flag not in os.environ.get("CPPFLAGS", ""):
+        os.environ["CPPFLAGS"] = f"{flag} {os.environ.get('CPPFLAGS', '')}".rstrip()
+    return str(numpy.get_include())
+
+
 def include_dirs() -> list[str]:
-    return [numpy.get_include()]
-
-
-def _itemset(self: Any, *args: Any) -> None:
-    *index, value = args
-    place = index[0] if len(index) == 1 else tuple(index)
-    if isinstance(place, tuple) and (place or self.size != 1):
-        self[place] = value
-    else:
-        self.flat[place or 0] = value
-
-
-def restore_methods() -> None:
-    """Adds the removed methods to the array types, which Python offers no way to assign to."""
-    for kind in (numpy.ndarray, numpy.generic):
-        methods = {"tostring": kind.tobytes}
-        if kind is numpy.ndarray:
-            methods.update(itemset=_itemset, ptp=lambda *args, **more: numpy.ptp(*args, **more))
-        sample = numpy.zeros(1) if kind is numpy.ndarray else numpy.float32(0)
-        (attributes,) = gc.get_referents(vars(kind))
-        attributes.update({name: methods[name] for name in methods if not hasattr(sample, name)})
-        ctypes.pythonapi.PyType_Modified(ctypes.py_object(kind))
+    return [get_include()]

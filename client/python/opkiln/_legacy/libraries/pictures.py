@@ -98,7 +98,14 @@ def imresize(arr: Any, size: Any, interp: str = "bilinear", mode: str | None = N
     if numpy.isscalar(size):
         fraction = size / 100 if isinstance(size, (int, numpy.integer)) else size
         size = (int(image.height * fraction), int(image.width * fraction))
-    return fromimage(image.resize((int(size[1]), int(size[0])), _FILTERS[interp]))
+    height, width = int(size[0]), int(size[1])
+    # Each direction is rounded, so the order matters, and newer Pillows choose it by the shape.
+    mode = image.mode
+    if mode == "RGBA" and image.size != (width, height):
+        image = image.convert("RGBa")  # as Pillow 6 did around both, with any filter
+    for step in ((width, image.height), (width, height)):
+        image = image.resize(step, _FILTERS[interp])
+    return fromimage(image if image.mode == mode else image.convert(mode))
 
 
 def imrotate(arr: Any, angle: float, interp: str = "bilinear") -> Any:

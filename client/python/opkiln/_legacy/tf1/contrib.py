@@ -1,4 +1,4 @@
-"""Small functions of tf.contrib.data and training."""
+"""Small functions of tf.contrib.data, framework and training."""
 
 from __future__ import annotations
 
@@ -17,6 +17,23 @@ def padded_batch_and_drop_remainder(
     return lambda dataset: dataset.padded_batch(
         batch_size, padded_shapes, padding_values, drop_remainder=True
     )
+
+
+# tf.train has these four, with another name for the first parameter.
+def init_from_checkpoint(checkpoint_dir: str, assignment_map: dict[str, Any]) -> None:
+    tf.train.init_from_checkpoint(checkpoint_dir, assignment_map)
+
+
+def list_variables(checkpoint_dir: str) -> Any:
+    return tf.train.list_variables(checkpoint_dir)
+
+
+def load_checkpoint(filepattern: str) -> Any:
+    return tf.train.load_checkpoint(filepattern)
+
+
+def load_variable(checkpoint_dir: str, name: str) -> Any:
+    return tf.train.load_variable(checkpoint_dir, name)
 
 
 class _FedSession:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import Any, Callable
+from typing import Any, Callable, Iterable
 
 import tensorflow
 import tensorflow.compat.v1 as tf
@@ -13,11 +13,14 @@ VERSION = "1.15.5"
 PATH = [os.path.dirname(tensorflow.__file__)]
 
 
-def list_devices() -> list[str]:
-    return [
-        f"/job:localhost/replica:0/task:0{device.name}"
-        for device in tf.config.list_logical_devices()
-    ]
+def int64_list(value: Iterable[Any] = ()) -> Any:
+    """Protocol Buffers no longer take a bool for an integer."""
+    return tf.train.Int64List(value=[int(x) if isinstance(x, bool) else x for x in value])
+
+
+def bytes_list(value: Iterable[Any] = ()) -> Any:
+    """Python 2's strings were bytes."""
+    return tf.train.BytesList(value=[x.encode() if isinstance(x, str) else x for x in value])
 
 
 def load_op_library(path: str) -> Any:

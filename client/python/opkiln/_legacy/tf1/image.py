@@ -68,7 +68,9 @@ def translations_to_projective_transforms(translations: Any, name: str | None = 
         return tf.stack([one, zero, -x, zero, one, -y, zero, zero], axis=1)
 
 
-def rotate(images: Any, angles: Any, interpolation: str = "NEAREST", name: str | None = None) -> Any:
+def rotate(
+    images: Any, angles: Any, interpolation: str = "NEAREST", name: str | None = None
+) -> Any:
     with tf.name_scope(name, "rotate"):
         images = _with_rank(images, (2, 3, 4), "images")
         size = tf.cast(tf.shape(images), tf.float32)[1 if images.shape.ndims == 4 else 0 :]

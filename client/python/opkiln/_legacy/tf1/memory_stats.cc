@@ -1,4 +1,5 @@
-// The ops of tf.contrib.memory_stats, under their names in TensorFlow 1's graphs.
+// The ops of tf.contrib.memory_stats, under their names in TensorFlow 1's graphs. They are for the
+// GPU only, since the CPU's allocator does not count.
 #include "tensorflow/core/framework/common_shape_fns.h"
 #include "tensorflow/core/framework/op.h"
 #include "tensorflow/core/framework/op_kernel.h"
@@ -17,7 +18,6 @@ class Statistic : public OpKernel {
   using OpKernel::OpKernel;
 
   void Compute(OpKernelContext *context) override {
-    // The CPU's allocator counts only while TensorFlow profiles it.
     const auto stats = context->device()->GetAllocator({})->GetStats();
     Tensor *output = nullptr;
     OP_REQUIRES_OK(context, context->allocate_output(0, {}, &output));
@@ -25,17 +25,12 @@ class Statistic : public OpKernel {
   }
 };
 
-#define STATISTIC(name, read)                                                                 \
-  REGISTER_OP(name).Output("out: int64").SetIsStateful().SetShapeFn(                          \
-      shape_inference::ScalarShape);                                                          \
+#define STATISTIC(name, read)                                                                      \
+  REGISTER_OP(name).Output("out: int64").SetIsStateful().SetShapeFn(shape_inference::ScalarShape); \
   REGISTER_KERNEL_BUILDER(Name(name).Device(DEVICE_GPU).HostMemory("out"), Statistic<read>)
 
 STATISTIC("BytesInUse", in_use);
 STATISTIC("BytesLimit", limit);
 STATISTIC("MaxBytesInUse", peak);
-
-// TensorFlow 1 has no BytesInUse for the CPU.
-REGISTER_KERNEL_BUILDER(Name("BytesLimit").Device(DEVICE_CPU), Statistic<limit>);
-REGISTER_KERNEL_BUILDER(Name("MaxBytesInUse").Device(DEVICE_CPU), Statistic<peak>);
 
 }  // namespace

@@ -24,14 +24,14 @@ class LSTMBlockCell(tf.nn.rnn_cell.LSTMCell):  # type: ignore[misc]
         reuse: Any = None,
         name: str = "lstm_cell",
     ) -> None:
-        if cell_clip is not None and cell_clip > 0:
+        if use_peephole or (cell_clip is not None and cell_clip > 0):
             raise NotImplementedError(
-                "LSTMBlockCell with cell_clip has no faithful equivalent: its gradient ignores the "
-                "clipping. The nearest thing: tf.nn.rnn_cell.LSTMCell with cell_clip"
+                "LSTMBlockCell with cell_clip or use_peephole has no faithful equivalent. The "
+                "nearest thing: tf.nn.rnn_cell.LSTMCell, whose gradient respects the clipping and "
+                "whose peephole variables come in another order"
             )
         super().__init__(
             num_units,
-            use_peepholes=use_peephole,
             forget_bias=forget_bias,
             reuse=reuse,
             name=name,

@@ -1,0 +1,4 @@
+// See ndarrayobject.h.
+#include_next <numpy/arrayobject.h>
+
+#include "../old_names.h"

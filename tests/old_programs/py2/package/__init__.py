@@ -1,0 +1,4 @@
+import json
+import numbers
+from numbers import HALF
+import inner.deep
