@@ -19,7 +19,7 @@ create() {
 }
 
 rm -rf "$folder"
-create tf1 3.7 'tensorflow==1.15.5' 'protobuf<3.21' 'scipy==1.2.3' 'pillow==6.2.2'
+create tf1 3.7 'tensorflow-gpu==1.15.5' 'protobuf<3.21' 'scipy==1.2.3' 'pillow==6.2.2'
 create py2 2.7 'numpy==1.16.6'
 create py3 3.13 fissix numpy zombie-imp
 touch "$folder/ready"

@@ -73,8 +73,9 @@ static char *describe_risk(const char *path) {
 }
 
 // Why a library that exists should not be loaded. NULL with no error where it should.
+// `is_fatal` is set where even an attempt would end the process.
 static char *object_to(const Caller *caller, Environment *environment, const char *path,
-                       const Nearby *nearby, GError **error) {
+                       const Nearby *nearby, gboolean *is_fatal, GError **error) {
   const char *newer = newer_input(path, nearby);
   if (newer) {
     g_autofree char *name = path_relative(nearby->folder, newer);
@@ -86,6 +87,7 @@ static char *object_to(const Caller *caller, Environment *environment, const cha
     g_propagate_error(error, g_steal_pointer(&fault));
     return NULL;
   }
+  *is_fatal = g_error_matches(fault, FAULT, FAULT_UNSUPPORTED);
   // Without sources, a library that lacks code for this GPU may still serve the CPU.
   if (!fault && nearby->folder) diagnose_device_code(environment, path, &fault);
   if (fault) return describe_fault(path, fault, nearby);
@@ -119,12 +121,14 @@ gboolean command_locate(const Caller *caller, Environment *environment, Reply *r
   EACH (const char, note, nearby.folder ? NULL : nearby.notes)
     services_note(caller->services, "found no sources for %s; %s", path, note);
   g_autoptr(GError) failure = NULL;
-  g_autofree char *reason = present ? object_to(caller, environment, path, &nearby, &failure)
+  gboolean is_fatal = FALSE;
+  g_autofree char *reason = present ? object_to(caller, environment, path, &nearby, &is_fatal, &failure)
                                     : describe_missing(path, &nearby);
   if (failure) {
     g_propagate_error(error, g_steal_pointer(&failure));
     return FALSE;
   }
+  if (is_fatal) json_object_set_new(reply->data, "fatal", json_true());
   if (reason)
     answer_unusable(reply, reason, &nearby);
   else

@@ -4,6 +4,7 @@
 #include "ops/diagnose/finding.h"
 #include "ops/diagnose/unresolved.h"
 #include "ops/tensorflow/symbols.h"
+#include "ops/toolchain/cuda_search.h"
 
 // A folder of the environment's, or a usual one, that holds the library `name`.
 static char *find_elsewhere(const Loader *loader, const char *name) {
@@ -124,6 +125,23 @@ static void check_one_runtime(Loader *loader, Findings *findings) {
   }
 }
 
+// Before release 2.1, TensorFlow's CUDA functions forward to the first function of their name if
+// its own runtime is not installed, and that is each of them itself.
+static void check_forwarded_runtime(Loader *loader, Findings *findings) {
+  const char *runtime = "libcudart.so.10.0";
+  const char *version = loader->tensorflow->version;
+  if (!words_have("1.* 2.0.*", version) || loader_can_open(loader, runtime)) return;
+  ElfSymbol symbol;
+  for (size_t at = 0; elf_file_next_symbol(loader->library->elf, &at, &symbol);) {
+    if (symbol.defined || !g_str_equal(symbol.name, "__cudaRegisterFatBinary")) continue;
+    if (loader_provider(loader->scope, symbol.name, symbol.version) != loader->own->pdata[0]) return;
+    finding_add(findings, "crash-at-load", CUDA_TOO_OLD_FIX,
+                "loading the library would crash Python: it registers its GPU code through "
+                "TensorFlow %s, which needs %s for that, and that is not found",
+                version, runtime);
+  }
+}
+
 void linkage_check(Loader *loader, Strings *missing, Findings *findings) {
   EACH (const char, name, loader->absent) linkage_report_absent(loader, name, findings);
   g_autoptr(Strings) lacking = strings_new();
@@ -143,5 +161,6 @@ void linkage_check(Loader *loader, Strings *missing, Findings *findings) {
       strings_add(unexplained, symbol.name);
   }
   unresolved_explain(loader, unexplained, findings);
+  if (!findings->len) check_forwarded_runtime(loader, findings);
   if (!findings->len) check_one_runtime(loader, findings);
 }

@@ -116,6 +116,12 @@ static ElfFile *search(const Loader *loader, LoadedFile *needer, const char *nam
   return elf ? elf : search_folders(loader, loader->system_folders, name);
 }
 
+gboolean loader_can_open(const Loader *loader, const char *name) {
+  if (loader_named(loader, name)) return TRUE;
+  g_autoptr(ElfFile) found = search(loader, loader->own->pdata[0], name);
+  return found != NULL;
+}
+
 static void add_once(GPtrArray *files, LoadedFile *file) {
   if (file && !g_ptr_array_find(files, file, NULL)) g_ptr_array_add(files, file);
 }

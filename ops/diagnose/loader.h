@@ -36,6 +36,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Loader, loader_free)
 
 // The file that a DT_NEEDED name stands for, or NULL.
 LoadedFile *loader_named(const Loader *loader, const char *name);
+// Whether TensorFlow's framework library would find `name` with dlopen.
+gboolean loader_can_open(const Loader *loader, const char *name);
 // The first of `files` that satisfies a reference, or NULL. `version` may be NULL.
 LoadedFile *loader_provider(const GPtrArray *files, const char *name, const char *version);
 // TensorFlow's libraries and all that they need.

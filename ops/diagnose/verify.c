@@ -55,7 +55,8 @@ static gboolean check(Loader *loader, const Snapshot *snapshot, Strings *missing
                             loader->tensorflow->version, strchrnul(before, '\n'));
   }
   g_autofree char *log_path = storage_log(loader->caller->storage, log->str);
-  fault_set(error, FAULT_LINK, fix, "%s", cause);
+  FaultKind kind = g_str_equal(first->cause, "crash-at-load") ? FAULT_UNSUPPORTED : FAULT_LINK;
+  fault_set(error, kind, fix, "%s", cause);
   fault_set_log(error, log_path);
   fault_set_undefined(error, unresolved);
   return FALSE;

@@ -71,10 +71,7 @@ CudaSearch *cuda_search_for(const Caller *caller, const Python *python, const ch
 
 char *cuda_search_advice(const CudaSearch *search) {
   int major = search->major;
-  if (major && major < 11) {
-    return g_strdup_printf(
-        "Set CUDA_HOME to a CUDA %d toolkit, or build the CPU kernels alone with --cpu.", major);
-  }
+  if (major && major < CUDA_OLDEST_MAJOR) return g_strdup(CUDA_TOO_OLD_FIX);
   return g_strdup_printf("%s -m pip install 'opkiln[cu%d]', or set CUDA_HOME to a CUDA toolkit",
                          search->python, major ? major : 12);
 }

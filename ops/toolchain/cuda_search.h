@@ -9,6 +9,13 @@
   "targets/sbsa-linux/lib"
 #define CUDA_INCLUDE_DIRS "include targets/x86_64-linux/include targets/sbsa-linux/include"
 
+#define CUDA_OLDEST_MAJOR 11
+// The way forward from a TensorFlow that was built with an older CUDA.
+#define CUDA_TOO_OLD_FIX                                                                          \
+  "GPU ops need TensorFlow 2.4 or later. In a new environment: pip install "                      \
+  "'tensorflow[and-cuda]' 'opkiln[cu12,tf1]'; a program for TensorFlow 1 then runs with `opkiln " \
+  "run --tf1`. Or build the CPU kernels alone, with --cpu."
+
 // One installation.
 typedef struct {
   char *where;     // for people, as "the conda environment"

@@ -49,6 +49,7 @@ static char *objection_to_pypi(const CudaSearch *search, NvccNeeds needs) {
 }
 
 char *nvcc_advice(const CudaSearch *search, NvccNeeds needs) {
+  if (search->major && search->major < CUDA_OLDEST_MAJOR) return g_strdup(CUDA_TOO_OLD_FIX);
   if (needs.driver && !archs_driver_runs_release(needs.driver, CONDA_OLDEST_MAJOR)) {
     return g_strdup_printf(
         "Install NVIDIA's CUDA 11 toolkit and set CUDA_HOME to it, or update the driver: PyPI and "

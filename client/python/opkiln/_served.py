@@ -85,6 +85,12 @@ def _warn_if_replaced(path: str) -> None:
         )
 
 
+def _not_found(filename: str, error: BuildError) -> BuildError:
+    _progress.say(f"cannot load {filename}: {error}")
+    errors = importlib.import_module("tensorflow.python.framework.errors_impl")
+    return disguise(error, errors.NotFoundError, None, None, error.message)
+
+
 def load_op_library(original: Callable[[Any], Any], filename: Any) -> Any:
     """`tf.load_op_library`, which builds from the sources if the file is missing or unusable."""
     if not isinstance(filename, (str, bytes, os.PathLike)):
@@ -102,9 +108,9 @@ def load_op_library(original: Callable[[Any], Any], filename: Any) -> Any:
         try:
             return _loader.load_sources(answer["paths"], {"only": answer.get("only")})
         except BuildError as error:
-            _progress.say(f"cannot load {filename}: {error}")
-            errors = importlib.import_module("tensorflow.python.framework.errors_impl")
-            raise disguise(error, errors.NotFoundError, None, None, error.message) from None
+            raise _not_found(filename, error) from None
+    if answer.get("fatal"):
+        raise _not_found(filename, BuildError("unsupported", *answer["reason"].split("\nfix: ", 1)))
 
     # Let TensorFlow try anyway: the dynamic linker may know a bare name that is no file here.
     exists = os.path.exists(filename)

@@ -148,6 +148,21 @@ def queues():
 
 
 @facts
+def readers_in_a_graph_for_the_gpu():
+    path = os.path.join(FOLDER, "lines.txt")
+    with open(path, "w") as file:
+        file.write("one\ntwo\n")
+    with tf.device("/gpu:0"):
+        readers = [tf.WholeFileReader(), tf.TextLineReader(), tf.IdentityReader()]
+        readers.append(tf.FixedLengthRecordReader(2))
+        items = [reader.read(tf.train.string_input_producer([path]))[1] for reader in readers]
+        batch = tf.train.shuffle_batch(items[:1], 2, 4, 1)
+    config = tf.ConfigProto(allow_soft_placement=True)
+    with tf.Session(config=config) as session, slim.queues.QueueRunners(session):
+        return session.run([items[1:], batch])
+
+
+@facts
 def records():
     path = os.path.join(FOLDER, SIDE + ".tfrecords")
     with tf.python_io.TFRecordWriter(path) as writer:

@@ -31,6 +31,8 @@ TENSORFLOW = {
     "tensorflow.layers": "tf.layers",
     "tensorflow.nn.rnn_cell": "tf.nn.rnn_cell",
     "tensorflow.pywrap_tensorflow.NewCheckpointReader": "tf.train.NewCheckpointReader",
+    **_each("tensorflow", "glue.tf1.core", "FixedLengthRecordReader IdentityReader"),
+    **_each("tensorflow", "glue.tf1.core", "TFRecordReader TextLineReader WholeFileReader"),
     "tensorflow.test.TestCase": "glue.tf1.core.TestCase",
     "tensorflow.train.BytesList": "glue.tf1.core.bytes_list",
     "tensorflow.train.Int64List": "glue.tf1.core.int64_list",

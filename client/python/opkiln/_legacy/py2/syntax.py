@@ -116,7 +116,7 @@ def _syntax_error(message: str, path: str, text: str, line: int) -> SyntaxError:
 
 
 def parse_python2(text: str, path: str, mode: str, futures: set[str]) -> ast.AST | None:
-    """The tree; or None if only Python 3 can read the text. Adds its future imports to `futures`."""
+    """The tree, or None if only Python 3 can read the text. Adds its future imports to the set."""
     try:
         as_python3 = _parse_python3(text, path, mode)
     except SyntaxError:

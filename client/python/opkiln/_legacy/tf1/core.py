@@ -54,6 +54,23 @@ def matrix(rows: Any, cols: Any) -> Any:
     return tf.TensorShape([rows, cols])
 
 
+def _beside_its_queue(reader: Any) -> Any:
+    """TensorFlow 2 pins queues to the CPU, and refuses a reader that asks for a GPU."""
+
+    def __init__(self: Any, *args: Any, **options: Any) -> None:
+        with tf.device(None):
+            reader.__init__(self, *args, **options)
+
+    return type(reader.__name__, (reader,), {"__init__": __init__, "__module__": __name__})
+
+
+FixedLengthRecordReader = _beside_its_queue(tf.FixedLengthRecordReader)
+IdentityReader = _beside_its_queue(tf.IdentityReader)
+TFRecordReader = _beside_its_queue(tf.TFRecordReader)
+TextLineReader = _beside_its_queue(tf.TextLineReader)
+WholeFileReader = _beside_its_queue(tf.WholeFileReader)
+
+
 class TestCase(tf.test.TestCase):  # type: ignore[misc]
     """Its sessions keep to the CPU unless they are asked for the GPU."""
 

@@ -1,4 +1,4 @@
-"""Keras's recurrent layers, with the variable names of 1.15: lstm/kernel, not lstm/lstm_cell/kernel."""
+"""Keras's recurrent layers, with 1.15's names: lstm/kernel, not lstm/lstm_cell/kernel."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ def _cells(cell: Any) -> list[Any]:
 
 def _with_old_names(kind: Any) -> Any:
     def build(self: Any, input_shape: Any) -> None:
-        # Keras builds a cell in a scope of the cell's name. One that ends in a slash is entered again.
+        # A cell is built in a scope of its name. With a final slash, that is an existing scope.
         scope = tensorflow.get_current_name_scope()
         named = [
             (cell, cell.name) for cell in _cells(self.cell) if scope and hasattr(cell, "_name")
