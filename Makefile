@@ -32,7 +32,7 @@ SOURCES = $(shell find base cache client daemon ops tests -path tests/cases -pru
   -path 'tests/fuzz/*/*' -prune -o -type f \( $(1) \) -print | sort)
 
 .PHONY: demo test lint bench matrix generate wheel clean
-.PHONY: compiled installed old-installed protoc unit sanitized fuzz warm format tidy python-lint
+.PHONY: compiled installed old-installed tf1-installed protoc unit sanitized fuzz warm format tidy python-lint
 
 demo: installed
 	@echo '== A first build, through the daemon'
@@ -42,7 +42,7 @@ demo: installed
 	@echo '== The same build again, from the cache'
 	opkiln build --json ops/examples/bias_act/bias_act.cu
 
-test: unit sanitized fuzz warm old-installed protoc wheel
+test: unit sanitized fuzz warm old-installed protoc wheel tf1-installed build/oracles/ready
 	OPKILN_CACHE_DIR='$(CURDIR)/build/test-cache' \
 	OPKILN_TEST_SANITIZED_BIN='$(CURDIR)/build/sanitized' \
 	OPKILN_TEST_OLD_PYTHON="$$(test ! -e '$(OLD)/ready' || echo '$(OLD)/bin/python')" \
@@ -88,6 +88,9 @@ build/venv/tensorflow: | build/venv/tools
 build/old-venv/ready: tools/old_tensorflow.sh | build/system
 	tools/old_tensorflow.sh '$(OLD)'
 
+build/oracles/ready: tools/oracles.sh
+	tools/oracles.sh '$(CURDIR)/build/oracles'
+
 compiled: build/venv/tools
 	rm -rf build/wheel
 	$(PIP) wheel --no-build-isolation --no-deps --wheel-dir build/wheel \
@@ -96,6 +99,9 @@ compiled: build/venv/tools
 installed: compiled build/venv/tensorflow
 	$(PIP) install --force-reinstall --no-deps $(LOCAL_WHEEL)
 	$(PIP) install "$(LOCAL_WHEEL)[cu12]"
+
+tf1-installed: installed
+	$(PIP) install "$(LOCAL_WHEEL)[tf1]"
 
 old-installed: compiled build/old-venv/ready
 	if test -e '$(OLD)/ready'; then \

@@ -16,7 +16,7 @@ _opkiln() {
       mapfile -t COMPREPLY < <(compgen -c -- "$word")
       return 0
     fi
-    words='--no-build --help --'
+    words='--tf1 --py2 --no-build --help --'
   elif [[ ${COMP_WORDS[1]} == init && " ${COMP_WORDS[*]:2:COMP_CWORD-2} " == *' -- '* ]]; then
     [[ $before != -- ]] || mapfile -t COMPREPLY < <(compgen -c -- "$word")
     return 0

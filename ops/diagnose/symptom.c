@@ -116,6 +116,12 @@ const Symptom kRunSymptoms[] = {
     {"no-nvcc", "nvcc: (?:command )?not found|nvcc: No such file|No such file or directory: 'nvcc'",
      "the build calls nvcc, which is not installed",
      "Run the same command with opkiln in nvcc's place: opkiln run -- COMMAND"},
+    {"tensorflow-1",
+     "No module named 'tensorflow\\.contrib|module 'tensorflow' has no attribute "
+     "'(?:contrib|Session|ConfigProto|placeholder|variable_scope|get_variable|app|flags|layers)'",
+     "the program is written for TensorFlow 1", "opkiln run --tf1 -- COMMAND"},
+    {"python-2", "Missing parentheses in call to 'print'|name 'xrange' is not defined",
+     "the program is written for Python 2", "opkiln run --py2 -- COMMAND"},
     {NULL},
 };
 

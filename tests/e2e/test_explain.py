@@ -402,6 +402,8 @@ PASTED = [
         "cuda-runtime",
         "libcudart.so.8.0",
     ),
+    ("AttributeError: module 'tensorflow' has no attribute 'Session'", "tensorflow-1", "--tf1"),
+    ("SyntaxError: Missing parentheses in call to 'print'. Did you", "python-2", "--py2"),
     ("x/tf_sampling_so.so: cannot open shared object file", "not-built", "opkiln run"),
     ("op.cc:9:3: error: \u2018n\u2019 was not declared", "compile-error", "op.cc:9: 'n' was"),
 ]

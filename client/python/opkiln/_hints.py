@@ -30,7 +30,7 @@ _PY2_LINES = re.compile(
     re.MULTILINE,
 )
 _HOOK_FILES = re.compile(
-    r"opkiln/_legacy/(imports|views|py2/loading|py2/syntax)\.py$|^<opkiln|^<frozen |/runpy\.py$"
+    r"opkiln/_legacy/(imports|proxies|py2/loading|py2/syntax)\.py$|^<opkiln|^<frozen |/runpy\.py$"
 )
 _MISSING_NAME = (
     re.compile(r"module '(?P<module>[\w.]+)' has no attribute '(?P<member>\w+)'"),

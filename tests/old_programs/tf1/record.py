@@ -76,8 +76,8 @@ def model(function):
 
 @atexit.register
 def _write():
-    views = sys.modules.get("opkiln._legacy.views")
+    proxies = sys.modules.get("opkiln._legacy.proxies")
     with open(os.path.join(FOLDER, SIDE + ".json"), "w") as file:
         json.dump(
-            {"results": RESULTS, "used": list(views.FOR_PYTHON3.found if views else [])}, file
+            {"results": RESULTS, "used": list(proxies.FOR_PYTHON3.found if proxies else [])}, file
         )

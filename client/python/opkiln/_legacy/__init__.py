@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib.util
 import os
 
-from . import imports, names, views
+from . import imports, names, proxies
 
 _SITE = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "_site")
 
@@ -21,7 +21,7 @@ def enable_tf1() -> None:
     # TensorFlow reads this as it is imported, whoever imports it first.
     if importlib.util.find_spec("tf_keras"):
         os.environ["TF_USE_LEGACY_KERAS"] = "1"
-    views.FOR_PYTHON3.add({**names.TENSORFLOW, **names.LIBRARIES})
+    proxies.FOR_PYTHON3.add({**names.TENSORFLOW, **names.LIBRARIES})
     imports.install()
     _reach_children("OPKILN_TF1")
 
@@ -29,7 +29,7 @@ def enable_tf1() -> None:
 def enable_py2() -> None:
     from .py2 import loading
 
-    views.FOR_PYTHON2.add({**names.LIBRARIES, **names.PYTHON2})
+    proxies.FOR_PYTHON2.add({**names.LIBRARIES, **names.PYTHON2})
     imports.install()
     loading.install()
     # pytest would read test files itself, as Python 3, to rewrite their assertions.

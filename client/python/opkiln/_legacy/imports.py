@@ -1,4 +1,4 @@
-"""Gives the program's imports views of modules, and everyone else's the modules themselves."""
+"""Gives the program's imports proxies of modules, and everyone else's the modules themselves."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ import importlib
 import importlib.util
 import sys
 from types import FrameType, ModuleType, SimpleNamespace
-from typing import Any, Mapping, Sequence
+from typing import Any, Mapping, Sequence, cast
 
-from . import absent, names, origin, views
+from . import absent, names, origin, proxies
 from .origin import Origin
 
 _import = builtins.__import__
@@ -28,42 +28,42 @@ def _is_programs_own(root: str) -> bool:
     return path is not None and origin.of_file(path) is Origin.PROGRAM
 
 
-def _table_for(name: str, namespace: Mapping[str, Any], frame: FrameType) -> views.Table | None:
+def _table_for(name: str, namespace: Mapping[str, Any], frame: FrameType) -> proxies.Table | None:
     """The table through which the code in `frame` sees the module `name`, if any."""
     root = name.partition(".")[0]
     if root == "tensorflow":
-        table = views.FOR_PYTHON3
+        table = proxies.FOR_PYTHON3
         if root not in table.roots or origin.of_code(namespace, frame) not in _GET_RELEASE_1:
             return None
         from .tf1 import start
 
         return table if start.start() else None
-    table = views.FOR_PYTHON2 if origin.is_python2(frame) else views.FOR_PYTHON3
+    table = proxies.FOR_PYTHON2 if origin.is_python2(frame) else proxies.FOR_PYTHON3
     if root not in table.roots or origin.of_code(namespace, frame) is not Origin.PROGRAM:
         return None
     return None if _is_programs_own(root) else table
 
 
-def _find(table: views.Table, name: str, frame: FrameType | None) -> Any:
+def _find(table: proxies.Table, name: str, frame: FrameType | None) -> Any:
     """With the `frame` of an import statement, the failure may be put off."""
     try:
         return table.find(name)
-    except views.MissingError as error:
+    except proxies.MissingError as error:
         if frame and names.nearest(name) and absent.is_unguarded(frame):
             return absent.Absent(name, str(error))
         raise ModuleNotFoundError(str(error), name=name) from None
 
 
-def _module(table: views.Table, name: str, frame: FrameType | None = None) -> Any:
+def _module(table: proxies.Table, name: str, frame: FrameType | None = None) -> Any:
     module = _find(table, name, frame)
     if not isinstance(module, (ModuleType, absent.Absent)):  # a function hides its namesake
         return _import_module(name)
     if name.startswith("tensorflow.contrib") or isinstance(module, absent.Absent):
-        sys.modules[name] = module  # where pickle looks, and `import a.b as c`
+        sys.modules[name] = cast(ModuleType, module)  # where pickle looks, and `import a.b as c`
     return module
 
 
-def _import_view(table: views.Table, name: str, members: Sequence[str], frame: FrameType) -> Any:
+def _import_proxy(table: proxies.Table, name: str, members: Sequence[str], frame: FrameType) -> Any:
     if not members:
         parts = name.split(".")
         found = [_module(table, ".".join(parts[: end + 1]), frame) for end in range(len(parts))]
@@ -95,7 +95,7 @@ def _import_statement(
         level = int(loading.is_implicitly_relative(name, frame))
     table = frame and not level and _table_for(name, globals or frame.f_globals, frame)
     if table and frame:
-        return _import_view(table, name, fromlist or (), frame)
+        return _import_proxy(table, name, fromlist or (), frame)
     return _import(name, globals, locals, fromlist or (), level)
 
 

@@ -25,7 +25,7 @@ TENSORFLOW = {
     "tensorflow.VERSION": "glue.tf1.core.VERSION",
     "tensorflow.version.VERSION": "glue.tf1.core.VERSION",
     "tensorflow.compat": "tensorflow.compat",
-    "tensorflow.compat.v1": "tf",  # and the same view
+    "tensorflow.compat.v1": "tf",  # and the same proxy
     "tensorflow.keras": "tf.keras",
     **_each("tensorflow.keras.layers", "glue.tf1.keras_rnn", "GRU LSTM RNN SimpleRNN"),
     "tensorflow.layers": "tf.layers",

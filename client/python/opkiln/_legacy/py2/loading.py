@@ -26,7 +26,10 @@ def _convert(text: str, path: str, mode: str, futures: set[str]) -> CodeType | N
 
     tree = syntax.parse_python2(text, path, mode, futures)
     _futures[path] = futures
-    return tree and compile(meaning.rewrite(tree, futures), path, mode, dont_inherit=True)
+    if not tree:
+        return None
+    code: CodeType = compile(meaning.rewrite(tree, futures), path, mode, dont_inherit=True)
+    return code
 
 
 def _run_file(path: str, names: dict[str, Any], locals: Any = None) -> None:

@@ -33,7 +33,7 @@ def _assign(target: Any, value: Any) -> ast.AST:
     return ast.copy_location(ast.Assign([target], value), target)
 
 
-def _as_load(target: Any) -> ast.AST:
+def _as_load(target: Any) -> Any:
     node = type(target)(**{**dict(ast.iter_fields(target)), "ctx": ast.Load()})
     return ast.copy_location(node, target)
 

@@ -71,7 +71,7 @@ vars(RANDOM).update(random=random.random, getrandbits=random.getrandbits)
 
 
 class RawConfigParser(configparser.RawConfigParser):
-    __init__ = functools.partialmethod(  # type: ignore[assignment]
+    __init__ = functools.partialmethod(
         configparser.RawConfigParser.__init__, inline_comment_prefixes=(";",), strict=False
     )
 

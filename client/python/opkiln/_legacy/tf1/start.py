@@ -24,7 +24,7 @@ def _switch(tensorflow: Any) -> None:
 
 
 def start() -> bool:
-    """Imports TensorFlow. False if it needs no view: it is release 1, or imports the caller."""
+    """Imports TensorFlow. False if it needs no proxy: it is release 1, or imports the caller."""
     tensorflow: Any = importlib.import_module("tensorflow")
     if getattr(tensorflow.__spec__, "_initializing", False):
         return False

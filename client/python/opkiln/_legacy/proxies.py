@@ -1,6 +1,6 @@
 """Looks an old name up: in the table, or else in the successor of the module that held it.
 
-A view stands for a module that has rows below it. It holds the old names, so that the module itself
+A proxy stands for a module that has rows below it. It holds the old names, so the module itself
 stays as it is.
 """
 
@@ -62,11 +62,11 @@ def _is_public_tensorflow(name: str) -> bool:
 
 
 class Table:
-    """The rows that are in force for one kind of source, and the views that they have made."""
+    """The rows that are in force for one kind of source, and the proxies that they have made."""
 
     def __init__(self, own_name: str) -> None:
         self.roots: set[str] = set()
-        self.found: dict[str, Any] = {}  # the views, and the values of the rows that were used
+        self.found: dict[str, Any] = {}  # the proxies, and the values of the rows that were used
         self._own_name = own_name
         self._rows: dict[str, str] = {}
         self._children: dict[str, set[str]] = {}  # of each name that has a row below it
@@ -96,11 +96,11 @@ class Table:
         if len(values) > 1 or name in self._children:
             if not values and "." not in name and name not in self._rows:
                 raise MissingError(f"No module named {name!r}")
-            return self.found.setdefault(name, View(self, name, values))
+            return self.found.setdefault(name, Proxy(self, name, values))
         if not values:
             raise MissingError(self._explain(name))
         if isinstance(values[0], ModuleType) and names.nearest(f"{name}.x"):
-            return self.found.setdefault(name, View(self, name, values))  # for its errors
+            return self.found.setdefault(name, Proxy(self, name, values))  # for its errors
         return self.found.setdefault(name, values[0]) if name in self._rows else values[0]
 
     def _candidates(self, name: str) -> list[Any]:
@@ -110,7 +110,7 @@ class Table:
             found = map(_successor, self._rows[name].split())
         else:
             holder = self.find(parent) if parent else None
-            holders = holder._bases if isinstance(holder, View) else [holder]
+            holders = holder._bases if isinstance(holder, Proxy) else [holder]
             found = map(_member, holders, [member] * len(holders))
         values: list[Any] = []
         for value in found:
@@ -138,7 +138,7 @@ class Table:
         )
 
 
-class View(ModuleType):
+class Proxy(ModuleType):
     __slots__ = ("_bases", "_table")
     _bases: list[ModuleType]  # searched in order
     _table: Table
