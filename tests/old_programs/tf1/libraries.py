@@ -24,7 +24,7 @@ def numpy_names():
         [np.trapz([1, 4, 2]), np.round_(2.55, 1), np.row_stack([[1], [2]]), np.math.factorial(4)],
         [np.mat([1, 2]).T.shape, np.warnings.__name__, np.VisibleDeprecationWarning.__name__],
         [np.asscalar(np.ones(1)), np.asfarray([1, 2]), np.asfarray([1], np.float32)],
-        np.in1d([[1, 2], [3, 4]], [2, 3]),
+        [np.in1d([[1, 2], [3, 4]], [2, 3]), np.lib.pad([1], 1, "constant")],
     ]
 
 

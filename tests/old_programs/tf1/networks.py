@@ -88,7 +88,7 @@ def core_layers():
     x = pooling.max_pooling2d(convolutional.conv2d(x, 2, 1), 2, 2)
     x = normalization.batch_normalization(x, training=True)
     layer = core.Dense(3)
-    assert isinstance(layer, base.Layer)
+    assert isinstance(layer, base.Layer) and isinstance(layer.input_spec, base.InputSpec)
     return tf.layers.dense(layer.apply(tf.layers.flatten(x)), 2)
 
 

@@ -5,6 +5,7 @@ import tensorflow as tf
 import tensorflow.compat.v1 as v1
 from record import data, facts, tensors
 from tensorflow.contrib import distributions, framework, image, memory_stats
+from tensorflow.contrib.image.python.ops import image_ops
 from tensorflow.contrib.util import loader
 from tensorflow.core.framework import graph_pb2
 from tensorflow.python.framework import common_shapes, ops, tensor_shape, test_util
@@ -55,6 +56,7 @@ def behaviour_of_release_1():
     return [
         [x.shape[1].value, x.shape[0].value, repr(x.shape[1] // 2), str(x.shape)],
         [x == x, {x: 1}[x], isinstance(x, ops.Tensor), isinstance(weights, tf.Tensor)],
+        isinstance(weights, variables.RefVariable),
         [weights.op.type, loop.op.type, tf.cond(weights > 0, lambda: x, lambda: -x).op.type],
     ]
 
@@ -68,7 +70,7 @@ def image_transforms():
     matrices = image.flat_transforms_to_matrices(WARPS)
     return [
         [warped, tf.gradients(tf.sin(warped), images), turns, moves, matrices],
-        image.transform(IMAGES[0], WARPS[0]),
+        image_ops.transform(IMAGES[0], WARPS[0]),
         image.transform(np.arange(42, dtype=np.uint8).reshape(6, 7), WARPS[1]),
         image.transform(tf.placeholder_with_default(images, [None, None, None, 2]), WARPS),
         image.rotate(images, [0.3, 2.0], "BILINEAR"),

@@ -104,6 +104,29 @@ def metrics_and_raw_updates():
 
 
 @facts
+def summaries():
+    summary, folder = tf.contrib.summary, os.path.join(FOLDER, SIDE + "-events")
+    step = tf.train.get_or_create_global_step()
+    advance = step.assign_add(1)
+    with summary.create_file_writer(folder).as_default(), tf.Session() as session:
+        with summary.record_summaries_every_n_global_steps(2):
+            summary.scalar("loss", tf.cast(step, tf.float32) / 4)
+        with summary.always_record_summaries():
+            summary.histogram("weights", data(5))
+            summary.image("picture", data(1, 2, 2, 3))
+        session.run(step.initializer)
+        summary.initialize()
+        for _ in range(3):
+            session.run(summary.all_summary_ops())
+            session.run(advance)
+        session.run(summary.flush())
+    events = [e for path in tf.gfile.Glob(folder + "/*") for e in tf.train.summary_iterator(path)]
+    return sorted(
+        (e.step, v.tag, v.simple_value, v.histo.num) for e in events for v in e.summary.value
+    )
+
+
+@facts
 def input_pipelines():
     numbers = tf.data.Dataset.range(7)
     rows = numbers.map(tf.range)

@@ -15,6 +15,7 @@ def _each(old: str, new: str, members: str) -> dict[str, str]:
 
 _CONTRIB = "tensorflow.contrib"
 _PYTHON = "tensorflow.python"
+_SUMMARIES = f"{_PYTHON}.ops.summary_ops_v2"
 
 # tests/e2e/test_tf1_oracle.py fails until a program in tests/old_programs/tf1 uses each row.
 TENSORFLOW = {
@@ -82,11 +83,16 @@ TENSORFLOW = {
     **_each(f"{_CONTRIB}.image", "glue.tf1.image", "flat_transforms_to_matrices"),
     **_each(f"{_CONTRIB}.image", "glue.tf1.image", "matrices_to_flat_transforms"),
     **_each(f"{_CONTRIB}.memory_stats", "glue.tf1.memory", "BytesInUse BytesLimit MaxBytesInUse"),
+    f"{_CONTRIB}.image.python.ops.image_ops": "glue.tf1.image",
     f"{_CONTRIB}.nccl": f"{_PYTHON}.ops.nccl_ops",
     f"{_CONTRIB}.data": "tf.data.experimental",
     **_each(f"{_CONTRIB}.data", "glue.tf1.contrib", "batch_and_drop_remainder"),
     **_each(f"{_CONTRIB}.data", "glue.tf1.contrib", "padded_batch_and_drop_remainder"),
     f"{_CONTRIB}.signal": "tf.signal",
+    **_each(f"{_CONTRIB}.summary", _SUMMARIES, "always_record_summaries create_file_writer flush"),
+    **_each(f"{_CONTRIB}.summary", _SUMMARIES, "histogram image initialize scalar"),
+    **_each(f"{_CONTRIB}.summary", _SUMMARIES, "record_summaries_every_n_global_steps"),
+    f"{_CONTRIB}.summary.all_summary_ops": f"{_SUMMARIES}.all_v2_summary_ops",
     f"{_CONTRIB}.staging.StagingArea": f"{_PYTHON}.ops.data_flow_ops.StagingArea",
     **_each(f"{_CONTRIB}.util", "tf", "make_ndarray make_tensor_proto"),
     f"{_CONTRIB}.util.constant_value": "tf.get_static_value",
@@ -110,6 +116,9 @@ TENSORFLOW = {
     f"{_PYTHON}.ops.rnn_cell": f"tf.nn.rnn_cell {_PYTHON}.ops.rnn_cell",
     f"{_PYTHON}.ops.rnn_cell_impl": f"tf.nn.rnn_cell {_PYTHON}.ops.rnn_cell_impl",
     f"{_PYTHON}.ops.variable_scope.variable": "tf.Variable",
+    f"{_PYTHON}.ops.variables.RefVariable": (
+        f"{_PYTHON}.ops.ref_variable.RefVariable {_PYTHON}.ops.variables.RefVariable"
+    ),
     f"{_PYTHON}.ops.variables.VariableV1": "tf.Variable",
     **_each(f"{_PYTHON}.ops.variables", "tf", "is_variable_initialized"),
     f"{_PYTHON}.platform.test.TestCase": "glue.tf1.core.TestCase",
@@ -125,6 +134,7 @@ TENSORFLOW = {
     **_each(f"{_PYTHON}.keras.layers", "glue.tf1.keras_rnn", "GRU LSTM RNN SimpleRNN"),
     **_each(f"{_PYTHON}.layers", "keras2.legacy_tf_layers", "base convolutional core"),
     **_each(f"{_PYTHON}.layers", "keras2.legacy_tf_layers", "normalization pooling"),
+    f"{_PYTHON}.layers.base.InputSpec": "tf.keras.layers.InputSpec",
 }
 
 # What NumPy, SciPy, Pillow and Python 3 have removed since TensorFlow 1.15.
@@ -140,6 +150,7 @@ LIBRARIES = {
     "numpy.cumproduct": "numpy.cumprod",
     "numpy.float_": "numpy.float64",
     "numpy.int0": "numpy.intp",
+    "numpy.lib.pad": "numpy.pad",
     "numpy.mat": "numpy.asmatrix",
     "numpy.math": "math",
     "numpy.product": "numpy.prod",
