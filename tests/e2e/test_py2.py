@@ -76,13 +76,15 @@ def test_what_cannot_be_converted_is_an_error(py2, text, words):
 
 def test_python_3_files_and_installed_packages_keep_their_meaning(py2):
     files = {
-        "main.py": "import new, old, commands\nprint new.X, old.X, commands.X\n",
+        "main.py": "import new, old, other, commands\nprint new.X, old.X, other.X, commands.X\n",
+        "other/__init__.py": "X = 1 / 4\n",
+        "other-1.dist-info/RECORD": "other/__init__.py,,\n",
         "new.py": "import math\nX = f'{1 / 2} {math.ceil(0.5)}'\n",
         "commands.py": "X = 'own'\n",
         "lib/site-packages/old.py": "X = 1 / 2\n",
     }
     done = py2("main.py", files=files, env={"PYTHONPATH": "lib/site-packages"})
-    assert done.stdout == "0.5 1 0.5 own\n"
+    assert done.stdout == "0.5 1 0.5 0.25 own\n"
     assert "new.py has syntax that Python 2 lacks" in done.stderr
 
 
@@ -144,7 +146,9 @@ def test_without_the_flag_a_failure_names_it(opkiln, tmp_path, files):
     opkiln("run", "--py2", sys.executable, "main.py", cwd=tmp_path)
 
 
-@pytest.mark.parametrize("text", ["1 / 0", "import absent_module", "x = = 1", "import os; os.no"])
+@pytest.mark.parametrize(
+    "text", ["1 / 0", "import absent_module", "x = = 0.05", "import os; os.no"]
+)
 def test_other_failures_name_no_flag(opkiln, text):
     done = opkiln("run", sys.executable, "-c", text, check=False)
     assert done.returncode == 1 and "opkiln" not in done.stderr

@@ -121,12 +121,16 @@ for text in sys.argv[1:]:
     assert named == [True] * len(failures) + [False] * len(others)
 
 
-def test_a_missing_extra_names_its_install_command(opkiln, tmp_path):
+@pytest.mark.parametrize("stale", [False, True], ids=["absent", "of-another-release"])
+def test_a_missing_extra_names_its_install_command(opkiln, tmp_path, stale):
     opkiln.execute(sys.executable, "-m", "venv", "--without-pip", tmp_path)
     [site] = tmp_path.glob("lib/*/site-packages")
     for path in Path(sysconfig.get_path("purelib")).iterdir():
         if not path.name.startswith(("tf_keras", "tf_slim")):
             (site / path.name).symlink_to(path)
+    if stale:
+        about = "Name: tf_keras\nVersion: 2.15.0\n"
+        write(site, {"tf_keras/__init__.py": "1 / 0", "tf_keras-2.15.0.dist-info/METADATA": about})
     code = """
 import tensorflow as tf
 print(tf.Session().run(tf.constant(2)))
@@ -139,6 +143,7 @@ for text in ("tf.layers.dense", "tf.keras", "tf.contrib.slim"):
     done = opkiln("run", "--tf1", tmp_path / "bin/python", "-c", code)
     release = importlib.metadata.version("tensorflow")
     fix = f"fix: {tmp_path}/bin/python -m pip install 'opkiln[tf1]' tensorflow=={release}"
+    fix += f" 'tf-keras~={release.rpartition('.')[0]}.0'"
     assert done.stdout.splitlines() == ["2", fix, fix, fix]
 
 

@@ -26,7 +26,7 @@ _PY2_TEXTS = re.compile(
 # Lines that only Python 2 can read.
 _PY2_LINES = re.compile(
     r"(^|[:;])\s*(print|exec)\s*([\"'`>]|\s[^\s(=])|^\s*except\b.*,\s*\w+\s*:|^\s*raise\s.*,|<>|`"
-    r"|\b\d+[lL]\b|\b0\d+\b|\bur[\"']|\blambda\s*\(|\bdef\s+\w+\s*\((.*,)?\s*\(",
+    r"|\b\d+[lL]\b|(?<![\w.])0\d+\b|\bur[\"']|\blambda\s*\(|\bdef\s+\w+\s*\((.*,)?\s*\(",
     re.MULTILINE,
 )
 _HOOK_FILES = re.compile(

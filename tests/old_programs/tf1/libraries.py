@@ -1,3 +1,4 @@
+import builtins
 import collections
 import math
 import os
@@ -26,6 +27,13 @@ def numpy_names():
         [np.asscalar(np.ones(1)), np.asfarray([1, 2]), np.asfarray([1], np.float32)],
         [np.in1d([[1, 2], [3, 4]], [2, 3]), np.lib.pad([1], 1, "constant")],
     ]
+
+
+@facts
+def star_import():
+    names = {}
+    exec("from numpy import *", names)
+    return sorted(name for name in dir(builtins) if name in names and name[0] != "_")
 
 
 @facts

@@ -4,10 +4,13 @@ import tensorflow.contrib.slim as slim
 from record import data, facts, model, tensors
 from tensorflow.contrib import layers, rnn
 from tensorflow.contrib.framework.python.ops import add_arg_scope, arg_scope, variables
+from tensorflow.contrib.framework.python.ops.arg_scope import has_arg_scope
 from tensorflow.contrib.layers.python.layers import initializers, utils
-from tensorflow.contrib.slim.nets import resnet_utils, resnet_v1, resnet_v2
-from tensorflow.contrib.slim.python.slim.nets import vgg
+from tensorflow.contrib.slim.nets import resnet_utils, resnet_v1, resnet_v2, vgg
+from tensorflow.contrib.slim.python.slim.nets.resnet_v1 import resnet_v1_block
 from tensorflow.python.keras.layers import GRU, LSTM, RNN, Dense, SimpleRNN
+from tensorflow.python.keras.layers.normalization import BatchNormalization
+from tensorflow.python.keras.utils.generic_utils import get_custom_objects
 from tensorflow.python.layers import base, convolutional, core, normalization, pooling
 from tensorflow.python.ops import nn, rnn_cell, rnn_cell_impl
 
@@ -55,7 +58,7 @@ def residual_networks():
     with slim.arg_scope(resnet_utils.resnet_arg_scope()):
         one, _ = resnet_v1.resnet_v1(
             tf.constant(IMAGES),
-            [resnet_v1.resnet_v1_block("a", 2, 2, 2)],
+            [resnet_v1_block("a", 2, 2, 2)],
             3,
             is_training=False,
             include_root_block=False,
@@ -96,7 +99,8 @@ def core_layers():
 def keras_layers():
     network = tf.keras.Sequential([tf.keras.layers.LSTM(3), Dense(2), tf.keras.layers.Dense(2)])
     layer = tf.keras.layers.Conv2D(2, 3)
-    normal = tf.keras.layers.BatchNormalization()
+    normal = BatchNormalization()
+    assert get_custom_objects() is tf.keras.utils.get_custom_objects()
     return [network(tf.constant(SEQUENCES)), normal(layer(tf.constant(IMAGES)), training=True)]
 
 
@@ -104,6 +108,8 @@ def keras_layers():
 def keras_recurrent():
     public = tf.keras.layers
     made = [public.GRU(2), GRU(2), LSTM(2), SimpleRNN(2), public.Bidirectional(public.SimpleRNN(2))]
+    assert isinstance(made[0], public.RNN) and not isinstance(made[0], LSTM)
+    assert not isinstance(made[0], type("Own", (GRU,), {}))
     made += [RNN(public.LSTMCell(2)), public.RNN([public.GRUCell(2), public.GRUCell(2)])]
     return [layer(tf.constant(SEQUENCES)) for layer in made]
 
@@ -175,7 +181,7 @@ def scopes_and_collections():
         seen.append(framework.get_name_scope())
     return [
         seen,
-        framework.has_arg_scope(first),
+        [framework.has_arg_scope(first), has_arg_scope(len)],
         list(framework.arg_scoped_arguments(first)),
         [v.name for v in framework.get_variables_to_restore(exclude=["outer/a"])],
         [v.name for v in framework.get_local_variables() + slim.get_variables_by_name("a")],

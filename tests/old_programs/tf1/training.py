@@ -127,6 +127,17 @@ def summaries():
 
 
 @facts
+def embedding_projector():
+    from tensorflow.contrib.tensorboard.plugins import projector
+
+    config, folder = projector.ProjectorConfig(), os.path.join(FOLDER, SIDE + "-projector")
+    config.embeddings.add().tensor_name = "w"
+    projector.visualize_embeddings(tf.summary.FileWriter(folder), config)
+    with open(os.path.join(folder, "projector_config.pbtxt")) as file:
+        return file.read()
+
+
+@facts
 def input_pipelines():
     numbers = tf.data.Dataset.range(7)
     rows = numbers.map(tf.range)
@@ -194,6 +205,8 @@ def records():
         text = tf.train.Feature(bytes_list=tf.train.BytesList(value=[b"\xff"]))
         features = tf.train.Features(feature={"x": feature, "flags": flags, "text": text})
         example = tf.train.Example(features=features)
+        assert isinstance(flags.int64_list, tf.train.Int64List)
+        assert not tf.train.BytesList.FromString(b"").value
         writer.write(example.SerializeToString())
     decoder = slim.tfexample_decoder.TFExampleDecoder(
         {"x": tf.FixedLenFeature([2], tf.float32)}, {"x": slim.tfexample_decoder.Tensor("x")}

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import importlib.util
 import os
 
-from . import imports, names, proxies
+from . import extra, imports, names, proxies
 
 _SITE = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "_site")
 
@@ -19,7 +18,7 @@ def _reach_children(variable: str) -> None:
 
 def enable_tf1() -> None:
     # TensorFlow reads this as it is imported, whoever imports it first.
-    if importlib.util.find_spec("tf_keras"):
+    if extra.needs_tf_keras() and not extra.problem("tf_keras"):
         os.environ["TF_USE_LEGACY_KERAS"] = "1"
     proxies.FOR_PYTHON3.add({**names.TENSORFLOW, **names.LIBRARIES})
     imports.install()

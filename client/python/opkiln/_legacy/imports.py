@@ -57,7 +57,8 @@ def _find(table: proxies.Table, name: str, frame: FrameType | None) -> Any:
 def _module(table: proxies.Table, name: str, frame: FrameType | None = None) -> Any:
     module = _find(table, name, frame)
     if not isinstance(module, (ModuleType, absent.Absent)):  # a function hides its namesake
-        return _import_module(name)
+        is_moved = name.startswith("tensorflow.contrib") and callable(module)
+        return _import_module(module.__module__ if is_moved else name)
     if name.startswith("tensorflow.contrib") or isinstance(module, absent.Absent):
         sys.modules[name] = cast(ModuleType, module)  # where pickle looks, and `import a.b as c`
     return module

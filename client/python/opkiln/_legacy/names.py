@@ -35,8 +35,7 @@ TENSORFLOW = {
     **_each("tensorflow", "glue.tf1.core", "FixedLengthRecordReader IdentityReader"),
     **_each("tensorflow", "glue.tf1.core", "TFRecordReader TextLineReader WholeFileReader"),
     "tensorflow.test.TestCase": "glue.tf1.core.TestCase",
-    "tensorflow.train.BytesList": "glue.tf1.core.bytes_list",
-    "tensorflow.train.Int64List": "glue.tf1.core.int64_list",
+    **_each("tensorflow.train", "glue.tf1.core", "BytesList Int64List"),
     # Layers and slim
     f"{_CONTRIB}.layers": "tf_slim.layers",
     f"{_CONTRIB}.layers.python.layers": "tf_slim.layers",
@@ -94,6 +93,7 @@ TENSORFLOW = {
     **_each(f"{_CONTRIB}.summary", _SUMMARIES, "record_summaries_every_n_global_steps"),
     f"{_CONTRIB}.summary.all_summary_ops": f"{_SUMMARIES}.all_v2_summary_ops",
     f"{_CONTRIB}.staging.StagingArea": f"{_PYTHON}.ops.data_flow_ops.StagingArea",
+    f"{_CONTRIB}.tensorboard.plugins.projector": "tensorboard.plugins.projector",
     **_each(f"{_CONTRIB}.util", "tf", "make_ndarray make_tensor_proto"),
     f"{_CONTRIB}.util.constant_value": "tf.get_static_value",
     f"{_CONTRIB}.util.loader.load_op_library": "glue.tf1.core.load_op_library",
@@ -131,6 +131,8 @@ TENSORFLOW = {
     ),
     # TensorFlow 2 keeps a stale Keras under these names, whose layers do not mix with tf.keras's.
     f"{_PYTHON}.keras": "tf.keras keras2",
+    f"{_PYTHON}.keras.layers.normalization": "tf.keras.layers",
+    f"{_PYTHON}.keras.utils.generic_utils": "keras2.utils.generic_utils tf.keras.utils",
     **_each(f"{_PYTHON}.keras.layers", "glue.tf1.keras_rnn", "GRU LSTM RNN SimpleRNN"),
     **_each(f"{_PYTHON}.layers", "keras2.legacy_tf_layers", "base convolutional core"),
     **_each(f"{_PYTHON}.layers", "keras2.legacy_tf_layers", "normalization pooling"),
@@ -180,6 +182,9 @@ LIBRARIES = {
     **_each("collections", "collections.abc", "MutableMapping MutableSet Sequence Set Sized"),
     "time.clock": "time.process_time",
 }
+
+# `from numpy import *` did not hide these builtins.
+NOT_STARRED = _each("numpy", "builtins", "abs bool complex float int max min object pow round str")
 
 PYTHON2 = {
     "__builtin__": "builtins",

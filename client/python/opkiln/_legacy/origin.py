@@ -6,6 +6,8 @@ import enum
 import functools
 import os
 import re
+import sys
+from pathlib import Path
 from types import FrameType
 from typing import Any, Mapping
 
@@ -28,6 +30,22 @@ class Origin(enum.Enum):
 
 
 @functools.lru_cache(maxsize=None)
+def _recorded_names(folder: str) -> set[str]:
+    """The files and folders that pip installed into `folder`."""
+    records = (path.read_bytes() for path in Path(folder).glob("*.dist-info/RECORD"))
+    return {os.fsdecode(name) for data in records for name in re.findall(rb"(?m)^[^/,\n]+", data)}
+
+
+def _recorded_package(path: str) -> str | None:
+    """The package of a file that pip put elsewhere than in site-packages, as with --target."""
+    for folder in map(os.path.realpath, sys.path):
+        top = os.path.relpath(path, folder).partition(os.sep)[0]
+        if top != os.pardir and top in _recorded_names(folder):
+            return top
+    return None
+
+
+@functools.lru_cache(maxsize=None)
 def of_file(path: str) -> Origin:
     real = os.path.realpath(path)
     if real.startswith(_OPKILN):
@@ -35,9 +53,12 @@ def of_file(path: str) -> Origin:
     if _AUTOGRAPHS.fullmatch(os.path.basename(real)):
         return Origin.TENSORFLOW
     installed = _INSTALLED.match(path) or _INSTALLED.match(real)
-    if installed:
-        return Origin.TENSORFLOW if _TENSORFLOWS.fullmatch(installed[1]) else Origin.INSTALLED
-    return Origin.PYTHON if real.startswith(_STANDARD_LIBRARY) else Origin.PROGRAM
+    if not installed and real.startswith(_STANDARD_LIBRARY):
+        return Origin.PYTHON
+    package = installed[1] if installed else _recorded_package(real)
+    if package is None:
+        return Origin.PROGRAM
+    return Origin.TENSORFLOW if _TENSORFLOWS.fullmatch(package) else Origin.INSTALLED
 
 
 def of_code(namespace: Mapping[str, Any], frame: FrameType) -> Origin:

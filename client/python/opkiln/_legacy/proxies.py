@@ -28,6 +28,9 @@ def _member(holder: Any, member: str) -> Any:
     """An attribute or a submodule of `holder`, or with None a top-level module; else _ABSENT."""
     if holder is not None:
         value = getattr(holder, member, _ABSENT)
+        # A star import may have put it in a submodule's place. In tf.compat.v1, that is meant.
+        if isinstance(value, ModuleType) and ".compat." not in holder.__name__:
+            return sys.modules.get(f"{holder.__name__}.{member}", value)
         if value is not _ABSENT or member.startswith("__") or not hasattr(holder, "__path__"):
             return value
     name = member if holder is None else f"{holder.__name__}.{member}"
@@ -51,9 +54,7 @@ def _successor(path: str) -> Any:
     else:
         value = _member(None, first)
     for member in rest:
-        # A star import may have hidden a submodule behind another of the same name.
-        submodule = sys.modules.get(f"{getattr(value, '__name__', '')}.{member}")
-        value = submodule if first == "tf_slim" and submodule else _member(value, member)
+        value = _member(value, member)
     return value
 
 
@@ -160,14 +161,13 @@ class Proxy(ModuleType):
     def __getattr__(self, member: str) -> Any:
         if member == "__all__":
             return self._public_names()
-        if self._bases and member not in self._table.children(self.__name__):
-            value = vars(self._bases[0]).get(member, self)
-            if not isinstance(value, ModuleType):  # the usual case, and ten times as fast
-                return value
         try:
-            return self._table.find(f"{self.__name__}.{member}")
+            value = self._table.find(f"{self.__name__}.{member}")
         except MissingError as error:
             raise AttributeError(str(error)) from None
+        if self.__name__ in ("math", "numpy"):  # inner loops use them, and they do not change
+            vars(self)[member] = value
+        return value
 
     def _holder(self, member: str) -> ModuleType | None:
         """The module that must see an assignment. TensorFlow 1 never read its own public names."""
@@ -178,6 +178,7 @@ class Proxy(ModuleType):
     def __setattr__(self, member: str, value: object) -> None:
         holder = self._holder(member)
         if holder:
+            vars(self).pop(member, None)
             setattr(holder, member, value)
         else:
             vars(self)[member] = value
@@ -185,6 +186,7 @@ class Proxy(ModuleType):
     def __delattr__(self, member: str) -> None:
         holder = self._holder(member)
         if holder:
+            vars(self).pop(member, None)
             delattr(holder, member)
         else:
             super().__delattr__(member)
@@ -195,6 +197,8 @@ class Proxy(ModuleType):
             members.update(getattr(base, "__all__", None) or dir(base))
         public = []
         for member in sorted(members):
+            if f"{self.__name__}.{member}" in names.NOT_STARRED:
+                continue
             with contextlib.suppress(ImportError):  # a part of the extra that is not installed
                 if member[0] != "_" and hasattr(self, member):
                     public.append(member)

@@ -24,8 +24,8 @@ def array(object: Any, dtype: Any = None, copy: bool | None = True, **options: A
     return numpy.array(object, numpy.object_, copy=copy, **options)
 
 
-def asarray(a: Any, dtype: Any = None, order: str | None = None) -> Any:
-    return array(a, dtype, copy=False, order=order)
+def asarray(a: Any, dtype: Any = None, order: str | None = None, **options: Any) -> Any:
+    return array(a, dtype, **{"copy": False, "order": order, **options})
 
 
 def asfarray(a: Any, dtype: Any = float) -> Any:
@@ -63,18 +63,19 @@ def unique(
     return_inverse: bool = False,
     return_counts: bool = False,
     axis: int | None = None,
+    **options: Any,
 ) -> Any:
     """The inverse is flat, whatever the shape of `ar`."""
     flat = numpy.ravel(ar) if axis is None else ar
-    return numpy.unique(flat, return_index, return_inverse, return_counts, axis)
+    return numpy.unique(flat, return_index, return_inverse, return_counts, axis, **options)
 
 
 def in1d(ar1: Any, ar2: Any, assume_unique: bool = False, invert: bool = False) -> Any:
     return numpy.isin(ar1, ar2, assume_unique, invert).ravel()
 
 
-def reshape(a: Any, newshape: Any, order: str = "C") -> Any:
-    return numpy.reshape(a, newshape, order=order)
+def reshape(a: Any, newshape: Any = None, order: str = "C", *, shape: Any = None) -> Any:
+    return numpy.reshape(a, newshape if shape is None else shape, order=order)
 
 
 def _from_any_iterable(join: Callable[..., Any]) -> Callable[..., Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import operator
 import sys
@@ -85,21 +86,20 @@ def for_str(function: Any) -> Any:
     return lambda *args, **options: _text(*args) if len(args) == 1 else str(*args, **options)
 
 
-_unfinished: set[int] = set()  # the files whose line a print with a final comma left open
+def _owe_space(file: Any, is_owed: bool) -> None:
+    with contextlib.suppress(AttributeError):
+        file.softspace = is_owed  # where Python 2 keeps it
 
 
 def print_items(ends_line: bool, file: Any, *items: Any) -> None:
     file = sys.stdout if file is None else file
     for item in items:
         text = _text(item)
-        file.write(" " + text if id(file) in _unfinished else text)
-        if text[-1:].isspace() and text[-1] != " ":
-            _unfinished.discard(id(file))
-        else:
-            _unfinished.add(id(file))
+        file.write(" " + text if getattr(file, "softspace", False) else text)
+        _owe_space(file, text.endswith(" ") or not text[-1:].isspace())
     if ends_line:
         file.write("\n")
-        _unfinished.discard(id(file))
+        _owe_space(file, False)
 
 
 def adapt_function(function: Any) -> Any:

@@ -8,19 +8,25 @@ from typing import Any, Callable, Iterable
 import tensorflow
 import tensorflow.compat.v1 as tf
 
+from .classes import variant
+
 # Programs choose between interfaces by the release, so this is the release of the interface.
 VERSION = "1.15.5"
 PATH = [os.path.dirname(tensorflow.__file__)]
 
 
-def int64_list(value: Iterable[Any] = ()) -> Any:
+def _new_int64_list(kind: type, value: Iterable[Any] = ()) -> Any:
     """Protocol Buffers no longer take a bool for an integer."""
     return tf.train.Int64List(value=[int(x) if isinstance(x, bool) else x for x in value])
 
 
-def bytes_list(value: Iterable[Any] = ()) -> Any:
+def _new_bytes_list(kind: type, value: Iterable[Any] = ()) -> Any:
     """Python 2's strings were bytes."""
     return tf.train.BytesList(value=[x.encode() if isinstance(x, str) else x for x in value])
+
+
+Int64List = variant(__name__, tf.train.Int64List, inherits=False, __new__=_new_int64_list)
+BytesList = variant(__name__, tf.train.BytesList, inherits=False, __new__=_new_bytes_list)
 
 
 def load_op_library(path: str) -> Any:
@@ -61,7 +67,7 @@ def _beside_its_queue(reader: Any) -> Any:
         with tf.device(None):
             reader.__init__(self, *args, **options)
 
-    return type(reader.__name__, (reader,), {"__init__": __init__, "__module__": __name__})
+    return variant(__name__, reader, __init__=__init__)
 
 
 FixedLengthRecordReader = _beside_its_queue(tf.FixedLengthRecordReader)

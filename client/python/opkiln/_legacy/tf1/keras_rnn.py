@@ -8,6 +8,7 @@ import tensorflow
 import tensorflow.compat.v1 as tf
 
 from .. import extra
+from .classes import variant
 
 extra.require("tf_keras")
 
@@ -31,7 +32,7 @@ def _with_old_names(kind: Any) -> Any:
             for cell, name in named:
                 cell._name = name
 
-    return type(kind.__name__, (kind,), {"build": build, "__module__": __name__})
+    return variant(__name__, kind, build=build)
 
 
 RNN = _with_old_names(tf.keras.layers.RNN)
