@@ -30,6 +30,15 @@ def test_the_output_is_that_of_2_7(opkiln, py2, tmp_path, name):
     assert py2(program, tmp_path, "new").stdout == expected
 
 
+def test_every_row_for_a_library_has_its_successor(opkiln):
+    code = """
+from opkiln._legacy import names, proxies
+rows = {**names.LIBRARIES, **names.PYTHON2}.keys() - {"Tkinter"}  # which Python may lack
+print(len([proxies.FOR_PYTHON2.find(name) for name in rows]))
+"""
+    assert int(opkiln("run", "--py2", sys.executable, "-c", code).stdout) > 100
+
+
 @pytest.mark.parametrize(
     "data",
     [
