@@ -83,6 +83,12 @@ def test_what_cannot_be_converted_is_an_error(py2, text, words):
     assert done.returncode == 1 and words in done.stderr
 
 
+def test_a_file_in_another_encoding_than_it_says_is_named(py2, tmp_path):
+    (tmp_path / "main.py").write_bytes(b"# coding: utf-8\nx = 1\nprint '\xe9'\n")
+    done = py2("main.py", check=False)
+    assert f"cannot read {tmp_path}/main.py" in done.stderr and "fix: save it" in done.stderr
+
+
 def test_python_3_files_and_installed_packages_keep_their_meaning(py2):
     files = {
         "main.py": "import new, old, other, commands\nprint new.X, old.X, other.X, commands.X\n",

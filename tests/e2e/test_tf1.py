@@ -58,6 +58,11 @@ def test_no_name_is_faked(reach, text):
     assert nearest in error.partition("nearest thing")[2]
 
 
+def test_an_error_for_a_package_that_is_not_yet_imported(opkiln):
+    done = opkiln("run", "--tf1", sys.executable, "-c", "from scipy.misc import lena", check=False)
+    assert "scipy.misc.lena has no faithful equivalent in scipy" in done.stderr
+
+
 def test_a_misspelling_and_an_unused_import(reach):
     assert reach["failures"]["tf.placeholderr"].endswith("nearest name is tensorflow.placeholder")
     assert "tensorflow.contrib.graph_editor is imported, and has no faithful" in reach["stderr"]
@@ -65,18 +70,20 @@ def test_a_misspelling_and_an_unused_import(reach):
 
 def test_a_python_2_program_with_its_own_op(opkiln, tmp_path):
     text = """
-import tensorflow as tf
+import new, tensorflow as tf
 ops = tf.load_op_library("scale.so")
+true_half = tf.data.Dataset.range(7, 8).map(new.half).make_one_shot_iterator().get_next()
 x = tf.placeholder(tf.float32, [])
 size = tf.zeros([5]).shape[0]
 halves = tf.data.Dataset.range(7, 8).map(lambda n: n / 2 + 1 / 2).make_one_shot_iterator()
 with tf.Session() as session:
-    print session.run(ops.old_scale(x), {x: 2}), size / 2,
+    print session.run(ops.old_scale(x), {x: 2}), size / 2, session.run(true_half),
     print session.run([halves.get_next(), tf.constant(7) / 2, tf.constant(7.0) / 2]) == [3, 3, 3.5]
 """
     write(tmp_path, {"main.py": text, "scale.cc": scale(3, "OldScale")})
+    write(tmp_path, {"new.py": "def half(n: int):\n    return n / 2 if n > 0 else n / 1\n"})
     done = opkiln("run", "--tf1", "--py2", sys.executable, "main.py", cwd=tmp_path)
-    assert done.stdout == "6.0 2 True\n"
+    assert done.stdout == "6.0 2 3.5 True\n"
 
 
 def test_install_reaches_the_caller_and_its_children(opkiln):

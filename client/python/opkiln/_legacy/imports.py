@@ -90,7 +90,8 @@ def _import_statement(
     level: int = 0,
 ) -> Any:
     frame = sys._getframe().f_back
-    if frame and not level and origin.is_python2(frame):
+    # C code passes an empty list, and means an absolute import.
+    if frame and globals and not level and fromlist != [] and origin.is_python2(frame):
         from .py2 import loading
 
         level = int(loading.is_implicitly_relative(name, frame))

@@ -18,8 +18,6 @@ _OPKILN = os.path.dirname(os.path.dirname(os.path.realpath(__file__))) + os.sep
 _INSTALLED = re.compile(r".*/(?:site|dist)-packages/([^/.]*)")
 # The packages that come with TensorFlow 2, or in a release that is made for it.
 _TENSORFLOWS = re.compile(r"(tensorflow|tensorboard|keras)(_\w+)?|tf_keras")
-# AutoGraph writes Python 3 to temporary files, and imports them.
-_AUTOGRAPHS = re.compile(r"(__autograph_generated_file|tmp)[a-z0-9_]{8}\.py")
 
 
 class Origin(enum.Enum):
@@ -50,8 +48,6 @@ def of_file(path: str) -> Origin:
     real = os.path.realpath(path)
     if real.startswith(_OPKILN):
         return Origin.PYTHON
-    if _AUTOGRAPHS.fullmatch(os.path.basename(real)):
-        return Origin.TENSORFLOW
     installed = _INSTALLED.match(path) or _INSTALLED.match(real)
     if not installed and real.startswith(_STANDARD_LIBRARY):
         return Origin.PYTHON

@@ -132,7 +132,9 @@ class Table:
         if not nearest:
             close = difflib.get_close_matches(member, dir(self.find(parent)), n=1, cutoff=0.8)
             return f"{plain}; the nearest name is {parent}.{close[0]}" if close else plain
-        package = sys.modules[name.partition(".")[0]]
+        root = name.partition(".")[0]
+        self.find(root)  # which imports it, or says that it is not installed
+        package = sys.modules[root]
         return (
             f"{name} has no faithful equivalent in {package.__name__} {package.__version__}, so "
             f"opkiln does not provide it. The nearest thing: {nearest}"

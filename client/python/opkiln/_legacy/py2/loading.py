@@ -34,7 +34,11 @@ def _convert(text: str, path: str, mode: str, futures: set[str]) -> CodeType | N
 
 def _run_file(path: str, names: dict[str, Any], locals: Any = None) -> None:
     with open(path, "rb") as file:
-        text = importlib.util.decode_source(file.read())
+        try:
+            text = importlib.util.decode_source(file.read())
+        except (SyntaxError, UnicodeDecodeError) as error:
+            fix = "save it as UTF-8, or name its encoding in a first line `# coding: NAME`"
+            raise SyntaxError(f"cannot read {path}: {error}\nfix: {fix}") from None
     code = _convert(text, path, "exec", set())
     if code:
         names["__builtins__"] = _builtins()
@@ -115,7 +119,10 @@ def is_implicitly_relative(name: str, frame: FrameType) -> bool:
 
 
 def _code_of_module(loader: SourceFileLoader, fullname: str) -> CodeType | None:
-    if origin.of_file(loader.path) is Origin.PROGRAM:
+    # AutoGraph writes Python 3 to temporary files, and calls their loader's exec_module itself.
+    asker = sys._getframe(1).f_back
+    is_generated = asker and origin.of_code(asker.f_globals, asker) is Origin.TENSORFLOW
+    if origin.of_file(loader.path) is Origin.PROGRAM and not is_generated:
         return _starter("_run_file", loader.path)  # and no .pyc is read or written
     return _get_code(loader, fullname)
 
