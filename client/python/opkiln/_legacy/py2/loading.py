@@ -22,6 +22,8 @@ _futures: dict[str, set[str]] = {}
 
 
 def _convert(text: str, path: str, mode: str, futures: set[str]) -> CodeType | None:
+    if sys.version_info < (3, 8):
+        raise RuntimeError("--py2 needs Python 3.8 or later\nfix: run it with a newer Python")
     from . import meaning, syntax
 
     tree = syntax.parse_python2(text, path, mode, futures)

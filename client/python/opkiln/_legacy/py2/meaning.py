@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import sys
 from typing import Any
 
 from ..origin import PYTHON2_RUNTIME
@@ -104,7 +103,7 @@ class _Rewriter(ast.NodeTransformer):
     def visit_ListComp(self, node: ast.ListComp) -> Any:
         """[f(x) for x in y]    becomes    [f(x) for _x in y if [x := _x]], which assigns x."""
         self.generic_visit(node)
-        if not self._may_leak or sys.version_info < (3, 8):
+        if not self._may_leak:
             return node
         for loop in node.generators:
             for name in ast.walk(loop.target):
