@@ -122,8 +122,9 @@ gboolean command_locate(const Caller *caller, Environment *environment, Reply *r
     services_note(caller->services, "found no sources for %s; %s", path, note);
   g_autoptr(GError) failure = NULL;
   gboolean is_fatal = FALSE;
-  g_autofree char *reason = present ? object_to(caller, environment, path, &nearby, &is_fatal, &failure)
-                                    : describe_missing(path, &nearby);
+  g_autofree char *reason = present
+                                ? object_to(caller, environment, path, &nearby, &is_fatal, &failure)
+                                : describe_missing(path, &nearby);
   if (failure) {
     g_propagate_error(error, g_steal_pointer(&failure));
     return FALSE;

@@ -134,7 +134,8 @@ static void check_forwarded_runtime(Loader *loader, Findings *findings) {
   ElfSymbol symbol;
   for (size_t at = 0; elf_file_next_symbol(loader->library->elf, &at, &symbol);) {
     if (symbol.defined || !g_str_equal(symbol.name, "__cudaRegisterFatBinary")) continue;
-    if (loader_provider(loader->scope, symbol.name, symbol.version) != loader->own->pdata[0]) return;
+    if (loader_provider(loader->scope, symbol.name, symbol.version) != loader->own->pdata[0])
+      return;
     finding_add(findings, "crash-at-load", CUDA_TOO_OLD_FIX,
                 "loading the library would crash Python: it registers its GPU code through "
                 "TensorFlow %s, which needs %s for that, and that is not found",
