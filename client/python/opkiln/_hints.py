@@ -50,9 +50,7 @@ def _missing_name(text: str) -> str | None:
 
 
 def _is_in_table(name: str, *tables: dict[str, str]) -> bool:
-    return any(
-        f"{row}.".startswith(f"{name}.") and row != "tensorflow" for t in tables for row in t
-    )
+    return any(f"{row}.".startswith(f"{name}.") for t in tables for row in t)
 
 
 def _is_in_release_1(name: str) -> bool:

@@ -16,6 +16,7 @@ _NEEDS = {
 }
 
 
+@functools.lru_cache(maxsize=None)
 def _version(distribution: str) -> str:
     """Empty if it is not installed. Nothing is imported, since a wrong tf_keras breaks that."""
     if sys.version_info < (3, 8):  # which is too old for Keras 3

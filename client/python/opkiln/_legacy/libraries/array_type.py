@@ -7,6 +7,7 @@ makes work what would otherwise raise an error.
 from __future__ import annotations
 
 import ctypes
+import functools
 import gc
 from typing import Any, Callable
 
@@ -51,6 +52,7 @@ def _restore_conversions() -> None:
             slot.value = get_slot(type("Any", (), {name: None}), number)
 
 
+@functools.lru_cache(maxsize=None)  # each table has a proxy of numpy
 def restore() -> None:
     array = numpy.zeros(1)
     for kind, sample, name, method in (

@@ -10,12 +10,12 @@ import numpy
 
 NINF = -numpy.inf
 _RELEASE = numpy.lib.NumpyVersion(numpy.__version__)
+_COPY_IF_NEEDED = None if _RELEASE >= "2.0.0" else False
 
 
 def array(object: Any, dtype: Any = None, copy: bool | None = True, **options: Any) -> Any:
     """Rows of unequal lengths make an array of objects, and copy=False copies where it must."""
-    if not copy:
-        copy = None if _RELEASE >= "2.0.0" else False
+    copy = copy or _COPY_IF_NEEDED
     try:
         return numpy.array(object, dtype, copy=copy, **options)
     except ValueError as error:

@@ -11,17 +11,20 @@ from .runtime import LISTING_METHODS, OLD_METHODS
 _SCOPES = (ast.FunctionDef, ast.Lambda, ast.ClassDef, ast.GeneratorExp, ast.SetComp, ast.DictComp)
 
 
+class _Filler(ast.NodeTransformer):
+    def __init__(self, parts: dict[str, ast.AST]) -> None:
+        self._parts = parts
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        return self._parts.get(node.id, node)
+
+
 def _fill(template: str, place: ast.AST, **parts: ast.AST) -> list[Any]:
     """The template's statements at `place`, with `parts` for their names and PY2 as the runtime."""
-
-    class Filler(ast.NodeTransformer):
-        def visit_Name(self, node: ast.Name) -> ast.AST:
-            return parts.get(node.id, node)
-
     tree = ast.parse(template.replace("PY2", PYTHON2_RUNTIME))
     for node in ast.walk(tree):
         ast.copy_location(node, place)
-    return list(Filler().visit(tree).body)
+    return list(_Filler(parts).visit(tree).body)
 
 
 def _expression(template: str, place: ast.AST, **parts: ast.AST) -> Any:

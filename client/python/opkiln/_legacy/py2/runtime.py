@@ -68,7 +68,7 @@ def method(owner: Any, name: str) -> Any:
 
 
 def _text(value: Any) -> str:
-    if not isinstance(value, float) or type(value).__module__ != "builtins":
+    if type(value) is not float:
         return str(value)
     text = f"{value:.12g}"
     if not text.lstrip("-").isdigit():
