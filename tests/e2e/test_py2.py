@@ -129,7 +129,7 @@ import old
 sys.stdout.flush()
 subprocess.run([sys.executable, "old.py"], check=True)
 """
-    assert opkiln.execute(sys.executable, "-c", code, cwd=tmp_path).stdout == "3\n3\n"
+    assert opkiln.one_liner(code, cwd=tmp_path).stdout == "3\n3\n"
 
 
 def test_a_missing_converter_names_its_install_command(opkiln, tmp_path):

@@ -97,7 +97,7 @@ import tensorflow as tf
 print(tf.Session().run(tf.layers.flatten(tf.constant([[[2]]]))), flush=True)
 subprocess.run([sys.executable, "-c", "import numpy; print(numpy.float)"], check=True)
 """
-    assert opkiln.execute(sys.executable, "-c", code).stdout == "False\n[[2]]\n<class 'float'>\n"
+    assert opkiln.one_liner(code).stdout == "False\n[[2]]\n<class 'float'>\n"
 
 
 def test_without_the_flag_a_failure_names_it(opkiln):
@@ -173,7 +173,7 @@ setup(ext_modules=[Extension("old", ["old.cpp"])], include_dirs=util.get_numpy_i
 """
     write(tmp_path, {"old.cpp": source, "setup.py": setup})
     opkiln("run", "--tf1", sys.executable, "setup.py", "build_ext", "--inplace", cwd=tmp_path)
-    done = opkiln.execute(sys.executable, "-c", "import old; print(old.last([1, 4]))", cwd=tmp_path)
+    done = opkiln.one_liner("import old; print(old.last([1, 4]))", cwd=tmp_path)
     assert done.stdout == "4.0\n"
 
 
