@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import op_sources
 import support
 from oracle.judge import Judge
 from rig import SANITIZED, Environment, Rig
@@ -57,6 +58,17 @@ def fresh(tmp_path_factory):
     """The command, with an empty cache and a daemon of its own."""
     with served(tmp_path_factory.mktemp("fresh-cache")) as runner:
         yield runner
+
+
+@pytest.fixture
+def cell(forks, tmp_path, tmp_path_factory):
+    """Writes files, runs a function of the module's `forks` beside them, and returns its output."""
+
+    def run(files, function, *arguments):
+        op_sources.write(tmp_path, files)
+        return forks.run(tmp_path, tmp_path_factory.mktemp("log") / "log", function, arguments)
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,8 @@ SCHEMA_DEFINE(BuiltLibrary, FIELD_TEXT(BuiltLibrary, name), FIELD_TEXT(BuiltLibr
               FIELD_CHOICE(BuiltLibrary, cache, Origin),
               FIELD_CHOICE(BuiltLibrary, device_compiler, DeviceTool),
               FIELD_STRINGS(BuiltLibrary, archs), FIELD_STRINGS(BuiltLibrary, notes),
-              FIELD_STRINGS(BuiltLibrary, ops), FIELD_FLAG(BuiltLibrary, gpu_only));
+              FIELD_STRINGS(BuiltLibrary, ops), FIELD_FLAG(BuiltLibrary, gpu_only),
+              FIELD_STRINGS(BuiltLibrary, sources), FIELD_STRINGS(BuiltLibrary, lasting));
 
 // What equal requests share.
 typedef struct {
@@ -144,6 +145,8 @@ static BuiltLibrary *attempt(const Caller *caller, Environment *environment,
   library->gpu_only = build->summary->gpu_only;
   strings_add_all(library->archs, obtained->variant->archs);
   strings_add_all(library->ops, obtained->variant->registered.ops);
+  EACH (const SourceSpec, source, spec->sources) strings_add(library->sources, source->path);
+  strings_add_all(library->lasting, obtained->variant->registered.lasting);
   gather_notes(build, obtained, library->notes);
   return g_steal_pointer(&library);
 }

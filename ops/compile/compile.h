@@ -16,7 +16,9 @@ typedef struct {
   DeviceTool device_compiler;  // DEVICE_NONE where it has no device code
   Strings *archs;              // its images
   Strings *notes;
+  Strings *sources;  // their paths
   Strings *ops;
+  Strings *lasting;   // what it gives TensorFlow that a reload cannot replace
   gboolean gpu_only;  // its ops have GPU kernels and no others
 } BuiltLibrary;
 SCHEMA_DECLARE(BuiltLibrary, built_library)

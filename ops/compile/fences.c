@@ -64,7 +64,7 @@ ActionResult *fences_prepare(const Toolset *toolset, const Build *build, GError 
   // g++ may make none. A failure here shows at the link, if the guard is needed at all.
   if (!toolset_is_clang(toolset) && seems_to_register_kernels(build))
     action_result_free(fences_guard(toolset, NULL));
-  return host_runtime(toolset, error);
+  return build->summary->device ? host_runtime(toolset, error) : action_result_new();
 }
 
 static gboolean registers_kernels(const char *path) {

@@ -6,8 +6,8 @@
 
 // The object of opkiln/guard.cc. There is one for each TensorFlow and compiler.
 ActionResult *fences_guard(const Toolset *toolset, GError **error);
-// Makes what the link of a build with device code will need, while its files compile. Returns the
-// runtime's object.
+// Makes what the link will need, while the build's files compile. Returns the runtime's object, or
+// an empty result for a build with no device code.
 ActionResult *fences_prepare(const Toolset *toolset, const Build *build, GError **error);
 // Fills in `fences`, whose `whole` is set, for the library at `path`. `wrapped` are the symbols
 // that its link wrapped, and `shared` the paths of the user's shared libraries.

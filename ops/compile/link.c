@@ -51,13 +51,13 @@ static gboolean add_wrappers(Link *link, const ActionResult *own, GError **error
   return TRUE;
 }
 
+static gboolean add_guard(Link *link, GError **error) {
+  g_autoptr(ActionResult) guard = fences_guard(link->action.toolset, error);
+  return guard && add_wrappers(link, guard, error);
+}
+
 static gboolean add_runtime(Link *link, GError **error) {
-  const Toolset *toolset = link->action.toolset;
-  if (link_needs_any(link, TENSORFLOW_REGISTRARS)) {
-    g_autoptr(ActionResult) guard = fences_guard(toolset, error);
-    if (!guard || !add_wrappers(link, guard, error)) return FALSE;
-  }
-  g_autoptr(ActionResult) runtime = host_runtime(toolset, error);
+  g_autoptr(ActionResult) runtime = host_runtime(link->action.toolset, error);
   if (!runtime || !add_wrappers(link, runtime, error)) return FALSE;
   strings_add(link->argv, "tables.s");
   strings_push(link->needed, "__cudaRegisterFatBinary", "__cudaPushCallConfiguration",
@@ -124,7 +124,8 @@ Strings *link_command(const Toolset *toolset) {
                "-Wl,--gc-sections,-Bsymbolic-functions,-z,noexecstack,--as-needed", NULL);
   // Starting clang a second time, for the tables, takes ten times as long as `as` does.
   if (toolset_is_clang(toolset)) strings_add(argv, "-fno-integrated-as");
-  // With nothing exported, a CPU build loses the GPU kernels' classes and what they would need.
+  // With none of its own symbols exported, a CPU build loses the GPU kernels' classes and what they
+  // would need.
   if (!toolset->gpu) strings_add(argv, "-Wl,--version-script=exports.map");
   return argv;
 }
@@ -186,7 +187,7 @@ static gboolean complete_command(Link *link, GError **error) {
   const Toolset *toolset = link->action.toolset;
   if (!link_list_needed(link, error)) return FALSE;
   if (!find_user_libraries(link, error)) return FALSE;
-  if (toolset->gpu && !link_list_needed_by_archives(link, error)) return FALSE;
+  if (!link_list_needed_by_archives(link, error)) return FALSE;
   EACH (const char, path, link->build->spec->run_paths)
     strings_push(link->argv, "-Xlinker", "-rpath", "-Xlinker", path, NULL);
   strings_add_all(link->argv, link->objects);
@@ -196,6 +197,7 @@ static gboolean complete_command(Link *link, GError **error) {
     link->variant->fences.whole |= link_calls_gpu_library(link);
   gboolean cuda = link_needs_any(link, "cu* __cuda* npp* nvjpeg* opkiln_unit_* _ZN6opkiln*") ||
                   link->variant->fences.whole;
+  if (link_needs_any(link, TENSORFLOW_REGISTRARS) && !add_guard(link, error)) return FALSE;
   if (toolset->gpu && toolset->cuda && cuda && !add_runtime(link, error)) return FALSE;
   add_user_libraries(link);
   return link_add_installed_libraries(link, error);
@@ -206,7 +208,7 @@ static gboolean write_files(const Link *link, const GPtrArray *units, GError **e
       tables_render(link->build->caller->storage, units, link->variant->fences.whole);
   if (!tables) return fallback_restart(error);
   if (!action_write(&link->action, "tables.s", tables, error)) return FALSE;
-  return action_write(&link->action, "exports.map", "{ local: *; };\n", error);
+  return action_write(&link->action, "exports.map", "{ global: opkiln_*; local: *; };\n", error);
 }
 
 Variant *link_library(const Toolset *toolset, const Build *build, const GPtrArray *units,
@@ -231,6 +233,10 @@ Variant *link_library(const Toolset *toolset, const Build *build, const GPtrArra
   if (!link_against_callers_runtime(&link, error)) return NULL;
   g_autofree char *path = g_build_filename(link.action.folder, "library.so", NULL);
   if (!fences_inspect(path, link.wrapped, link.shared, &link.variant->fences, error)) return NULL;
+  EACH (const char, symbol, link.needed) {
+    const char *lasting = tensorflow_lasting_registration(symbol);
+    if (lasting) strings_add_once(link.variant->registered.lasting, lasting);
+  }
   g_autoptr(ActionResult) stored = action_finish(&link.action, "library.so", error);
   if (!stored) return NULL;
   link.variant->blobs.output = g_strdup(stored->blobs.output);

@@ -98,7 +98,8 @@ typedef struct {
   const Toolset *toolset;
 } Shared;
 
-// The item that stands for the runtime, which is compiled beside the units and not after them.
+// The item that stands for the runtime and the guard, which are compiled beside the units and not
+// after them.
 static const TranslationUnit kRuntime;
 
 static void *compile_item(void *item, void *data, GError **error) {
@@ -112,7 +113,7 @@ static void *compile_item(void *item, void *data, GError **error) {
 GPtrArray *units_compile(const Build *build, const Toolset *toolset, GError **error) {
   g_autoptr(GPtrArray) items = g_ptr_array_new();
   EACH (TranslationUnit, unit, build->units) g_ptr_array_add(items, unit);
-  if (build->summary->device) g_ptr_array_add(items, (void *)&kRuntime);
+  g_ptr_array_add(items, (void *)&kRuntime);
   Shared shared = {.build = build, .toolset = toolset};
   GPtrArray *compiled = parallel_map(build->caller->services, items, compile_item, &shared,
                                      (GDestroyNotify)compiled_unit_free, error);

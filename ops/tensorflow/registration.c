@@ -145,7 +145,8 @@ void registration_add_type_lists(Strings *defines) {
 }
 
 SCHEMA_DEFINE(Registered, FIELD_STRINGS(Registered, ops), FIELD_STRINGS(Registered, kernels),
-              FIELD_FLAG(Registered, unnamed_ops), FIELD_FLAG(Registered, unnamed_kernels));
+              FIELD_FLAG(Registered, unnamed_ops), FIELD_FLAG(Registered, unnamed_kernels),
+              FIELD_STRINGS(Registered, lasting));
 
 // What TensorFlow's macros leave in preprocessed text, up to the bracket before the op's name.
 static const struct {

@@ -28,6 +28,7 @@ typedef struct {
   Strings *kernels;          // the names of the ops that it has kernels for
   gboolean unnamed_ops;      // it has further ops, whose names are computed when it loads
   gboolean unnamed_kernels;  // likewise
+  Strings *lasting;          // what else, as tensorflow_lasting_registration words it
 } Registered;
 SCHEMA_DECLARE(Registered, registered)
 

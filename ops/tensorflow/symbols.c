@@ -8,7 +8,7 @@
 
 gboolean tensorflow_may_define(const char *symbol) {
   return strstr(symbol, "tensorflow") || strstr(symbol, "3tsl") || strstr(symbol, "4absl") ||
-         strstr(symbol, "stream_executor") || strstr(symbol, "6google") ||
+         strstr(symbol, "3xla") || strstr(symbol, "stream_executor") || strstr(symbol, "6google") ||
          words_have("TF_* descriptor_table_*", symbol);
 }
 
@@ -37,6 +37,25 @@ int tensorflow_symbol_abi(const char *symbol) {
 char *tensorflow_abseil_release(const char *symbol) {
   g_auto(GStrv) tag = pattern_match("4absl\\d+(lts_[0-9_]{8})", symbol);
   return tag ? g_strdup(tag[1]) : NULL;
+}
+
+const char *tensorflow_lasting_registration(const char *symbol) {
+  static const struct {
+    const char *pattern, *what;
+  } kKinds[] = {
+      {"17OpKernelRegistrar|^_ZNK?10tensorflow10OpRegistry|RegisteredK|KernelsRegistered|"
+       "^TF_RegisterOpDefinition",
+       NULL},
+      {"14XlaOpRegistrar", "an XLA kernel"},
+      {"^TF_RegisterKernelBuilder", "a kernel through the C API"},
+      {"8gradient10RegisterOp|14GradOpRegistry", "a gradient in C++"},
+      {"11ResourceMgr8DoCreate", "a resource"},
+      {"22UnaryVariantOpRegistry", "a variant type"},
+      {"^_ZNK?(10tensorflow|3tsl|3xla|4absl)\\w*Regist", "more than ops and kernels"},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(kKinds); i++)
+    if (pattern_found(kKinds[i].pattern, symbol)) return kKinds[i].what;
+  return NULL;
 }
 
 gboolean tensorflow_is_gpu_expression(const char *symbol) {

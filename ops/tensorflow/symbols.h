@@ -27,6 +27,9 @@ gboolean tensorflow_is_reserved_name(const char *name);
 int tensorflow_symbol_abi(const char *symbol);
 // The inline namespace that names Abseil's release in a symbol, or NULL.
 char *tensorflow_abseil_release(const char *symbol);
+// What a library that needs it gives TensorFlow for good, as "an XLA kernel"; NULL for nothing. Ops
+// and kernels in C++ do not count, since a reload replaces them.
+const char *tensorflow_lasting_registration(const char *symbol);
 // Whether it runs an Eigen tensor expression on the GPU.
 gboolean tensorflow_is_gpu_expression(const char *symbol);
 // Whether a needed library's name is one that comes with TensorFlow.

@@ -1,39 +1,15 @@
 """opkiln.load and the hooks. TensorFlow is imported once, and each test runs in a fork."""
 
-import json
-import subprocess
-
 import pytest
 
-from op_sources import SHIFT_CUDA, SHIFT_HOST, scale, write
-from support import SCRIPTS
+from forks import Forks
+from op_sources import SHIFT_CUDA, SHIFT_HOST, scale
 
 
 @pytest.fixture(scope="module")
-def server(opkiln):
-    env = opkiln.environ({"CUDA_VISIBLE_DEVICES": "-1", "PYTHONDONTWRITEBYTECODE": "1"})
-    argv = [opkiln.python, SCRIPTS / "python_load.py"]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(argv, env=env, text=True, **pipes) as process:
-        yield process
-
-
-@pytest.fixture
-def cell(server, tmp_path, tmp_path_factory):
-    """Writes files, runs a function of scripts/python_load.py beside them, and returns its output.
-
-    Most of the assertions are in those functions.
-    """
-
-    def run(files, function, *arguments):
-        write(tmp_path, files)
-        log = tmp_path_factory.mktemp("log") / "log"
-        request = json.dumps([str(tmp_path), str(log), function, arguments])
-        print(request, file=server.stdin, flush=True)
-        assert server.stdout.readline() == "0\n", log.read_text()
-        return log.read_text()
-
-    return run
+def forks(opkiln):
+    with Forks(opkiln, "python_load.py", {"CUDA_VISIBLE_DEVICES": "-1"}) as server:
+        yield server
 
 
 def test_loading_twice_and_from_threads_gives_one_module(cell):
@@ -42,11 +18,6 @@ def test_loading_twice_and_from_threads_gives_one_module(cell):
 
 def test_a_library_that_tensorflow_loaded_itself_is_no_clash(cell):
     cell({"scale.cc": scale(3)}, "load_after_tensorflow")
-
-
-def test_an_edit_asks_for_a_restart(cell):
-    cell({"scale.cc": scale(3), "edited.txt": scale(5)}, "edit_after_loading")
-    cell({}, "load_the_edit_after_a_restart")
 
 
 @pytest.mark.parametrize("first_loader", ["opkiln", "tensorflow"])

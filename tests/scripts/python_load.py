@@ -1,15 +1,8 @@
-"""The side of e2e/test_python_load.py that has TensorFlow imported.
-
-Each line of input is [FOLDER, LOG, FUNCTION, ARGUMENTS] in JSON. The function runs in a fork, in
-that folder, with its output in the log. The answer is a line with the fork's wait status.
-"""
+"""The side of e2e/test_python_load.py that has TensorFlow imported. See forking.py."""
 
 import importlib
-import json
 import os
-import signal
 import sys
-import traceback
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -18,14 +11,7 @@ from tensorflow.python.eager import context
 from tensorflow.python.framework import load_library
 
 import opkiln
-
-
-def failure(function, *args):
-    try:
-        function(*args)
-    except Exception as error:
-        return error
-    raise AssertionError("it did not fail")
+from forking import failure, serve
 
 
 def load_from_threads():
@@ -38,18 +24,6 @@ def load_from_threads():
 
 def load_after_tensorflow():
     assert tf.load_op_library(str(opkiln.build("scale.cc"))) is opkiln.load("scale.cc")
-
-
-def edit_after_loading():
-    ops = opkiln.load("scale.cc")
-    os.replace("edited.txt", "scale.cc")
-    error = failure(opkiln.load, "scale.cc")
-    assert error.kind == "restart" and "has changed" in error.message and "restart" in error.fix
-    assert ops.scale(2.0) == 6
-
-
-def load_the_edit_after_a_restart():
-    assert opkiln.load("scale.cc", no_build=True).scale(2.0) == 10
 
 
 def load_two_with_one_op_name(first_loader):
@@ -89,7 +63,7 @@ def import_with_partners(edited):
     assert pack.shift.shift(scale.scale(2.0)) == 13 and pack.shift.__name__ == "pack.shift"
     assert sorted(os.listdir("pack")) == ["__init__.py", "shift.cc", "shift.cu"]
     Path("scale.cc").write_text(edited)
-    assert "restart" in str(failure(importlib.reload, scale))
+    assert importlib.reload(scale).scale(2.0) == 10
 
 
 def import_from_opkiln_ini():
@@ -151,23 +125,5 @@ def load_a_library_without_sources():
     assert type(failure(tf.load_op_library, "./absent.so")) is tf.errors.NotFoundError
 
 
-def serve():
-    sys.path[0] = ""  # as in a notebook, imports search the working folder
-    for line in sys.stdin:
-        folder, log, function, arguments = json.loads(line)
-        if os.fork() == 0:
-            signal.alarm(600)
-            os.chdir(folder)
-            os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 2)
-            os.dup2(2, 1)
-            try:
-                globals()[function](*arguments)
-            except BaseException:
-                traceback.print_exc()
-                os._exit(1)
-            os._exit(0)
-        print(os.wait()[1], flush=True)
-
-
 if __name__ == "__main__":
-    serve()
+    serve(globals())

@@ -1,35 +1,48 @@
 """Loads built libraries into TensorFlow.
 
 TensorFlow can neither unload a library nor replace an op. Given a second definition it keeps the
-first silently, and is left with two sets of kernels. So clashes are refused before loading.
+first silently, and is left with two sets of kernels. So a later build of a loaded library goes to
+_reload, and any other clash is refused before loading.
 """
 
 from __future__ import annotations
 
+import copy
 import hashlib
 import importlib
 import os
 import sys
 import threading
+from dataclasses import dataclass, field
 from types import ModuleType
-from typing import Any, Mapping, NamedTuple
+from typing import Any, Callable, Mapping
 
-from . import _builds, _progress
+from . import _builds, _progress, _reload, _xla
 from ._errors import BuildError
 from ._wire import Message
 
 RESTART = "restart Python (in a notebook, the kernel)"
 
 
-class Loaded(NamedTuple):
+# The options that say how a build is asked for, and not what it makes.
+_MANNER = ("no_build", "only", "quiet", "verbose", "warnings")
+
+
+@dataclass
+class Loaded:
     name: str
-    sources: tuple[str, ...]
+    sources: tuple[str, ...]  # empty for a file that was loaded as it is
     ops: frozenset[str]
     module: ModuleType
+    digest: bytes  # of the file whose code runs now
+    handle: int | None = None  # that file's, from dlopen
+    options: Mapping[str, Any] = field(default_factory=dict)
+    lasting: tuple[str, ...] = ()  # what it gave TensorFlow that cannot be replaced
+    linked: dict[str, object] = field(default_factory=dict)  # the stamp of each file it brought in
 
 
-_by_path: dict[str, Loaded] = {}  # the cache's files never change
-_by_digest: dict[bytes, Loaded] = {}
+_loaded: list[Loaded] = []
+_digests: dict[str, bytes] = {}  # the cache's files never change
 _merged: dict[tuple[str, ...], ModuleType] = {}
 _lock = threading.RLock()
 
@@ -53,40 +66,94 @@ def _is_registered(op: str) -> bool:
     return op in registry.get_registered_ops()  # TensorFlow 2.0 and older
 
 
-def _is_mapped(path: str) -> bool:
+def _ops_in(module: ModuleType) -> frozenset[str]:
+    return frozenset(filter(_is_registered, vars(module)))
+
+
+def _digest(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return hashlib.sha256(file.read()).digest()
+
+
+def stamp(path: str) -> object:
+    """Changes when the file does."""
+    try:
+        info = os.stat(path)
+    except OSError:
+        return None
+    return info.st_dev, info.st_ino, info.st_size, info.st_mtime_ns
+
+
+def _mapped_libraries() -> set[str]:
     try:
         with open("/proc/self/maps", "rb") as maps:
-            return b" %s\n" % os.fsencode(os.path.realpath(path)) in maps.read()
+            rows = [line.rstrip(b"\n").split(None, 5) for line in maps if b" r-x" in line]
     except OSError:
-        return False
+        return set()
+    return {os.fsdecode(row[5]) for row in rows if len(row) == 6}
 
 
-def _refuse_clash(library: Message, sources: tuple[str, ...], ops: frozenset[str]) -> None:
+def _note_linked(loaded: Loaded, path: str, before: set[str]) -> None:
+    for other in _mapped_libraries() - before - {os.path.realpath(path)}:
+        if os.path.isfile(other):
+            loaded.linked[other] = stamp(other)
+
+
+def _refuse_clash(library: Message, ops: frozenset[str]) -> None:
     name = library["name"]
-    for old in _by_digest.values():
-        shared = ops & old.ops
-        if (old.name, old.sources) == (name, sources) and (shared or not ops):
+    for old in _loaded:
+        if ops & old.ops:
             raise BuildError(
                 "restart",
-                f"{name} has changed since this process loaded it (in its sources, options or "
-                "GPUs), and TensorFlow cannot unload the old code",
-                f"{RESTART}; the new library is already built",
-            )
-        if shared:
-            raise BuildError(
-                "restart",
-                f"{name} registers the op {min(shared)}, which this process already has from "
-                f"{old.name} ({', '.join(old.sources)})",
+                f"{name} registers the op {min(ops & old.ops)}, which this process already has "
+                f"from {old.name}" + (f" ({', '.join(old.sources)})" if old.sources else ""),
                 f"{RESTART} and load only one of the two, or rename the op in one",
             )
     taken = sorted(filter(_is_registered, ops))
-    if taken and not _is_mapped(library["path"]):
+    if taken and not _reload.handle_of(library["path"]):
         raise BuildError(
             "restart",
             f"{name} registers the op {taken[0]}, which TensorFlow already has, as its own or "
             "from another library",
             f"{RESTART} without that library, or rename the op",
         )
+
+
+def _check_replaceable(old: Loaded, library: Message, ops: frozenset[str]) -> None:
+    for lasting in (*old.lasting, *library.get("lasting", ())):
+        raise _reload.Refused(f"it registers {lasting}")
+    for op in sorted(old.ops - ops):
+        raise _reload.Refused(f"the op {op} is gone")
+    for path, then in old.linked.items():
+        if stamp(path) not in (then, None):
+            raise _reload.Refused(f"it uses {path}, which has changed")
+    _refuse_clash({**library, "path": os.devnull}, ops - old.ops)
+
+
+def _replace(old: Loaded, library: Message, digest: bytes, options: Mapping[str, Any]) -> None:
+    ops = frozenset(library.get("ops") or ())
+    assert old.handle
+    try:
+        _check_replaceable(old, library, ops)
+        before = _mapped_libraries()
+        old.handle = _reload.replace(old.handle, library, ops - old.ops, old.module, options)
+    except _reload.Refused as why:
+        raise BuildError(
+            "restart",
+            f"{old.name} has changed since this process loaded it, and cannot be reloaded: {why}",
+            f"{RESTART}; the new library is already built",
+        ) from None
+    _note_linked(old, library["path"], before)
+    changed = {
+        name for name in {*options, *old.options} if options.get(name) != old.options.get(name)
+    }
+    if changed.difference(_MANNER):
+        _progress.say(
+            f"{old.name} is reloaded with other options, and a process has one version of an op: "
+            "the modules that were loaded earlier now run this one too"
+        )
+    old.ops, old.digest, old.options = ops, digest, copy.deepcopy(options)
+    _xla.add_ops(ops, options)
 
 
 def _why_no_gpu(tf: Any, library: Message) -> str | None:
@@ -103,11 +170,14 @@ def _why_no_gpu(tf: Any, library: Message) -> str | None:
     return None
 
 
-def _load_new(tf: Any, library: Message, sources: tuple[str, ...]) -> Loaded:
+def _load_new(
+    tf: Any, library: Message, sources: tuple[str, ...], digest: bytes, options: Mapping[str, Any]
+) -> Loaded:
     name, path, ops = library["name"], library["path"], frozenset(library.get("ops") or ())
-    _refuse_clash(library, sources, ops)
+    _refuse_clash(library, ops)
     load_op_library = getattr(tf.load_op_library, "_opkiln_original", tf.load_op_library)
-    retry = _is_mapped(path)
+    retry = _reload.handle_of(path)
+    before = _mapped_libraries()
     try:
         module = load_op_library(path)
     except tf.errors.OpError as error:
@@ -124,32 +194,64 @@ def _load_new(tf: Any, library: Message, sources: tuple[str, ...]) -> Loaded:
             f"{name} has GPU kernels only, and TensorFlow sees no GPU ({reason}), so its ops "
             "cannot run here; `opkiln doctor` says more"
         )
-    return Loaded(name, sources, ops, module)
+    lasting = tuple(library.get("lasting", ()))
+    handle = _reload.handle_of(path)
+    loaded = Loaded(name, sources, ops, module, digest, handle, copy.deepcopy(options), lasting)
+    _note_linked(loaded, path, before)
+    _loaded.append(loaded)
+    _xla.add_ops(ops | _ops_in(module), options)
+    return loaded
 
 
-def _load_library(library: Message, paths: list[str]) -> ModuleType:
-    path = library["path"]
-    if path not in _by_path:
-        tf = importlib.import_module("tensorflow")  # not under the lock: imports have their own
-        with open(path, "rb") as file:
-            digest = hashlib.sha256(file.read()).digest()
-        sources = tuple(sorted(map(os.path.realpath, paths)))
-        with _lock:
-            if digest not in _by_digest:
-                _by_digest[digest] = _load_new(tf, library, sources)
-            _by_path[path] = _by_digest[digest]
-    return _by_path[path].module
+def _load_library(library: Message, options: Mapping[str, Any]) -> ModuleType:
+    path, ops = library["path"], frozenset(library.get("ops") or ())
+    tf = importlib.import_module("tensorflow")  # not under the lock: imports have their own
+    if path not in _digests:
+        _digests[path] = _digest(path)
+    digest = _digests[path]
+    with _lock:
+        for old in _loaded:
+            if old.digest == digest:
+                return old.module
+        sources = tuple(sorted(map(os.path.realpath, library["sources"])))
+        for old in _loaded:
+            is_same = old.name == library["name"] and not set(sources).isdisjoint(old.sources)
+            if is_same and (ops & old.ops or not ops):
+                _replace(old, library, digest, options)
+                return old.module
+        return _load_new(tf, library, sources, digest, options).module
+
+
+def load_file(load_op_library: Callable[[str], ModuleType], path: str) -> ModuleType:
+    """Loads a library as it is, unless it is a copy of a loaded one: TensorFlow would find no new
+    op in that, and register each kernel twice."""
+    digest = _digest(path) if os.path.isfile(path) and os.access(path, os.R_OK) else b""
+    with _lock:
+        for old in _loaded:
+            if digest and old.digest == digest:
+                return old.module
+        is_loaded = _reload.handle_of(path)
+        if digest in _digests.values() and not is_loaded:
+            raise BuildError(
+                "restart",
+                f"{path} is another build of a library that this process has loaded",
+                f"{RESTART}, or load the library's sources",
+            )
+        module = load_op_library(path)
+        if not is_loaded:
+            _loaded.append(Loaded(path, (), _ops_in(module), module, digest))
+        _xla.add_ops(_ops_in(module), {})
+    return module
 
 
 def load_sources(paths: _builds.Paths, options: Mapping[str, Any]) -> ModuleType:
     names = _builds.texts(paths)
-    modules = [_load_library(library, names) for library in _builds.build_libraries(names, options)]
+    libraries = _builds.build_libraries(names, options)
+    modules = [_load_library(library, options) for library in libraries]
     if len(modules) == 1:
         return modules[0]
     key = tuple(module.__name__ for module in modules)
-    if key not in _merged:
-        merged = ModuleType(os.path.basename(os.path.abspath(names[0])))
-        for module in modules:
-            copy_ops(module, merged)
-        _merged.setdefault(key, merged)
-    return _merged[key]
+    merged = _merged.setdefault(key, ModuleType(os.path.basename(os.path.abspath(names[0]))))
+    for module in modules:
+        copy_ops(module, merged)
+    return merged

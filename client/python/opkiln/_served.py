@@ -16,7 +16,7 @@ from ._errors import BuildError, disguise
 _OP_SIGNS = re.compile(rb"REGISTER_OP|REGISTER_KERNEL_BUILDER|tensorflow/core/")
 
 # The libraries that went straight to TensorFlow, and which file each was then.
-_passed: dict[str, tuple[int, ...]] = {}
+_passed: dict[str, object] = {}
 
 
 class _LibraryLoader(Loader):
@@ -73,12 +73,8 @@ def _is_tensorflows(original: Any, path: str) -> bool:
 
 
 def _warn_if_replaced(path: str) -> None:
-    try:
-        info = os.stat(path)
-    except OSError:
-        return
-    identity = (info.st_dev, info.st_ino, info.st_size, info.st_mtime_ns)
-    if _passed.setdefault(path, identity) != identity:
+    identity = _loader.stamp(path)
+    if identity and _passed.setdefault(path, identity) != identity:
         _progress.say(
             f"{path} has changed since this process loaded it, and the old code stays in use\n"
             f"fix: {_loader.RESTART}"
@@ -117,7 +113,9 @@ def load_op_library(original: Callable[[Any], Any], filename: Any) -> Any:
     if answer["action"] == "fail" and exists:
         _progress.say(answer["reason"])
     try:
-        module = original(filename)
+        module = _loader.load_file(original, filename)
+    except BuildError as error:
+        raise _not_found(filename, error) from None
     except Exception as error:
         if answer["action"] != "fail":
             _progress.say(f"cannot load {filename}: {error}\nfix: opkiln explain {filename}")

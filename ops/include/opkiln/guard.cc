@@ -1,8 +1,10 @@
-// Tells the runtime which op a thread is computing. The link step sends each registration of a
+// Comes between TensorFlow and each kernel: tells the runtime which op a thread is computing, and
+// after a reload passes the call to the new code. The link step sends each registration of a
 // kernel through here, so it does not matter how the kernel was written or compiled.
 // OPKILN_REGISTRAR is the symbol of OpKernelRegistrar::InitInternal in this TensorFlow.
 #include <link.h>
 #include <opkiln/runtime.h>
+#include <sys/prctl.h>
 
 // Old releases of TensorFlow rely on <cstdint> and <limits> without including them.
 #include <cstdint>
@@ -12,9 +14,16 @@
 #include <mutex>
 #include <utility>
 
-#include "tensorflow/core/framework/op_kernel.h"
+#include "opkiln/library.h"
 
 namespace opkiln {
+
+// A library that uses no CUDA has no runtime.
+__attribute__((weak)) void expect_ops();
+__attribute__((weak)) void enter(Context *context);
+__attribute__((weak)) void hand_over(Context *context);
+__attribute__((weak)) void leave(Context *context);
+
 namespace {
 
 using tensorflow::AsyncOpKernel;
@@ -25,6 +34,7 @@ using tensorflow::kernel_factory::OpKernelFactory;
 using Lock = std::lock_guard<std::mutex>;
 
 std::mutex mutex;  // guards every list and table in this file, and Scope::finished_
+Library this_library;
 
 template <class Device>
 auto on_gpu(Device *device, int)
@@ -50,7 +60,7 @@ class Scope : Context {
  public:
   // An asynchronous op has a `ticket`, which names it to `finish`.
   explicit Scope(OpKernelContext *op, const void *ticket = nullptr) : Context(), ticket_(ticket) {
-    if (!on_gpu(op->device(), 0)) return;
+    if (!enter || !on_gpu(op->device(), 0)) return;
     op_ = op;
     device = &op->eigen_gpu_device();
     fail = report;
@@ -143,11 +153,21 @@ Function original(const OpKernel *kernel, Method method) {
 }
 
 void compute(OpKernel *kernel, OpKernelContext *op) {
+  if (Successor successor = this_library.successor) {
+    if (OpKernel *newer = successor(kernel, op)) newer->Compute(op);
+    return;
+  }
   Scope scope(op);
   original<decltype(&compute)>(kernel, &OpKernel::Compute)(kernel, op);
 }
 
 void compute_async(AsyncOpKernel *kernel, OpKernelContext *op, AsyncOpKernel::DoneCallback done) {
+  if (Successor successor = this_library.successor) {
+    OpKernel *newer = successor(kernel, op);
+    if (newer && newer->AsAsync()) return newer->AsAsync()->ComputeAsync(op, std::move(done));
+    if (newer) newer->Compute(op);
+    return done();
+  }
   Scope scope(op, op);
   auto body = original<decltype(&compute_async)>(kernel, &AsyncOpKernel::ComputeAsync);
   body(kernel, op, [op, done = std::move(done)] {
@@ -209,17 +229,15 @@ bool guard(OpKernel *kernel, bool asynchronous) {
 class GuardingFactory : public OpKernelFactory {
  public:
   explicit GuardingFactory(OpKernelFactory *own) : own_(own) {}
-  ~GuardingFactory() override { delete own_; }
 
   OpKernel *Create(OpKernelConstruction *construction) override {
-    if (std::strcmp(construction->device_type().type(), "GPU") != 0)
-      return own_->Create(construction);
-    expect_ops();
+    bool fenced = expect_ops && std::strcmp(construction->device_type().type(), "GPU") == 0;
+    if (fenced) expect_ops();
     OpKernel *kernel = own_->Create(construction);
     if (!kernel) return nullptr;
     // Usually these are one object, and the second step finds it guarded.
     AsyncOpKernel *asynchronous = kernel->AsAsync();
-    if ((asynchronous && !guard(asynchronous, true)) || !guard(kernel, false))
+    if (((asynchronous && !guard(asynchronous, true)) || !guard(kernel, false)) && fenced)
       construction->SetStatus(tensorflow::errors::Internal("opkiln cannot fence this kernel"));
     return kernel;
   }
@@ -227,6 +245,37 @@ class GuardingFactory : public OpKernelFactory {
  private:
   OpKernelFactory *own_;
 };
+
+class FrontFactory : public OpKernelFactory {
+ public:
+  explicit FrontFactory(Registration *registration) : registration_(registration) {}
+
+  OpKernel *Create(OpKernelConstruction *construction) override {
+    return registration_->newest.load()->own->Create(construction);
+  }
+
+ private:
+  Registration *registration_;
+};
+
+Registration *list(const tensorflow::KernelDef &definition, absl::string_view class_name,
+                   OpKernelFactory *factory, void (*install)(Registration *)) {
+  auto *one = new Registration;
+  one->definition = definition;
+  one->class_name = std::string(class_name);
+  one->own = new GuardingFactory(factory);
+  one->install = install;
+  one->newest = one->first = one;
+  Lock lock(mutex);
+  one->next = this_library.registrations;
+  return this_library.registrations = one;
+}
+
+bool is_reloading() {
+  char thread[16] = "";
+  prctl(PR_GET_NAME, thread);
+  return std::strcmp(thread, OPKILN_RELOADING_THREAD) == 0;
+}
 
 // A kernel in C is a bare function, which nothing that it is passed identifies. So each gets an
 // entry point of its own. `Done` is empty, or the further parameter of an asynchronous kernel.
@@ -280,16 +329,25 @@ typename EntryPoints<Done...>::Function EntryPoints<Done...>::bodies_[kCount];
 // The link step wraps each function for which it finds a __wrap_ here. Unused ones are discarded.
 extern "C" {
 
+opkiln::Library *opkiln_library_1() { return &opkiln::this_library; }
+
 #ifdef OPKILN_REGISTRAR
 using OpkilnRegistrar = void(void *self, const tensorflow::KernelDef *, absl::string_view,
                              std::unique_ptr<opkiln::OpKernelFactory>);
 OpkilnRegistrar opkiln_real_registrar __asm__("__real_" OPKILN_REGISTRAR);
 OPKILN_HIDDEN OpkilnRegistrar opkiln_registrar __asm__("__wrap_" OPKILN_REGISTRAR);
 
-void opkiln_registrar(void *self, const tensorflow::KernelDef *definition, absl::string_view name,
+static void install(opkiln::Registration *one) {
+  // The registrar is an empty object, and takes the definition.
+  opkiln_real_registrar(one, new tensorflow::KernelDef(one->definition), one->class_name,
+                        std::make_unique<opkiln::FrontFactory>(one));
+}
+
+void opkiln_registrar(void *, const tensorflow::KernelDef *definition, absl::string_view name,
                       std::unique_ptr<opkiln::OpKernelFactory> factory) {
-  factory.reset(new opkiln::GuardingFactory(factory.release()));
-  opkiln_real_registrar(self, definition, name, std::move(factory));
+  opkiln::Registration *one = opkiln::list(*definition, name, factory.release(), install);
+  delete definition;
+  if (!opkiln::is_reloading()) install(one);
 }
 #endif
 
