@@ -12,9 +12,12 @@ from typing import Any, Iterable, Mapping
 from . import _keras, _native
 from ._errors import BuildError
 
-OLDEST = (2, 18)  # the first TensorFlow whose XLA has typed custom calls on both CPU and GPU
+OLDEST = (
+    2,
+    17,
+)  # the first TensorFlow whose XLA gives a custom call its results apart from its operands
 
-_SOURCES = ("xla_call.cc", "xla_compile.cc", "xla_device.cc")
+_SOURCES = ("xla_call.cc", "xla_compile.cc", "xla_device.cc", "xla_handler.cc")
 _FUNCTIONS = "tensorflow.python.eager.polymorphic_function.atomic_function"
 _MUST_COMPILE = "_XlaMustCompile"
 
@@ -34,11 +37,15 @@ def _load_bridge(options: Mapping[str, Any]) -> ctypes.CDLL:
             "upgrade TensorFlow, or pass jit_compile=False",
         )
     try:
-        return _native.load(_SOURCES, options)
+        bridge = _native.load(_SOURCES, options)
     except BuildError as error:
         message = f"opkiln could not build its XLA bridge: {error.message}"
         fix = f"{error.fix or ''}\nOr pass jit_compile=False.".strip()
         raise BuildError(error.kind, message, fix, error.log) from None
+    if not bridge.opkiln_xla_add_handlers():
+        message = f"the XLA of TensorFlow {version} refused opkiln's bridge"
+        raise BuildError("unsupported", message, "pass jit_compile=False")
+    return bridge
 
 
 def _pointer_in(capsule: object) -> ctypes.c_void_p:
@@ -82,13 +89,9 @@ def _nodes_in(graph: Any) -> list[Any]:
     ]
 
 
-def _refuse_strings(graph: Any, nodes: list[Any]) -> None:
-    """TensorFlow rejects a function that takes or gives strings before the bridge can say why."""
-
-    def has_strings(holder: Any) -> bool:
-        return any(tensor.dtype.name == "string" for tensor in (*holder.inputs, *holder.outputs))
-
-    for node in filter(has_strings, nodes if has_strings(graph) else ()):
+def _refuse_strings(node: Any) -> None:
+    """TensorFlow rejects a function with strings before the bridge can say why."""
+    if any(tensor.dtype.name == "string" for tensor in (*node.inputs, *node.outputs)):
         raise sys.modules["tensorflow"].errors.UnimplementedError(
             node.node_def,
             node,
@@ -102,13 +105,16 @@ def _prepare(graph: Any) -> bool:
     nodes = _nodes_in(graph)
     if not nodes:
         return True
-    needy = {name for name in {node.type for node in nodes} if not _has_own_kernels(name)}
+    names = {node.type for node in nodes}
+    native = set(filter(_has_own_kernels, names))
+    needy = [node for node in nodes if node.type not in native]
     model = _keras.model_on_auto(graph)
-    if model is not None and _keras.falls_back(model, [n for n in nodes if n.type in needy]):
+    if model is not None and _keras.falls_back(model, needy):
         return False
-    _refuse_strings(graph, nodes)
+    for node in needy:
+        _refuse_strings(node)
     try:
-        _bridge_ops({node.type for node in nodes})
+        _bridge_ops(names)
     except BuildError as error:
         if needy and model is None:
             raise

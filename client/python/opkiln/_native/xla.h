@@ -1,6 +1,7 @@
 // The XLA bridge runs an op's own kernel from a program that XLA has compiled. xla_compile.cc turns
-// the op into a custom call, xla_call.cc answers that call, and xla_device.cc is what the kernel
-// sees as its device. _xla.py builds the three and calls them through ctypes.
+// the op into a custom call, xla_handler.cc receives that call, xla_call.cc runs the kernel, and
+// xla_device.cc is what the kernel sees as its device. _xla.py builds them and calls them through
+// ctypes.
 #pragma once
 
 #include <map>
@@ -16,6 +17,8 @@
 namespace opkiln {
 
 namespace tf = tensorflow;
+template <class T>
+using Few = absl::InlinedVector<T, 4>;
 
 struct Argument {
   tf::DataType type;
@@ -38,6 +41,9 @@ struct Site {
 
 // Keeps a site for as long as the process lives, and returns its number.
 int64_t add_site(std::unique_ptr<Site> site);
+// Runs a site's kernel on these buffers of XLA's. `stream` is CUDA's, or null on the CPU.
+absl::Status call_site(int64_t number, void *stream, const Few<void *> &operands,
+                       const Few<void *> &results);
 
 // One of TensorFlow's devices, which gives a kernel XLA's buffers for its outputs.
 class LendingDevice : public tf::Device {
@@ -88,7 +94,7 @@ struct Loan {
   Loan();
   ~Loan();
 
-  absl::InlinedVector<Buffer, 4> buffers;  // by output
+  Few<Buffer> buffers;  // by output
   Loan *outer;
 };
 

@@ -1,4 +1,4 @@
-// Answers XLA's custom call by running the op's own kernel. See xla.h.
+// Runs an op's own kernel on XLA's buffers. See xla.h.
 #include <cstring>
 #include <deque>
 
@@ -9,19 +9,9 @@
 #include "tensorflow/core/framework/resource_mgr.h"
 #include "tensorflow/core/public/version.h"
 #include "xla.h"
-#include "xla/ffi/api/ffi.h"
-
-// Its header cannot be included together with the one above.
-namespace xla::ffi {
-const XLA_FFI_Api *GetXlaFfiApi();
-}
 
 namespace opkiln {
 namespace {
-
-namespace ffi = xla::ffi;
-template <class T>
-using Few = absl::InlinedVector<T, 4>;
 
 std::mutex sites_mutex;
 auto &sites = *new std::deque<std::unique_ptr<Site>>;
@@ -58,22 +48,23 @@ tf::AllocatorAttributes host_memory() {
 class Call {
  public:
   // `owner` has XLA's buffers, and `runner` runs the kernel.
-  Call(Site *site, LendingDevice *owner, LendingDevice *runner)
-      : site_(site), owner_(owner), runner_(runner) {}
+  Call(Site *site, LendingDevice *owner, LendingDevice *runner, const Few<void *> &results)
+      : site_(site),
+        owner_(owner),
+        runner_(runner),
+        results_(results.begin(), results.begin() + site->outputs.size()) {}
 
-  absl::Status run(ffi::RemainingArgs operands, ffi::RemainingRets results) {
+  absl::Status run(const Few<void *> &operands) {
     TF_RETURN_IF_ERROR(find_kernel());
     size_t operand = 0;
     for (const Argument &input : site_->inputs) {
       if (input.constant)
         inputs_.push_back(*input.constant);
       else
-        TF_RETURN_IF_ERROR(
-            add_input(input, operands.get<ffi::AnyBuffer>(operand++)->untyped_data()));
+        TF_RETURN_IF_ERROR(add_input(input, operands[operand++]));
     }
     for (const Argument &output : site_->outputs) {
-      void *data = (*results.get<ffi::AnyBuffer>(results_.size()))->untyped_data();
-      results_.push_back(data);
+      void *data = results_[loan_.buffers.size()];
       bool lent = !output.on_host && is_aligned(data);
       loan_.buffers.push_back({lent ? data : nullptr, size_of(output), Loan::kOffered});
     }
@@ -231,47 +222,31 @@ class Call {
 
   Site *site_;
   LendingDevice *owner_, *runner_;
+  Few<void *> results_;  // XLA's buffer for each output
   tf::OpKernel *kernel_ = nullptr;
   Loan loan_;
   Few<tf::Tensor> inputs_;
   Few<const Borrowed *> borrowed_;  // the buffers of those inputs that are XLA's
-  Few<void *> results_;             // XLA's buffer for each output
 };
 
-ffi::Error answer(void *stream, ffi::RemainingArgs operands, ffi::RemainingRets results,
-                  int64_t number) {
+}  // namespace
+
+absl::Status call_site(int64_t number, void *stream, const Few<void *> &operands,
+                       const Few<void *> &results) {
   std::unique_lock<std::mutex> lock(sites_mutex);
   if (size_t(number) >= sites.size())
-    return ffi::Error::Internal("opkiln: this program was compiled by another process");
+    return absl::InternalError("opkiln: this program was compiled by another process");
   Site *site = sites[number].get();
   lock.unlock();
   LendingDevice *owner = LendingDevice::find(stream);
   LendingDevice *runner = site->gpu_kernel || !stream ? owner : LendingDevice::find(nullptr);
   absl::Status status =
-      owner && runner ? Call(site, owner, runner).run(operands, results)
+      owner && runner ? Call(site, owner, runner, results).run(operands)
                       : absl::InternalError("XLA runs it on a stream that is no GPU device's");
-  if (status.ok()) return ffi::Error::Success();
-  return ffi::Error(
-      static_cast<ffi::ErrorCode>(status.raw_code()),
-      absl::StrCat(site->node.op(), " (", site->node.name(), "): ", status.message()));
+  if (status.ok()) return status;
+  return absl::Status(status.code(), absl::StrCat(site->node.op(), " (", site->node.name(),
+                                                  "): ", status.message()));
 }
-
-ffi::Error answer_on_cpu(ffi::RemainingArgs operands, ffi::RemainingRets results, int64_t number) {
-  return answer(nullptr, operands, results, number);
-}
-
-XLA_FFI_DEFINE_HANDLER(kOnCpu, answer_on_cpu,
-                       ffi::Ffi::Bind().RemainingArgs().RemainingRets().Attr<int64_t>("site"));
-XLA_FFI_DEFINE_HANDLER(kOnGpu, answer,
-                       ffi::Ffi::Bind()
-                           .Ctx<ffi::PlatformStream<void *>>()
-                           .RemainingArgs()
-                           .RemainingRets()
-                           .Attr<int64_t>("site"));
-XLA_FFI_REGISTER_HANDLER(ffi::GetXlaFfiApi(), OPKILN_CALL_TARGET, "Host", kOnCpu);
-XLA_FFI_REGISTER_HANDLER(ffi::GetXlaFfiApi(), OPKILN_CALL_TARGET, "CUDA", kOnGpu);
-
-}  // namespace
 
 int64_t add_site(std::unique_ptr<Site> site) {
   std::lock_guard<std::mutex> lock(sites_mutex);
