@@ -50,9 +50,14 @@ def test_only_programs_with_the_op_under_xla_need_the_bridge(cell):
     cell({}, "nothing_is_built_without_xla")
 
 
-def test_a_compiled_function_of_a_saved_model(cell):
-    cell({}, "a_saved_model")
-    cell({}, "load_the_saved_model")
+def test_an_inner_function_that_python_has_collected(cell):
+    cell({}, "a_function_that_is_gone")
+
+
+@pytest.mark.parametrize("compiled", [True, False], ids=["compiled", "called by compiled code"])
+def test_a_function_of_a_saved_model(cell, compiled):
+    cell({}, "a_saved_model", compiled)
+    cell({}, "load_the_saved_model", compiled)
 
 
 def test_keras_trains_under_xla(cell):
@@ -62,6 +67,10 @@ def test_keras_trains_under_xla(cell):
 @pytest.mark.parametrize(("op", "steps"), [("no_shape_function", 1), ("sized_by_data", 2)])
 def test_keras_goes_without_xla_with_one_note(cell, op, steps):
     assert cell({}, "keras_trains", op, False, steps).count("runs without XLA") == 1
+
+
+def test_keras_keeps_xla_where_a_shape_is_an_input(cell):
+    cell({}, "keras_with_a_shape_as_input")
 
 
 def test_keras_goes_without_xla_after_a_mask(cell):

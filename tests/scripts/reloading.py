@@ -157,9 +157,10 @@ def a_changed_shared_library():
     make(3)
     assert opkiln.load("scale.cc", libraries="factor", library_dirs=".").scale(2.0) == 6
     make(4)
-    edit("scale.cc", "factor();\n  }", "factor() * 1.5;\n  }")
-    error = failure(opkiln.load, "scale.cc", libraries="factor", library_dirs=".")
-    assert error.kind == "restart" and "libfactor.so" in error.message
+    for _ in range(2):
+        error = failure(opkiln.load, "scale.cc", libraries="factor", library_dirs=".")
+        assert error.kind == "restart" and "libfactor.so" in error.message
+        edit("scale.cc", "*in * ", "*in * 2 * ")
 
 
 def copies():

@@ -1,5 +1,6 @@
 """The side of e2e/test_xla.py that has TensorFlow imported. See forking.py."""
 
+import gc
 import runpy
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -70,6 +71,17 @@ def control_flow():
         return tf.cond(y[0, 0] > 0, lambda: doubled(y), lambda: y)
 
     assert_as_eager(body, X, 3)
+
+
+def a_function_that_is_gone():
+    doubled = kinds().doubled
+
+    def body(x):
+        y = tf.function(lambda x: doubled(x))(x)
+        gc.collect()
+        return y
+
+    np.testing.assert_array_equal(jit(body)(X), 2 * X)
 
 
 def state():
@@ -177,15 +189,17 @@ def nothing_is_built_without_xla():
     )
 
 
-def a_saved_model():
+def a_saved_model(compiled):
     module = tf.Module()
-    module.doubled = jit(kinds().doubled, input_signature=[tf.TensorSpec([None, 4])])
+    module.doubled = tf.function(kinds().doubled, [tf.TensorSpec([None, 4])], jit_compile=compiled)
     tf.saved_model.save(module, "model")
 
 
-def load_the_saved_model():
+def load_the_saved_model(compiled):
     kinds()
-    np.testing.assert_array_equal(tf.saved_model.load("model").doubled(X), 2 * X)
+    model = tf.saved_model.load("model")
+    doubled = model.doubled if compiled else jit(lambda x: model.doubled(x))
+    np.testing.assert_array_equal(doubled(X), 2 * X)
 
 
 def train(op, **options):
@@ -215,6 +229,16 @@ def keras_trains(name, under_xla, steps):
     assert model.jit_compile == under_xla
     _, wanted = train(lambda x: 2 * x, jit_compile=False)
     np.testing.assert_allclose(predicted, wanted, rtol=1e-4, atol=1e-4)
+
+
+def keras_with_a_shape_as_input():
+    spread = kinds().spread
+
+    def doubled(x):
+        flat = tf.reshape(x, [-1])
+        return tf.reshape(spread(flat, 2.0, tf.shape(flat))[0], tf.shape(x))
+
+    assert train(doubled)[0].jit_compile
 
 
 def keras_insists():

@@ -68,18 +68,28 @@ def _is_sized_by_data(node: Any) -> bool:
     return False
 
 
+def _filled(shape: Any) -> list[int]:
+    return [_TRIAL_SIZE if size is None else size for size in shape.as_list()]
+
+
+def _trial_value(tensor: Any) -> Any:
+    """A value that XLA will know as it compiles, or None."""
+    if tensor.op.type in ("Shape", "ShapeN"):
+        shape = tensor.op.inputs[tensor.value_index].shape
+        return None if shape.rank is None else _filled(shape)
+    return sys.modules["tensorflow"].get_static_value(tensor)
+
+
 def _gives_whole_shapes(node: Any) -> bool:
     """Asks the op's shape function, in a graph of its own, with every size filled in."""
     tf = sys.modules["tensorflow"]
     if any(tensor.shape.rank is None for tensor in node.inputs):
         return False
-    values = [tf.get_static_value(tensor) for tensor in node.inputs]
+    values = list(map(_trial_value, node.inputs))
     attributes = {name: value for name, value in node.node_def.attr.items() if name[0] != "_"}
     with tf.Graph().as_default() as graph:
         inputs = [
-            tf.compat.v1.placeholder(
-                t.dtype, [_TRIAL_SIZE if n is None else n for n in t.shape.as_list()]
-            )
+            tf.compat.v1.placeholder(t.dtype, _filled(t.shape))
             if value is None
             else tf.constant(value, t.dtype)
             for t, value in zip(node.inputs, values)

@@ -99,6 +99,16 @@ def _note_linked(loaded: Loaded, path: str, before: set[str]) -> None:
             loaded.linked[other] = stamp(other)
 
 
+def _refuse_changed_links(old: Loaded) -> None:
+    for path, then in old.linked.items():
+        if stamp(path) not in (then, None):
+            raise BuildError(
+                "restart",
+                f"{old.name} uses {path}, which has changed since this process loaded it",
+                RESTART,
+            )
+
+
 def _refuse_clash(library: Message, ops: frozenset[str]) -> None:
     name = library["name"]
     for old in _loaded:
@@ -124,9 +134,6 @@ def _check_replaceable(old: Loaded, library: Message, ops: frozenset[str]) -> No
         raise _reload.Refused(f"it registers {lasting}")
     for op in sorted(old.ops - ops):
         raise _reload.Refused(f"the op {op} is gone")
-    for path, then in old.linked.items():
-        if stamp(path) not in (then, None):
-            raise _reload.Refused(f"it uses {path}, which has changed")
     _refuse_clash({**library, "path": os.devnull}, ops - old.ops)
 
 
@@ -212,11 +219,13 @@ def _load_library(library: Message, options: Mapping[str, Any]) -> ModuleType:
     with _lock:
         for old in _loaded:
             if old.digest == digest:
+                _refuse_changed_links(old)
                 return old.module
         sources = tuple(sorted(map(os.path.realpath, library["sources"])))
         for old in _loaded:
             is_same = old.name == library["name"] and not set(sources).isdisjoint(old.sources)
             if is_same and (ops & old.ops or not ops):
+                _refuse_changed_links(old)
                 _replace(old, library, digest, options)
                 return old.module
         return _load_new(tf, library, sources, digest, options).module

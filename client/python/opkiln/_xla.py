@@ -12,10 +12,7 @@ from typing import Any, Iterable, Mapping
 from . import _keras, _native
 from ._errors import BuildError
 
-OLDEST = (
-    2,
-    17,
-)  # the first TensorFlow whose XLA gives a custom call its results apart from its operands
+OLDEST = (2, 18)  # in 2.17, a custom call inside a loop crashes on the CPU
 
 _SOURCES = ("xla_call.cc", "xla_compile.cc", "xla_device.cc", "xla_handler.cc")
 _FUNCTIONS = "tensorflow.python.eager.polymorphic_function.atomic_function"

@@ -1,6 +1,7 @@
 // Gives an op a kernel for XLA's compiler, which emits a call to its own kernel. See xla.h.
 #include "access.h"
 #include "tensorflow/compiler/tf2xla/shape_util.h"
+#include "tensorflow/compiler/tf2xla/type_util.h"
 #include "tensorflow/compiler/tf2xla/xla_op_kernel.h"
 #include "tensorflow/compiler/tf2xla/xla_op_registry.h"
 #include "tensorflow/core/framework/kernel_def_builder.h"
@@ -9,6 +10,7 @@
 #include "tensorflow/core/framework/shape_inference.h"
 #include "tensorflow/core/public/version.h"
 #include "xla.h"
+#include "xla/primitive_util.h"
 #include "xla/shape_util.h"
 
 namespace opkiln {
@@ -21,6 +23,14 @@ struct Order : tf::ResourceBase {
   std::string DebugString() const override { return "opkiln's order of stateful ops"; }
   std::optional<xla::XlaOp> last;
 };
+
+// Whether TensorFlow and XLA store a tensor of it as the same bytes.
+bool is_plain(tf::DataType type) {
+  xla::PrimitiveType xla_type;
+  return !tf::IsRefType(type) && tf::DataTypeCanUseMemcpy(type) &&
+         tf::DataTypeToPrimitiveType(type, &xla_type).ok() &&
+         !xla::primitive_util::IsSubByteNonPredType(xla_type);
+}
 
 class Bridge : public tf::XlaOpKernel {
  public:
@@ -51,7 +61,7 @@ class Bridge : public tf::XlaOpKernel {
   absl::Status describe_arguments(XlaOpKernelContext *op, Site *site) {
     for (const tf::DataTypeVector *types : {&input_types(), &output_types()}) {
       for (tf::DataType type : *types)
-        if (tf::IsRefType(type) || !tf::DataTypeCanUseMemcpy(type))
+        if (!is_plain(type))
           return unfit("it takes or gives a tensor of type ", tf::DataTypeString(type));
     }
     for (const auto &attribute : def().attr()) {

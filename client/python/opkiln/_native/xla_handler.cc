@@ -19,7 +19,6 @@ Few<void *> addresses(void **buffers, int64_t count) {
 
 // XLA first calls a handler only to ask for its version.
 bool answer_version(XLA_FFI_CallFrame *call) {
-#if XLA_FFI_API_MAJOR || XLA_FFI_API_MINOR
   if (!call->extension_start || call->extension_start->type != XLA_FFI_Extension_Metadata)
     return false;
   XLA_FFI_Metadata *metadata =
@@ -28,9 +27,6 @@ bool answer_version(XLA_FFI_CallFrame *call) {
   *metadata = {size,
                {XLA_FFI_Api_Version_STRUCT_SIZE, nullptr, XLA_FFI_API_MAJOR, XLA_FFI_API_MINOR}};
   return true;
-#else
-  return false;
-#endif
 }
 
 template <bool kOnGpu>
