@@ -17,4 +17,4 @@ SCHEMA_DEFINE(Options, FIELD_TEXT(Options, command), FIELD_TEXT(Options, scope),
               FIELD_TEXT(Options, output), FIELD_TEXT(Options, only),
               FIELD_STRINGS(Options, arguments), FIELD_TEXT(Options, receipt),
               FIELD_TEXT(Options, records), FIELD_TEXT(Options, input), FIELD_TEXT(Options, family),
-              FIELD_STRINGS(Options, header_flags));
+              FIELD_STRINGS(Options, header_flags), FIELD_TEXT(Options, model));

@@ -41,6 +41,7 @@ typedef struct {
   char *only;               // --only
   Strings *arguments;       // the compiler call that a shim got
   char *receipt;            // handed back by a shim once the real compiler has made the object
+  char *model;              // absolute: the SavedModel whose ops are wanted; see model_folder.h
   char *records;            // for `init`: the folder of the libraries that its command linked
   char *input;              // the text for `explain -`
   char *family;             // in the daemon's own `warm`: the compiler to precompile with

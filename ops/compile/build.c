@@ -72,6 +72,7 @@ static Summary *recall_summary(Build *build, GError **error) {
   terms_put_struct(terms, "spec", &kLibrarySpec, build->spec);
   map_put(terms, "tensorflow", build->tensorflow->identity);
   map_put(terms, "python", environment_python(build->environment, NULL)->prefix);
+  if (build->caller->options->model) map_put(terms, "model", build->caller->options->model);
   map_put(terms, "headers", build->tensorflow->include);
   map_put(terms, "mode", build->gpu ? kDeviceToolNames[build->device_tool] : "cpu");
   return memo_ask(build->caller, &kFunction, terms, build, error);

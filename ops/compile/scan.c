@@ -4,6 +4,7 @@
 #include "ops/compile/installed.h"
 #include "ops/compile/summary.h"
 #include "ops/source/language.h"
+#include "ops/source/model_folder.h"
 #include "ops/tensorflow/flags.h"
 #include "ops/tensorflow/framework.h"
 #include "ops/tensorflow/ops.h"
@@ -260,6 +261,7 @@ static gboolean scan_afresh(Build *build, GError **error) {
   g_clear_pointer(&build->snapshot, snapshot_free);
   g_autofree char *root = spec_root(build->spec);
   build->snapshot = snapshot_new(root);
+  build->snapshot->model = build->caller->options->model;
   g_autoptr(Strings) generated = map_keys(build->spec->generated);
   EACH (const char, path, generated)
     snapshot_generate(build->snapshot, path, map_get(build->spec->generated, path));
@@ -273,6 +275,7 @@ gboolean scan_sources(Build *build, GError **error) {
   } while (find_unlisted(build) || find_old_types(build));
   build->keyed_files = build->snapshot->files->len;
   resolve_libraries(build);
+  if (!model_folder_check_all(build->snapshot->model, build->link_files, error)) return FALSE;
   summary_free(build->summary);
   build->summary = summary_of(build);
   return TRUE;

@@ -4,6 +4,7 @@
 #include "ops/compile/toolset.h"
 #include "ops/project/scripts.h"
 #include "ops/project/stated.h"
+#include "ops/source/model_folder.h"
 #include "ops/tensorflow/flags.h"
 #include "ops/tensorflow/registration.h"
 
@@ -14,13 +15,22 @@ void discovery_clear(Discovery *discovery) {
   g_clear_pointer(&discovery->tree, tree_free);
 }
 
+static Tree *walk(const char *root, gboolean descends, const char *model) {
+  Tree *tree = tree_walk(root, descends);
+  Strings *lists[] = {tree->sources, tree->headers, tree->templates,
+                      tree->protos,  tree->scripts, tree->configs};
+  for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) model_folder_filter(model, lists[i]);
+  return tree;
+}
+
 // Reads the tree's build files, and those in the folders above it up to the project's root.
-static BuildFiles *read_build_files(const Tree *tree, const char *root, gboolean gpu) {
+static BuildFiles *read_build_files(const Discovery *discovery, const char *root) {
+  const Tree *tree = discovery->tree;
   g_autoptr(Strings) found = strings_new();
   for (g_autofree char *at = g_strdup(tree->root); !path_within(at, root);) {
     g_autofree char *below = at;
     at = g_path_get_dirname(below);
-    g_autoptr(Tree) above = tree_walk(at, FALSE);
+    g_autoptr(Tree) above = walk(at, FALSE, discovery->model);
     strings_add_all(above->scripts, found);
     g_ptr_array_set_size(found, 0);
     strings_add_all(found, above->scripts);
@@ -29,7 +39,7 @@ static BuildFiles *read_build_files(const Tree *tree, const char *root, gboolean
   g_autoptr(Strings) scripts = strings_new();
   EACH (const char, path, found)
     if (targets_is_script(path_name(path))) strings_add(scripts, path);
-  return targets_read(scripts, root, gpu);
+  return targets_read(scripts, root, discovery->gpu, discovery->model);
 }
 
 static gboolean reaches_into(const GPtrArray *sources, const char *folder) {
@@ -73,7 +83,7 @@ static gboolean is_incomplete(const Discovery *discovery) {
 // An op's folder often leans on the rest of its project, for headers or for a lib/ of kernels.
 static void widen(Discovery *discovery, const char *root) {
   g_autoptr(Tree) narrow = discovery->tree;
-  Tree *tree = discovery->tree = tree_walk(root, TRUE);
+  Tree *tree = discovery->tree = walk(root, TRUE, discovery->model);
   EACH (const char, path, narrow->sources) strings_add_once(tree->sources, path);
   EACH (const char, path, narrow->templates) strings_add_once(tree->templates, path);
   EACH (const char, path, narrow->protos) strings_add_once(tree->protos, path);
@@ -99,7 +109,7 @@ static gboolean add_folders_of_headers(Discovery *discovery, const SurveyOptions
   Strings *sources = discovery->tree->sources;
   guint before = sources->len;
   EACH (const char, folder, folders) {
-    g_autoptr(Tree) tree = tree_walk(folder, FALSE);
+    g_autoptr(Tree) tree = walk(folder, FALSE, discovery->model);
     EACH (const char, path, tree->sources) strings_add_once(sources, path);
   }
   return sources->len > before;
@@ -110,10 +120,12 @@ Discovery discovery_run(const Caller *caller, Environment *environment, const ch
   const char *home = caller_variable(caller, "HOME");
   const TensorFlow *tensorflow = environment_tensorflow(environment, NULL);
   g_autofree char *root = tree_project_root(folder, home);
+  const char *model = caller->options->model;
   Discovery discovery = {
-      .tree = tree_walk(folder, !shallow || !tree_is_shared(folder, home)),
+      .model = model,
+      .tree = walk(folder, !shallow || !tree_is_shared(folder, home), model),
       .gpu = tensorflow ? toolset_wants_gpu(caller, tensorflow) : !caller->options->cpu};
-  discovery.build_files = read_build_files(discovery.tree, root, discovery.gpu);
+  discovery.build_files = read_build_files(&discovery, root);
   add_stated_sources(discovery.tree, discovery.build_files);
 
   g_autoptr(Strings) includes = strings_new();

@@ -11,6 +11,7 @@ typedef struct {
   GPtrArray *groups;   // Group
   gboolean whole;      // the tree is the whole project's
   gboolean gpu;        // whether GPU kernels are built
+  const char *model;   // the request's: the tree has no file from a model's folder; or NULL
 } Discovery;
 
 // With `shallow`, a home or another shared folder is not searched below its top. With `wanted`, the

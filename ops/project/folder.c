@@ -5,6 +5,7 @@
 #include "ops/project/config.h"
 #include "ops/project/naming.h"
 #include "ops/project/stated.h"
+#include "ops/source/model_folder.h"
 
 #define MAX_UNSEARCHED_SHOWN 3
 
@@ -73,6 +74,13 @@ static void list_unsearched(const Tree *tree, Strings *lines) {
                    list);
 }
 
+static void list_models(const Tree *tree, const char *folder, Strings *lines) {
+  EACH (const char, model, tree->models)
+    if (!g_str_equal(model, folder))
+      strings_printf(lines, "left out (a SavedModel's sources, built only if you name them): %s",
+                     model);
+}
+
 // Copies of an op in several folders get their folders' names, or else a number. Each
 // note then gets its library's name.
 static void settle_names(GPtrArray *libraries) {
@@ -95,21 +103,38 @@ static void settle_names(GPtrArray *libraries) {
   }
 }
 
+// Templates are rendered as the file is read, so no build would see where they came from.
+static gboolean read_config(const Caller *caller, const char *path, GPtrArray *libraries,
+                            GError **error) {
+  const char *model = caller->options->model;
+  g_autoptr(GPtrArray) listed = library_list_new();
+  if (!model_folder_check(model, path, error) || !config_read(path, listed, error)) return FALSE;
+  EACH (const ProjectLibrary, library, listed)
+    if (!model_folder_check_all(model, library->templates, error)) return FALSE;
+  g_ptr_array_extend_and_steal(libraries, g_steal_pointer(&listed));
+  return TRUE;
+}
+
 GPtrArray *folder_libraries(const Caller *caller, Environment *environment, const char *folder,
                             gboolean by_name, Strings *notes, GError **error) {
   g_autoptr(GPtrArray) libraries = library_list_new();
   g_autofree char *config = g_build_filename(folder, CONFIG_NAME, NULL);
   if (g_file_test(config, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
-    return config_read(config, libraries, error) ? g_steal_pointer(&libraries) : NULL;
+    return read_config(caller, config, libraries, error) ? g_steal_pointer(&libraries) : NULL;
   g_auto(Discovery) discovery = discovery_run(caller, environment, folder, by_name, NULL);
   EACH (const Group, group, discovery.groups)
     if (by_name || !group->unlisted)
       g_ptr_array_add(libraries, assembly_library(&discovery, group, folder));
   // A fault in a folder that the user did not name must not stop the others.
-  EACH (const char, path, discovery.tree->configs)
-    if (!config_read(path, libraries, by_name ? NULL : error) && !by_name) return NULL;
+  EACH (const char, path, discovery.tree->configs) {
+    g_autoptr(GError) fault = NULL;
+    if (read_config(caller, path, libraries, by_name ? &fault : error)) continue;
+    if (!by_name) return NULL;
+    strings_printf(notes, "warning: passed over %s: %s", path, fault->message);
+  }
   settle_names(libraries);
   if (!by_name) list_left_out(&discovery, folder, notes);
+  list_models(discovery.tree, folder, notes);
   list_unsearched(discovery.tree, notes);
   return g_steal_pointer(&libraries);
 }

@@ -6,7 +6,8 @@
 
 // The Libraries, which may be none. `notes` collects a line for each kind of source that no library
 // takes, and one where the search was cut short. With `by_name` the caller will pick by name: it
-// gets those too that the project's build files pass over, and only the latter line.
+// gets those too that the project's build files pass over, and lines only for the places that were
+// not searched.
 GPtrArray *folder_libraries(const Caller *caller, Environment *environment, const char *folder,
                             gboolean by_name, Strings *notes, GError **error);
 // Sets the error for a folder without libraries, and returns FALSE.

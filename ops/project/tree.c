@@ -7,6 +7,7 @@
 #include "base/bounds.h"
 #include "base/files.h"
 #include "ops/project/naming.h"
+#include "ops/source/model_folder.h"
 #include "ops/targets/targets.h"
 
 // No one folder may use up the walk's limit.
@@ -47,7 +48,8 @@ static int read_folder(Tree *tree, const char *folder, Strings *files, Strings *
     }
     const char *name = entry->d_name;
     if (name[0] == '.') continue;
-    gboolean wanted = list_for(tree, name) || words_have(CONFIG_NAME " " ENVIRONMENT_MARKS, name);
+    gboolean wanted =
+        list_for(tree, name) || words_have(CONFIG_NAME " " ENVIRONMENT_MARKS " " MODEL_FILES, name);
     gboolean is_folder = entry->d_type == DT_DIR;
     if (entry->d_type == DT_UNKNOWN) {
       struct stat info;
@@ -63,17 +65,18 @@ static int read_folder(Tree *tree, const char *folder, Strings *files, Strings *
   return count;
 }
 
-static gboolean is_environment(const Strings *files) {
+static gboolean has_any(const Strings *files, const char *names) {
   EACH (const char, name, files)
-    if (words_have(ENVIRONMENT_MARKS, name)) return TRUE;
+    if (words_have(names, name)) return TRUE;
   return FALSE;
 }
 
 // A folder with something in or below it that is yet to be read.
 typedef struct {
   char *path;
-  int spent;         // the entries read in and below it
-  GSequence *below;  // Branch, the least spent first; NULL until the folder itself is read
+  int spent;          // the entries read in and below it
+  GSequence *below;   // Branch, the least spent first; NULL until the folder itself is read
+  const char *model;  // the path of the branch at or above it that is a SavedModel, or NULL
 } Branch;
 
 static void branch_free(void *data) {
@@ -96,7 +99,13 @@ static void open_branch(Tree *tree, Branch *branch) {
   g_autoptr(Strings) folders = strings_new();
   branch->spent = read_folder(tree, branch->path, files, folders);
   branch->below = g_sequence_new(branch_free);
-  if (!top && is_environment(files)) return;
+  if (!top && has_any(files, ENVIRONMENT_MARKS)) return;
+  if (!top && !branch->model && has_any(files, MODEL_FILES)) branch->model = branch->path;
+  if (branch->model) {
+    EACH (const char, name, files)
+      if (list_for(tree, name) == tree->sources) strings_add_once(tree->models, branch->model);
+    g_ptr_array_set_size(files, 0);
+  }
   if (!top && strings_has(files, CONFIG_NAME)) {
     g_ptr_array_add(tree->configs, g_build_filename(branch->path, CONFIG_NAME, NULL));
     return;
@@ -109,6 +118,7 @@ static void open_branch(Tree *tree, Branch *branch) {
     if (words_have(SKIPPED_NAMES, name)) continue;
     Branch *child = g_new0(Branch, 1);
     child->path = g_build_filename(branch->path, name, NULL);
+    child->model = branch->model;
     g_sequence_insert_sorted(branch->below, child, by_spent, NULL);
   }
 }
@@ -153,6 +163,7 @@ Tree *tree_walk(const char *root, gboolean descends) {
                  .protos = strings_new(),
                  .scripts = strings_new(),
                  .configs = strings_new(),
+                 .models = strings_new(),
                  .unsearched = strings_new()};
   Branch *top = g_new0(Branch, 1);
   top->path = g_strdup(root);
@@ -174,6 +185,7 @@ void tree_free(Tree *tree) {
   g_ptr_array_unref(tree->scripts);
   g_ptr_array_unref(tree->protos);
   g_ptr_array_unref(tree->configs);
+  g_ptr_array_unref(tree->models);
   g_ptr_array_unref(tree->unsearched);
   g_free(tree);
 }

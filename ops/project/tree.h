@@ -15,11 +15,12 @@ typedef struct {
   Strings *protos;      // .proto files
   Strings *scripts;     // Python files and build files, which may name a library
   Strings *configs;     // the opkiln.ini of folders below the root; those are not entered
+  Strings *models;      // the SavedModels below the root that hold sources; nothing is taken there
   Strings *unsearched;  // each folder that was not read to its end, with the reason in brackets
 } Tree;
 
-// Passes over hidden folders, build folders, environments and links to folders. Without `descends`
-// it reads the root alone.
+// Passes over hidden folders, build folders, environments, SavedModels and links to folders.
+// Without `descends` it reads the root alone.
 Tree *tree_walk(const char *root, gboolean descends);
 void tree_free(Tree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)

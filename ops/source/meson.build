@@ -3,6 +3,7 @@ ops_sources += files(
   'headers.c',
   'language.c',
   'macros.c',
+  'model_folder.c',
   'skim.c',
   'snapshot.c',
   'staging.c',

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
+#include "ops/source/model_folder.h"
 #include "ops/split/lexer.h"
 
 static void file_free(void *data) {
@@ -67,6 +68,7 @@ const SourceFile *snapshot_read(Snapshot *snapshot, const char *path, const char
                                 GError **error) {
   SourceFile *file = g_hash_table_lookup(snapshot->lookups, path);
   if (file) return file;
+  if (!name && !model_folder_check(snapshot->model, path, error)) return NULL;
   size_t size;
   g_autofree char *bytes = files_read(path, &size, error);
   if (!bytes) return NULL;

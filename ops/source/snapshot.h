@@ -19,6 +19,7 @@ typedef struct {
   GHashTable *lookups;  // path -> SourceFile, or NULL where a header was looked for and absent
   GStringChunk *pool;   // the texts of the files' tokens
   Strings *defines;     // those that any of the sources is built with, for messages
+  const char *model;    // no file is read from a model's folder, as in model_folder.h; or NULL
 } Snapshot;
 
 Snapshot *snapshot_new(const char *root);

@@ -32,6 +32,10 @@ gboolean tree_is_shared(const char *folder, const char *home) {
          (stat(folder, &info) == 0 && (info.st_mode & S_ISVTX));
 }
 
+gboolean tree_is_marked(const char *folder) {
+  return has_any(folder, kRepositoryMarks) || has_any(folder, kProjectMarks);
+}
+
 char *tree_project_root(const char *folder, const char *home) {
   g_autofree char *marked = g_strdup(folder);
   g_autofree char *at = g_strdup(folder);

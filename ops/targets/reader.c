@@ -4,6 +4,7 @@
 
 #include "base/bounds.h"
 #include "base/pattern.h"
+#include "ops/source/model_folder.h"
 
 #define MAX_STEPS (4 << 20)
 #define MAX_BYTES (96 << 20)
@@ -136,6 +137,7 @@ gboolean reader_leads_to(const Reader *reader, const char *path) {
 
 const char *reader_load(Reader *reader, const char *path) {
   if (!reader_finds(reader, path, G_FILE_TEST_IS_REGULAR)) return NULL;
+  if (!model_folder_check(reader->result->model, path, NULL)) return NULL;
   size_t size = 0;
   g_autofree char *bytes = files_read(path, &size, NULL);
   strings_add_once(reader->inputs, path);

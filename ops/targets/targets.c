@@ -123,8 +123,10 @@ static void read_cmake(BuildFiles *files, GPtrArray *scripts, const char *root, 
   }
 }
 
-BuildFiles *targets_read(const Strings *scripts, const char *root, gboolean gpu) {
+BuildFiles *targets_read(const Strings *scripts, const char *root, gboolean gpu,
+                         const char *model) {
   BuildFiles *files = g_new0(BuildFiles, 1);
+  files->model = model;
   files->targets = g_ptr_array_new_with_free_func((GDestroyNotify)draft_free);
   files->loose = g_ptr_array_new_with_free_func((GDestroyNotify)loose_free);
   files->unread = strings_new();

@@ -33,12 +33,14 @@ typedef struct {
   GPtrArray *targets;  // Target
   GPtrArray *loose;    // LooseFlags
   Strings *unread;     // the paths of build files that compile something, and gave no Target
+  const char *model;   // as targets_read got it
 } BuildFiles;
 
 // Whether a file of this name may state a library.
 gboolean targets_is_script(const char *name);
 // `scripts` are paths within `root`, the top of the project. Other files within `root` are read
-// where these lead to them. With `gpu`, a project's switches for CUDA count as on.
-BuildFiles *targets_read(const Strings *scripts, const char *root, gboolean gpu);
+// where these lead to them. With `gpu`, a project's switches for CUDA count as on. With
+// `model`, none is read from a model's folder; see model_folder.h.
+BuildFiles *targets_read(const Strings *scripts, const char *root, gboolean gpu, const char *model);
 void targets_free(BuildFiles *files);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildFiles, targets_free)

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/pattern.h"
 #include "ops/memo.h"
+#include "ops/source/model_folder.h"
 #include "ops/tensorflow/conventions.h"
 #include "ops/tensorflow/header_names.h"
 
@@ -84,7 +85,7 @@ Strings *outside_headers_folders(const Caller *caller, const TensorFlow *tensorf
   Search search = {.tensorflow = tensorflow, .headers = headers};
   g_autoptr(Lacking) lacking = memo_ask(caller, &kFunction, terms, &search, error);
   if (!lacking) return NULL;
-  Strings *found = strings_new();
+  g_autoptr(Strings) found = strings_new();
   EACH (const char, folder, folders) {
     // CUDA's headers come from one place, though TensorFlow bundles some.
     if (strings_has(tensorflow->includes, folder) || files_exist(folder, "cuda_runtime_api.h"))
@@ -95,5 +96,6 @@ Strings *outside_headers_folders(const Caller *caller, const TensorFlow *tensorf
         (inside && holds_any(snapshot, folder, absent)))
       strings_add_once(found, folder);
   }
-  return found;
+  // Compilers read these folders themselves.
+  return model_folder_check_all(snapshot->model, found, error) ? g_steal_pointer(&found) : NULL;
 }

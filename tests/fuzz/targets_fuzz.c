@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   project_put(root, name, (const char *)data + 1, size - 1);
   g_autoptr(Strings) scripts = strings_new();
   strings_printf(scripts, "%s/%s", root, name);
-  g_autoptr(BuildFiles) files = targets_read(scripts, root, size % 2 == 0);
+  g_autoptr(BuildFiles) files = targets_read(scripts, root, size % 2 == 0, NULL);
   g_remove(scripts->pdata[0]);
   EACH (const Target, target, files->targets) {
     g_assert_true(target->whole || target->doubts->len);

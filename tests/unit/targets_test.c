@@ -58,7 +58,7 @@ static char *read_project(const TextMap *texts, gboolean gpu, gboolean windows) 
     project_put(root, name, text->str, text->len);
     strings_printf(scripts, "%s/%s", root, name);
   }
-  g_autoptr(BuildFiles) files = targets_read(scripts, root, gpu);
+  g_autoptr(BuildFiles) files = targets_read(scripts, root, gpu, NULL);
   project_remove(root);
   return describe(files, root);
 }
@@ -144,7 +144,7 @@ static void test_stays_in_root(void) {
   g_assert_cmpint(symlink("../flags.sh", link), ==, 0);
   g_autoptr(Strings) scripts = strings_new();
   strings_printf(scripts, "%s/x.sh", root);
-  g_autoptr(BuildFiles) files = targets_read(scripts, root, TRUE);
+  g_autoptr(BuildFiles) files = targets_read(scripts, root, TRUE, NULL);
   project_remove(outside);
   g_autofree char *found = describe(files, root);
   g_assert_true(g_str_has_prefix(found, "x in part: x.cc\n"));

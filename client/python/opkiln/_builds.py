@@ -52,6 +52,7 @@ _OPTIONS: dict[str, Callable[[Any], object]] = {
     "verbose": bool,
     "cxx": _text,
     "device_compiler": _text,
+    "model": _text,
     "python": _text,
     "output": _text,
     "only": _text,
