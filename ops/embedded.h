@@ -4,7 +4,7 @@
 #include <string.h>
 
 typedef struct {
-  const char *name;  // below ops/include or ops/tensorflow/trial, or "_facts.py"
+  const char *name;  // below ops/include or ops/tensorflow/trial, or a script in the Python package
   const char *text;
 } Embedded;
 

@@ -11,7 +11,8 @@ def main(root: Path, output: Path) -> None:
     include = root / "ops/include"
     files = {str(p.relative_to(include)): p for p in sorted(include.rglob("[!.]*")) if p.is_file()}
     files.update({p.name: p for p in sorted((root / "ops/tensorflow/trial").glob("*.*"))})
-    files["_facts.py"] = root / "client/python/opkiln/_facts.py"
+    for name in ("_facts.py", "_model_ops.py"):
+        files[name] = root / "client/python/opkiln" / name
     lines = ['#include "ops/embedded.h"', "const Embedded kEmbedded[] = {"]
     for name, path in files.items():
         text = "".join(f"\\{byte:03o}" for byte in path.read_bytes())

@@ -1,10 +1,12 @@
-// The `locate` request: whether Python should load a library file, or build it from its sources.
+// The `locate` request: whether Python should load a library file, or build it from its sources;
+// and what it should build for the ops that a SavedModel lacks.
 #include <sys/stat.h>
 
 #include "base/files.h"
 #include "ops/commands/handlers.h"
 #include "ops/diagnose/diagnose.h"
 #include "ops/project/nearby.h"
+#include "ops/project/providers.h"
 
 static void answer_load(Reply *reply) { wire_put(reply->data, "action", "load"); }
 
@@ -104,8 +106,34 @@ static gboolean is_tensorflows_own(const TensorFlow *tensorflow, const char *pat
   return path_within(folder, real);
 }
 
+static gboolean locate_ops(const Caller *caller, Environment *environment, Reply *reply,
+                           GError **error) {
+  const Options *options = caller->options;
+  g_autoptr(Strings) places = strings_new();
+  EACH (const char, path, options->paths) g_ptr_array_add(places, path_absolute(caller->cwd, path));
+  g_auto(ProviderSearch) search = providers_start(options->arguments);
+  if (!providers_find(caller, environment, places, &search, error)) return FALSE;
+  g_autoptr(Findings) findings = findings_new();
+  providers_check(&search, options->model, findings);
+  json_object_set_new(reply->data, "ops", schema_write_list(&kLackingOp, search.ops));
+  wire_put(reply->data, "action", findings->len ? "fail" : "build");
+  if (!findings->len) return TRUE;
+  g_autoptr(Strings) causes = strings_new();
+  g_autoptr(Strings) fixes = strings_new();
+  EACH (const Finding, finding, findings) {
+    g_ptr_array_add(causes, finding_describe(finding));
+    strings_add(fixes, finding->fix);
+  }
+  g_autofree char *reason = strings_join(causes, "\n");
+  g_autofree char *fix = strings_join(fixes, "\n");
+  wire_put(reply->data, "reason", reason);
+  wire_put(reply->data, "fix", fix);
+  return TRUE;
+}
+
 gboolean command_locate(const Caller *caller, Environment *environment, Reply *reply,
                         GError **error) {
+  if (caller->options->model) return locate_ops(caller, environment, reply, error);
   const Strings *paths = caller->options->paths;
   if (paths->len != 1)
     return fault_set(error, FAULT_USAGE, "Give one path.", "locate takes the path of one library");

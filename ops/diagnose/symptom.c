@@ -108,6 +108,10 @@ const Symptom kRunSymptoms[] = {
      "the op has no kernel for this device and type: often it is GPU-only and TensorFlow sees no "
      "GPU",
      "See why with: opkiln doctor"},
+    {"unregistered-op", "Op type not registered '(\\w+)'",
+     "the graph uses the op \\1, and no library that registers it was loaded first",
+     "In the op's project, run the program with: opkiln run -- COMMAND\nOr see what the model "
+     "lacks: opkiln explain MODEL"},
     {"duplicate-op", "Op with name (\\w+)", "two loaded libraries register the op \\1",
      "Load only one of them, or one copy of it, in a process."},
     {"not-a-library", "(?<!\\S)(\\S+): (?:invalid ELF header|file too short|wrong ELF class)",

@@ -93,6 +93,7 @@ static void add_needs(ProjectLibrary *library, const Member *member, const char 
   if (survey_registers(member)) strings_add_once(library->aliases, member->core);
   EACH (const char, op, member->outline->ops) {
     strings_add(library->ops, op);
+    map_put(library->op_sources, op, member->path);
     g_ptr_array_add(library->aliases, naming_core(op));
   }
 }
@@ -239,6 +240,7 @@ ProjectLibrary *assembly_library(const Discovery *discovery, const Group *group,
   ProjectLibrary *library = library_new(name);
   library->folder = g_strdup(folder);
   library->claimed = group->claimed && discovery->groups->len > 1;
+  library->passed_over = group->unlisted != NULL;
   const Target *target = group->target;
   EACH (const Member, member, group->members) {
     if (target)

@@ -9,6 +9,7 @@ ProjectLibrary *library_new(const char *name) {
   *library = (ProjectLibrary){.spec = spec_named(name),
                               .offered = spec_named(name),
                               .ops = strings_new(),
+                              .op_sources = map_new(),
                               .aliases = strings_new(),
                               .inputs = strings_new(),
                               .templates = strings_new()};
@@ -20,6 +21,7 @@ void library_free(ProjectLibrary *library) {
   spec_free(library->offered);
   g_free(library->folder);
   g_ptr_array_unref(library->ops);
+  g_hash_table_unref(library->op_sources);
   g_ptr_array_unref(library->aliases);
   g_ptr_array_unref(library->inputs);
   g_ptr_array_unref(library->templates);

@@ -10,10 +10,12 @@ typedef struct {
   gboolean may_grow;     // its project may have sources or libraries that it turns out to need
   gboolean listed;       // it comes from an opkiln.ini
   gboolean claimed;      // a script knows it by its own name
+  gboolean passed_over;  // its project's build files do not make it
   Strings *ops;
-  Strings *aliases;    // the cores (see naming.h) of its ops' files and names
-  Strings *inputs;     // the project's other files that it is made from
-  Strings *templates;  // those of its generated headers
+  TextMap *op_sources;  // op -> the source that registers it; see listed_ops.h for a listed one
+  Strings *aliases;     // the cores (see naming.h) of its ops' files and names
+  Strings *inputs;      // the project's other files that it is made from
+  Strings *templates;   // those of its generated headers
 } ProjectLibrary;
 
 ProjectLibrary *library_new(const char *name);

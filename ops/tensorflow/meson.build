@@ -17,6 +17,7 @@ ops_sources += files(
   'python.c',
   'registration.c',
   'removed.c',
+  'saved_model.c',
   'scopes.c',
   'spelling.c',
   'stand_ins.c',

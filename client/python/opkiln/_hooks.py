@@ -1,4 +1,4 @@
-"""Puts the hooks in place. What they do once they fire is in _served, which is imported then."""
+"""Puts the hooks in place. What they do once they fire is imported then: _served, or _models."""
 
 from __future__ import annotations
 
@@ -9,14 +9,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
     from types import ModuleType
-    from typing import Any, Sequence
+    from typing import Any, Callable, Sequence
 
 _SUFFIXES = (".cu", ".cu.cc", ".cc", ".cpp")
-# TensorFlow 1.15 to 2.1 keep their modules in tensorflow_core, and import them by both names.
-_LOADER_MODULES = (
-    "tensorflow.python.framework.load_library",
-    "tensorflow_core.python.framework.load_library",
-)
 # pip imports one of these before it reads its options.
 _PIP_MODULES = ("pip._internal.commands.install", "pip._internal.commands.wheel")
 
@@ -68,9 +63,9 @@ def _is_listed(ini: str, name: str) -> bool:
     return any(line[:1] == "[" and line[1:].partition("]")[0].strip() == name for line in lines)
 
 
-def _patch(module: ModuleType) -> None:
-    original = module.load_op_library
-    if hasattr(original, "_opkiln_original"):
+def _patch_op_loader(module: ModuleType) -> None:
+    original = getattr(module, "load_op_library", None)
+    if not original or hasattr(original, "_opkiln_original"):
         return
     import functools
 
@@ -91,9 +86,76 @@ def _patch(module: ModuleType) -> None:
         os.environ["OPKILN_PYTHON"] = sys.executable  # the compiler shims build for this Python
 
 
+def _patch_model_loader(
+    module: ModuleType, owner: str, method: str, find_graph: Callable[..., tuple[Any, Any]]
+) -> None:
+    """`find_graph` takes the method's arguments, and returns the model's folder and MetaGraph."""
+    original = getattr(getattr(module, owner, None), method, None)
+    if not original or hasattr(original, "_opkiln_original"):
+        return
+    import functools
+
+    @functools.wraps(original)
+    def load(*args: Any, **kwargs: Any) -> Any:
+        from . import _models
+
+        folder, meta_graph = find_graph(*args, **kwargs)
+        return _models.load_with_ops(folder, meta_graph, lambda: original(*args, **kwargs))
+
+    vars(load)["_opkiln_original"] = original
+    setattr(getattr(module, owner), method, load)
+
+
+# Every way to load a SavedModel ends in one of these three methods. By then the tags have chosen a
+# graph, and a program that only parses a model is left alone.
+
+
+def _patch_object_loader(module: ModuleType) -> None:
+    def find_graph(
+        self: Any,
+        object_graph_proto: Any,
+        saved_model_proto: Any,
+        export_dir: Any,
+        *_: Any,
+        **__: Any,
+    ) -> tuple[Any, Any]:
+        return export_dir, saved_model_proto.meta_graphs[0]
+
+    _patch_model_loader(module, "Loader", "__init__", find_graph)
+
+
+def _tagged_graph(self: Any, tags: Any, *_: Any, **__: Any) -> tuple[Any, Any]:
+    return self._export_dir, self.get_meta_graph_def_from_tags(tags)
+
+
+def _patch_v1_in_v2_loader(module: ModuleType) -> None:
+    _patch_model_loader(module, "_EagerSavedModelLoader", "load", _tagged_graph)
+
+
+def _patch_v1_loader(module: ModuleType) -> None:
+    def find_graph(self: Any, graph: Any, tags: Any, *_: Any, **__: Any) -> tuple[Any, Any]:
+        return _tagged_graph(self, tags)
+
+    _patch_model_loader(module, "SavedModelLoader", "load_graph", find_graph)
+
+
+# TensorFlow 1.15 to 2.1 keep their modules in tensorflow_core, and import them by both names.
+_PATCHES = {
+    f"{package}.python.{name}": patch
+    for package in ("tensorflow", "tensorflow_core")
+    for name, patch in (
+        ("framework.load_library", _patch_op_loader),
+        ("saved_model.load", _patch_object_loader),
+        ("saved_model.load_v1_in_v2", _patch_v1_in_v2_loader),
+        ("saved_model.loader_impl", _patch_v1_loader),
+    )
+}
+
+
 class _PatchingLoader:
-    def __init__(self, loader: Any) -> None:
+    def __init__(self, loader: Any, patch: Callable[[ModuleType], None]) -> None:
         self._loader = loader
+        self._patch = patch
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._loader, name)
@@ -101,11 +163,11 @@ class _PatchingLoader:
     def exec_module(self, module: Any) -> None:
         module.__loader__ = module.__spec__.loader = self._loader
         self._loader.exec_module(module)
-        _patch(module)
+        self._patch(module)
 
 
 class TensorFlowWatcher:
-    """Patches TensorFlow's loader as it is imported, before any alias of it is made.
+    """Patches TensorFlow's loaders as they are imported, before any alias of them is made.
 
     It also notices when pip is about to build.
     """
@@ -117,11 +179,11 @@ class TensorFlowWatcher:
             from . import _pip
 
             _pip.share_environment()
-        if name not in _LOADER_MODULES:
+        if name not in _PATCHES:
             return None
         spec: Any = _ask_later_finders(self, name, path)
         if spec:
-            spec.loader = _PatchingLoader(spec.loader)
+            spec.loader = _PatchingLoader(spec.loader, _PATCHES[name])
         return spec or None
 
 
@@ -140,7 +202,7 @@ _watcher = TensorFlowWatcher()
 
 
 def install(*, tf1: bool = False, py2: bool = False) -> None:
-    """Let `import my_op` and `tf.load_op_library` build what they need from sources nearby.
+    """Let `import my_op`, `tf.load_op_library` and SavedModels build their ops from sources nearby.
 
     With `tf1`, the program's later imports of TensorFlow give release 1's interface and behaviour.
     With `py2`, its modules are read as Python 2. Both reach its child Pythons too.
@@ -149,9 +211,9 @@ def install(*, tf1: bool = False, py2: bool = False) -> None:
         sys.meta_path.append(_finder)
     if _watcher not in sys.meta_path:
         sys.meta_path.insert(0, _watcher)
-    for name in _LOADER_MODULES:
-        if hasattr(sys.modules.get(name), "load_op_library"):
-            _patch(sys.modules[name])
+    for name, patch in _PATCHES.items():
+        if name in sys.modules:
+            patch(sys.modules[name])
     if tf1 or py2:
         from . import _legacy
 
