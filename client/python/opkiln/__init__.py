@@ -15,22 +15,27 @@ if TYPE_CHECKING:
     from pathlib import Path
     from typing import Any
 
-    from ._builds import Paths
+    from ._builds import PathName, Paths
 
 __all__ = ["BuildError", "build", "build_all", "install", "load"]
 
 
-def load(paths: Paths, **options: Any) -> Any:
+def load(paths: Paths, *, archive: PathName | None = None, **options: Any) -> Any:
     """Build a file, a list of files or a folder, and return what `tf.load_op_library` returns.
 
     The ops of a folder's several libraries come back in one module. The options are `build`'s,
-    except `python` and `output`.
+    except `python` and `output`. `archive` is a file from `opkiln cache export`: if it has a
+    library of these sources for this machine, nothing is compiled.
     """
     from ._loader import load_sources
 
     for name in ("python", "output"):
         if name in options:
             raise TypeError(f"load() takes no {name!r}: use opkiln.build() for that")
+    if archive is not None:
+        from . import _archive
+
+        return _archive.load(paths, archive, options)
     return load_sources(paths, options)
 
 
