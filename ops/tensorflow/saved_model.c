@@ -24,8 +24,10 @@ static void fail_no_model(const char *folder, GError **error) {
   g_autofree char *other = below->len ? g_path_get_dirname(below->pdata[below->len - 1]) : NULL;
   g_autofree char *fix =
       other ? g_strdup_printf("Name one of the models in it, such as %s.", other) : NULL;
-  fault_set(error, FAULT_SOURCE, fix ? fix : NAME_A_MODEL " For a library, name its file.",
-            "%s is not a SavedModel: it has neither saved_model.pb nor saved_model.pbtxt", folder);
+  fault_set(
+      error, FAULT_SOURCE, fix ? fix : NAME_A_MODEL " For a library, name its file.",
+      "%s is not a library, nor a SavedModel: it has neither saved_model.pb nor saved_model.pbtxt",
+      folder);
 }
 
 char *saved_model_file(const char *path, GError **error) {
