@@ -8,8 +8,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from forks import NO_GPU, fork_server
 from marks import needs_old
+from script_forks import NO_GPU, fork_server
 from support import EXAMPLES, OLD_PYTHON
 
 PYTHONS = [sys.executable, *filter(None, [OLD_PYTHON])]

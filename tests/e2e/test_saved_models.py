@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from forks import fork_server, with_bytecode
 from marks import needs_old
 from op_sources import scale, write
+from script_forks import fork_server, with_bytecode
 from support import OLD_PYTHON, SCRIPTS
 
 SCALE = scale(3)

@@ -28,7 +28,7 @@ def with_bytecode(tmp_path_factory, python=sys.executable):
 @contextmanager
 def fork_server(opkiln, tmp_path_factory, python=sys.executable):
     """Yields a function like `Opkiln.script`, which takes the Opkiln whose cache to use."""
-    argv = [python, SCRIPTS / "fork_server.py"]
+    argv = [python, SCRIPTS / "run_scripts.py"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     start = opkiln.environ(with_bytecode(tmp_path_factory, python))
     with subprocess.Popen(argv, env=start, text=True, **pipes) as server:

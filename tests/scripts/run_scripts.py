@@ -1,4 +1,4 @@
-"""Import TensorFlow once, and run each script in a fork. tests/forks.py is the other side.
+"""Import TensorFlow once, and run each script in a fork. tests/script_forks.py is the other side.
 
 Each line of input is [FOLDER, ENVIRONMENT, ARGV, LOGS] in JSON. The answer is the wait status.
 """
