@@ -10,9 +10,13 @@ from ._errors import BuildError
 
 
 def _load_cached(paths: list[str], options: Mapping[str, Any]) -> ModuleType | BuildError:
-    """The module, or the miss. Only `no_build` accepts a library from another compiler."""
+    """The module, or the miss.
+
+    Only a request that may not build accepts a library from another compiler. The option
+    `no_build` would also forbid the parts that the library needs later, such as the XLA bridge.
+    """
     try:
-        return _loader.load_sources(paths, {**options, "no_build": True})
+        return _loader.load_sources(paths, {**options, "try_cache": True})
     except BuildError as error:
         if error.kind != "not-cached":
             raise

@@ -52,11 +52,12 @@ _OPTIONS: dict[str, Callable[[Any], object]] = {
     "verbose": bool,
     "cxx": _text,
     "device_compiler": _text,
-    "model": _text,
     "python": _text,
     "output": _text,
     "only": _text,
 }
+# The options that only opkiln's own modules give, and the member that each one sets.
+_PRIVATE = {"model": "model", "try_cache": "no_build"}
 
 
 def build_libraries(paths: Paths, options: Mapping[str, Any]) -> list[Message]:
@@ -67,6 +68,9 @@ def build_libraries(paths: Paths, options: Mapping[str, Any]) -> list[Message]:
     if os.environ.get("OPKILN_NO_BUILD", "") not in ("", "0"):
         members["no_build"] = True
     for name, value in options.items():
+        if name in _PRIVATE:
+            members[_PRIVATE[name]] = value
+            continue
         if name not in _OPTIONS:
             raise TypeError(f"unknown option {name!r}; the options are {', '.join(_OPTIONS)}")
         if value is not None:

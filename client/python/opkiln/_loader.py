@@ -25,7 +25,7 @@ RESTART = "restart Python (in a notebook, the kernel)"
 
 
 # The options that say how a build is asked for, and not what it makes.
-_MANNER = ("no_build", "only", "quiet", "verbose", "warnings")
+_MANNER = ("model", "no_build", "only", "quiet", "try_cache", "verbose", "warnings")
 
 
 @dataclass
