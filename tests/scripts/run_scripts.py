@@ -1,38 +1,33 @@
-"""Import TensorFlow once, and run each script in a fork. tests/script_forks.py is the other side.
+"""The side of tests/script_forks.py that has TensorFlow imported."""
 
-Each line of input is [FOLDER, ENVIRONMENT, ARGV, LOGS] in JSON. The answer is the wait status.
-"""
-
+import io
 import json
 import os
 import runpy
-import signal
 import sys
 import traceback
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
 
 import tensorflow  # noqa: F401
 
+from forking import serve
 
-def run(folder, env, argv, logs):
-    signal.alarm(600)
-    for descriptor, name in ((1, "stdout"), (2, "stderr")):
-        os.dup2(os.open(os.path.join(logs, name), os.O_WRONLY | os.O_CREAT), descriptor)
-    os.chdir(folder)
+
+def run_script(argv, env, result):
+    """Writes the script's exit status and its two outputs to the file `result`."""
     os.environ.clear()
     os.environ.update(env)
     sys.argv = argv
     sys.path[:1] = [os.path.dirname(argv[0]), *filter(None, env.get("PYTHONPATH", "").split(":"))]
-    runpy.run_path(argv[0], run_name="__main__")
-
-
-for line in sys.stdin:
-    if os.fork() == 0:
-        status = 0
+    status, out, err = 0, io.StringIO(), io.StringIO()
+    with redirect_stdout(out), redirect_stderr(err):
         try:
-            run(*json.loads(line))
-        except BaseException:
+            runpy.run_path(argv[0], run_name="__main__")
+        except Exception:
             traceback.print_exc()
             status = 1
-        sys.stdout.flush()
-        os._exit(status)
-    print(os.wait()[1], flush=True)
+    Path(result).write_text(json.dumps([status, out.getvalue(), err.getvalue()]))
+
+
+serve(globals())
