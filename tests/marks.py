@@ -5,13 +5,10 @@ import shutil
 
 import pytest
 
-from support import DATA_HOME, EARLY_XLA_PYTHON, MATCHING_NVCC, NVCC, OLD_PYTHON, ORACLES
+from support import DATA_HOME, MATCHING_NVCC, NVCC, OLD_PYTHON, ORACLES
 
 needs_nvcc = pytest.mark.skipif(not NVCC, reason="nvcc is not installed")
 needs_old = pytest.mark.skipif(not OLD_PYTHON, reason="OPKILN_TEST_OLD_PYTHON is not set")
-needs_early_xla = pytest.mark.skipif(
-    not EARLY_XLA_PYTHON, reason="OPKILN_TEST_EARLY_XLA_PYTHON is not set"
-)
 needs_matching_nvcc = pytest.mark.skipif(
     not MATCHING_NVCC, reason="OPKILN_TEST_NVCC does not name an nvcc of NVRTC's own release"
 )

@@ -23,7 +23,6 @@ NVCC = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
 WITH_NVCC = {"CUDA_HOME": Path(NVCC).resolve().parent.parent} if NVCC else None
 MATCHING_NVCC = os.environ.get("OPKILN_TEST_NVCC") or None  # of the same release as NVRTC
 OLD_PYTHON = os.environ.get("OPKILN_TEST_OLD_PYTHON")
-EARLY_XLA_PYTHON = os.environ.get("OPKILN_TEST_EARLY_XLA_PYTHON")  # see _xla.OLDEST
 DATA_HOME = os.environ.get("OPKILN_TEST_DATA_HOME")  # an XDG_DATA_HOME with protoc in it
 
 

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from forks import Forks
-from marks import needs_early_xla
-from support import CASE_NAMES, EARLY_XLA_PYTHON, WITH_NVCC, case_sources
+from marks import needs_oracles
+from support import CASE_NAMES, ORACLES, ROOT, WITH_NVCC, case_sources
 
 DEVICES = ["CPU", pytest.param("GPU", marks=pytest.mark.gpu)]
 KINDS = ["outputs_and_layouts", "host_memory", "control_flow", "state", "thread_pool", "refusals"]
@@ -81,10 +81,10 @@ def test_keras_with_jit_compile_true_gets_the_reason(cell):
     cell({}, "keras_insists")
 
 
-@needs_early_xla
+@needs_oracles
 def test_the_oldest_release(opkiln, tmp_path):
-    env = {"CUDA_VISIBLE_DEVICES": "-1"}
-    with Forks(opkiln, "under_xla.py", env, EARLY_XLA_PYTHON) as forks:
+    env = {"PYTHONPATH": ROOT / "client/python", "OPKILN_EXECUTABLE": opkiln.exe}
+    with Forks(opkiln, "under_xla.py", env, ORACLES / "xla/bin/python") as forks:
         for kind in KINDS:
             forks.run(tmp_path, tmp_path / "log", kind, [])
         forks.run(tmp_path, tmp_path / "log", "keras_trains", ["doubled", True, 1])
