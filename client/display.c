@@ -20,6 +20,13 @@ typedef struct {
   gint64 started;  // monotonic microseconds
 } RunningStep;
 
+typedef enum { QUIET, USUAL, VERBOSE } Verbosity;
+
+static Verbosity verbosity = USUAL;
+static GHashTable *said;       // each line that is shown only once
+static GQueue held_notes;      // under -q, for a failure, which they may explain
+static GHashTable *libraries;  // the name of each one that is being built -> its RunningStep
+static gboolean progress_shown;
 static GQueue running;
 static gboolean live_line_shown;
 static int outer_terminal = -1;  // takes the progress in place of standard error; -1 for none
@@ -59,6 +66,23 @@ static gboolean on_terminal(void) {
   return isatty(STDERR_FILENO) && g_strcmp0(getenv("TERM"), "dumb") != 0;
 }
 
+void display_set_verbosity(const json_t *request) {
+  const char *variable = getenv(QUIET_VARIABLE);
+  gboolean quiet =
+      wire_flag(request, "quiet") || (variable && *variable && !g_str_equal(variable, "0"));
+  verbosity = quiet ? QUIET : USUAL;
+  if (wire_flag(request, "verbose")) verbosity = VERBOSE;
+}
+
+static gboolean shows_steps(void) {
+  return verbosity == VERBOSE || (outer_terminal < 0 ? on_terminal() : isatty(outer_terminal));
+}
+
+static gboolean is_new(const char *line) {
+  if (!said) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  return g_hash_table_add(said, g_strdup(line));
+}
+
 static void live_line_clear(void) {
   if (live_line_shown) (void)fputs("\r\033[K", stderr);
   live_line_shown = FALSE;
@@ -75,6 +99,7 @@ static void line_show(const char *style, const char *prefix, const char *text) {
 }
 
 static void progress_line_show(const char *text) {
+  progress_shown = TRUE;
   if (outer_terminal < 0)
     line_show(FAINT, "opkiln:", text);
   else
@@ -108,6 +133,10 @@ static int running_differs(const void *step, const void *label) {
 static void progress_show(const json_t *event) {
   g_autofree char *label =
       g_strjoin(": ", wire_text(event, "file"), wire_text(event, "step"), NULL);
+  if (!shows_steps()) {  // work outside any library's build still gets one line
+    if (!progress_shown) progress_line_show(label);
+    return;
+  }
   GList *link = g_queue_find_custom(&running, label, running_differs);
   if (g_strcmp0(wire_text(event, "state"), "start") == 0) {
     if (link) return;
@@ -124,11 +153,38 @@ static void progress_show(const json_t *event) {
   }
 }
 
+// A library's build may start several times, as its sources are completed.
+static void library_show(const char *name, const char *state) {
+  if (!libraries) libraries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  RunningStep *build = g_hash_table_lookup(libraries, name);
+  g_autofree char *text = NULL;
+  if (!build && g_strcmp0(state, "start") == 0) {
+    build = g_new(RunningStep, 1);
+    *build = (RunningStep){.started = g_get_monotonic_time()};
+    g_hash_table_insert(libraries, g_strdup(name), build);
+    text = g_strconcat("building ", name, NULL);
+  } else if (build && g_strcmp0(state, "done") == 0) {
+    text = g_strdup_printf("built %s in %.1f s", name, running_seconds(build));
+    g_hash_table_remove(libraries, name);
+  }
+  if (text) progress_line_show(text);
+}
+
+static void note_show(const char *text) {
+  if (verbosity != VERBOSE && !is_new(text)) return;
+  if (verbosity == QUIET)
+    g_queue_push_tail(&held_notes, g_strdup(text));
+  else
+    line_show(BOLD, "opkiln:", text);
+}
+
 void display_event(const json_t *event, void *unused G_GNUC_UNUSED) {
   const char *kind = wire_text(event, "event");
+  if (g_strcmp0(kind, "note") == 0 && wire_text(event, "text")) note_show(wire_text(event, "text"));
+  if (verbosity == QUIET) return;
   if (g_strcmp0(kind, "progress") == 0 && wire_text(event, "file")) progress_show(event);
-  if (g_strcmp0(kind, "note") == 0 && wire_text(event, "text"))
-    line_show(BOLD, "opkiln:", wire_text(event, "text"));
+  if (g_strcmp0(kind, "library") == 0 && wire_text(event, "name") && !shows_steps())
+    library_show(wire_text(event, "name"), wire_text(event, "state"));
   live_line_show();
 }
 
@@ -137,8 +193,22 @@ static void json_show(const json_t *value) {
   puts(text);
 }
 
+// With no prefix, so that editors find their places.
+static void warnings_show(const json_t *data) {
+  const json_t *list = json_object_get(data, "libraries");
+  for (size_t i = 0; i < json_array_size(list); i++) {
+    g_autoptr(Strings) warnings = wire_strings(json_array_get(list, i), "warnings");
+    EACH (const char, warning, warnings)
+      if (is_new(warning)) (void)fprintf(stderr, "%s\n", warning);
+  }
+}
+
 // `data` is what the command achieved all the same, or NULL.
 static int fault_show(json_t *fault, json_t *data, gboolean json) {
+  while (held_notes.length) {
+    g_autofree char *note = g_queue_pop_head(&held_notes);
+    line_show(BOLD, "opkiln:", note);
+  }
   const char *const parts[][3] = {
       {"message", RED, "opkiln: error:"}, {"fix", BOLD, "fix:"}, {"log", BOLD, "log:"}};
   for (size_t i = 0; !json && i < G_N_ELEMENTS(parts); i++)
@@ -160,6 +230,7 @@ int display_result(const json_t *result, gboolean json) {
   json_t *fault = json_object_get(result, "error");
   const char *text = wire_text(result, "text");
   live_line_clear();
+  warnings_show(json_object_get(result, "data"));
   if (json_is_object(fault)) return fault_show(fault, json_object_get(result, "data"), json);
   if (json)
     json_show(json_object_get(result, "data"));

@@ -3,7 +3,12 @@
 
 #include "base/fault.h"
 
-// A Listener that shows progress and notes: live on a terminal, plain lines elsewhere.
+#define QUIET_VARIABLE "OPKILN_QUIET"
+
+// Follows the request's `verbose`, else its `quiet` or QUIET_VARIABLE.
+void display_set_verbosity(const json_t *request);
+// A Listener that shows each note once, and progress: each step on a terminal or under -v, and
+// otherwise a line at the start and at the end of each library.
 void display_event(const json_t *event, void *unused);
 // Shows a result event and returns the exit status.
 int display_result(const json_t *result, gboolean json);

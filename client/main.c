@@ -14,9 +14,10 @@
 #include "client/session.h"
 #include "client/shim.h"
 
-#define TARGET_FLAGS "python arch cpu cxx device_compiler json verbose"
+#define TARGET_FLAGS "python arch cpu cxx device_compiler json verbose quiet"
 #define SOURCE_FLAGS TARGET_FLAGS " include_dirs defines libraries library_dirs fast_math only"
-#define BUILD_FLAGS SOURCE_FLAGS " output no_build print_commands"
+#define CODE_FLAGS SOURCE_FLAGS " lineinfo debug"
+#define BUILD_FLAGS CODE_FLAGS " warnings output no_build print_commands"
 #define ANY G_MAXINT
 
 typedef struct Verb Verb;
@@ -60,6 +61,7 @@ static char *input_read(gboolean one_line, GError **error) {
 }
 
 static json_t *ask_daemon(json_t *request, GError **error) {
+  display_set_verbosity(request);
   return session_ask(request, display_event, NULL, error);
 }
 
@@ -70,6 +72,13 @@ static json_t *ask_explain(json_t *request, GError **error) {
     wire_put(request, "input", input);
     json_object_del(request, "paths");
   }
+  return ask_daemon(request, error);
+}
+
+static json_t *ask_show(json_t *request, GError **error) {
+  json_t *paths = json_object_get(request, "paths");
+  json_object_set(request, "subject", json_array_get(paths, 0));
+  json_array_remove(paths, 0);
   return ask_daemon(request, error);
 }
 
@@ -159,7 +168,7 @@ static const Verb kVerbs[] = {
      .most_paths = ANY,
      .ask = ask_daemon},
     {.name = "run",
-     .arguments = "[--tf1] [--py2] [--no-build] -- COMMAND...",
+     .arguments = "[--tf1] [--py2] [--no-build] [-q] -- COMMAND...",
      .summary = "Run a command, building its ops as it asks for them",
      .examples =
          "  opkiln run -- python train.py      imports and tf.load_op_library build what they "
@@ -182,7 +191,7 @@ static const Verb kVerbs[] = {
      .examples =
          "  opkiln init ops/\n"
          "  opkiln init -- make -B             run the project's own build, and record it\n",
-     .flags = "python json verbose",
+     .flags = "python json verbose quiet",
      .most_paths = 1,
      .ask = ask_daemon,
      .ask_after = init_record},
@@ -208,6 +217,17 @@ static const Verb kVerbs[] = {
      .flags = BUILD_FLAGS,
      .most_paths = ANY,
      .ask = ask_daemon},
+    {.name = "show",
+     .arguments = "views|ptx|resources|compile-commands [PATH...]",
+     .summary = "Show what is compiled, its PTX, its kernels' resources, or commands for clangd",
+     .examples = "  opkiln show views my_op.cu         the texts that the compilers get\n"
+                 "  opkiln show ptx my_op.cu --arch sm_90\n"
+                 "  opkiln show resources my_op.cu     registers, shared memory and spills\n"
+                 "  opkiln show compile-commands . > compile_commands.json\n",
+     .flags = CODE_FLAGS,
+     .least_paths = 1,
+     .most_paths = ANY,
+     .ask = ask_show},
     {.name = "warm",
      .arguments = "[PATH...]",
      .summary = "Probe and precompile now, so that later builds are quick",

@@ -50,6 +50,18 @@ static const Flag kFlags[] = {
      .member = "fast_math",
      .kind = SWITCH,
      .help = "trade floating-point accuracy for speed"},
+    {.name = "--warnings",
+     .member = "warnings",
+     .kind = SWITCH,
+     .help = "show the compilers' warnings about your files"},
+    {.name = "--lineinfo",
+     .member = "lineinfo",
+     .kind = SWITCH,
+     .help = "add line tables, for profilers and compute-sanitizer"},
+    {.name = "--debug",
+     .member = "debug",
+     .kind = SWITCH,
+     .help = "build for a debugger, without optimisation"},
     {.name = "--cxx",
      .member = "cxx",
      .kind = TEXT,
@@ -89,6 +101,45 @@ static const Flag kFlags[] = {
      .member = "verbose",
      .kind = SWITCH,
      .help = "say more about what is chosen and done"},
+    {.name = "-q",
+     .alias = "--quiet",
+     .member = "quiet",
+     .kind = SWITCH,
+     .help = "show no progress and no notes"},
+};
+
+// Flags of nvcc and g++ that users try here. Some would pass for -l or -o with a value.
+typedef struct {
+  const char *spellings;  // as words_have reads them
+  const char *instead;    // the name of the Flag to use; NULL where there is none
+  const char *advice;     // where there is none
+} CompilerFlag;
+
+#define IN_CONFIG "Put it under host_flags or device_flags in an opkiln.ini."
+#define BY_ITSELF "Leave it out: opkiln chooses that itself."
+
+// The first row that fits counts.
+static const CompilerFlag kCompilerFlags[] = {
+    {"-lineinfo --generate-line-info --line-info -g1 -gline-tables-only -gmlt", "--lineinfo"},
+    {"-arch* -gencode* --generate-code* --gpu-architecture* -code* --gpu-code*", "--arch"},
+    {"-G --device-debug -g* -O0 -Og", "--debug"},
+    {"-Wl,*", NULL, "Name libraries with -l and -L."},
+    {"-w -Wno-* --disable-warnings", NULL, "Leave it out: warnings are off without --warnings."},
+    {"-W* --Werror* -pedantic*", "--warnings"},
+    {"-use_fast_math --use_fast_math --use-fast-math -ffast-math -Ofast", "--fast-math"},
+    {"-ccbin* --compiler-bindir*", "--cxx"},
+    {"-isystem* -iquote* -idirafter* --include-path*", "-I"},
+    {"-res-usage --resource-usage -Xptxas* --ptxas-options*", NULL,
+     "`opkiln show resources` gives ptxas's figures."},
+    {"-ptx --ptx", NULL, "Run `opkiln show ptx`."},
+    {"-E -keep --keep -save-temps --save-temps", NULL, "Run `opkiln show views`."},
+    {"-O* -std* --std* -fPIC -fpic -shared --shared -c -x -link -lib -pthread -m64 -expt-* "
+     "--expt-* "
+     "-Xcompiler* -rdc* -ldir -odir -objtemp",
+     NULL, BY_ITSELF},
+    {"-fopenmp -march=* -mavx* -mfma -msse* -ftz* --ftz* -fmad* --fmad* -prec-* --prec-* "
+     "-maxrregcount* --maxrregcount*",
+     NULL, IN_CONFIG},
 };
 
 // Whether `word` is the flag `name`. A value that is attached, as in -DX or --cxx=X, is handed out.
@@ -108,6 +159,27 @@ static const Flag *flag_find(const char *word, const char *allowed, const char *
       return flag;
   }
   return NULL;
+}
+
+static const Flag *flag_named(const char *name, const char *allowed) {
+  const char *attached = NULL;
+  const Flag *flag = flag_find(name, allowed, &attached);
+  return flag && (!attached || name[1] == '-') ? flag : NULL;
+}
+
+// What to do instead, where `word` is a compiler's flag, or a long flag with one dash; else NULL.
+static char *advice_for(const char *word, const char *allowed) {
+  if (!words_have(allowed, "defines")) return NULL;  // the verb compiles no source of the user's
+  g_autofree char *doubled = g_strconcat("-", word, NULL);
+  const Flag *meant = flag_named(doubled, allowed);
+  for (size_t i = 0; !meant && i < G_N_ELEMENTS(kCompilerFlags); i++) {
+    const CompilerFlag *row = &kCompilerFlags[i];
+    if (!words_have(row->spellings, word)) continue;
+    if (!row->instead) return g_strdup(row->advice);
+    meant = flag_named(row->instead, allowed);
+    if (!meant) return NULL;
+  }
+  return meant ? g_strdup_printf("Use %s: %s.", meant->name, meant->help) : NULL;
 }
 
 static void list_append(json_t *request, const char *member, const char *value) {
@@ -149,8 +221,11 @@ gboolean options_parse(int argc, char **argv, const char *allowed, json_t *reque
     } else if (g_str_equal(word, "--")) {
       flags_over = TRUE;
     } else {
-      const Flag *flag = flag_find(word, allowed, &value);
-      if (!flag) return fault_set(error, FAULT_USAGE, fix, "%s has no flag %s", argv[0], word);
+      g_autofree char *advice = advice_for(word, allowed);
+      const Flag *flag = advice ? NULL : flag_find(word, allowed, &value);
+      if (!flag)
+        return fault_set(error, FAULT_USAGE, advice ? advice : fix, "%s has no flag %s", argv[0],
+                         word);
       if (flag->kind != SWITCH && !value && i + 1 < argc) {
         i++;
         value = argv[i];

@@ -173,8 +173,11 @@ int run_exec(char **command) {
 
 // Each flag sets a variable, so that it reaches every process of the command.
 static const char *variable_of(const char *flag) {
-  static const char *const kFlags[][2] = {
-      {"--no-build", "OPKILN_NO_BUILD"}, {"--tf1", "OPKILN_TF1"}, {"--py2", "OPKILN_PY2"}};
+  static const char *const kFlags[][2] = {{"--no-build", "OPKILN_NO_BUILD"},
+                                          {"--tf1", "OPKILN_TF1"},
+                                          {"--py2", "OPKILN_PY2"},
+                                          {"-q", QUIET_VARIABLE},
+                                          {"--quiet", QUIET_VARIABLE}};
   for (size_t i = 0; i < G_N_ELEMENTS(kFlags); i++)
     if (strcmp(flag, kFlags[i][0]) == 0) return kFlags[i][1];
   return NULL;

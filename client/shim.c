@@ -69,6 +69,7 @@ static json_t *ask(char **argv, const char *receipt) {
   json_t *arguments = json_array();
   for (char **word = argv; *word; word++) wire_append(arguments, *word);
   json_object_set_new(request, "arguments", arguments);
+  display_set_verbosity(request);
   return session_ask(request, display_event, NULL, NULL);
 }
 

@@ -65,6 +65,11 @@ void request_note(Request *request, const char *text) {
   post_event(request, wire_object("event", "note", "text", text, NULL), on_event);
 }
 
+void request_library(Request *request, const char *name, const char *state) {
+  post_event(request, wire_object("event", "library", "name", name, "state", state, NULL),
+             on_event);
+}
+
 void request_progress(Request *request, const char *file, const char *title, const char *state) {
   if (!file) return;
   g_mutex_lock(&latest_file_lock);

@@ -34,6 +34,7 @@ gboolean request_is_cancelled(const Request *request);
 gboolean request_fail_cancelled(GError **error);
 // Shows a line on the client's standard error.
 void request_note(Request *request, const char *text);
+void request_library(Request *request, const char *name, const char *state);
 // Sends a progress event, unless `file` is NULL.
 void request_progress(Request *request, const char *file, const char *title, const char *state);
 // The file of the last progress event, or NULL.

@@ -50,6 +50,10 @@ void services_note(Services *services, const char *format, ...) {
   request_note(services->request, text);
 }
 
+void services_library(Services *services, const char *name, const char *state) {
+  request_library(services->request, name, state);
+}
+
 int services_slots(Services *services G_GNUC_UNUSED) { return children_slots(); }
 
 json_t *services_join(Services *services, const char *key, Work work, void *data, GError **error) {

@@ -32,13 +32,18 @@ typedef struct {
   Strings *library_dirs;    // -L
   gboolean cpu;             // --cpu
   gboolean fast_math;       // --fast-math
+  gboolean lineinfo;        // --lineinfo
+  gboolean debug;           // --debug
+  gboolean warnings;        // --warnings
   gboolean no_build;        // --no-build
   gboolean print_commands;  // --print-commands
   gboolean verbose;         // -v
+  gboolean quiet;           // -q, which is for the client to obey
   char *cxx;                // --cxx
   char *device_compiler;    // --device-compiler
   char *output;             // -o
   char *only;               // --only
+  char *subject;            // what `show` is to show
   Strings *arguments;       // the compiler call that a shim got
   char *receipt;            // handed back by a shim once the real compiler has made the object
   char *records;            // for `init`: the folder of the libraries that its command linked

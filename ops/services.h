@@ -34,6 +34,8 @@ gboolean services_run(Services *services, const Process *process, ProcessResult 
                       GError **error);
 // Shows a line on the caller's standard error.
 void services_note(Services *services, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// Tells the caller that the build of a library is in a `state`: "start", or "done" if it succeeded.
+void services_library(Services *services, const char *name, const char *state);
 // How many steps can run at once.
 int services_slots(Services *services);
 

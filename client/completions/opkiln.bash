@@ -3,11 +3,11 @@
 _opkiln() {
   local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} words='' at
   local build='--python --arch --cpu -I -D -l -L --fast-math --cxx --device-compiler --json -v'
-  build+=' --only'
+  build+=' --only -q'
   COMPREPLY=()
 
   if ((COMP_CWORD == 1)); then
-    words='build run nvcc init doctor explain why warm status stop cache service --help --version'
+    words='build run nvcc init doctor explain why show warm status stop cache service --help --version'
   elif [[ ${COMP_WORDS[1]} == run ]]; then
     for ((at = 2; at < COMP_CWORD; at++)); do
       [[ ${COMP_WORDS[at]} == -* ]] || return 0
@@ -16,7 +16,7 @@ _opkiln() {
       mapfile -t COMPREPLY < <(compgen -c -- "$word")
       return 0
     fi
-    words='--tf1 --py2 --no-build --help --'
+    words='--tf1 --py2 --no-build -q --help --'
   elif [[ ${COMP_WORDS[1]} == init && " ${COMP_WORDS[*]:2:COMP_CWORD-2} " == *' -- '* ]]; then
     [[ $before != -- ]] || mapfile -t COMPREPLY < <(compgen -c -- "$word")
     return 0
@@ -26,8 +26,9 @@ _opkiln() {
     words='sm_60 sm_61 sm_70 sm_75 sm_80 sm_86 sm_89 sm_90 sm_100 sm_120'
   elif [[ $word == -* ]]; then
     case ${COMP_WORDS[1]} in
-      build) words="$build -o --no-build --print-commands --help" ;;
-      why | warm) words="$build --help" ;;
+      build) words="$build --lineinfo --debug --warnings -o --no-build --print-commands --help" ;;
+      why | show) words="$build --lineinfo --debug --help" ;;
+      warm) words="$build --help" ;;
       init) words='--python --json --help --' ;;
       doctor | explain) words='--python --json --help' ;;
       *) words='--json --help' ;;
@@ -35,6 +36,7 @@ _opkiln() {
   elif ((COMP_CWORD == 2)); then
     case ${COMP_WORDS[1]} in
       cache) words='ls stats gc verify clear export import push' ;;
+      show) words='views ptx resources compile-commands' ;;
       service) words='install' ;;
     esac
   fi

@@ -40,6 +40,9 @@ static gboolean print_commands(const Caller *caller, Environment *environment,
     if (!commands) return FALSE;
     g_string_append(reply->text, commands);
   }
+  if (caller->options->output)
+    services_note(caller->services, "--print-commands builds nothing, so -o writes nothing to %s",
+                  caller->options->output);
   wire_put(reply->data, "commands", reply->text->str);
   return TRUE;
 }

@@ -10,6 +10,7 @@ static const struct {
     {"build", command_build},     {"warm", command_warm},     {"why", command_why},
     {"init", command_init},       {"locate", command_locate}, {"compiler", command_compiler},
     {"explain", command_explain}, {"doctor", command_doctor}, {"toolkit", command_toolkit},
+    {"show", command_show},
 };
 
 static Handler *find_command(const char *name) {

@@ -16,4 +16,4 @@ typedef gboolean Handler(const Caller *caller, Environment *environment, Reply *
                          GError **error);
 
 Handler command_build, command_compiler, command_doctor, command_explain, command_init,
-    command_locate, command_toolkit, command_warm, command_why;
+    command_locate, command_show, command_toolkit, command_warm, command_why;

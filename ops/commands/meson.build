@@ -7,6 +7,8 @@ ops_sources += files(
   'init.c',
   'locate.c',
   'report.c',
+  'resources.c',
+  'show.c',
   'toolkit.c',
   'trial.c',
   'warm.c',

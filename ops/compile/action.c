@@ -93,6 +93,20 @@ gboolean action_write_all(const Action *action, const GPtrArray *files, GError *
   return TRUE;
 }
 
+// /home/a/op.cc:3:1: error   and   /home/a/op.cu(3): error
+static void restore_names(const TextMap *paths, char **text) {
+  g_autoptr(Strings) names = map_keys(paths);
+  EACH (const char, name, names) {
+    for (const char *end = ":(\n"; *end; end++) {
+      g_autofree char *from = g_strdup_printf("%s%c", map_get(paths, name), *end);
+      g_autofree char *to = g_strdup_printf("%s%c", name, *end);
+      g_auto(GStrv) parts = g_strsplit(*text, from, -1);
+      g_free(*text);
+      *text = g_strjoinv(to, parts);
+    }
+  }
+}
+
 gboolean action_try(const Action *action, const Strings *argv, ProcessResult *result,
                     GError **error) {
   g_assert(action->folder);
@@ -110,7 +124,10 @@ gboolean action_try(const Action *action, const Strings *argv, ProcessResult *re
     g_autofree char *command = strings_quote(argv);
     services_note(caller->services, "run: %s", command);
   }
-  return services_run(caller->services, &process, result, error);
+  if (!services_run(caller->services, &process, result, error)) return FALSE;
+  if (action->paths) restore_names(action->paths, &result->out);
+  if (action->paths) restore_names(action->paths, &result->err);
+  return TRUE;
 }
 
 gboolean action_diagnose(const Action *action, const Strings *argv, const ProcessResult *result,
@@ -145,6 +162,13 @@ gboolean action_note_headers(Action *action, const Strings *search, const String
   return TRUE;
 }
 
+// nvcc lists each file that a #line names, though it has read the staged copy.
+static gboolean is_only_named(const Action *action, const char *path) {
+  if (!action->paths) return FALSE;
+  const SourceFile *file = g_hash_table_lookup(action->toolset->snapshot->lookups, path);
+  return file && !file->foreign;
+}
+
 gboolean action_note_depfile(Action *action, const Strings *search, GError **error) {
   g_autofree char *path = g_build_filename(action->folder, "deps.d", NULL);
   g_autofree char *text = files_read(path, NULL, error);
@@ -152,7 +176,7 @@ gboolean action_note_depfile(Action *action, const Strings *search, GError **err
   g_autoptr(Strings) listed = input_list_parse_depfile(text, action->folder);
   g_autoptr(Strings) read = strings_new();
   EACH (const char, file, listed)
-    if (!words_end(".gch .pch", file)) strings_add(read, file);
+    if (!words_end(".gch .pch", file) && !is_only_named(action, file)) strings_add(read, file);
   return action_note_headers(action, search, read, error);
 }
 
@@ -168,10 +192,24 @@ ActionResult *action_finish(Action *action, const char *output, GError **error) 
   return g_steal_pointer(&result);
 }
 
+ActionResult *action_finish_log(Action *action, const ProcessResult *result, GError **error) {
+  g_autofree char *log = g_strconcat(result->err, result->out, NULL);
+  if (!action_write(action, "messages.log", log, error)) return NULL;
+  return action_finish(action, "messages.log", error);
+}
+
 char *action_output(const Toolset *toolset, const ActionResult *result, GError **error) {
   char *path = storage_blob(toolset->caller->storage, result->blobs.output);
   if (!path) fallback_restart(error);
   return path;
+}
+
+char *action_text(const Toolset *toolset, const ActionResult *result, GError **error) {
+  g_autofree char *path = action_output(toolset, result, error);
+  if (!path) return NULL;
+  char *bytes = NULL;
+  if (!g_file_get_contents(path, &bytes, NULL, NULL)) fallback_restart(error);
+  return bytes;
 }
 
 Tool action_host_tool(const Toolset *toolset) {

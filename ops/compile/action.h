@@ -32,6 +32,9 @@ struct Action {
   const void *data;  // for `make`
   gboolean
       fails_alone;  // a failure of the same action in another thread says nothing about this one
+  // Where the tool reads the user's files under their absolute paths, staging_paths; else NULL. Its
+  // messages get the names back, by which a diagnosis tells those files from the system's.
+  const TextMap *paths;
 
   // Set by action_begin.
   char *folder;     // an empty one, in which the tool runs
@@ -66,8 +69,12 @@ gboolean action_note_headers(Action *action, const Strings *search, const String
 gboolean action_note_depfile(Action *action, const Strings *search, GError **error);
 // Stores the folder's file `output`, and the inputs.
 ActionResult *action_finish(Action *action, const char *output, GError **error);
+// Likewise, with what the tool printed for the output.
+ActionResult *action_finish_log(Action *action, const ProcessResult *result, GError **error);
 
 // The path of a result's output. Where that is gone or damaged, the build must restart.
 char *action_output(const Toolset *toolset, const ActionResult *result, GError **error);
+// The text of a result's output, likewise.
+char *action_text(const Toolset *toolset, const ActionResult *result, GError **error);
 // The tool that the toolset's host compiler is.
 Tool action_host_tool(const Toolset *toolset);

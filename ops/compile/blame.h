@@ -12,6 +12,8 @@ typedef struct {
   const char *arch;      // of this pass; NULL for the host's
   Program *program;
   Syntax *syntax;
+  TextMap *paths;                 // see line_tables_paths
+  struct Inspection *inspection;  // gets what it asks for of this pass; usually NULL
 } ParsedPass;
 
 // `error` is from compiling the pass's view. Unless nvcc would surely refuse the code too, it gets

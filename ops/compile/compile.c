@@ -1,5 +1,6 @@
 #include "ops/compile/compile.h"
 
+#include "ops/compile/inspect.h"
 #include "ops/compile/library.h"
 #include "ops/compile/lookup.h"
 #include "ops/compile/miss.h"
@@ -16,7 +17,8 @@ SCHEMA_DEFINE(BuiltLibrary, FIELD_TEXT(BuiltLibrary, name), FIELD_TEXT(BuiltLibr
               FIELD_CHOICE(BuiltLibrary, cache, Origin),
               FIELD_CHOICE(BuiltLibrary, device_compiler, DeviceTool),
               FIELD_STRINGS(BuiltLibrary, archs), FIELD_STRINGS(BuiltLibrary, notes),
-              FIELD_STRINGS(BuiltLibrary, ops), FIELD_FLAG(BuiltLibrary, gpu_only));
+              FIELD_STRINGS(BuiltLibrary, warnings), FIELD_STRINGS(BuiltLibrary, ops),
+              FIELD_FLAG(BuiltLibrary, gpu_only));
 
 // What equal requests share.
 typedef struct {
@@ -72,8 +74,10 @@ static void *fetch_or_make(void *data, GError **error) {
     fail_not_cached(build, error);
     return NULL;
   }
+  services_library(build->caller->services, build->spec->name, "start");
   g_autoptr(Variant) variant = make_from_steady_sources(build, error);
   if (!variant || !lookup_publish(build, variant, error)) return NULL;
+  services_library(build->caller->services, build->spec->name, "done");
   g_autoptr(json_t) stored = schema_write(&kVariant, variant);
   storage_remote_upload(build->caller->storage, build->summary->key, stored);
   return obtained_from(ORIGIN_BUILT, g_steal_pointer(&variant));
@@ -83,6 +87,8 @@ static void *fetch_or_make(void *data, GError **error) {
 static char *sharing_key(const Build *build) {
   Options options = *build->caller->options;
   options.output = NULL;
+  options.quiet = FALSE;
+  options.warnings = FALSE;
   g_autoptr(TextMap) terms = terms_new("library", build->summary->key, NULL);
   terms_put_struct(terms, "request", &kOptions, &options);
   return key_of_terms(terms);
@@ -144,6 +150,9 @@ static BuiltLibrary *attempt(const Caller *caller, Environment *environment,
   library->gpu_only = build->summary->gpu_only;
   strings_add_all(library->archs, obtained->variant->archs);
   strings_add_all(library->ops, obtained->variant->registered.ops);
+  if (caller->options->warnings &&
+      !inspect_warnings(build, obtained->variant, library->warnings, error))
+    return NULL;
   gather_notes(build, obtained, library->notes);
   return g_steal_pointer(&library);
 }

@@ -2,6 +2,7 @@
 // caller's options, and fails with a FAULT.
 #pragma once
 
+#include "ops/compile/printout.h"
 #include "ops/compile/spec.h"
 #include "ops/tensorflow/environment.h"
 
@@ -16,10 +17,19 @@ typedef struct {
   DeviceTool device_compiler;  // DEVICE_NONE where it has no device code
   Strings *archs;              // its images
   Strings *notes;
+  Strings *warnings;  // the compilers', as "/path/op.cu:3: warning: ..."; empty without --warnings
   Strings *ops;
   gboolean gpu_only;  // its ops have GPU kernels and no others
 } BuiltLibrary;
 SCHEMA_DECLARE(BuiltLibrary, built_library)
+
+// An entry of compile_commands.json.
+typedef struct {
+  char *directory;
+  char *file;
+  Strings *arguments;
+} EditorCommand;
+SCHEMA_DECLARE(EditorCommand, editor_command)
 
 // The library, from the cache or built now. If that succeeds, its notes go to the caller.
 BuiltLibrary *compile_attempt(const Caller *caller, Environment *environment,
@@ -38,6 +48,12 @@ Strings *compile_explain_miss(const Caller *caller, Environment *environment,
 // The commands that building it would start with, one a line.
 char *compile_commands(const Caller *caller, Environment *environment, const LibrarySpec *spec,
                        GError **error);
+// Compiles a library's sources, and returns a Printout for each text of the `subject`.
+GPtrArray *compile_printouts(const Caller *caller, Environment *environment,
+                             const LibrarySpec *spec, InspectionSubject subject, GError **error);
+// An EditorCommand for each of a library's sources. It compiles nothing.
+GPtrArray *compile_editor_commands(const Caller *caller, Environment *environment,
+                                   const LibrarySpec *spec, GError **error);
 // Makes the precompiled header for `flags`. With no flags it makes the usual headers, the runtime
 // and the guard. Returns how many headers are ready, or 0.
 int compile_warm(const Caller *caller, Environment *environment, CompilerFamily family,

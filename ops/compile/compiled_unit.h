@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/compile/action.h"
+#include "ops/compile/spec.h"
 
 typedef struct {
   ActionResult *object;
@@ -11,8 +12,9 @@ typedef struct {
   char *note;            // why nvcc took it, or NULL
 
   // NVRTC's code is outside the object, and the link adds it.
-  char *table;       // the symbol of the table that the object expects; NULL for none
-  Strings *images;   // a blob for each of `archs`; empty where the file has no kernels
-  TextMap *symbols;  // the tag of each kernel and device variable -> its name in the images
+  char *table;           // the symbol of the table that the object expects; NULL for none
+  Strings *images;       // a blob for each of `archs`; empty where the file has no kernels
+  TextMap *symbols;      // the tag of each kernel and device variable -> its name in the images
+  DebugInfo debug_info;  // of the images
 } CompiledUnit;
 SCHEMA_DECLARE(CompiledUnit, compiled_unit)

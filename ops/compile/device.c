@@ -3,7 +3,9 @@
 #include "base/endpoint.h"
 #include "base/files.h"
 #include "base/pattern.h"
+#include "ops/compile/line_tables.h"
 #include "ops/compile/nvrtc_log.h"
+#include "ops/compile/warnings.h"
 #include "ops/elf/elf_file.h"
 #include "ops/tensorflow/stand_ins.h"
 #include "ops/toolchain/archs.h"
@@ -15,11 +17,23 @@
 // What the driver gives to PTX.
 #define DRIVER_FUNCTIONS "vprintf malloc free __assertfail __cuda_syscall* cuda* __nv_*"
 
-// One try at an image.
+// What is kept of a run of NVRTC.
+typedef enum {
+  KEEP_IMAGE,
+  KEEP_PTX,
+  KEEP_WARNINGS,   // the log, with warnings on
+  KEEP_RESOURCES,  // the log, with ptxas's report
+} Keep;
+static const char *const kKeepTitles[] = {"device code", "PTX", "warnings of device code",
+                                          "resources"};
+
+// One run of NVRTC on a view.
 typedef struct {
   const ParsedPass *pass;
   const char *names;  // the name expressions, one a line
   DeviceView *view;
+  const char *located;  // the view's text with #line directives; NULL to compile that without
+  Keep keep;
   GHashTable *lost;  // the name of a function -> the error for which its body went
   gboolean retry;    // set where the view has dropped something, and may compile now
 } DeviceCompile;
@@ -39,11 +53,18 @@ static const DeviceCompiler *nvrtc_of(const Toolset *toolset) {
   return nvrtc;
 }
 
-static Strings *nvrtc_flags(const Toolset *toolset, const TranslationUnit *unit, const char *arch) {
+static Strings *nvrtc_flags(const Toolset *toolset, const TranslationUnit *unit, const char *arch,
+                            DebugInfo debug_info, Keep keep) {
   const DeviceCompiler *nvrtc = nvrtc_of(toolset);
   Strings *flags = strings_new();
-  strings_printf(flags, "--gpu-architecture=%s", arch);
-  strings_add_words(flags, "--device-as-default-execution-space --std=c++17 --disable-warnings");
+  if (keep == KEEP_RESOURCES)
+    strings_printf(flags, "--gpu-architecture=sm%s", strchr(arch, '_'));
+  else
+    strings_printf(flags, "--gpu-architecture=%s", arch);
+  strings_add_words(flags, "--device-as-default-execution-space --std=c++17");
+  if (keep != KEEP_WARNINGS) strings_add(flags, "--disable-warnings");
+  if (keep == KEEP_RESOURCES) strings_add(flags, "--ptxas-options=-v");
+  if (debug_info) strings_add(flags, line_tables_device_flag(debug_info));
   if (device_compiler_is_at_least(nvrtc, 11, 5)) strings_add(flags, "--device-int128");
   tensorflow_add_device_flags(toolset->tensorflow, flags);
   strings_printf(flags, "-DOPKILN_CUDA_VERSION=%d", toolset->cuda->version);
@@ -64,16 +85,34 @@ static Strings *search_path(const Toolset *toolset) {
   return search;
 }
 
-Strings *device_command(const Toolset *toolset, const TranslationUnit *unit, const char *arch) {
+static const char *output_name(Keep keep) {
+  return keep == KEEP_PTX ? "device.ptx" : "device.image";
+}
+
+static Strings *worker_command(const Toolset *toolset, const Strings *flags, Keep keep) {
   g_autofree char *worker = endpoint_sibling("opkiln-worker");
   g_autoptr(Strings) search = search_path(toolset);
-  g_autoptr(Strings) flags = nvrtc_flags(toolset, unit, arch);
   Strings *argv = strings_new();
   strings_push(argv, worker, "nvrtc", nvrtc_of(toolset)->path, "device.cu", "names.txt",
-               "device.image", NULL);
+               output_name(keep), NULL);
   strings_add_all(argv, flags);
   EACH (const char, folder, search) strings_printf(argv, "--include-path=%s", folder);
   return argv;
+}
+
+Strings *device_command(const Toolset *toolset, const TranslationUnit *unit, const char *arch) {
+  g_autoptr(Strings) flags = nvrtc_flags(toolset, unit, arch, unit->source->debug_info, KEEP_IMAGE);
+  return worker_command(toolset, flags, KEEP_IMAGE);
+}
+
+static Strings *flags_of(const DeviceCompile *compile) {
+  const ParsedPass *pass = compile->pass;
+  DebugInfo debug_info = compile->located ? pass->unit->source->debug_info : DEBUG_INFO_NONE;
+  return nvrtc_flags(pass->toolset, pass->unit, pass->arch, debug_info, compile->keep);
+}
+
+static const char *text_of(const DeviceCompile *compile) {
+  return compile->located ? compile->located : device_view_text(compile->view);
 }
 
 static gboolean report(const Action *action, const Strings *argv, const char *log, int status,
@@ -138,7 +177,7 @@ static gboolean handle_failure(const Action *action, const Strings *argv,
 // launch.
 static gboolean check_ptx(const Action *action, const Strings *argv, GError **error) {
   const DeviceCompile *compile = action->data;
-  if (!archs_is_ptx(compile->pass->arch)) return TRUE;
+  if (!archs_is_ptx(compile->pass->arch) || compile->keep != KEEP_IMAGE) return TRUE;
   g_autofree char *path = g_build_filename(action->folder, "device.image", NULL);
   g_autofree char *text = NULL;
   if (!g_file_get_contents(path, &text, NULL, NULL)) return fallback_restart(error);
@@ -170,9 +209,9 @@ static gboolean note_headers(Action *action, const Strings *opened, GError **err
 
 static ActionResult *make_image(Action *action, GError **error) {
   const DeviceCompile *compile = action->data;
-  const ParsedPass *pass = compile->pass;
-  g_autoptr(Strings) argv = device_command(action->toolset, pass->unit, pass->arch);
-  if (!action_write(action, "device.cu", device_view_text(compile->view), error)) return NULL;
+  g_autoptr(Strings) flags = flags_of(compile);
+  g_autoptr(Strings) argv = worker_command(action->toolset, flags, compile->keep);
+  if (!action_write(action, "device.cu", text_of(compile), error)) return NULL;
   if (!action_write(action, "names.txt", compile->names, error)) return NULL;
   g_auto(ProcessResult) result = {0};
   if (!action_try(action, argv, &result, error)) return NULL;
@@ -184,7 +223,9 @@ static ActionResult *make_image(Action *action, GError **error) {
   g_autoptr(NvrtcReport) answer = schema_parse(&kNvrtcReport, result.out, strlen(result.out));
   if (!answer) answer = nvrtc_report_new();
   if (!note_headers(action, answer->read, error)) return NULL;
-  ActionResult *image = action_finish(action, "device.image", error);
+  if (compile->keep == KEEP_WARNINGS || compile->keep == KEEP_RESOURCES)
+    return action_finish_log(action, &(ProcessResult){.out = "", .err = result.err}, error);
+  ActionResult *image = action_finish(action, output_name(compile->keep), error);
   if (image) strings_add_all(image->lowered, answer->lowered);
   return image;
 }
@@ -192,8 +233,8 @@ static ActionResult *make_image(Action *action, GError **error) {
 static ActionResult *find_image(DeviceCompile *compile, GError **error) {
   const ParsedPass *pass = compile->pass;
   const Toolset *toolset = pass->toolset;
-  g_autoptr(Strings) flags = nvrtc_flags(toolset, pass->unit, pass->arch);
-  const char *text = device_view_text(compile->view);
+  g_autoptr(Strings) flags = flags_of(compile);
+  const char *text = text_of(compile);
   g_autofree char *view = storage_digest(text, strlen(text));
   g_autofree char *cuda = cuda_identity(toolset->cuda);
   g_autoptr(TextMap) terms = terms_new("what", "image", "view", view, "names", compile->names,
@@ -201,7 +242,10 @@ static ActionResult *find_image(DeviceCompile *compile, GError **error) {
                                        "stand-ins", path_name(toolset->stand_ins), "own headers",
                                        path_name(toolset->host_headers), NULL);
   terms_put_list(terms, "flags", flags);
-  g_autofree char *title = g_strconcat("device code for ", pass->arch, NULL);
+  if (compile->keep != KEEP_IMAGE) map_put(terms, "output", kKeepTitles[compile->keep]);
+  const TextMap *paths = compile->located ? pass->paths : NULL;
+  if (paths) terms_put_map(terms, "roots", toolset->roots);  // it holds their paths
+  g_autofree char *title = g_strconcat(kKeepTitles[compile->keep], " for ", pass->arch, NULL);
   // A failure changes this request's own view, and speaks of its own file's lines.
   Action action = {.toolset = toolset,
                    .kind = "image",
@@ -210,8 +254,48 @@ static ActionResult *find_image(DeviceCompile *compile, GError **error) {
                    .tool = TOOL_NVRTC,
                    .make = make_image,
                    .data = compile,
-                   .fails_alone = TRUE};
+                   .fails_alone = TRUE,
+                   .paths = paths};
   return action_perform(&action, terms, error);
+}
+
+static gboolean inspect(DeviceCompile *compile, GError **error) {
+  static const Keep kKeeps[] = {[INSPECT_PTX] = KEEP_PTX,
+                                [INSPECT_RESOURCES] = KEEP_RESOURCES,
+                                [INSPECT_WARNINGS] = KEEP_WARNINGS};
+  const ParsedPass *pass = compile->pass;
+  Inspection *inspection = pass->inspection;
+  if (inspection->subject == INSPECT_VIEWS) {
+    inspection_add(inspection, "device view", pass->arch, text_of(compile));
+    return TRUE;
+  }
+  compile->keep = kKeeps[inspection->subject];
+  g_autoptr(ActionResult) result = find_image(compile, error);
+  g_autofree char *text = result ? action_text(pass->toolset, result, error) : NULL;
+  if (!text) return FALSE;
+  if (inspection->subject == INSPECT_WARNINGS)
+    warnings_add(inspection, text, pass->syntax, SIDE_DEVICE);
+  else
+    inspection_add(inspection, "NVRTC", pass->arch, text);
+  return TRUE;
+}
+
+// A view gives way by the lines of its own text. So it gets the user's lines only once it is known
+// to compile. Takes `plain`, the image without them.
+static ActionResult *finish_image(DeviceCompile compile, ActionResult *plain, GError **error) {
+  const ParsedPass *pass = compile.pass;
+  g_autoptr(ActionResult) image = plain;
+  gboolean has_lines = pass->unit->source->debug_info != DEBUG_INFO_NONE;
+  gboolean warns = pass->inspection && pass->inspection->subject == INSPECT_WARNINGS;
+  g_autofree char *located = has_lines || warns ? device_view_located_text(compile.view) : NULL;
+  compile.located = located;
+  if (has_lines) {
+    if (!line_tables_check_device(pass->unit, error)) return NULL;
+    action_result_free(image);
+    image = find_image(&compile, error);
+  }
+  if (!image || (pass->inspection && !inspect(&compile, error))) return NULL;
+  return g_steal_pointer(&image);
 }
 
 ActionResult *device_image(const ParsedPass *pass, const GPtrArray *enrolled, const GArray *layouts,
@@ -226,7 +310,7 @@ ActionResult *device_image(const ParsedPass *pass, const GPtrArray *enrolled, co
     DeviceCompile compile = {.pass = pass, .names = names, .view = view, .lost = lost};
     g_autoptr(GError) failure = NULL;
     ActionResult *image = find_image(&compile, &failure);
-    if (image) return image;
+    if (image) return finish_image(compile, image, error);
     if (compile.retry && tries < MAX_TRIES) continue;
     g_propagate_error(error, g_steal_pointer(&failure));
     return NULL;

@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "ops/compile/fallback.h"
 #include "ops/compile/input_list.h"
+#include "ops/compile/line_tables.h"
 
 // g++ takes as long to make the header as to compile two files without it; clang as long as one.
 #define GCC_FILES_WORTH_A_HEADER 3
@@ -13,8 +14,10 @@
 typedef struct {
   const GPtrArray *files;  // StagedFile
   const HostFlags *flags;
-  guint peers;         // see host_object
-  gboolean plain_cxx;  // the user's C++ file, and no view
+  guint peers;           // see host_object
+  gboolean plain_cxx;    // the user's C++ file, and no view
+  const TextMap *paths;  // see Action
+  gboolean warns;        // the result is the compiler's messages, and not the object
 } HostCompile;
 
 static ActionResult *make_header(Action *action, GError **error) {
@@ -70,7 +73,9 @@ static gboolean add_precompiled(Action *action, const ActionResult *header, Stri
 static gboolean add_prefix(Action *action, const HostCompile *compile, Strings *argv,
                            GError **error) {
   const Toolset *toolset = action->toolset;
-  const Strings *flags = compile->flags->flags;
+  // Only g++ wants a header that was made with the same debug information.
+  g_autoptr(Strings) flags = toolset_is_clang(toolset) ? strings_copy(compile->flags->flags)
+                                                       : host_flags_with_debug_info(compile->flags);
   gboolean make = toolset_is_clang(toolset) || compile->peers >= GCC_FILES_WORTH_A_HEADER;
   g_autoptr(ActionResult) header = host_header(toolset, flags, make, error);
   if (header) return add_precompiled(action, header, argv, error);
@@ -88,8 +93,11 @@ static void add_files(Strings *argv) {
 
 // g++ lets a function that lacks its `return` run on into whatever follows it, once it optimises.
 // Ops that were only ever built without -O have such functions, and work.
-static gboolean compile_leniently(Action *action, Strings *argv, GError **error) {
-  if (toolset_is_clang(action->toolset)) return action_run(action, argv, NULL, error);
+static gboolean compile_leniently(Action *action, Strings *argv, ProcessResult *last,
+                                  GError **error) {
+  const HostCompile *compile = action->data;
+  if (toolset_is_clang(action->toolset) || compile->warns)
+    return action_run(action, argv, last, error);
   g_autoptr(Strings) watchful = strings_new();
   EACH (const char, word, argv)
     strings_add(watchful, g_str_equal(word, "-w") ? "-Wno-deprecated-declarations" : word);
@@ -100,15 +108,17 @@ static gboolean compile_leniently(Action *action, Strings *argv, GError **error)
     return TRUE;
   strings_add(argv, "-O0");
   if (action->toolset->compiler->major >= 13) strings_add(argv, "-fno-unreachable-traps");
-  return action_run(action, argv, NULL, error);
+  return action_run(action, argv, last, error);
 }
 
 // Older standard libraries included more of their headers by the way, and sources rely on that.
-static gboolean compile_with_lacking_headers(Action *action, Strings *argv, GError **error) {
+static gboolean compile_with_lacking_headers(Action *action, Strings *argv, ProcessResult *last,
+                                             GError **error) {
   const HostCompile *compile = action->data;
   for (;;) {
     g_autoptr(GError) failure = NULL;
-    if (compile_leniently(action, argv, &failure)) return TRUE;
+    process_result_clear(last);
+    if (compile_leniently(action, argv, last, &failure)) return TRUE;
     const Diagnosis *diagnosis = fallback_diagnosis(failure);
     const char *header = diagnosis && compile->plain_cxx ? diagnosis->standard_header : NULL;
     if (!header) {
@@ -121,16 +131,30 @@ static gboolean compile_with_lacking_headers(Action *action, Strings *argv, GErr
   }
 }
 
+// TensorFlow's library has no debug information, so its classes must be described in the object.
+static Strings *object_command(const Toolset *toolset, const HostFlags *flags, Strings *search) {
+  g_autoptr(Strings) all = host_flags_with_debug_info(flags);
+  Strings *argv = host_flags_command(toolset, all, TRUE, search);
+  if (flags->debug_info == DEBUG_INFO_FULL)
+    strings_add(argv,
+                toolset_is_clang(toolset) ? "-fstandalone-debug" : "-femit-class-debug-always");
+  return argv;
+}
+
 static ActionResult *make_object(Action *action, GError **error) {
   const HostCompile *compile = action->data;
   g_autoptr(Strings) search = strings_new();
-  g_autoptr(Strings) argv =
-      host_flags_command(action->toolset, compile->flags->flags, TRUE, search);
+  g_autoptr(Strings) argv = object_command(action->toolset, compile->flags, search);
   if (compile->flags->prefix && !add_prefix(action, compile, argv, error)) return NULL;
   add_files(argv);
   if (!action_write_all(action, compile->files, error)) return NULL;
-  if (!compile_with_lacking_headers(action, argv, error)) return NULL;
+  if (compile->warns) host_flags_enable_warnings(argv);
+  // g++ finds some faults only as it optimises.
+  if (compile->warns && toolset_is_clang(action->toolset)) strings_add(argv, "-fsyntax-only");
+  g_auto(ProcessResult) result = {0};
+  if (!compile_with_lacking_headers(action, argv, &result, error)) return NULL;
   if (!action_note_depfile(action, search, error)) return NULL;
+  if (compile->warns) return action_finish_log(action, &result, error);
   return action_finish(action, "host.o", error);
 }
 
@@ -138,17 +162,21 @@ static ActionResult *find_object(const Toolset *toolset, const char *file,
                                  const HostCompile *compile, GError **error) {
   const HostFlags *flags = compile->flags;
   g_autofree char *digest = staging_digest(compile->files);
+  g_autoptr(Strings) all = host_flags_with_debug_info(flags);
   g_autoptr(TextMap) terms =
-      host_flags_terms(toolset, flags->prefix ? "object with prefix" : "object", flags->flags);
+      host_flags_terms(toolset, flags->prefix ? "object with prefix" : "object", all);
+  if (flags->debug_info) terms_put_map(terms, "roots", toolset->roots);  // it holds their paths
+  if (compile->warns) map_put(terms, "output", "warnings");
   map_put(terms, "view", digest);
   map_put(terms, "own headers", path_name(toolset->host_headers));
   Action action = {.toolset = toolset,
                    .kind = "object",
                    .file = file,
-                   .title = "host code",
+                   .title = compile->warns ? "warnings of host code" : "host code",
                    .tool = action_host_tool(toolset),
                    .make = make_object,
-                   .data = compile};
+                   .data = compile,
+                   .paths = compile->paths};
   return action_perform(&action, terms, error);
 }
 
@@ -159,19 +187,45 @@ ActionResult *host_object(const Toolset *toolset, const char *file, const char *
   return find_object(toolset, file, &compile, error);
 }
 
+GPtrArray *host_files(const TranslationUnit *unit, const char *view) {
+  if (view) return staging_single("host.cc", view);
+  const char *top = unit->skim->c ? "" : "#include <opkiln/bridges.h>\n";
+  return staging_render(unit->staging, line_tables_stage(unit), "host.cc", top);
+}
+
+static ActionResult *compile_unit(const Toolset *toolset, const TranslationUnit *unit,
+                                  const char *view, guint peers, gboolean warns, GError **error) {
+  g_autoptr(GPtrArray) files = host_files(unit, view);
+  g_auto(HostFlags) flags = host_flags_of(toolset, unit);
+  g_autoptr(TextMap) paths = line_tables_paths(unit);
+  HostCompile compile = {.files = files,
+                         .flags = &flags,
+                         .peers = peers,
+                         .plain_cxx = !view && !unit->skim->c,
+                         .paths = paths,
+                         .warns = warns};
+  return find_object(toolset, unit->skim->file->name, &compile, error);
+}
+
+ActionResult *host_view_object(const Toolset *toolset, const TranslationUnit *unit,
+                               const char *view, guint peers, GError **error) {
+  return compile_unit(toolset, unit, view, peers, FALSE, error);
+}
+
 ActionResult *host_plain_object(const Toolset *toolset, const TranslationUnit *unit, guint peers,
                                 GError **error) {
-  const char *top = unit->skim->c ? "" : "#include <opkiln/bridges.h>\n";
-  g_autoptr(GPtrArray) files = staging_render(unit->staging, STAGE_PLAIN, "host.cc", top);
-  g_auto(HostFlags) flags = host_flags_of(toolset, unit);
-  HostCompile compile = {
-      .files = files, .flags = &flags, .peers = peers, .plain_cxx = !unit->skim->c};
-  return find_object(toolset, unit->skim->file->name, &compile, error);
+  return compile_unit(toolset, unit, NULL, peers, FALSE, error);
+}
+
+char *host_warnings(const Toolset *toolset, const TranslationUnit *unit, const char *view,
+                    guint peers, GError **error) {
+  g_autoptr(ActionResult) log = compile_unit(toolset, unit, view, peers, TRUE, error);
+  return log ? action_text(toolset, log, error) : NULL;
 }
 
 Strings *host_command(const Toolset *toolset, const HostFlags *flags) {
   g_autoptr(Strings) search = strings_new();
-  Strings *argv = host_flags_command(toolset, flags->flags, TRUE, search);
+  Strings *argv = object_command(toolset, flags, search);
   if (flags->prefix) strings_push(argv, "-include", "opkiln/prefix.h", NULL);
   add_files(argv);
   return argv;

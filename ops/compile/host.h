@@ -7,12 +7,21 @@
 // miss.
 ActionResult *host_header(const Toolset *toolset, const Strings *flags, gboolean make,
                           GError **error);
-// The object for a view. `peers` is how many files of the build may need the same header.
+// The object for a text of opkiln's own. `peers` is how many files of the build may need the same
+// header.
 ActionResult *host_object(const Toolset *toolset, const char *file, const char *view,
                           const HostFlags *flags, guint peers, GError **error);
+// The object for a CUDA file's host view.
+ActionResult *host_view_object(const Toolset *toolset, const TranslationUnit *unit,
+                               const char *view, guint peers, GError **error);
 // The object for a file that is not CUDA.
 ActionResult *host_plain_object(const Toolset *toolset, const TranslationUnit *unit, guint peers,
                                 GError **error);
+// The StagedFiles that either of those compiles. `view` is NULL for a file that is not CUDA.
+GPtrArray *host_files(const TranslationUnit *unit, const char *view);
+// What the compiler says of them with its warnings on.
+char *host_warnings(const Toolset *toolset, const TranslationUnit *unit, const char *view,
+                    guint peers, GError **error);
 // The command that host_object would run, were there no precompiled header.
 Strings *host_command(const Toolset *toolset, const HostFlags *flags);
 // The object of opkiln/runtime.cc.

@@ -29,6 +29,13 @@
   "-Wno-implicit-function-declaration -Wno-implicit-int -Wno-int-conversion " \
   "-Wno-incompatible-function-pointer-types"
 
+// cuda-gdb, and older linkers, misread clang++'s DWARF 5.
+#define DWARF_FLAG "-gdwarf-4"
+
+// Staged copies and views have lost their indentation, and the user's source is one of their
+// headers.
+#define WARNING_FLAGS "-Wall -Wsign-compare -Wno-misleading-indentation -Wno-subobject-linkage"
+
 static Strings *c_flags(const Toolset *toolset) {
   Strings *flags = strings_split(C_FLAGS " " COMMON_FLAGS, " ");
   strings_add_words(flags, toolset_is_clang(toolset) ? CLANG_FLAGS " " CLANG_C_FLAGS : GCC_FLAGS);
@@ -70,14 +77,37 @@ HostFlags host_flags_of(const Toolset *toolset, const TranslationUnit *unit) {
   strings_add_all(flags, unit->source->host_flags);
   EACH (const char, folder, unit->outside) strings_printf(flags, SEARCH_LAST "%s", folder);
   if (host_flags_need_openmp(unit)) strings_add_once(flags, "-fopenmp");
-  return (HostFlags){.flags = flags, .prefix = prefix};
+  return (HostFlags){.flags = flags, .prefix = prefix, .debug_info = unit->source->debug_info};
 }
 
 void host_flags_clear(HostFlags *flags) { g_clear_pointer(&flags->flags, g_ptr_array_unref); }
 
+Strings *host_flags_with_debug_info(const HostFlags *flags) {
+  Strings *all = strings_copy(flags->flags);
+  if (flags->debug_info == DEBUG_INFO_LINES) strings_add_words(all, DWARF_FLAG " -g1");
+  if (flags->debug_info == DEBUG_INFO_FULL) strings_add_words(all, DWARF_FLAG " -g2 -O0");
+  return all;
+}
+
+// The -Wno- flags are there for what would otherwise be errors.
+void host_flags_enable_warnings(Strings *argv) {
+  for (guint i = argv->len; i-- > 0;) {
+    char *word = argv->pdata[i];
+    if (g_str_equal(word, "-w")) {
+      g_ptr_array_remove_index(argv, i);
+    } else if (g_str_has_prefix(word, "-Wno-")) {
+      argv->pdata[i] = g_strconcat("-Wno-error=", word + strlen("-Wno-"), NULL);
+      g_free(word);
+    }
+  }
+  strings_add_words(argv, WARNING_FLAGS);
+}
+
+// The folder's path stays out of the object, but for its line tables.
 static void add_folder(Strings *argv, Strings *search, const char *folder) {
+  const char *hidden_from = strings_has(argv, DWARF_FLAG) ? "macro" : "file";
   strings_push(argv, "-isystem", folder, NULL);
-  if (!strchr(folder, '=')) strings_printf(argv, "-ffile-prefix-map=%s=.", folder);
+  if (!strchr(folder, '=')) strings_printf(argv, "-f%s-prefix-map=%s=.", hidden_from, folder);
   strings_add(search, folder);
 }
 

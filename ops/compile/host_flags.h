@@ -7,8 +7,9 @@
 
 // How one file is compiled.
 typedef struct {
-  Strings *flags;   // part of a key, so only a unit's `outside` folders are paths here
-  gboolean prefix;  // whether opkiln/prefix.h is forced ahead of it
+  Strings *flags;        // part of a key, so only a unit's `outside` folders are paths here
+  gboolean prefix;       // whether opkiln/prefix.h is forced ahead of it
+  DebugInfo debug_info;  // which `flags` leave out, so that preprocessing is the same with it
 } HostFlags;
 
 HostFlags host_flags_of(const Toolset *toolset, const TranslationUnit *unit);
@@ -16,6 +17,11 @@ HostFlags host_flags_of(const Toolset *toolset, const TranslationUnit *unit);
 HostFlags host_flags_usual(const Toolset *toolset, PrefixKind kind);
 void host_flags_clear(HostFlags *flags);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HostFlags, host_flags_clear)
+
+// `flags`, followed by those for the debug information.
+Strings *host_flags_with_debug_info(const HostFlags *flags);
+// Changes a command line that silences the compiler into one that has it warn.
+void host_flags_enable_warnings(Strings *argv);
 
 // Whether a unit cannot be compiled without CUDA's headers.
 gboolean host_flags_need_cuda(const TranslationUnit *unit);

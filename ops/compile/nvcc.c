@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "base/files.h"
+#include "ops/compile/line_tables.h"
+#include "ops/compile/warnings.h"
 #include "ops/elf/elf_file.h"
 #include "ops/toolchain/archs.h"
 #include "ops/toolchain/nvcc_advice.h"
@@ -16,6 +18,36 @@
 #define CCCL_HEADERS "cub/* thrust/* cuda/* third_party/cub/*"
 #define RUNTIME_HEADER "cuda_runtime_api.h"
 
+// What a run of nvcc is for.
+typedef struct {
+  const char *title;   // for progress
+  const char *phase;   // the flag that says where nvcc stops
+  const char *output;  // the file that it writes
+  const char *flags;   // which say what it prints
+  gboolean log;        // what it prints is kept, and not the file
+} Product;
+
+static const Product kObject = {.title = "nvcc", .phase = "-c", .output = "whole.o", .flags = "-w"};
+static const Product kInspected[] = {
+    [INSPECT_PTX] = {.title = "PTX from nvcc",
+                     .phase = "-ptx",
+                     .output = "whole.ptx",
+                     .flags = "-w"},
+    [INSPECT_RESOURCES] = {.title = "resources from nvcc",
+                           .phase = "-cubin",
+                           .output = "whole.cubin",
+                           .flags = "-w -Xptxas=-v",
+                           .log = TRUE},
+    // The host compiler gets nvcc's own rendering of the file, which is laid out anew.
+    [INSPECT_WARNINGS] =
+        {.title = "warnings from nvcc",
+         .phase = "-c",
+         .output = "whole.o",
+         .flags =
+             "-Xcompiler=-Wall,-Wsign-compare,-Wno-misleading-indentation,-Wno-subobject-linkage",
+         .log = TRUE},
+};
+
 typedef struct {
   const DeviceCompiler *nvcc;
   char *host;                // a host compiler that this nvcc accepts
@@ -24,10 +56,13 @@ typedef struct {
   GPtrArray *files;        // StagedFile
   const Strings *outside;  // the unit's
   gboolean uses_cccl;      // whether the file includes Thrust, CUB or libcu++
+  TextMap *paths;          // see line_tables_paths
+  const Product *product;
 } NvccCompile;
 
 static void compile_clear(NvccCompile *compile) {
   g_free(compile->host);
+  g_clear_pointer(&compile->paths, g_hash_table_unref);
   g_clear_pointer(&compile->flags, g_ptr_array_unref);
   g_clear_pointer(&compile->files, g_ptr_array_unref);
 }
@@ -84,20 +119,29 @@ static char *borrow_device_properties(const Toolset *toolset) {
       (int)(close - open), open, toolset->tensorflow->cuda_major == 12 ? "_v2" : "");
 }
 
+static void add_debug_flags(DebugInfo debug_info, Strings *flags) {
+  strings_add(flags, debug_info == DEBUG_INFO_FULL ? "-O0" : "-O2");
+  if (!debug_info) return;
+  strings_add(flags, line_tables_device_flag(debug_info));
+  strings_printf(flags, "-Xcompiler=-gdwarf-4,-g%d", debug_info == DEBUG_INFO_FULL ? 2 : 1);
+}
+
 static gboolean prepare(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
                         NvccCompile *compile, GError **error) {
   g_assert(toolset->cuda);
   compile->nvcc = environment_device_compiler(toolset->environment, DEVICE_NVCC, error);
-  if (!compile->nvcc) return FALSE;
+  if (!compile->nvcc || !line_tables_check_device(unit, error)) return FALSE;
+  compile->paths = line_tables_paths(unit);
   compile->uses_cccl = skim_includes(unit->skim, CCCL_HEADERS);
   compile->outside = unit->outside;
   compile->flags = strings_new();
   Strings *flags = compile->flags;
   if (!choose_host(toolset, compile)) strings_add(flags, "--allow-unsupported-compiler");
   strings_printf(flags, "-std=c++%d", toolset->tensorflow->standard);
-  strings_push(flags, "-O2", "-w", "--expt-relaxed-constexpr", "--extended-lambda",
-               "-Xfatbin=-compress=false", "-Xcompiler=-fPIC,-fno-strict-aliasing,-fpermissive",
-               NULL);
+  add_debug_flags(unit->source->debug_info, flags);
+  strings_add_words(flags, compile->product->flags);
+  strings_push(flags, "--expt-relaxed-constexpr", "--extended-lambda", "-Xfatbin=-compress=false",
+               "-Xcompiler=-fPIC,-fno-strict-aliasing,-fpermissive", NULL);
   if (compile->compiler->family == FAMILY_GCC)
     strings_add(flags, "-Xcompiler=-fno-gnu-unique,-fno-canonical-system-headers");
   tensorflow_add_flags(toolset->tensorflow, toolset->gpu, flags);
@@ -112,7 +156,7 @@ static gboolean prepare(const Toolset *toolset, const TranslationUnit *unit, con
       g_strconcat("#include <assert.h>\n#include <cstdint>\n#include <limits>\n", borrowed,
                   tensorflow_nvcc_prelude(toolset->tensorflow, unit->skim),
                   "#include <opkiln/bridges.h>\n", NULL);
-  compile->files = staging_render(unit->staging, STAGE_PLAIN, "whole.cu", top);
+  compile->files = staging_render(unit->staging, line_tables_stage(unit), "whole.cu", top);
   return TRUE;
 }
 
@@ -158,11 +202,12 @@ static Strings *command(const Toolset *toolset, const NvccCompile *compile,
   EACH (const char, folder, search) {
     strings_push(argv, "-isystem", folder, NULL);
     if (!strpbrk(folder, "=, '\""))
-      strings_printf(argv, "-Xcompiler=-ffile-prefix-map=%s=.", folder);
+      strings_printf(argv, "-Xcompiler=-f%s-prefix-map=%s=.", compile->paths ? "macro" : "file",
+                     folder);
   }
   strings_add_all(search, system);
-  strings_push(argv, "-I", STAGING_ANGLED, "-MD", "-MF", "deps.d", "-c", "whole.cu", "-o",
-               "whole.o", NULL);
+  strings_push(argv, "-I", STAGING_ANGLED, "-MD", "-MF", "deps.d", compile->product->phase,
+               "whole.cu", "-o", compile->product->output, NULL);
   return argv;
 }
 
@@ -223,11 +268,11 @@ static gboolean may_try_tensorflows_cccl(const Toolset *toolset, const NvccCompi
 // that ops and TensorFlow's gpu_prim.h use, such as cub::Sum. Where both fail, the error to report
 // is the second, unless that one lies in a header that does not suit this nvcc.
 static gboolean run_nvcc(const Action *action, const NvccCompile *compile, Strings *search,
-                         GError **error) {
+                         ProcessResult *last, GError **error) {
   const Toolset *toolset = action->toolset;
   g_autoptr(Strings) argv = command(toolset, compile, FALSE, search);
   g_autoptr(GError) first = NULL;
-  if (action_run(action, argv, NULL, &first)) return TRUE;
+  if (action_run(action, argv, last, &first)) return TRUE;
   const Diagnosis *diagnosis = fallback_diagnosis(first);
   if (may_try_tensorflows_cccl(toolset, compile, diagnosis)) {
     services_note(toolset->caller->services,
@@ -236,7 +281,8 @@ static gboolean run_nvcc(const Action *action, const NvccCompile *compile, Strin
     g_ptr_array_set_size(search, 0);
     g_autoptr(Strings) again = command(toolset, compile, TRUE, search);
     g_autoptr(GError) second = NULL;
-    if (action_run(action, again, NULL, &second)) return TRUE;
+    process_result_clear(last);
+    if (action_run(action, again, last, &second)) return TRUE;
     diagnosis = fallback_diagnosis(second);
     if (!diagnosis || diagnosis->site != SITE_INCLUDED) {
       g_propagate_error(error, g_steal_pointer(&second));
@@ -250,21 +296,25 @@ static gboolean run_nvcc(const Action *action, const NvccCompile *compile, Strin
 static ActionResult *make_object(Action *action, GError **error) {
   const NvccCompile *compile = action->data;
   g_autoptr(Strings) search = strings_new();
-  if (!action_write_all(action, compile->files, error) ||
-      !run_nvcc(action, compile, search, error) || !check_runtime_calls(action, compile, error) ||
-      !action_note_depfile(action, search, error))
-    return NULL;
-  return action_finish(action, "whole.o", error);
+  g_auto(ProcessResult) result = {0};
+  if (!action_write_all(action, compile->files, error)) return NULL;
+  if (!run_nvcc(action, compile, search, &result, error)) return NULL;
+  if (compile->product == &kObject && !check_runtime_calls(action, compile, error)) return NULL;
+  if (!action_note_depfile(action, search, error)) return NULL;
+  if (compile->product->log) return action_finish_log(action, &result, error);
+  return action_finish(action, compile->product->output, error);
 }
 
-ActionResult *nvcc_object(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
-                          GError **error) {
-  g_auto(NvccCompile) compile = {0};
+static ActionResult *find_product(const Toolset *toolset, const TranslationUnit *unit,
+                                  const Strings *archs, const Product *product, GError **error) {
+  g_auto(NvccCompile) compile = {.product = product};
   if (!prepare(toolset, unit, archs, &compile, error)) return NULL;
   g_autofree char *view = staging_digest(compile.files);
   g_autofree char *host = storage_file_digest(toolset->caller->storage, compile.host);
   g_autoptr(TextMap) terms = host_flags_terms(toolset, "nvcc object", compile.flags);
   map_put(terms, "view", view);
+  map_put(terms, "phase", product->phase);
+  if (compile.paths) terms_put_map(terms, "roots", toolset->roots);  // it holds their paths
   map_put(terms, "nvcc", compile.nvcc->identity);
   map_put(terms, "compiler", compile.compiler->identity);
   map_put(terms, "host", host);
@@ -273,16 +323,53 @@ ActionResult *nvcc_object(const Toolset *toolset, const TranslationUnit *unit, c
   Action action = {.toolset = toolset,
                    .kind = "object",
                    .file = unit->skim->file->name,
-                   .title = "nvcc",
+                   .title = product->title,
                    .tool = TOOL_NVCC,
                    .make = make_object,
-                   .data = &compile};
+                   .data = &compile,
+                   .paths = compile.paths};
   return action_perform(&action, terms, error);
+}
+
+ActionResult *nvcc_object(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
+                          GError **error) {
+  return find_product(toolset, unit, archs, &kObject, error);
+}
+
+static char *inspected_text(const Inspection *inspection, const Strings *archs, GError **error) {
+  g_autoptr(ActionResult) result = find_product(inspection->toolset, inspection->unit, archs,
+                                                &kInspected[inspection->subject], error);
+  return result ? action_text(inspection->toolset, result, error) : NULL;
+}
+
+gboolean nvcc_inspect(Inspection *inspection, const Strings *archs, GError **error) {
+  if (inspection->subject == INSPECT_VIEWS) {
+    g_auto(NvccCompile) compile = {.product = &kObject};
+    if (!prepare(inspection->toolset, inspection->unit, archs, &compile, error)) return FALSE;
+    inspection_add_staged(inspection, compile.files);
+    return TRUE;
+  }
+  if (inspection->subject == INSPECT_WARNINGS) {
+    g_autofree char *log = inspected_text(inspection, archs, error);
+    if (log) warnings_add(inspection, log, NULL, SIDE_HOST);
+    return log != NULL;
+  }
+  EACH (const char, arch, archs) {  // these phases take one at a time
+    g_autoptr(Strings) one = strings_new();
+    if (inspection->subject == INSPECT_RESOURCES)
+      strings_printf(one, "sm%s", strchr(arch, '_'));
+    else
+      strings_add(one, arch);
+    g_autofree char *text = inspected_text(inspection, one, error);
+    if (!text) return FALSE;
+    inspection_add(inspection, "nvcc", arch, text);
+  }
+  return TRUE;
 }
 
 Strings *nvcc_command(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
                       GError **error) {
-  g_auto(NvccCompile) compile = {0};
+  g_auto(NvccCompile) compile = {.product = &kObject};
   g_autoptr(Strings) search = strings_new();
   if (!prepare(toolset, unit, archs, &compile, error)) return NULL;
   return command(toolset, &compile, FALSE, search);

@@ -24,6 +24,7 @@ typedef struct {
   Strings *flags;
   gboolean prefix;     // whether the dump has TensorFlow's macros
   ActionResult *dump;  // NULL for none
+  gboolean warns;      // the result is the preprocessor's messages, and not its text
 } Pass;
 
 static void pass_clear(Pass *pass) {
@@ -199,15 +200,19 @@ static ActionResult *make_text(Action *action, GError **error) {
   g_autoptr(Strings) argv = pass_command(pass, search);
   if (pass->dump && !link_dump(action, pass->dump, error)) return NULL;
   if (!action_write_all(action, pass->passes->files, error)) return NULL;
-  if (!action_run(action, argv, NULL, error)) return NULL;
+  if (pass->warns) host_flags_enable_warnings(argv);
+  g_auto(ProcessResult) result = {0};
+  if (!action_run(action, argv, &result, error)) return NULL;
   if (!action_note_depfile(action, search, error)) return NULL;
+  if (pass->warns) return action_finish_log(action, &result, error);
   return action_finish(action, "source.ii", error);
 }
 
 static ActionResult *run_pass(Pass *pass, GError **error) {
   const Toolset *toolset = &pass->passes->toolset;
   g_autofree char *digest = staging_digest(pass->passes->files);
-  g_autoptr(TextMap) terms = host_flags_terms(toolset, "preprocessed text", pass->flags);
+  g_autoptr(TextMap) terms = host_flags_terms(
+      toolset, pass->warns ? "preprocessor's warnings" : "preprocessed text", pass->flags);
   map_put(terms, "files", digest);
   map_put(terms, "macros", pass->dump ? pass->dump->blobs.output : NULL);
   map_put(terms, "own headers", path_name(toolset->host_headers));
@@ -259,14 +264,6 @@ GPtrArray *preprocess_passes(const Toolset *toolset, const TranslationUnit *unit
   return run_all(toolset, unit, archs, STAGE_MARKED, error);
 }
 
-char *preprocess_text(const Toolset *toolset, const ActionResult *text, GError **error) {
-  g_autofree char *path = action_output(toolset, text, error);
-  if (!path) return NULL;
-  char *bytes = NULL;
-  if (!g_file_get_contents(path, &bytes, NULL, NULL)) fallback_restart(error);
-  return bytes;
-}
-
 char *preprocess_host(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
                       GError **error) {
   Passes passes = passes_new(toolset, unit, archs);
@@ -274,9 +271,21 @@ char *preprocess_host(const Toolset *toolset, const TranslationUnit *unit, const
   passes.files = files;
   Preprocessed *host = run_quick_pass((void *)kHost, &passes, error);
   if (!host) return NULL;
-  char *text = preprocess_text(toolset, host->text, error);
+  char *text = action_text(toolset, host->text, error);
   preprocessed_free(host);
   return text;
+}
+
+char *preprocess_warnings(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
+                          GError **error) {
+  Passes passes = passes_new(toolset, unit, archs);
+  g_autoptr(GPtrArray) files = staging_render(unit->staging, STAGE_PLAIN, SOURCE, BRIDGE_MACROS);
+  passes.files = files;
+  g_auto(Pass) pass = pass_new(&passes, NULL);
+  if (!choose_dump(&pass, error)) return NULL;
+  pass.warns = TRUE;
+  g_autoptr(ActionResult) log = run_pass(&pass, error);
+  return log ? action_text(toolset, log, error) : NULL;
 }
 
 char *preprocess_whole(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
@@ -288,7 +297,7 @@ char *preprocess_whole(const Toolset *toolset, const TranslationUnit *unit, cons
   pass.prefix = FALSE;
   g_autoptr(ActionResult) text = run_pass(&pass, error);
   if (!text) return NULL;
-  return preprocess_text(toolset, text, error);
+  return action_text(toolset, text, error);
 }
 
 gboolean preprocess_find_headers(const Toolset *toolset, const TranslationUnit *unit,
@@ -304,7 +313,7 @@ gboolean preprocess_find_headers(const Toolset *toolset, const TranslationUnit *
     g_autoptr(GPtrArray) passes = run_all(toolset, unit, archs, STAGE_ASKING, error);
     if (!passes) return FALSE;
     EACH (const Preprocessed, pass, passes) {
-      g_autofree char *text = preprocess_text(toolset, pass->text, error);
+      g_autofree char *text = action_text(toolset, pass->text, error);
       if (!text || !staging_answer(unit->staging, text, &grew, error)) return FALSE;
     }
   }

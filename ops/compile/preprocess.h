@@ -15,11 +15,12 @@ typedef struct {
 // each architecture.
 GPtrArray *preprocess_passes(const Toolset *toolset, const TranslationUnit *unit,
                              const Strings *archs, GError **error);
-// The text of one of those.
-char *preprocess_text(const Toolset *toolset, const ActionResult *text, GError **error);
 // The text of the first of them alone.
 char *preprocess_host(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
                       GError **error);
+// What the preprocessor says in that pass with its warnings on.
+char *preprocess_warnings(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
+                          GError **error);
 // The text of the pass for `arch`, which is NULL for the host, with all of the system headers in
 // it.
 char *preprocess_whole(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,

@@ -49,8 +49,7 @@ static Strings *named_includes(const Build *build, const SourceSpec *source) {
   return named;
 }
 
-// The folders whose headers are the user's. TensorFlow's and CUDA's are detected instead.
-static Strings *own_includes(const Build *build, const SourceSpec *source) {
+Strings *scan_own_includes(const Build *build, const SourceSpec *source) {
   g_autoptr(Strings) named = named_includes(build, source);
   Strings *own = strings_new();
   EACH (const char, folder, named) {
@@ -62,7 +61,7 @@ static Strings *own_includes(const Build *build, const SourceSpec *source) {
 }
 
 // Sources name headers from their own folders, and from the top of their repository.
-static Strings *implied_includes(const Build *build) {
+Strings *scan_implied_includes(const Build *build) {
   Strings *folders = strings_new();
   EACH (const SourceSpec, source, build->spec->sources) {
     g_autofree char *folder = g_path_get_dirname(source->path);
@@ -100,7 +99,7 @@ static char *arrangement_digest(const Build *build, const TranslationUnit *unit)
   g_autoptr(GString) top = g_string_new(unit->skim->c ? "c" : "c++");
   if (unit->skim->cuda) g_string_assign(top, "cuda");
   g_autoptr(Strings) folders =
-      staging_has_questions(unit->staging) ? own_includes(build, unit->source) : NULL;
+      staging_has_questions(unit->staging) ? scan_own_includes(build, unit->source) : NULL;
   EACH (const char, folder, folders) {
     g_autofree char *relative = path_relative(build->snapshot->root, folder);
     g_string_append_printf(top, "\n%s", relative);
@@ -120,7 +119,7 @@ static TranslationUnit *scan_unit(const Build *build, const SourceSpec *source,
   unit->installed = installed_new();
   if (!check_defines(unit->defines, error)) return NULL;
   EACH (const char, define, unit->defines) strings_add_once(build->snapshot->defines, define);
-  g_autoptr(Strings) includes = own_includes(build, source);
+  g_autoptr(Strings) includes = scan_own_includes(build, source);
   const TensorFlow *tensorflow = build->tensorflow;
   g_autoptr(Strings) features = strings_copy(tensorflow->features);
   if (build->old_types) strings_add(features, TYPE_LISTS_OLD);
@@ -154,7 +153,7 @@ static TranslationUnit *scan_unit(const Build *build, const SourceSpec *source,
 }
 
 static gboolean scan_units(Build *build, GError **error) {
-  g_autoptr(Strings) implied = implied_includes(build);
+  g_autoptr(Strings) implied = scan_implied_includes(build);
   g_autoptr(GPtrArray) sources = g_ptr_array_new();
   EACH (SourceSpec, source, build->spec->sources) g_ptr_array_add(sources, source);
   EACH (SourceSpec, source, build->unlisted) g_ptr_array_add(sources, source);

@@ -4,10 +4,13 @@
 
 #define MAX_ANCESTORS 8
 
+const char *const kDebugInfoNames[] = {"", "lineinfo", "debug", NULL};
+
 SCHEMA_DEFINE(SourceSpec, FIELD_TEXT(SourceSpec, path), FIELD_FLAG(SourceSpec, cuda),
               FIELD_FLAG(SourceSpec, cxx), FIELD_STRINGS(SourceSpec, includes),
               FIELD_STRINGS(SourceSpec, forced), FIELD_STRINGS(SourceSpec, defines),
-              FIELD_STRINGS(SourceSpec, host_flags), FIELD_STRINGS(SourceSpec, device_flags));
+              FIELD_STRINGS(SourceSpec, host_flags), FIELD_STRINGS(SourceSpec, device_flags),
+              FIELD_CHOICE(SourceSpec, debug_info, DebugInfo));
 
 SCHEMA_DEFINE(LibrarySpec, FIELD_TEXT(LibrarySpec, name),
               FIELD_LIST(LibrarySpec, sources, SourceSpec), FIELD_STRINGS(LibrarySpec, implied),

@@ -4,6 +4,14 @@
 #include "base/fault.h"
 #include "base/schema.h"
 
+// What an object tells a debugger or a profiler. Of two, the later one includes the earlier.
+typedef enum {
+  DEBUG_INFO_NONE,
+  DEBUG_INFO_LINES,  // line tables, with the code as it is without them
+  DEBUG_INFO_FULL,   // variables too, and no optimisation
+} DebugInfo;
+extern const char *const kDebugInfoNames[];
+
 typedef struct {
   char *path;
   gboolean cuda;          // CUDA whatever its name, as with `-x cu`
@@ -13,6 +21,7 @@ typedef struct {
   Strings *defines;       // NAME or NAME=value
   Strings *host_flags;    // further flags that affect numerics, such as -ffast-math or -fopenmp
   Strings *device_flags;  // likewise, in NVRTC's long spelling: --use_fast_math, --fmad=false
+  DebugInfo debug_info;   // for its host code and its device code
 } SourceSpec;
 SCHEMA_DECLARE(SourceSpec, source_spec)
 

@@ -2,7 +2,9 @@
 
 #include "ops/compile/device.h"
 #include "ops/compile/host.h"
+#include "ops/compile/line_tables.h"
 #include "ops/compile/preprocess.h"
+#include "ops/compile/warnings.h"
 #include "ops/elf/elf_file.h"
 #include "ops/split/enrolment.h"
 #include "ops/split/host_view.h"
@@ -13,14 +15,17 @@
 static void parsed_pass_clear(ParsedPass *pass) {
   g_clear_pointer(&pass->syntax, syntax_free);
   g_clear_pointer(&pass->program, program_free);
+  g_clear_pointer(&pass->paths, g_hash_table_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ParsedPass, parsed_pass_clear)
 
 static gboolean read_pass(ParsedPass *pass, const Preprocessed *preprocessed, GError **error) {
-  g_autofree char *text = preprocess_text(pass->toolset, preprocessed->text, error);
+  g_autofree char *text = action_text(pass->toolset, preprocessed->text, error);
   if (!text) return FALSE;
   g_autoptr(Strings) foreign = staging_foreign_names(pass->unit->staging);
   pass->program = program_read(text, foreign);
+  pass->paths = line_tables_paths(pass->unit);
+  pass->program->paths = pass->paths;
   pass->syntax = syntax_parse(pass->program, error);
   return pass->syntax != NULL;
 }
@@ -43,15 +48,28 @@ static gboolean check_dialect(const ParsedPass *host, GError **error) {
                      token->line);
 }
 
+static gboolean inspect_host(const ParsedPass *host, const char *view, guint peers,
+                             GError **error) {
+  Inspection *inspection = host->inspection;
+  if (inspection->subject == INSPECT_VIEWS) inspection_add(inspection, "host view", NULL, view);
+  if (inspection->subject != INSPECT_WARNINGS) return TRUE;
+  g_autofree char *early = preprocess_warnings(host->toolset, host->unit, host->archs, error);
+  if (!early) return FALSE;
+  warnings_add(inspection, early, NULL, SIDE_HOST);
+  g_autofree char *log = host_warnings(host->toolset, host->unit, view, peers, error);
+  if (!log) return FALSE;
+  warnings_add(inspection, log, host->syntax, SIDE_HOST);
+  return TRUE;
+}
+
 // A declaration that the parser cannot read is most often a mistake, which the compiler then names.
 static ActionResult *compile_host(const ParsedPass *host, guint peers, GError **error) {
   g_autofree char *table = name_table(host->unit);
   g_autofree char *view = host_view_render(host->syntax, &kStandIns, table, error);
   if (!view || !check_dialect(host, error)) return NULL;
-  g_auto(HostFlags) flags = host_flags_of(host->toolset, host->unit);
   g_autoptr(GError) failure = NULL;
   g_autoptr(ActionResult) object =
-      host_object(host->toolset, host->unit->skim->file->name, view, &flags, peers, &failure);
+      host_view_object(host->toolset, host->unit, view, peers, &failure);
   if (!object) blame_review(host, &failure);
   if (host->syntax->unread_from != TOKEN_NONE &&
       (object || fallback_of(failure) == FALLBACK_NVCC)) {
@@ -60,6 +78,7 @@ static ActionResult *compile_host(const ParsedPass *host, guint peers, GError **
     return NULL;
   }
   if (!object) g_propagate_error(error, g_steal_pointer(&failure));
+  if (object && host->inspection && !inspect_host(host, view, peers, error)) return NULL;
   return g_steal_pointer(&object);
 }
 
@@ -142,13 +161,15 @@ static gboolean compile_device(const ParsedPass *host, const GPtrArray *passes,
   if (!enrolled) return FALSE;
   g_autoptr(GArray) layouts = read_layouts(object);
   compiled->tool = DEVICE_NVRTC;
+  compiled->debug_info = host->unit->source->debug_info;
   compiled->table = name_table(host->unit);
   strings_add_all(compiled->archs, host->archs);
   for (guint i = 0; enrolled->len && i < host->archs->len; i++) {
     g_auto(ParsedPass) pass = {.toolset = host->toolset,
                                .unit = host->unit,
                                .archs = host->archs,
-                               .arch = host->archs->pdata[i]};
+                               .arch = host->archs->pdata[i],
+                               .inspection = host->inspection};
     if (!read_pass(&pass, passes->pdata[i + 1], error)) return FALSE;
     g_autoptr(ActionResult) image = device_image(&pass, enrolled, layouts, error);
     if (!image || !add_image(compiled, image, &pass, enrolled, error)) return FALSE;
@@ -156,10 +177,13 @@ static gboolean compile_device(const ParsedPass *host, const GPtrArray *passes,
   return TRUE;
 }
 
-CompiledUnit *split_compile(const Toolset *toolset, const TranslationUnit *unit,
-                            const Strings *archs, guint peers, GError **error) {
+// `inspection` may be NULL.
+static CompiledUnit *compile_views(const Toolset *toolset, const TranslationUnit *unit,
+                                   const Strings *archs, guint peers, Inspection *inspection,
+                                   GError **error) {
   g_autoptr(GPtrArray) passes = preprocess_passes(toolset, unit, archs, error);
-  g_auto(ParsedPass) host = {.toolset = toolset, .unit = unit, .archs = archs};
+  g_auto(ParsedPass) host = {
+      .toolset = toolset, .unit = unit, .archs = archs, .inspection = inspection};
   if (!passes || !read_pass(&host, passes->pdata[0], error)) return NULL;
   g_autoptr(CompiledUnit) compiled = compiled_unit_new();
   compiled->object = compile_host(&host, peers, error);
@@ -168,6 +192,17 @@ CompiledUnit *split_compile(const Toolset *toolset, const TranslationUnit *unit,
   EACH (const Preprocessed, pass, passes)
     strings_push(compiled->input_lists, pass->text->blobs.inputs, pass->macros->blobs.inputs, NULL);
   return g_steal_pointer(&compiled);
+}
+
+CompiledUnit *split_compile(const Toolset *toolset, const TranslationUnit *unit,
+                            const Strings *archs, guint peers, GError **error) {
+  return compile_views(toolset, unit, archs, peers, NULL, error);
+}
+
+gboolean split_inspect(Inspection *inspection, const Strings *archs, guint peers, GError **error) {
+  g_autoptr(CompiledUnit) compiled =
+      compile_views(inspection->toolset, inspection->unit, archs, peers, inspection, error);
+  return compiled != NULL;
 }
 
 gboolean split_is_possible(const Toolset *toolset, const TranslationUnit *unit,

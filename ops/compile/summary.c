@@ -37,6 +37,12 @@ static void add_unit(TextMap *ingredients, const Build *build, const Translation
   put_list(ingredients, "defines", file, unit->source->defines);
   put_list(ingredients, "host flags", file, unit->source->host_flags);
   put_list(ingredients, "device flags", file, unit->source->device_flags);
+  if (!unit->source->debug_info) return;
+  g_autofree char *debug = g_strconcat("debug information of ", file, NULL);
+  map_put(ingredients, debug, kDebugInfoNames[unit->source->debug_info]);
+  // Line tables hold absolute paths.
+  map_put(ingredients, "folder of the sources", build->snapshot->root);
+  map_put(ingredients, "folder of TensorFlow's headers", build->tensorflow->include);
 }
 
 static void add_libraries(TextMap *ingredients, const Build *build) {

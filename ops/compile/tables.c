@@ -13,8 +13,16 @@ enum {
   KIND_PTX = 1,
   KIND_CUBIN = 2,
   FLAGS_LINUX_64 = 0x11,
+  FLAG_DEBUG = 0x2,
   FLAG_ARCH_SPECIFIC = 0x100000,
   FLAG_FAMILY_SPECIFIC = 0x200000
+};
+
+// What the driver's compiler must be told, to keep the debug information that PTX holds.
+static const char *const kDriverOptions[] = {
+    [DEBUG_INFO_NONE] = "",
+    [DEBUG_INFO_LINES] = " --generate-line-info ",
+    [DEBUG_INFO_FULL] = " -g --dont-merge-basicblocks --return-at-end ",
 };
 
 static void append_quoted(GString *text, const char *directive, const char *string) {
@@ -22,11 +30,13 @@ static void append_quoted(GString *text, const char *directive, const char *stri
   g_string_append_printf(text, "%s \"%s\"\n", directive, escaped);
 }
 
-static gboolean append_image(GString *text, Storage *storage, const char *arch, const char *blob) {
+static gboolean append_image(GString *text, Storage *storage, const char *arch, const char *blob,
+                             DebugInfo debug_info) {
   g_autofree char *path = storage_blob(storage, blob);
   if (!path) return FALSE;
   int flags = FLAGS_LINUX_64 | (g_str_has_suffix(arch, "a") ? FLAG_ARCH_SPECIFIC : 0) |
               (g_str_has_suffix(arch, "f") ? FLAG_FAMILY_SPECIFIC : 0);
+  if (debug_info == DEBUG_INFO_FULL) flags |= FLAG_DEBUG;
   gboolean ptx = archs_is_ptx(arch);
   g_autofree char *source = ptx ? files_read(path, NULL, NULL) : NULL;
   char *version = source ? strstr(source, "\n.version ") : NULL;
@@ -34,13 +44,17 @@ static gboolean append_image(GString *text, Storage *storage, const char *arch, 
   long minor = version && *version ? strtol(version + 1, NULL, 10) : 7;
   // Kind, version, header size; image size; compressed size, offset of the options; the image's
   // format version; architecture, name's offset and size; flags; two fields of compression.
-  g_string_append_printf(text,
-                         ".short %d, 0x101\n.long %d\n.quad 4f - 3f\n.long 0, %d\n.short %ld, %ld\n"
-                         ".long %d, 0, 0\n.quad %d, 0, 0\n",
-                         ptx ? KIND_PTX : KIND_CUBIN, ptx ? 80 : 64, ptx ? 64 : 0, minor, major,
-                         archs_number(arch), flags);
-  // PTX has options for the driver's compiler: their offset, their size, and the empty text.
-  g_string_append(text, ptx ? ".long 72, 0\n.quad 0\n3:\n" : "3:\n");
+  g_string_append_printf(
+      text,
+      "5:\n.short %d, 0x101\n.long 3f - 5b\n.quad 4f - 3f\n.long 0, %d\n.short %ld, %ld\n"
+      ".long %d, 0, 0\n.quad %d, 0, 0\n",
+      ptx ? KIND_PTX : KIND_CUBIN, ptx ? 64 : 0, minor, major, archs_number(arch), flags);
+  // PTX has options for the driver's compiler: their offset, their size, and their text.
+  const char *options = kDriverOptions[debug_info];
+  if (ptx)
+    g_string_append_printf(text, ".long 72, %zu\n.asciz \"%s\"\n.balign 8\n", strlen(options),
+                           options);
+  g_string_append(text, "3:\n");
   append_quoted(text, ".incbin", path);
   g_string_append(text, ".balign 8\n4:\n");
   return TRUE;
@@ -54,7 +68,9 @@ static gboolean append_unit(GString *text, Storage *storage, const CompiledUnit 
                          symbol);
   g_assert(!unit->images->len || unit->images->len == unit->archs->len);
   for (guint i = 0; i < unit->images->len; i++)
-    if (!append_image(text, storage, unit->archs->pdata[i], unit->images->pdata[i])) return FALSE;
+    if (!append_image(text, storage, unit->archs->pdata[i], unit->images->pdata[i],
+                      unit->debug_info))
+      return FALSE;
   g_string_append_printf(text,
                          "2:\n.section .data.rel.ro, \"aw\"\n.balign 8\n.globl %1$s\n.hidden %1$s\n"
                          "%1$s:\n.quad .L%1$s_code, 1f\n1:\n",

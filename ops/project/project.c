@@ -72,6 +72,8 @@ LibrarySpec *project_spec(const Caller *caller, const ProjectLibrary *library) {
     add_folders(caller, caller->options->include_dirs, source->includes);
     strings_add_all(source->defines, defines);
     if (caller->options->fast_math) strings_add_once(source->device_flags, "--use_fast_math");
+    if (caller->options->lineinfo) source->debug_info = DEBUG_INFO_LINES;
+    if (caller->options->debug) source->debug_info = DEBUG_INFO_FULL;
   }
   add_folders(caller, caller->options->library_dirs, spec->library_dirs);
   EACH (const char, name, libraries) strings_add_once(spec->libraries, name);

@@ -48,6 +48,7 @@ SourceSpec *call_spec_add_source(LibrarySpec *spec, const CompilerCall *call, co
   strings_add_all(source->defines, call->defines);
   strings_add_all(source->host_flags, call->host_flags);
   strings_add_all(source->device_flags, call->device_flags);
+  source->debug_info = call->debug_info;
   return source;
 }
 

@@ -105,7 +105,13 @@ GPtrArray *record_read(const char *records, const char *folder, Strings *remarks
     g_ptr_array_add(libraries, library);
     spec_free(library->spec);
     library->spec = g_steal_pointer(&linked->spec);
-    g_ptr_array_set_size(library->spec->run_paths, 0);  // they suit the build's own output folder
+    g_ptr_array_set_size(library->spec->run_paths, 0);   // they suit the build's own output folder
+    EACH (SourceSpec, source, library->spec->sources) {  // `opkiln build` has flags for these
+      if (source->debug_info)
+        strings_add_once(linked->dropped,
+                         source->debug_info == DEBUG_INFO_FULL ? "-G" : "-lineinfo");
+      source->debug_info = DEBUG_INFO_NONE;
+    }
     g_autofree char *dropped = strings_join(linked->dropped, " ");
     if (*dropped) strings_printf(remarks, "not recorded for %s: %s", library->spec->name, dropped);
     remark_on_files(library->spec, folder, remarks);

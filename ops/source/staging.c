@@ -332,6 +332,17 @@ gboolean staging_answer(Staging *staging, const char *output, gboolean *grew, GE
   return finish(staging, error);
 }
 
+const Tokens *staging_tokens(const Staging *staging, gboolean bridged) {
+  return bridged ? staging->bridged : staging->raw;
+}
+
+TextMap *staging_paths(const Staging *staging) {
+  TextMap *paths = map_new();
+  EACH (const StagedSource, source, staging->sources)
+    if (source->file) map_put(paths, source->name, source->file->path);
+  return paths;
+}
+
 Strings *staging_foreign_names(const Staging *staging) {
   Strings *names = strings_new();
   EACH (const StagedSource, source, staging->sources)

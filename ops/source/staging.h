@@ -9,8 +9,9 @@ typedef struct Staging Staging;
 
 typedef enum {
   STAGE_PLAIN,
-  STAGE_MARKED,  // with the pragmas that ops/split/program.h reads
-  STAGE_ASKING,  // to learn the header names that macros make; see staging_answer
+  STAGE_LOCATED,  // with each file's absolute path for its name, for line tables
+  STAGE_MARKED,   // with the pragmas that ops/split/program.h reads
+  STAGE_ASKING,   // to learn the header names that macros make; see staging_answer
 } StageMode;
 
 typedef struct {
@@ -40,6 +41,10 @@ gboolean staging_has_questions(const Staging *staging);
 // new.
 gboolean staging_answer(Staging *staging, const char *output, gboolean *grew, GError **error);
 
+// The tokens of all the files, with or without the bridges applied.
+const Tokens *staging_tokens(const Staging *staging, gboolean bridged);
+// From the name of each file to its absolute path.
+TextMap *staging_paths(const Staging *staging);
 // The names of the framework's own headers among the files.
 Strings *staging_foreign_names(const Staging *staging);
 // The macros that are tested or defined before the first of the framework's headers.

@@ -240,12 +240,13 @@ static gboolean is_left_out(const Writer *writer, const Tokens *tokens, int at) 
 static char *write_source(const Staging *staging, const StagedSource *source, StageMode mode,
                           Tokens *tokens, const char *top) {
   g_autoptr(GArray) chains = g_array_new(FALSE, FALSE, sizeof(gsize));
-  Writer writer = {.staging = staging,
-                   .source = source,
-                   .mode = mode,
-                   .out = g_string_new(top),
-                   .name = source->name,
-                   .chains = chains};
+  Writer writer = {
+      .staging = staging,
+      .source = source,
+      .mode = mode,
+      .out = g_string_new(top),
+      .name = mode == STAGE_LOCATED && source->file ? source->file->path : source->name,
+      .chains = chains};
   for (int i = 0; i < (int)tokens->len; i++)
     if (is_left_out(&writer, tokens, i) && !tokens_in(tokens, i - 1, "define undef ifdef ifndef"))
       g_array_index(tokens, Token, i).text = "OPKILN_NOTHING";

@@ -91,10 +91,11 @@ static void edit(const DeviceView *view, View *edits, const Decl *decl) {
   }
 }
 
-static void add_own_text(DeviceView *view, const char *text) {
+// `lines` may be NULL.
+static void add_own_text(GString *out, GArray *lines, const char *text) {
   const int none = TOKEN_NONE;
-  g_string_append(view->text, text);
-  for (const char *c = text; (c = strchr(c, '\n')); c++) g_array_append_val(view->lines, none);
+  g_string_append(out, text);
+  for (const char *c = text; lines && (c = strchr(c, '\n')); c++) g_array_append_val(lines, none);
 }
 
 static View *make_edits(const DeviceView *view) {
@@ -104,9 +105,24 @@ static View *make_edits(const DeviceView *view) {
   return edits;
 }
 
+// `lines` is as for view_render.
+static void write_text(const DeviceView *view, View *edits, GString *out, GArray *lines) {
+  folding_respell(edits);
+  EACH (const char, feature, view->reach->features) {
+    g_autofree char *line = g_strdup_printf("#define %s\n", feature);
+    add_own_text(out, lines, line);
+  }
+  add_own_text(out, lines, PRELUDE);
+  view_render(edits, SIDE_DEVICE, view->libraries, out, lines);
+  if (!lines) lexer_write_line(out, "<opkiln>", 1);
+  EACH (const Enrolment, enrolment, view->enrolled) {
+    add_own_text(out, lines, enrolment->check);
+    add_own_text(out, lines, "\n");
+  }
+}
+
 static void render(DeviceView *view, View *edits) {
   const Syntax *syntax = view->syntax;
-  folding_respell(edits);
   const GArray *directives = syntax->program->directives;
   for (guint i = 0; i < directives->len; i++) {
     const Directive *directive = &g_array_index(directives, Directive, i);
@@ -116,16 +132,7 @@ static void render(DeviceView *view, View *edits) {
   g_string_truncate(view->text, 0);
   g_array_set_size(view->lines, 0);
   strings_sort(view->reach->features);
-  EACH (const char, feature, view->reach->features) {
-    g_autofree char *line = g_strdup_printf("#define %s\n", feature);
-    add_own_text(view, line);
-  }
-  add_own_text(view, PRELUDE);
-  view_render(edits, SIDE_DEVICE, view->libraries, view->text, view->lines);
-  EACH (const Enrolment, enrolment, view->enrolled) {
-    add_own_text(view, enrolment->check);
-    add_own_text(view, "\n");
-  }
+  write_text(view, edits, view->text, view->lines);
 }
 
 static void add_roots(DeviceView *view, const char *text) {
@@ -170,6 +177,13 @@ void device_view_free(DeviceView *view) {
 }
 
 const char *device_view_text(const DeviceView *view) { return view->text->str; }
+
+char *device_view_located_text(const DeviceView *view) {
+  g_autoptr(View) edits = make_edits(view);
+  GString *text = g_string_new(NULL);
+  write_text(view, edits, text, NULL);
+  return g_string_free(text, FALSE);
+}
 
 static int token_on(const DeviceView *view, int line) {
   return line >= 1 && line <= (int)view->lines->len ? g_array_index(view->lines, int, line - 1)

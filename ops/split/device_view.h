@@ -19,7 +19,10 @@ void device_view_free(DeviceView *view);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DeviceView, device_view_free)
 
 const char *device_view_text(const DeviceView *view);
-// The first token on a line of that text, counted from 1; NULL where the line is opkiln's own.
+// The same code with #line directives, for line tables and warnings.
+char *device_view_located_text(const DeviceView *view);
+// The first token on a line of device_view_text, counted from 1; NULL where the line is opkiln's
+// own.
 const Token *device_view_token(const DeviceView *view, int line);
 
 // Notes an error that NVRTC reported on a line of the text. Returns the name of the function whose

@@ -28,6 +28,9 @@ typedef struct {
   Tokens *tokens;
   GArray *directives;  // Directive, in the order of the text
   GStringChunk *pool;
+  // From a file's name to the one that a view's #line gives. NULL, unless the program's owner sets
+  // it.
+  const TextMap *paths;
 } Program;
 
 // Reads the output of `c++ -E`, in which the user's files have relative paths and all others have

@@ -156,9 +156,10 @@ static void write_text(Writer *writer, const char *text, int index) {
 static void move_to(Writer *writer, const char *file, guint32 line) {
   if (writer->file == file && writer->line == line) return;
   end_line(writer);
-  if (writer->side == SIDE_HOST) {
+  if (!writer->lines) {
+    const char *path = map_get(writer->view->syntax->program->paths, file);
     if (writer->file != file || line < writer->line || line - writer->line > MAX_BLANK_LINES)
-      lexer_write_line(writer->out, file, line);
+      lexer_write_line(writer->out, path ? path : file, line);
     else
       for (; writer->line < line; writer->line++) g_string_append_c(writer->out, '\n');
   }

@@ -30,7 +30,8 @@ void view_withhold(View *view, const Decl *decl);
 // Whether the user's own code that stays has one of `words`, other than at `except`.
 gboolean view_has(const View *view, const char *words, int except);
 
-// Appends the edited text. The host's has #line directives. The device's has none, so that it stays
-// the same when code moves; `lines` then gets the first token of each line, or TOKEN_NONE.
+// Appends the edited text. With `lines` NULL it has #line directives. Otherwise it has none, so
+// that it stays the same when code moves, and `lines` gets the first token of each line, or
+// TOKEN_NONE.
 void view_render(const View *view, Side side, const Libraries *libraries, GString *out,
                  GArray *lines);

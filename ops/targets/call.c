@@ -38,6 +38,8 @@ typedef enum {
   RUN_PATH,
   HOST_FLAG,    // kept, as `text` if the row has one
   DEVICE_FLAG,  // kept as `text`, with its value
+  LINE_INFO,
+  DEVICE_DEBUG,
   STALE,
   UNSUPPORTED,
   FOR_HOST,
@@ -81,12 +83,15 @@ static const Flag kFlags[] = {
     {"-prec-sqrt --prec-sqrt", NVCC, VALUE, DEVICE_FLAG, "--prec-sqrt"},
     {"-fmad --fmad", NVCC, VALUE, DEVICE_FLAG, "--fmad"},
     {"-maxrregcount --maxrregcount", NVCC, VALUE, DEVICE_FLAG, "--maxrregcount"},
+    {"-lineinfo --generate-line-info", NVCC, BARE, LINE_INFO},
+    {"-G --device-debug", NVCC, BARE, DEVICE_DEBUG},
     {"-Ofast", GCC, BARE, HOST_FLAG, "-ffast-math"},
     {NATIVE_FLAG, GCC, BARE, STALE},
     {HOST_CODE_FLAGS, GCC, BARE, HOST_FLAG},
 
     {"-std --std", BOTH, VALUE, STALE},
-    {"-arch --gpu-architecture -code --gpu-code -gencode --generate-code -ccbin --compiler-bindir",
+    {"-arch --gpu-architecture -code --gpu-code -gencode --generate-code -ccbin --compiler-bindir "
+     "-dopt --dopt",
      NVCC, VALUE, STALE},
     {"-include --pre-include", BOTH, VALUE, FORCE},
     {"-imacros", BOTH, VALUE, UNSUPPORTED},
@@ -229,6 +234,8 @@ static void take_flag(Parser *parser, const Flag *flag, int tool, const char *sp
     case DEVICE_FLAG:
       g_ptr_array_add(call->device_flags, g_strconcat(flag->text, value ? "=" : NULL, value, NULL));
       break;
+    case LINE_INFO: call->debug_info = MAX(call->debug_info, DEBUG_INFO_LINES); break;
+    case DEVICE_DEBUG: call->debug_info = DEBUG_INFO_FULL; break;
     case STALE: strings_add_once(call->stale, spelled); break;
     case UNSUPPORTED: strings_add_once(call->unsupported, spelled); break;
     case FOR_HOST: strings_add_all(parser->for_host, items); break;

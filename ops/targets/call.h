@@ -1,7 +1,7 @@
 // A command line of nvcc's or g++'s, sorted into what matters for an op library. Reads no file.
 #pragma once
 
-#include "base/text.h"
+#include "ops/compile/spec.h"
 
 // Of several on one line, the later in this list wins, as in the compilers.
 typedef enum {
@@ -33,6 +33,7 @@ typedef struct {
   Strings *stale;                      // flags that opkiln overrules
   Strings *unknown;                    // flags that are not in the table
   Strings *unsupported;  // flags that change the code in a way that no LibrarySpec holds
+  DebugInfo debug_info;  // by nvcc's -lineinfo or -G
   gboolean position_independent;
   gboolean sets_abi;          // it chooses the ABI of libstdc++
   gboolean names_tensorflow;  // a flag that only TensorFlow code is given

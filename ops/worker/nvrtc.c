@@ -2,7 +2,8 @@
 //
 // `opkiln-worker nvrtc-info LIBRARY` prints {"major", "minor", "archs"} or {"problem"}.
 // `opkiln-worker nvrtc LIBRARY SOURCE NAMES OUTPUT OPTION...` compiles SOURCE for the name
-// expressions in NAMES, one a line. It prints {"lowered": [names], "read": [headers]}.
+// expressions in NAMES, one a line. It prints {"lowered": [names], "read": [headers]}. OUTPUT
+// gets machine code, or PTX where its name ends in .ptx or the options ask for none.
 #include <dlfcn.h>
 #include <stdio.h>
 
@@ -83,7 +84,8 @@ int worker_nvrtc_info(int argc, char **argv) {
 
 static gboolean write_image(Program program, const char *path) {
   size_t size = 0;
-  gboolean cubin = nvrtc.GetCUBINSize(program, &size) == 0 && size > 0;
+  gboolean ptx = g_str_has_suffix(path, ".ptx");
+  gboolean cubin = !ptx && nvrtc.GetCUBINSize(program, &size) == 0 && size > 0;
   if (!cubin && nvrtc.GetPTXSize(program, &size) != 0) return FALSE;
   g_autofree char *image = g_malloc(size);
   if ((cubin ? nvrtc.GetCUBIN : nvrtc.GetPTX)(program, image) != 0) return FALSE;

@@ -38,8 +38,9 @@ def build(paths: Paths, **options: Any) -> Path:
     """Build one library from a file, a list of files or a folder, and return its path.
 
     The options mirror the flags of `opkiln build`: `arch`, `include_dirs`, `defines`, `libraries`,
-    `library_dirs`, `cpu`, `fast_math`, `no_build`, `verbose`, `cxx`, `device_compiler`, `python`
-    and `output`. `only` names the one library to make from a folder.
+    `library_dirs`, `cpu`, `fast_math`, `warnings`, `lineinfo`, `debug`, `no_build`, `verbose`,
+    `quiet`, `cxx`, `device_compiler`, `python` and `output`. `only` names the one library to make
+    from a folder.
     """
     from pathlib import Path
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any, Callable, Iterable, Mapping, Union
 
-from . import _client
+from . import _client, _progress
 from ._wire import Message
 
 PathName = Union[str, bytes, "os.PathLike[str]"]
@@ -47,9 +47,13 @@ _OPTIONS: dict[str, Callable[[Any], object]] = {
     "library_dirs": texts,
     "cpu": bool,
     "fast_math": bool,
+    "warnings": bool,
+    "lineinfo": bool,
+    "debug": bool,
     "no_build": bool,
     "print_commands": bool,
     "verbose": bool,
+    "quiet": bool,
     "cxx": _text,
     "device_compiler": _text,
     "python": _text,
@@ -74,6 +78,7 @@ def build_libraries(paths: Paths, options: Mapping[str, Any]) -> list[Message]:
     if members.get("print_commands"):
         raise ValueError("print_commands builds nothing; run `opkiln build --print-commands`")
     libraries: list[Message] = _client.request("build", members)["data"]["libraries"]
+    _progress.warn(line for library in libraries for line in library.get("warnings", ()))
     return libraries
 
 

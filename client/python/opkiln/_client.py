@@ -162,7 +162,7 @@ def request(command: str, members: Message) -> Message:
     line = _wire.encode(message)
 
     route, known = _route(), _known_socket
-    with Progress() as progress:
+    with Progress(members) as progress:
         result = _ask_socket(known[1], line, progress) if known and known[0] == route else None
         if result is None:
             result = _ask_command(line, progress)
@@ -171,6 +171,7 @@ def request(command: str, members: Message) -> Message:
 
     error = result.get("error")
     if error:
+        progress.release_notes()
         _known_facts = None  # the fix may well be to install something
         raise BuildError(error["kind"], error["message"], error.get("fix"), error.get("log"))
     return result
