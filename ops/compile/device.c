@@ -225,6 +225,7 @@ static ActionResult *make_image(Action *action, GError **error) {
   if (!note_headers(action, answer->read, error)) return NULL;
   if (compile->keep == KEEP_WARNINGS || compile->keep == KEEP_RESOURCES)
     return action_finish_log(action, &(ProcessResult){.out = "", .err = result.err}, error);
+  if (!line_tables_unescape(action, output_name(compile->keep), error)) return NULL;
   ActionResult *image = action_finish(action, output_name(compile->keep), error);
   if (image) strings_add_all(image->lowered, answer->lowered);
   return image;

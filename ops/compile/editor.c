@@ -12,8 +12,9 @@ SCHEMA_DEFINE(EditorCommand, FIELD_TEXT(EditorCommand, directory), FIELD_TEXT(Ed
 
 // Of the host compiler's flags, those that change what the text means, and that any clangd knows.
 #define READING_FLAGS "-std=* -D* -idirafter* -m* -fsigned-char -funsigned-char"
-// clang's own CUDA headers suit only some releases of CUDA, so <opkiln/editor.h> takes their place.
-#define CUDA_FLAGS "-x cuda --cuda-host-only -nocudainc -nocudalib"
+// clang need not find a toolkit: <opkiln/editor.h> includes its CUDA headers.
+#define CUDA_FLAGS \
+  "-x cuda --cuda-host-only -nocudainc -nocudalib -Xclang -fcuda-allow-variadic-functions"
 
 static void add_user_flags(const Build *build, const TranslationUnit *unit, Strings *argv) {
   EACH (const char, define, unit->defines) strings_printf(argv, "-D%s", define);
@@ -36,15 +37,18 @@ static EditorCommand *command_of(const Build *build, const Toolset *toolset,
   g_auto(HostFlags) flags = host_flags_of(toolset, unit);
   EACH (const char, flag, flags.flags)
     if (words_have(READING_FLAGS, flag)) strings_add(argv, flag);
-  strings_add(argv, "-Wno-macro-redefined");
+  strings_add_words(argv, "-Wno-macro-redefined -Wno-deprecated-declarations -ferror-limit=0");
   g_autoptr(Strings) search = strings_new();
   g_ptr_array_unref(host_flags_command(toolset, NULL, TRUE, search));
   EACH (const char, folder, search)
     if (!strings_has(toolset->compiler->includes, folder))
       strings_push(argv, "-isystem", folder, NULL);
+  if (unit->skim->cuda) {
+    strings_printf(argv, "-idirafter%s/opkiln/editor", toolset->host_headers);
+    strings_push(argv, "-include", "opkiln/editor.h", NULL);
+  }
   if (flags.prefix) strings_push(argv, "-include", "opkiln/prefix.h", NULL);
   if (!unit->skim->c) strings_push(argv, "-include", "opkiln/bridges.h", NULL);
-  if (unit->skim->cuda) strings_push(argv, "-include", "opkiln/editor.h", NULL);
   add_user_flags(build, unit, argv);
   strings_push(argv, "-c", command->file, NULL);
   return command;

@@ -302,6 +302,7 @@ static ActionResult *make_object(Action *action, GError **error) {
   if (compile->product == &kObject && !check_runtime_calls(action, compile, error)) return NULL;
   if (!action_note_depfile(action, search, error)) return NULL;
   if (compile->product->log) return action_finish_log(action, &result, error);
+  if (!line_tables_unescape(action, compile->product->output, error)) return NULL;
   return action_finish(action, compile->product->output, error);
 }
 

@@ -1,20 +1,24 @@
-// Has clangd read a CUDA file. `opkiln show compile-commands` names it, and no build includes it.
-//
-// clang parses the launches. Every function is for both sides, so a kernel may call the host's
-// declarations of the GPU's built-in functions.
+// Has clangd read a CUDA file, with any release of clang and of CUDA. `opkiln show
+// compile-commands` puts it ahead of every other header, and no build includes it.
 #pragma once
 
 #pragma clang system_header
 
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
-#include <opkiln/cuda_host.h>
+// clang before 15 describes the texture references that CUDA 12 removed.
+#if __clang_major__ < 15
+#define __CLANG_CUDA_TEXTURE_INTRINSICS_H__
+#endif
 
-#pragma clang force_cuda_host_device begin
+// Thrust puts its attributes where only nvcc takes them.
+#define CCCL_IGNORE_DEPRECATED_API
 
-#undef __global__
-#define __global__ __attribute__((global))
+#include <__clang_cuda_runtime_wrapper.h>
 
-// Which of the two a launch calls depends on the CUDA that clang finds.
+// libstdc++ has an attribute of the name of CUDA's macro.
+#pragma push_macro("__noinline__")
+#undef __noinline__
+#include <memory>
+#pragma pop_macro("__noinline__")
+
+// A launch calls this where clang has found no toolkit.
 extern "C" int cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t = nullptr);
-extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, cudaStream_t = nullptr);
