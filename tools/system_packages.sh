@@ -4,7 +4,7 @@ set -eu
 
 build='build-essential clang git pkg-config python3-venv libcurl4-openssl-dev libelf-dev
   libglib2.0-dev libjansson-dev libsqlite3-dev libssl-dev libuv1-dev'
-checks='clang-format clang-tidy cmake groff-base nginx-light openssl systemd zsh'
+checks='clang-format clang-tidy clangd cmake gdb groff-base nginx-light openssl systemd zsh'
 
 if ! command -v apt-get >/dev/null; then
   echo "This system has no apt-get. Going on, in the hope that it has the like of: $build" >&2

@@ -164,9 +164,10 @@ gboolean action_note_headers(Action *action, const Strings *search, const String
 
 // nvcc lists each file that a #line names, though it has read the staged copy.
 static gboolean is_only_named(const Action *action, const char *path) {
-  if (!action->paths) return FALSE;
-  const SourceFile *file = g_hash_table_lookup(action->toolset->snapshot->lookups, path);
-  return file && !file->foreign;
+  g_autoptr(Strings) names = action->paths ? map_keys(action->paths) : NULL;
+  EACH (const char, name, names)
+    if (g_str_equal(map_get(action->paths, name), path)) return TRUE;
+  return FALSE;
 }
 
 gboolean action_note_depfile(Action *action, const Strings *search, GError **error) {

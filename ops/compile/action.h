@@ -32,7 +32,7 @@ struct Action {
   const void *data;  // for `make`
   gboolean
       fails_alone;  // a failure of the same action in another thread says nothing about this one
-  // Where the tool reads the user's files under their absolute paths, staging_paths; else NULL. Its
+  // From the user's files' names to the paths that the tool is given for them; else NULL. Its
   // messages get the names back, by which a diagnosis tells those files from the system's.
   const TextMap *paths;
 

@@ -12,7 +12,7 @@ typedef struct {
   const char *arch;      // of this pass; NULL for the host's
   Program *program;
   Syntax *syntax;
-  TextMap *paths;                 // see line_tables_paths
+  TextMap *paths;                 // see line_tables.h
   struct Inspection *inspection;  // gets what it asks for of this pass; usually NULL
 } ParsedPass;
 

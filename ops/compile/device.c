@@ -225,7 +225,8 @@ static ActionResult *make_image(Action *action, GError **error) {
   if (!note_headers(action, answer->read, error)) return NULL;
   if (compile->keep == KEEP_WARNINGS || compile->keep == KEEP_RESOURCES)
     return action_finish_log(action, &(ProcessResult){.out = "", .err = result.err}, error);
-  if (!line_tables_unescape(action, output_name(compile->keep), error)) return NULL;
+  if (!line_tables_resolve(action, compile->pass->unit, output_name(compile->keep), error))
+    return NULL;
   ActionResult *image = action_finish(action, output_name(compile->keep), error);
   if (image) strings_add_all(image->lowered, answer->lowered);
   return image;
@@ -245,7 +246,11 @@ static ActionResult *find_image(DeviceCompile *compile, GError **error) {
   terms_put_list(terms, "flags", flags);
   if (compile->keep != KEEP_IMAGE) map_put(terms, "output", kKeepTitles[compile->keep]);
   const TextMap *paths = compile->located ? pass->paths : NULL;
-  if (paths) terms_put_map(terms, "roots", toolset->roots);  // it holds their paths
+  if (paths) {  // it holds their paths
+    g_autoptr(TextMap) real = line_tables_paths(pass->unit);
+    terms_put_map(terms, "paths", real);
+    terms_put_map(terms, "roots", toolset->roots);
+  }
   g_autofree char *title = g_strconcat(kKeepTitles[compile->keep], " for ", pass->arch, NULL);
   // A failure changes this request's own view, and speaks of its own file's lines.
   Action action = {.toolset = toolset,
@@ -291,7 +296,6 @@ static ActionResult *finish_image(DeviceCompile compile, ActionResult *plain, GE
   g_autofree char *located = has_lines || warns ? device_view_located_text(compile.view) : NULL;
   compile.located = located;
   if (has_lines) {
-    if (!line_tables_check_device(pass->unit, error)) return NULL;
     action_result_free(image);
     image = find_image(&compile, error);
   }

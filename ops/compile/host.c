@@ -190,7 +190,8 @@ ActionResult *host_object(const Toolset *toolset, const char *file, const char *
 GPtrArray *host_files(const TranslationUnit *unit, const char *view) {
   if (view) return staging_single("host.cc", view);
   const char *top = unit->skim->c ? "" : "#include <opkiln/bridges.h>\n";
-  return staging_render(unit->staging, line_tables_stage(unit), "host.cc", top);
+  g_autoptr(TextMap) paths = line_tables_paths(unit);
+  return staging_render_located(unit->staging, paths, "host.cc", top);
 }
 
 static ActionResult *compile_unit(const Toolset *toolset, const TranslationUnit *unit,

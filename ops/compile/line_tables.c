@@ -4,62 +4,68 @@
 
 #include "base/files.h"
 
-StageMode line_tables_stage(const TranslationUnit *unit) {
-  return unit->source->debug_info ? STAGE_LOCATED : STAGE_PLAIN;
-}
+#define ALIAS_LETTERS G_CSET_A_2_Z G_CSET_a_2_z
 
 TextMap *line_tables_paths(const TranslationUnit *unit) {
   return unit->source->debug_info ? staging_paths(unit->staging) : NULL;
 }
 
-const char *line_tables_device_flag(DebugInfo debug_info) {
-  g_assert(debug_info != DEBUG_INFO_NONE);
-  return debug_info == DEBUG_INFO_FULL ? "--device-debug" : "--generate-line-info";
+// Each byte that needs an escape becomes a letter that follows from the bytes up to it in its
+// component. So a folder has one alias, and wäve.h has another than wöve.h.
+static char *alias_of(const char *path) {
+  char *alias = g_strdup(path);
+  guint hash = 0;
+  for (char *c = alias; *c; c++) {
+    hash = *c == '/' ? 0 : hash * 131 + (guchar)*c;
+    if (!g_ascii_isprint(*c) || strchr("\"\\", *c))
+      *c = (ALIAS_LETTERS)[hash % strlen(ALIAS_LETTERS)];
+  }
+  return alias;
 }
 
-// Overwrites each string that is `plain` with C's escapes. Slashes make up the length: after a
-// folder, and after a dot that goes before a file's name.
-static void unescape_string(char *bytes, size_t size, const char *plain, gboolean folder) {
-  g_autofree char *escaped = g_strescape(plain, NULL);
-  size_t length = strlen(escaped);
-  size_t spare = length - strlen(plain);
-  if (spare < (folder ? 1 : 2)) return;
-  g_autofree char *filler = g_strnfill(spare, '/');
-  if (!folder) *filler = '.';
-  g_autofree char *fitted =
-      folder ? g_strconcat(plain, filler, NULL) : g_strconcat(filler, plain, NULL);
-  for (char *at = bytes; (at = memmem(at, size - (at - bytes), escaped, length + 1)); at += length)
-    memcpy(at, fitted, length + 1);
+TextMap *line_tables_device_paths(const TranslationUnit *unit) {
+  TextMap *paths = line_tables_paths(unit);
+  g_autoptr(Strings) names = paths ? map_keys(paths) : NULL;
+  EACH (const char, name, names) {
+    g_autofree char *alias = alias_of(map_get(paths, name));
+    map_put(paths, name, alias);
+  }
+  return paths;
 }
 
-// PTX spells é as \303\251, and ptxas copies that into the line table as it stands.
-gboolean line_tables_unescape(const Action *action, const char *output, GError **error) {
+// Only where a NUL follows, which it never does in PTX.
+static void replace_string(char *bytes, size_t size, const char *alias, const char *real) {
+  size_t length = strlen(alias) + 1;
+  g_assert(strlen(real) + 1 == length);
+  if (g_str_equal(alias, real)) return;
+  for (char *at = bytes; (at = memmem(at, size - (at - bytes), alias, length)); at += length)
+    memcpy(at, real, length);
+}
+
+gboolean line_tables_resolve(const Action *action, const TranslationUnit *unit, const char *output,
+                             GError **error) {
   if (!action->paths) return TRUE;
   g_autofree char *path = g_build_filename(action->folder, output, NULL);
   g_autofree char *bytes = NULL;
   gsize size = 0;
   if (!g_file_get_contents(path, &bytes, &size, NULL)) return fallback_restart(error);
-  g_autoptr(Strings) names = map_keys(action->paths);
+  g_autoptr(TextMap) paths = line_tables_paths(unit);
+  g_autoptr(Strings) names = map_keys(paths);
+  EACH (const char, name, names)  // the whole paths first, since each ends in a file's name
+    replace_string(bytes, size, map_get(action->paths, name), map_get(paths, name));
   EACH (const char, name, names) {
-    g_autofree char *folder = g_path_get_dirname(map_get(action->paths, name));
-    unescape_string(bytes, size, folder, TRUE);
-    unescape_string(bytes, size, path_name(name), FALSE);
+    const char *alias = map_get(action->paths, name);
+    const char *real = map_get(paths, name);
+    g_autofree char *alias_folder = g_path_get_dirname(alias);
+    g_autofree char *real_folder = g_path_get_dirname(real);
+    replace_string(bytes, size, alias_folder, real_folder);
+    replace_string(bytes, size, path_name(alias), path_name(real));
   }
   (void)unlink(path);  // a failure shows in the write
   return files_write(path, bytes, size, error);
 }
 
-// ptxas ends a string at an escaped quote. In PTX only the driver would notice, at the first
-// launch.
-gboolean line_tables_check_device(const TranslationUnit *unit, GError **error) {
-  g_autoptr(TextMap) paths = line_tables_paths(unit);
-  g_autoptr(Strings) names = paths ? map_keys(paths) : NULL;
-  EACH (const char, name, names) {
-    if (!strchr(map_get(paths, name), '"')) continue;
-    return fault_set(error, FAULT_UNSUPPORTED,
-                     "Rename it, or build without line tables and debug information.",
-                     "the line tables of GPU code cannot hold a path with a double quote: %s",
-                     map_get(paths, name));
-  }
-  return TRUE;
+const char *line_tables_device_flag(DebugInfo debug_info) {
+  g_assert(debug_info != DEBUG_INFO_NONE);
+  return debug_info == DEBUG_INFO_FULL ? "--device-debug" : "--generate-line-info";
 }

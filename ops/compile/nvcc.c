@@ -49,6 +49,7 @@ static const Product kInspected[] = {
 };
 
 typedef struct {
+  const TranslationUnit *unit;
   const DeviceCompiler *nvcc;
   char *host;                // a host compiler that this nvcc accepts
   const Compiler *compiler;  // the detected one, whose include folders and identity stand for it
@@ -56,7 +57,7 @@ typedef struct {
   GPtrArray *files;        // StagedFile
   const Strings *outside;  // the unit's
   gboolean uses_cccl;      // whether the file includes Thrust, CUB or libcu++
-  TextMap *paths;          // see line_tables_paths
+  TextMap *paths;          // see line_tables_device_paths
   const Product *product;
 } NvccCompile;
 
@@ -119,19 +120,22 @@ static char *borrow_device_properties(const Toolset *toolset) {
       (int)(close - open), open, toolset->tensorflow->cuda_major == 12 ? "_v2" : "");
 }
 
+// line_tables_resolve edits the tables, so they are not compressed.
 static void add_debug_flags(DebugInfo debug_info, Strings *flags) {
   strings_add(flags, debug_info == DEBUG_INFO_FULL ? "-O0" : "-O2");
   if (!debug_info) return;
   strings_add(flags, line_tables_device_flag(debug_info));
-  strings_printf(flags, "-Xcompiler=-gdwarf-4,-g%d", debug_info == DEBUG_INFO_FULL ? 2 : 1);
+  strings_printf(flags, "-Xcompiler=-gdwarf-4,-gz=none,-g%d",
+                 debug_info == DEBUG_INFO_FULL ? 2 : 1);
 }
 
 static gboolean prepare(const Toolset *toolset, const TranslationUnit *unit, const Strings *archs,
                         NvccCompile *compile, GError **error) {
   g_assert(toolset->cuda);
   compile->nvcc = environment_device_compiler(toolset->environment, DEVICE_NVCC, error);
-  if (!compile->nvcc || !line_tables_check_device(unit, error)) return FALSE;
-  compile->paths = line_tables_paths(unit);
+  if (!compile->nvcc) return FALSE;
+  compile->paths = line_tables_device_paths(unit);
+  compile->unit = unit;
   compile->uses_cccl = skim_includes(unit->skim, CCCL_HEADERS);
   compile->outside = unit->outside;
   compile->flags = strings_new();
@@ -156,7 +160,7 @@ static gboolean prepare(const Toolset *toolset, const TranslationUnit *unit, con
       g_strconcat("#include <assert.h>\n#include <cstdint>\n#include <limits>\n", borrowed,
                   tensorflow_nvcc_prelude(toolset->tensorflow, unit->skim),
                   "#include <opkiln/bridges.h>\n", NULL);
-  compile->files = staging_render(unit->staging, line_tables_stage(unit), "whole.cu", top);
+  compile->files = staging_render_located(unit->staging, compile->paths, "whole.cu", top);
   return TRUE;
 }
 
@@ -302,7 +306,7 @@ static ActionResult *make_object(Action *action, GError **error) {
   if (compile->product == &kObject && !check_runtime_calls(action, compile, error)) return NULL;
   if (!action_note_depfile(action, search, error)) return NULL;
   if (compile->product->log) return action_finish_log(action, &result, error);
-  if (!line_tables_unescape(action, compile->product->output, error)) return NULL;
+  if (!line_tables_resolve(action, compile->unit, compile->product->output, error)) return NULL;
   return action_finish(action, compile->product->output, error);
 }
 
@@ -315,7 +319,11 @@ static ActionResult *find_product(const Toolset *toolset, const TranslationUnit 
   g_autoptr(TextMap) terms = host_flags_terms(toolset, "nvcc object", compile.flags);
   map_put(terms, "view", view);
   map_put(terms, "phase", product->phase);
-  if (compile.paths) terms_put_map(terms, "roots", toolset->roots);  // it holds their paths
+  if (compile.paths) {  // it holds their paths
+    g_autoptr(TextMap) real = line_tables_paths(unit);
+    terms_put_map(terms, "paths", real);
+    terms_put_map(terms, "roots", toolset->roots);
+  }
   map_put(terms, "nvcc", compile.nvcc->identity);
   map_put(terms, "compiler", compile.compiler->identity);
   map_put(terms, "host", host);

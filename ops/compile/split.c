@@ -24,7 +24,7 @@ static gboolean read_pass(ParsedPass *pass, const Preprocessed *preprocessed, GE
   if (!text) return FALSE;
   g_autoptr(Strings) foreign = staging_foreign_names(pass->unit->staging);
   pass->program = program_read(text, foreign);
-  pass->paths = line_tables_paths(pass->unit);
+  pass->paths = pass->arch ? line_tables_device_paths(pass->unit) : line_tables_paths(pass->unit);
   pass->program->paths = pass->paths;
   pass->syntax = syntax_parse(pass->program, error);
   return pass->syntax != NULL;

@@ -67,6 +67,15 @@ static int by_path(const void *a, const void *b) {
   return strcmp((*(SourceSpec *const *)a)->path, (*(SourceSpec *const *)b)->path);
 }
 
+// -g alone means little, since setuptools and CMake add it by themselves. Where nvcc is asked for
+// more, a debugger or a profiler should see the library's other files too.
+static void spread_line_tables(const LibrarySpec *spec) {
+  gboolean wanted = FALSE;
+  EACH (const SourceSpec, source, spec->sources) wanted |= source->debug_info != DEBUG_INFO_NONE;
+  EACH (SourceSpec, source, spec->sources)
+    if (wanted && !source->debug_info) source->debug_info = DEBUG_INFO_LINES;
+}
+
 static gboolean build(const Shim *shim, const char *output, gboolean for_op, GError **error) {
   const Caller *caller = shim->caller;
   if (!shim_check_call(shim->call, error)) return FALSE;
@@ -78,6 +87,7 @@ static gboolean build(const Shim *shim, const char *output, gboolean for_op, GEr
                      "%s is not an object or a library that exists", path);
   }
   g_ptr_array_sort(spec->sources, by_path);
+  spread_line_tables(spec);
   g_free(spec->name);
   spec->name = path_stem(output);
   g_autofree char *flags = strings_join(inputs.corrected, " ");

@@ -90,6 +90,16 @@ static void remark_on_files(const LibrarySpec *spec, const char *folder, Strings
   }
 }
 
+// `opkiln build` has flags for it.
+static void drop_debug_info(const LibrarySpec *spec, Strings *dropped) {
+  DebugInfo most = DEBUG_INFO_NONE;
+  EACH (SourceSpec, source, spec->sources) {
+    most = MAX(most, source->debug_info);
+    source->debug_info = DEBUG_INFO_NONE;
+  }
+  if (most) strings_add(dropped, most == DEBUG_INFO_FULL ? "-G" : "-lineinfo");
+}
+
 GPtrArray *record_read(const char *records, const char *folder, Strings *remarks, GError **error) {
   g_autoptr(GPtrArray) all = read_all(records, error);
   if (!all) return NULL;
@@ -105,13 +115,8 @@ GPtrArray *record_read(const char *records, const char *folder, Strings *remarks
     g_ptr_array_add(libraries, library);
     spec_free(library->spec);
     library->spec = g_steal_pointer(&linked->spec);
-    g_ptr_array_set_size(library->spec->run_paths, 0);   // they suit the build's own output folder
-    EACH (SourceSpec, source, library->spec->sources) {  // `opkiln build` has flags for these
-      if (source->debug_info)
-        strings_add_once(linked->dropped,
-                         source->debug_info == DEBUG_INFO_FULL ? "-G" : "-lineinfo");
-      source->debug_info = DEBUG_INFO_NONE;
-    }
+    g_ptr_array_set_size(library->spec->run_paths, 0);  // they suit the build's own output folder
+    drop_debug_info(library->spec, linked->dropped);
     g_autofree char *dropped = strings_join(linked->dropped, " ");
     if (*dropped) strings_printf(remarks, "not recorded for %s: %s", library->spec->name, dropped);
     remark_on_files(library->spec, folder, remarks);

@@ -9,9 +9,8 @@ typedef struct Staging Staging;
 
 typedef enum {
   STAGE_PLAIN,
-  STAGE_LOCATED,  // with each file's absolute path for its name, for line tables
-  STAGE_MARKED,   // with the pragmas that ops/split/program.h reads
-  STAGE_ASKING,   // to learn the header names that macros make; see staging_answer
+  STAGE_MARKED,  // with the pragmas that ops/split/program.h reads
+  STAGE_ASKING,  // to learn the header names that macros make; see staging_answer
 } StageMode;
 
 typedef struct {
@@ -30,6 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Staging, staging_free)
 // A StagedFile for each. The first is the one to compile: it is at `path`, and starts with `top`.
 GPtrArray *staging_render(const Staging *staging, StageMode mode, const char *path,
                           const char *top);
+// Likewise for STAGE_PLAIN, with the `paths` for the files' names. `paths` may be NULL.
+GPtrArray *staging_render_located(const Staging *staging, const TextMap *paths, const char *path,
+                                  const char *top);
 // A list of one such file.
 GPtrArray *staging_single(const char *path, const char *text);
 // A digest of such a list.

@@ -238,15 +238,14 @@ static gboolean is_left_out(const Writer *writer, const Tokens *tokens, int at) 
 }
 
 static char *write_source(const Staging *staging, const StagedSource *source, StageMode mode,
-                          Tokens *tokens, const char *top) {
+                          const char *name, Tokens *tokens, const char *top) {
   g_autoptr(GArray) chains = g_array_new(FALSE, FALSE, sizeof(gsize));
-  Writer writer = {
-      .staging = staging,
-      .source = source,
-      .mode = mode,
-      .out = g_string_new(top),
-      .name = mode == STAGE_LOCATED && source->file ? source->file->path : source->name,
-      .chains = chains};
+  Writer writer = {.staging = staging,
+                   .source = source,
+                   .mode = mode,
+                   .out = g_string_new(top),
+                   .name = name,
+                   .chains = chains};
   for (int i = 0; i < (int)tokens->len; i++)
     if (is_left_out(&writer, tokens, i) && !tokens_in(tokens, i - 1, "define undef ifdef ifndef"))
       g_array_index(tokens, Token, i).text = "OPKILN_NOTHING";
@@ -282,8 +281,8 @@ static void add_file(GPtrArray *files, char *path, char *text) {
   g_ptr_array_add(files, file);
 }
 
-GPtrArray *staging_render(const Staging *staging, StageMode mode, const char *path,
-                          const char *top) {
+static GPtrArray *render(const Staging *staging, StageMode mode, const TextMap *renamed,
+                         const char *path, const char *top) {
   g_autoptr(GHashTable) texts =
       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
   EACH (const StagedSource, source, staging->sources)
@@ -301,10 +300,22 @@ GPtrArray *staging_render(const Staging *staging, StageMode mode, const char *pa
   EACH (const StagedSource, source, staging->sources) {
     if (source->path && !g_hash_table_add(paths, source->path)) continue;  // asked for twice
     Tokens *tokens = g_hash_table_lookup(texts, source->name);
+    const char *name = map_get(renamed, source->name);
     add_file(files, source->number ? source_path(staging, source) : g_strdup(path),
-             write_source(staging, source, mode, tokens, source->number ? "" : first));
+             write_source(staging, source, mode, name ? name : source->name, tokens,
+                          source->number ? "" : first));
   }
   return files;
+}
+
+GPtrArray *staging_render(const Staging *staging, StageMode mode, const char *path,
+                          const char *top) {
+  return render(staging, mode, NULL, path, top);
+}
+
+GPtrArray *staging_render_located(const Staging *staging, const TextMap *paths, const char *path,
+                                  const char *top) {
+  return render(staging, STAGE_PLAIN, paths, path, top);
 }
 
 GPtrArray *staging_single(const char *path, const char *text) {

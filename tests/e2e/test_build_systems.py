@@ -185,7 +185,7 @@ def test_pip_installs_a_project_that_imports_tensorflow(rig: Rig, named_by: str)
     rig.write("op.cc", source("N + kFromTensorFlow", RIG_MARK))
     done = rig("run", "--", sys.executable, "-m", "pip", "install", "-t", "site", ".", env=env)
     assert "--no-build-isolation" in done.stderr
-    assert "opkiln: op: link" in done.stderr  # though pip hides the compiler's output
+    assert "opkiln: built op in" in done.stderr  # though pip hides the compiler's output
     assert rig.load(rig.project / "site" / f"op{sysconfig.get_config_var('EXT_SUFFIX')}") == 43
 
 

@@ -12,7 +12,7 @@ import threading
 
 import pytest
 
-VERBS = "build run nvcc init doctor explain why warm cache status stop service request"
+VERBS = "build run nvcc init doctor explain why show warm cache status stop service request"
 PROGRESS = {"event": "progress", "file": "op.cu", "step": "host code", "seconds": 0}
 STEPS = [{**PROGRESS, "state": "start"}, {"event": "alive"}, {**PROGRESS, "state": "done"}]
 FAULT = {"kind": "no-nvrtc", "message": "the cause", "fix": "the fix", "log": "/the/log"}
@@ -66,6 +66,7 @@ def test_help_covers_every_verb(opkiln):
         ("status now", "no arguments"),
         ("stop --cpu", "no flag --cpu"),
         ("explain", "LIB.so|-"),
+        ("show", "views|ptx"),
         ("service remove", "only `install`"),
     ],
 )
@@ -74,6 +75,29 @@ def test_wrong_usage(fresh, line, cause):
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr and "--help" in done.stderr
     assert not os.path.exists(fresh.env["OPKILN_SOCKET"])
+
+
+@pytest.mark.parametrize(
+    "flag, advice",
+    [
+        ("-lineinfo", "Use --lineinfo"),
+        ("--generate-line-info", "Use --lineinfo"),
+        ("-G", "Use --debug"),
+        ("-ggdb3", "Use --debug"),
+        ("-Wall", "Use --warnings"),
+        ("-gencode=arch=compute_80,code=sm_80", "Use --arch"),
+        ("--use_fast_math", "Use --fast-math"),
+        ("-only", "Use --only"),
+        ("-Wl,-lz", "-l and -L"),
+        ("-O3", "Leave it out"),
+        ("-link", "Leave it out"),
+        ("-fopenmp", "opkiln.ini"),
+    ],
+)
+def test_a_compilers_flag_is_pointed_to_opkilns(fresh, flag, advice):
+    done = fresh("build", "a.cu", flag, check=False)
+    cause, fix = done.stderr.splitlines()
+    assert done.returncode == 2 and cause.endswith(f"no flag {flag}") and advice in fix
 
 
 def test_wrong_usage_as_json(fresh):
@@ -86,12 +110,13 @@ def test_flags_become_members(mock, tmp_path):
     line = (
         "build a.cc -Ione -I two -DX=1 -D Y -lz -L lib --arch sm_80,sm_90 --arch=sm_120 --cpu -v"
         " --fast-math --cxx=clang++ --device-compiler nvrtc --only op -oout.so --no-build"
-        " --print-commands --python /py -- -odd.cu"
+        " --print-commands --warnings --lineinfo --debug -q --python /py -- -odd.cu"
     )
     mock(*line.split(), cwd=tmp_path, env={"MARK": "a=b"})
     assert "MARK=a=b" in mock.request.pop("env") and mock.request.pop("scope")
     assert mock.request == {
         **dict.fromkeys(["cpu", "verbose", "fast_math", "no_build", "print_commands"], True),
+        **dict.fromkeys(["warnings", "lineinfo", "debug", "quiet"], True),
         "protocol": 1,
         "command": "build",
         "cwd": str(tmp_path),
@@ -122,7 +147,7 @@ def test_input_and_arguments_are_sent(mock):
 def test_results_and_errors(mock):
     result = {"event": "result", "text": "/a.so\n", "data": {"n": 1}, "status": 1}
     mock.events = [*STEPS, {"event": "note", "text": "a note"}, {"event": "new"}, result]
-    done = mock("build", check=False)
+    done = mock("build", "-v", check=False)
     assert (done.returncode, done.stdout) == (1, "/a.so\n")
     first, second, note = done.stderr.splitlines()
     assert (first, note) == ("opkiln: op.cu: host code", "opkiln: a note")
@@ -136,6 +161,24 @@ def test_results_and_errors(mock):
     assert (done.returncode, done.stdout) == (3, "")
     assert done.stderr == "opkiln: error: the cause\nfix: the fix\nlog: /the/log\n"
     assert json.loads(mock("build", "--json", check=False).stdout) == {"error": FAULT}
+
+
+def test_a_log_gets_two_lines_for_a_library_and_each_note_once(mock):
+    library = {"event": "library", "name": "op"}
+    start, note = {**library, "state": "start"}, {"event": "note", "text": "a note"}
+    work = [start, *STEPS, note, start, *STEPS, {**library, "state": "done"}, note]
+    mock.events = [*work, {"event": "result", "text": "/a.so"}]
+    first, noted, last = mock("build").stderr.splitlines()
+    assert (first, noted) == ("opkiln: building op", "opkiln: a note")
+    assert last.startswith("opkiln: built op in ")
+    assert mock("build", "-q").stderr == ""
+    assert mock("nvcc", "a.cu", env={"OPKILN_QUIET": "1"}).stderr == ""
+
+    mock.events = [*STEPS, *STEPS, {"event": "result"}]
+    assert mock("warm").stderr == "opkiln: op.cu: host code\n"
+    mock.events = [*work, {"event": "result", "error": FAULT}]
+    failed = mock("build", "-q", check=False).stderr
+    assert failed.startswith("opkiln: a note\nopkiln: error: the cause\n")
 
 
 @pytest.mark.parametrize("no_color", [None, "1"])

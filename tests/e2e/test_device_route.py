@@ -183,7 +183,7 @@ def test_nvcc_takes_a_vector_made_of_two_numbers(opkiln, source):
 
 
 def test_a_mistake_in_a_kernel_is_not_retried(opkiln, source):
-    done = opkiln("build", source(KERNEL.replace("= 1", "= misspelt")), check=False)
+    done = opkiln("build", "-v", source(KERNEL.replace("= 1", "= misspelt")), check=False)
     assert done.returncode == 1
     assert "op.cu:2" in done.stderr
     assert "op.cu: nvcc" not in done.stderr

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import signal
 import subprocess
 import time
@@ -59,8 +60,19 @@ def test_threads_and_forks(python):
 def test_progress_is_plain_lines_in_a_log(python):
     done = python("a_miss_then_a_hit")
     miss, hit = done.stderr.split("--\n")
-    assert "a.cc" in miss and "\r" not in miss
+    assert re.fullmatch(r"opkiln: building a\nopkiln: built a in [\d.]+ s\n", miss)
     assert hit == "" and done.stdout == ""
+
+
+def test_verbose_shows_the_steps_and_quiet_nothing(python, opkiln, tmp_path):
+    def shown(options, **env):
+        code = f"import opkiln; opkiln.build('a.cc', {options})"
+        return opkiln.one_liner(code, cwd=tmp_path, env=env).stderr
+
+    steps = shown("verbose=True")
+    assert "a.cc: host code" in steps and "\r" not in steps
+    assert shown("quiet=True, defines='N=1'") == ""
+    assert shown("defines='N=2'", OPKILN_QUIET="1") == ""
 
 
 def test_progress_is_one_line_in_a_notebook(python):

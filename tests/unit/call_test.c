@@ -32,6 +32,26 @@ static void test_old_compile(void) {
   ASSERT_LIST(call->unknown, "");
 }
 
+static void test_debug_info(void) {
+  static const struct {
+    const char *line;
+    DebugInfo expected;
+  } kCases[] = {
+      {"nvcc -c k.cu -lineinfo", DEBUG_INFO_LINES},
+      {"nvcc -c k.cu --generate-line-info", DEBUG_INFO_LINES},
+      {"nvcc -c k.cu -G -lineinfo", DEBUG_INFO_FULL},
+      {"nvcc -c k.cu --device-debug -dopt on", DEBUG_INFO_FULL},
+      {"nvcc -c k.cu -g -Xcompiler -G", DEBUG_INFO_NONE},
+      {"g++ -c k.cc -g -lineinfo", DEBUG_INFO_NONE},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(kCases); i++) {
+    g_autoptr(CompilerCall) call = parse(kCases[i].line);
+    g_assert_cmpint(call->debug_info, ==, kCases[i].expected);
+    ASSERT_LIST(call->libraries, "");
+    ASSERT_LIST(call->inputs, "");
+  }
+}
+
 static void test_long_spellings(void) {
   g_autoptr(CompilerCall) call = parse(
       "nvcc k.cu --shared --output-file=k.so --include-path a,b --define-macro A=1,B=f(1\\\\,2) "
@@ -119,6 +139,7 @@ static void test_deferred_round_trip(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/call/old-compile", test_old_compile);
+  g_test_add_func("/call/debug-info", test_debug_info);
   g_test_add_func("/call/long-spellings", test_long_spellings);
   g_test_add_func("/call/numerics-are-kept", test_numerics_are_kept);
   g_test_add_func("/call/host-link", test_host_link);
