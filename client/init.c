@@ -60,6 +60,8 @@ json_t *init_record(json_t *request, char **command, GError **error) {
   }
   g_autofree char *records = path_real(made);
   wire_put(request, "records", records);
+  display_set_verbosity(request);
+  if (wire_flag(request, "quiet")) setenv(QUIET_VARIABLE, "1", TRUE);  // for the shims
   json_t *result = NULL;
   if (run_command(request, command, records, error))
     result = session_ask(request, display_event, NULL, error);

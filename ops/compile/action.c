@@ -97,13 +97,17 @@ gboolean action_write_all(const Action *action, const GPtrArray *files, GError *
 static void restore_names(const TextMap *paths, char **text) {
   g_autoptr(Strings) names = map_keys(paths);
   EACH (const char, name, names) {
-    for (const char *end = ":(\n"; *end; end++) {
-      g_autofree char *from = g_strdup_printf("%s%c", map_get(paths, name), *end);
-      g_autofree char *to = g_strdup_printf("%s%c", name, *end);
-      g_auto(GStrv) parts = g_strsplit(*text, from, -1);
-      g_free(*text);
-      *text = g_strjoinv(to, parts);
+    const char *path = map_get(paths, name);
+    GString *out = g_string_new(NULL);
+    const char *rest = *text;
+    for (const char *at; (at = strstr(rest, path)); rest = at + strlen(path)) {
+      gboolean whole = (at == *text || g_ascii_isspace(at[-1])) && strchr(":(\n", at[strlen(path)]);
+      g_string_append_len(out, rest, at - rest);
+      g_string_append(out, whole ? name : path);
     }
+    g_string_append(out, rest);
+    g_free(*text);
+    *text = g_string_free(out, FALSE);
   }
 }
 

@@ -155,7 +155,7 @@ gboolean inspect_warnings(Build *build, const Variant *variant, Strings *lines, 
     g_propagate_error(error, g_steal_pointer(&failure));
     return FALSE;
   }
-  if (!stored) {
+  if (failure) {
     strings_printf(lines, "%s: warning: cannot list the compilers' warnings: %s", build->spec->name,
                    failure->message);
     return TRUE;

@@ -7,7 +7,6 @@
 #include "base/files.h"
 #include "base/pattern.h"
 #include "ops/compile/installed.h"
-#include "ops/split/host_view.h"
 
 // op.cc:3:7: warning: ...   and   op.cu(3): warning #177-D: ...
 #define WARNING_LINE "^(\\S.*?)(?::(\\d+)(?::\\d+)?|\\((\\d+)\\)): warning[^:]*: (.*)"
@@ -20,9 +19,10 @@
 
 #define UNUSED_OUTSIDE_FUNCTION \
   "-Wunused-(function|const-variable|private-field)|-Wunneeded|defined but not used"
-#define UNUSED                                                                     \
-  UNUSED_OUTSIDE_FUNCTION "|-Wunused-(variable|but-set|local|label|lambda)|never " \
-                          "(referenced|used)"
+#define UNUSED                                             \
+  UNUSED_OUTSIDE_FUNCTION                                  \
+  "|-Wunused-(variable|but-set|local|label|lambda)|never " \
+  "(referenced|used)"
 // A compiler does not give these for code that it knows to come from a macro.
 #define NOT_FOR_MACROS                                                                           \
   "\\[-W([\\w-]*parentheses|self-assign|tautological|unused-value|unused-comparison|empty-body|" \
@@ -83,6 +83,16 @@ static gboolean is_device_code(const Case *one) {
   return FALSE;
 }
 
+// A view has its code for comparing layouts at the end of each class.
+static gboolean has_layout_report(const Case *one) {
+  EACH (const Decl, decl, one->syntax->all) {
+    if (decl->kind == DECL_CLASS && (is_at(tokens_at(one->read, decl->close), one->warning) ||
+                                     is_at(tokens_at(one->read, decl->to - 1), one->warning)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static gboolean is_local(const Case *one) {
   for (int i = 0; i < (int)one->read->len; i++) {
     if (!tokens_is(one->read, i, one->name) || !is_at(tokens_at(one->read, i), one->warning))
@@ -108,10 +118,8 @@ static gboolean is_really_unused(const Case *one) {
 // Each line of a CUDA file has one judge: NVRTC for device code, the host compiler for the rest.
 static gboolean is_deserved(const Case *one, Side side) {
   const Warning *warning = one->warning;
-  if (one->syntax && side == SIDE_DEVICE && !is_device_code(one)) return FALSE;
-  if (one->syntax && side == SIDE_HOST &&
-      host_view_touches(one->syntax, warning->file, (guint32)warning->line))
-    return FALSE;
+  if (one->syntax && is_device_code(one) != (side == SIDE_DEVICE)) return FALSE;
+  if (one->syntax && side == SIDE_HOST && has_layout_report(one)) return FALSE;
   if (pattern_found(UNUSED, warning->message)) return is_really_unused(one);
   if (one->syntax && pattern_found("referenced but not defined", warning->message)) return FALSE;
   // TensorFlow's headers and opkiln's macros come ahead of the user's first line.

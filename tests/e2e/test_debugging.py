@@ -65,6 +65,7 @@ void launch(float *y, int n) {
   CHECK_SAME(n, 1);
   scale<<<blocks_for(n), for_host()>>>(y, n, Gain(2));  // launch
 }
+void once(float *y) { int j; scale<<<1, 1>>>(y, 1, Gain(1)); }  // beside-launch
 """
 PLAIN = """void launch(float *y, int n);
 extern "C" int answer(unsigned limit) {
@@ -150,7 +151,15 @@ def warned_places(stderr):
     return {line.split(": warning: ")[0] for line in stderr.splitlines()}
 
 
-DESERVED = ["device-unused", "header-unused", "directive", "function-unused", "host-unused", "sign"]
+DESERVED = [
+    "device-unused",
+    "header-unused",
+    "directive",
+    "function-unused",
+    "host-unused",
+    "sign",
+    "beside-launch",
+]
 ROUTES = [
     pytest.param(["--cxx", "g++"], {}, id="g++"),
     pytest.param(["--cxx", "clang++"], {}, id="clang++", marks=needs("clang++")),
