@@ -17,8 +17,10 @@ typedef struct {
   DeviceTool device_compiler;  // DEVICE_NONE where it has no device code
   Strings *archs;              // its images
   Strings *notes;
+  Strings *sources;   // their paths
   Strings *warnings;  // the compilers', as "/path/op.cu:3: warning: ..."; empty without --warnings
   Strings *ops;
+  Strings *lasting;   // what it gives TensorFlow that a reload cannot replace
   gboolean gpu_only;  // its ops have GPU kernels and no others
 } BuiltLibrary;
 SCHEMA_DECLARE(BuiltLibrary, built_library)
