@@ -180,8 +180,9 @@ def test_warnings_are_those_that_the_users_files_deserve(opkiln, folder, flags, 
     assert library["warnings"] == done.stderr.splitlines()
 
     copy = shutil.copytree(folder, folder.with_name("copy"))
-    again = opkiln(*build, "--warnings", "--no-build", cwd=copy, env=env)
-    assert again.stderr == done.stderr.replace(str(folder), str(copy))
+    again = opkiln(*build, "--warnings", "-v", cwd=copy, env=env)
+    assert again.stderr.endswith(done.stderr.replace(str(folder), str(copy)))
+    assert "run: " not in again.stderr
 
 
 def test_bridges_and_tensorflows_macros_cause_no_warnings(opkiln, tmp_path):
@@ -195,10 +196,14 @@ def test_bridges_and_tensorflows_macros_cause_no_warnings(opkiln, tmp_path):
 
 
 def test_warnings_that_cannot_be_had_are_not_passed_over(opkiln, tmp_path):
-    plant(tmp_path, {"a.cc": f"int id_{os.urandom(8).hex()};\n"})
+    plant(tmp_path, {"a.cc": f"static int id_{os.urandom(8).hex()};\n"})
     opkiln("build", "a.cc", cwd=tmp_path)
-    shown = opkiln("build", "a.cc", "--warnings", "--no-build", "-q", cwd=tmp_path).stderr
+    build = ["build", "a.cc", "--warnings", "-q"]
+    shown = opkiln(*build, "--no-build", cwd=tmp_path).stderr
     assert "cannot list the compilers' warnings: --no-build" in shown
+    listed = opkiln(*build, cwd=tmp_path).stderr
+    assert "a.cc:1: warning" in listed
+    assert opkiln(*build, "--no-build", cwd=tmp_path).stderr == listed
 
 
 @needs("gdb")
