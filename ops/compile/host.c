@@ -194,9 +194,24 @@ GPtrArray *host_files(const TranslationUnit *unit, const char *view) {
   return staging_render_located(unit->staging, paths, "host.cc", top);
 }
 
+// clang++ reports an unused global variable only in the file that it is given. So the source takes
+// the place of the #include that ends that file, where the two are in one folder.
+static void inline_source(const GPtrArray *files) {
+  StagedFile *first = files->pdata[0];
+  EACH (const StagedFile, file, files) {
+    g_autofree char *line = g_strdup_printf("#include \"%s\"\n", file->path);
+    if (strchr(file->path, '/') || !g_str_has_suffix(first->text, line)) continue;
+    g_autofree char *head = first->text;
+    head[strlen(head) - strlen(line)] = '\0';
+    first->text = g_strconcat(head, file->text, NULL);
+    return;
+  }
+}
+
 static ActionResult *compile_unit(const Toolset *toolset, const TranslationUnit *unit,
                                   const char *view, guint peers, gboolean warns, GError **error) {
   g_autoptr(GPtrArray) files = host_files(unit, view);
+  if (warns && !view) inline_source(files);
   g_auto(HostFlags) flags = host_flags_of(toolset, unit);
   g_autoptr(TextMap) paths = line_tables_paths(unit);
   HostCompile compile = {.files = files,

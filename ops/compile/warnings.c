@@ -107,6 +107,9 @@ static gboolean is_local(const Case *one) {
 // build does not register.
 static gboolean is_really_unused(const Case *one) {
   int mentions = count_name(one->raw, NULL, one->name);
+  // A header may offer more than one source uses, and a view has lost what was in a header.
+  gboolean in_header = !g_str_equal(one->warning->file, one->inspection->unit->skim->file->name);
+  if (one->syntax && in_header && !is_local(one)) return FALSE;
   if (mentions <= 1) return mentions == 1;
   const Tokens *bridged = staging_tokens(one->inspection->unit->staging, TRUE);
   if (count_name(bridged, NULL, one->name) < mentions) return FALSE;

@@ -25,6 +25,8 @@ SANITIZER = (
 # A comment marks each line that a test looks for. Nothing else deserves a warning, though each
 # view lacks the uses of something.
 HEADER = """#pragma once
+const int kForOthers = 1;
+static inline int for_others() { return 2; }
 template <class T> __device__ T wave(T x) {
   int idle;  // device-unused
   return sinf(x);  // inlined
