@@ -29,6 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Staging, staging_free)
 // A StagedFile for each. The first is the one to compile: it is at `path`, and starts with `top`.
 GPtrArray *staging_render(const Staging *staging, StageMode mode, const char *path,
                           const char *top);
+// Likewise for STAGE_PLAIN, with the `paths` for the files' names. `paths` may be NULL.
+GPtrArray *staging_render_located(const Staging *staging, const TextMap *paths, const char *path,
+                                  const char *top);
 // A list of one such file.
 GPtrArray *staging_single(const char *path, const char *text);
 // A digest of such a list.
@@ -40,6 +43,10 @@ gboolean staging_has_questions(const Staging *staging);
 // new.
 gboolean staging_answer(Staging *staging, const char *output, gboolean *grew, GError **error);
 
+// The tokens of all the files, with or without the bridges applied.
+const Tokens *staging_tokens(const Staging *staging, gboolean bridged);
+// From the name of each file to its absolute path.
+TextMap *staging_paths(const Staging *staging);
 // The names of the framework's own headers among the files.
 Strings *staging_foreign_names(const Staging *staging);
 // The macros that are tested or defined before the first of the framework's headers.
