@@ -202,9 +202,11 @@ static const Verb kVerbs[] = {
      .flags = TARGET_FLAGS,
      .ask = ask_daemon},
     {.name = "explain",
-     .arguments = "LIB.so|-",
-     .summary = "Say why a library does not load, or what an error message means",
+     .arguments = "LIB.so|MODEL|-",
+     .summary =
+         "Say why a library does not load, which ops a SavedModel lacks, or what an error means",
      .examples = "  opkiln explain my_op.so\n"
+                 "  opkiln explain my_model/\n"
                  "  python train.py 2>&1 | opkiln explain -\n",
      .flags = TARGET_FLAGS,
      .least_paths = 1,

@@ -65,7 +65,7 @@ def test_help_covers_every_verb(opkiln):
         ("build --device-compiler hip", 'not "hip"'),
         ("status now", "no arguments"),
         ("stop --cpu", "no flag --cpu"),
-        ("explain", "LIB.so|-"),
+        ("explain", "LIB.so|MODEL|-"),
         ("show", "views|ptx"),
         ("service remove", "only `install`"),
     ],

@@ -63,7 +63,7 @@ def use(opkiln, tmp_path_factory):
 
 
 def compiled(done):
-    return "soft_shrink.cc: " in done.stderr
+    return "building soft_shrink" in done.stderr
 
 
 @pytest.fixture(scope="module")

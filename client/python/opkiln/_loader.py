@@ -196,7 +196,7 @@ def _load_new(
     if retry and not all(map(_is_registered, ops)):
         raise BuildError("restart", f"an earlier attempt to load {name} failed", RESTART)
     reason = _why_no_gpu(tf, library) if library.get("gpu_only") else None
-    if reason:
+    if reason and not options.get("quiet"):
         _progress.note(
             f"{name} has GPU kernels only, and TensorFlow sees no GPU ({reason}), so its ops "
             "cannot run here; `opkiln doctor` says more"

@@ -1,4 +1,4 @@
-"""Replaces the code of a loaded library with a later build's. _native/reload.cc does the work."""
+"""Replaces the code of a loaded library with a later build's. _native/reloader.cc does the work."""
 
 from __future__ import annotations
 
@@ -81,7 +81,7 @@ def replace(
     global _reloader
     generator = _wrapper_generator() if new_ops else None
     try:
-        _reloader = _reloader or _native.load(("reload.cc",), options)
+        _reloader = _reloader or _native.load(("reloader.cc",), options)
     except BuildError as error:
         raise Refused(f"opkiln could not build its reloader: {error.message}") from error
     _reloader.opkiln_reload.restype = ctypes.c_char_p

@@ -14,7 +14,7 @@ from ._errors import BuildError
 
 OLDEST = (2, 18)  # in 2.17, a custom call inside a loop crashes on the CPU
 
-_SOURCES = ("xla_call.cc", "xla_compile.cc", "xla_device.cc", "xla_handler.cc")
+_SOURCES = ("xla_bridge.cc", "xla_compile.cc", "xla_device.cc", "xla_handler.cc")
 _FUNCTIONS = "tensorflow.python.eager.polymorphic_function.atomic_function"
 _MUST_COMPILE = "_XlaMustCompile"
 

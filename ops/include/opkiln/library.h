@@ -1,5 +1,5 @@
 // What a library shows of itself, so that a later build of its sources can take its place in a
-// running process. guard.cc is one side, and the Python package's _native/reload.cc the other.
+// running process. guard.cc is one side, and the Python package's _native/reloader.cc the other.
 #pragma once
 
 #include <atomic>

@@ -1,5 +1,5 @@
 // The XLA bridge runs an op's own kernel from a program that XLA has compiled. xla_compile.cc turns
-// the op into a custom call, xla_handler.cc receives that call, xla_call.cc runs the kernel, and
+// the op into a custom call, xla_handler.cc receives that call, xla_bridge.cc runs the kernel, and
 // xla_device.cc is what the kernel sees as its device. _xla.py builds them and calls them through
 // ctypes.
 #pragma once
