@@ -80,6 +80,11 @@ def test_a_copy_of_a_loaded_library_has_its_ops(cell):
     cell(SCALE, "copies")
 
 
+def test_another_build_of_a_loaded_library_says_why_it_has_no_ops(cell):
+    said = cell({**SCALE, "other/scale.cc": scale(5)}, "another_build")
+    assert "b.so gives no ops: it seems to register Scale" in said
+
+
 @needs_old
 def test_on_an_old_tensorflow(opkiln, tmp_path):
     write(tmp_path, SCALE)

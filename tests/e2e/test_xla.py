@@ -6,6 +6,7 @@ import pytest
 
 from forks import Forks
 from marks import needs_oracles
+from op_sources import scale
 from support import CASE_NAMES, ORACLES, ROOT, WITH_NVCC, case_sources
 
 DEVICES = ["CPU", pytest.param("GPU", marks=pytest.mark.gpu)]
@@ -48,6 +49,13 @@ def test_an_op_keeps_its_own_xla_kernel(cell, late):
 
 def test_only_programs_with_the_op_under_xla_need_the_bridge(cell):
     cell({}, "nothing_is_built_without_xla")
+
+
+def test_a_file_that_the_hook_loads_as_it_is(cell):
+    shaped = '"y: float").SetShapeFn(shape_inference::ScalarShape)'
+    source = scale(3).replace('"Scale"', '"Mine>Scale"').replace('"y: float")', shaped)
+    header = '#include "tensorflow/core/framework/common_shape_fns.h"\n'
+    cell({"scale.cc": header + source}, "a_file_that_the_hook_loads")
 
 
 def test_an_inner_function_that_python_has_collected(cell):

@@ -169,7 +169,16 @@ def copies():
     os.symlink("a.so", "c.so")
     for name in ("./a.so", "./b.so", "./c.so", os.path.abspath("a.so")):
         assert tf.load_op_library(name).scale(2.0) == 6
-    assert opkiln.load("scale.cc").scale(2.0) == 6
+    assert opkiln.load("scale.cc", defines=iter([])).scale(2.0) == 6
+    edit("scale.cc", "* 3;", "* 4;")
+    assert opkiln.load("scale.cc").scale(2.0) == 8
+
+
+def another_build():
+    opkiln.install()
+    opkiln.load("scale.cc")
+    opkiln.build("other/scale.cc", output="other/b.so")
+    assert not hasattr(tf.load_op_library("other/b.so"), "scale")
 
 
 if __name__ == "__main__":

@@ -189,6 +189,12 @@ def nothing_is_built_without_xla():
     )
 
 
+def a_file_that_the_hook_loads():
+    opkiln.build("scale.cc", output="scale.so")
+    opkiln.install()
+    assert jit(tf.load_op_library("./scale.so").mine_scale)(tf.constant(2.0)) == 6
+
+
 def a_saved_model(compiled):
     module = tf.Module()
     module.doubled = tf.function(kinds().doubled, [tf.TensorSpec([None, 4])], jit_compile=compiled)

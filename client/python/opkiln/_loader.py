@@ -7,7 +7,6 @@ _reload, and any other clash is refused before loading.
 
 from __future__ import annotations
 
-import copy
 import hashlib
 import importlib
 import os
@@ -19,6 +18,7 @@ from typing import Any, Callable, Mapping
 
 from . import _builds, _progress, _reload, _xla
 from ._errors import BuildError
+from ._linked import Linked
 from ._wire import Message
 
 RESTART = "restart Python (in a notebook, the kernel)"
@@ -35,10 +35,17 @@ class Loaded:
     ops: frozenset[str]
     module: ModuleType
     digest: bytes  # of the file whose code runs now
-    handle: int | None = None  # that file's, from dlopen
-    options: Mapping[str, Any] = field(default_factory=dict)
+    handle: int | None  # that file's, from dlopen
+    options: str = ""  # those that shaped it
     lasting: tuple[str, ...] = ()  # what it gave TensorFlow that cannot be replaced
-    linked: dict[str, object] = field(default_factory=dict)  # the stamp of each file it brought in
+    linked: Linked = field(default_factory=Linked)
+
+    def describe(self, library: Message, options: Mapping[str, Any]) -> None:
+        """Takes on what the daemon said of the build that now runs."""
+        self.name, self.sources = library["name"], _sources_of(library)
+        self.options = repr(sorted(o for o in options.items() if o[1] and o[0] not in _MANNER))
+        self.lasting = tuple(library.get("lasting", ()))
+        _xla.add_ops(self.ops | _ops_in(self.module), options)
 
 
 _loaded: list[Loaded] = []
@@ -67,7 +74,10 @@ def _is_registered(op: str) -> bool:
 
 
 def _ops_in(module: ModuleType) -> frozenset[str]:
-    return frozenset(filter(_is_registered, vars(module)))
+    """An op's wrappers are named after it only roughly, but one of them holds its name as bytes."""
+    wrappers = [value for name, value in vars(module).items() if name.endswith("_eager_fallback")]
+    constants = [constant for wrapper in wrappers for constant in wrapper.__code__.co_consts]
+    return frozenset(name.decode() for name in constants if isinstance(name, bytes))
 
 
 def _digest(path: str) -> bytes:
@@ -75,38 +85,15 @@ def _digest(path: str) -> bytes:
         return hashlib.sha256(file.read()).digest()
 
 
-def stamp(path: str) -> object:
-    """Changes when the file does."""
-    try:
-        info = os.stat(path)
-    except OSError:
-        return None
-    return info.st_dev, info.st_ino, info.st_size, info.st_mtime_ns
-
-
-def _mapped_libraries() -> set[str]:
-    try:
-        with open("/proc/self/maps", "rb") as maps:
-            rows = [line.rstrip(b"\n").split(None, 5) for line in maps if b" r-x" in line]
-    except OSError:
-        return set()
-    return {os.fsdecode(row[5]) for row in rows if len(row) == 6}
-
-
-def _note_linked(loaded: Loaded, path: str, before: set[str]) -> None:
-    for other in _mapped_libraries() - before - {os.path.realpath(path)}:
-        if os.path.isfile(other):
-            loaded.linked[other] = stamp(other)
+def _sources_of(library: Message) -> tuple[str, ...]:
+    return tuple(sorted(map(os.path.realpath, library["sources"])))
 
 
 def _refuse_changed_links(old: Loaded) -> None:
-    for path, then in old.linked.items():
-        if stamp(path) not in (then, None):
-            raise BuildError(
-                "restart",
-                f"{old.name} uses {path}, which has changed since this process loaded it",
-                RESTART,
-            )
+    path = old.linked.changed()
+    if path:
+        message = f"{old.name} uses {path}, which has changed since this process loaded it"
+        raise BuildError("restart", message, RESTART)
 
 
 def _refuse_clash(library: Message, ops: frozenset[str]) -> None:
@@ -142,25 +129,22 @@ def _replace(old: Loaded, library: Message, digest: bytes, options: Mapping[str,
     assert old.handle
     try:
         _check_replaceable(old, library, ops)
-        before = _mapped_libraries()
-        old.handle = _reload.replace(old.handle, library, ops - old.ops, old.module, options)
+        with old.linked.loading(library["path"]):
+            old.handle = _reload.replace(old.handle, library, ops - old.ops, old.module, options)
     except _reload.Refused as why:
         raise BuildError(
             "restart",
             f"{old.name} has changed since this process loaded it, and cannot be reloaded: {why}",
             f"{RESTART}; the new library is already built",
         ) from None
-    _note_linked(old, library["path"], before)
-    changed = {
-        name for name in {*options, *old.options} if options.get(name) != old.options.get(name)
-    }
-    if changed.difference(_MANNER):
+    earlier_options = old.options
+    old.ops, old.digest = ops, digest
+    old.describe(library, options)
+    if old.options != earlier_options:
         _progress.say(
             f"{old.name} is reloaded with other options, and a process has one version of an op: "
             "the modules that were loaded earlier now run this one too"
         )
-    old.ops, old.digest, old.options = ops, digest, copy.deepcopy(options)
-    _xla.add_ops(ops, options)
 
 
 def _why_no_gpu(tf: Any, library: Message) -> str | None:
@@ -177,16 +161,15 @@ def _why_no_gpu(tf: Any, library: Message) -> str | None:
     return None
 
 
-def _load_new(
-    tf: Any, library: Message, sources: tuple[str, ...], digest: bytes, options: Mapping[str, Any]
-) -> Loaded:
+def _load_new(tf: Any, library: Message, digest: bytes, options: Mapping[str, Any]) -> Loaded:
     name, path, ops = library["name"], library["path"], frozenset(library.get("ops") or ())
     _refuse_clash(library, ops)
     load_op_library = getattr(tf.load_op_library, "_opkiln_original", tf.load_op_library)
     retry = _reload.handle_of(path)
-    before = _mapped_libraries()
+    linked = Linked()
     try:
-        module = load_op_library(path)
+        with linked.loading(path):
+            module = load_op_library(path)
     except tf.errors.OpError as error:
         fix = f"opkiln explain {path}"
         if not isinstance(error, tf.errors.NotFoundError):
@@ -201,12 +184,9 @@ def _load_new(
             f"{name} has GPU kernels only, and TensorFlow sees no GPU ({reason}), so its ops "
             "cannot run here; `opkiln doctor` says more"
         )
-    lasting = tuple(library.get("lasting", ()))
-    handle = _reload.handle_of(path)
-    loaded = Loaded(name, sources, ops, module, digest, handle, copy.deepcopy(options), lasting)
-    _note_linked(loaded, path, before)
+    loaded = Loaded(name, (), ops, module, digest, _reload.handle_of(path), linked=linked)
+    loaded.describe(library, options)
     _loaded.append(loaded)
-    _xla.add_ops(ops | _ops_in(module), options)
     return loaded
 
 
@@ -220,15 +200,32 @@ def _load_library(library: Message, options: Mapping[str, Any]) -> ModuleType:
         for old in _loaded:
             if old.digest == digest:
                 _refuse_changed_links(old)
+                if not old.sources:
+                    old.describe(library, options)
                 return old.module
-        sources = tuple(sorted(map(os.path.realpath, library["sources"])))
+        sources = _sources_of(library)
         for old in _loaded:
             is_same = old.name == library["name"] and not set(sources).isdisjoint(old.sources)
             if is_same and (ops & old.ops or not ops):
                 _refuse_changed_links(old)
                 _replace(old, library, digest, options)
                 return old.module
-        return _load_new(tf, library, sources, digest, options).module
+        return _load_new(tf, library, digest, options).module
+
+
+def _explain_if_empty(path: str, module: ModuleType) -> None:
+    """A library of kernels alone is empty too, so its bytes must show that it had an op."""
+    if _ops_in(module) or not os.path.isfile(path):
+        return
+    with open(path, "rb") as file:
+        data = file.read()
+    for old in _loaded if b"OpDefBuilder" in data else ():
+        for op in (op for op in sorted(old.ops) if op.encode() + b"\0" in data):
+            _progress.say(
+                f"{path} gives no ops: it seems to register {op}, which this process already has "
+                f"from {old.name}\nfix: {RESTART} and load only one of the two"
+            )
+            return
 
 
 def load_file(load_op_library: Callable[[str], ModuleType], path: str) -> ModuleType:
@@ -248,7 +245,10 @@ def load_file(load_op_library: Callable[[str], ModuleType], path: str) -> Module
             )
         module = load_op_library(path)
         if not is_loaded:
-            _loaded.append(Loaded(path, (), _ops_in(module), module, digest))
+            _explain_if_empty(path, module)
+            _loaded.append(
+                Loaded(path, (), _ops_in(module), module, digest, _reload.handle_of(path))
+            )
         _xla.add_ops(_ops_in(module), {})
     return module
 

@@ -10,7 +10,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any, Callable
 
-from . import _builds, _loader, _progress
+from . import _builds, _linked, _loader, _progress
 from ._errors import BuildError, disguise
 
 _OP_SIGNS = re.compile(rb"REGISTER_OP|REGISTER_KERNEL_BUILDER|tensorflow/core/")
@@ -73,7 +73,7 @@ def _is_tensorflows(original: Any, path: str) -> bool:
 
 
 def _warn_if_replaced(path: str) -> None:
-    identity = _loader.stamp(path)
+    identity = _linked.stamp(path)
     if identity and _passed.setdefault(path, identity) != identity:
         _progress.say(
             f"{path} has changed since this process loaded it, and the old code stays in use\n"
