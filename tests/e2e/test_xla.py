@@ -85,6 +85,12 @@ def test_keras_goes_without_xla_after_a_mask(cell):
     assert "the shape of an input depends on data" in cell({}, "keras_with_a_mask")
 
 
+def test_without_the_bridge_a_function_fails_and_keras_trains(cell):
+    said = cell({}, "without_the_bridge")
+    assert "cannot run Doubled under XLA" in said and "--no-build forbids" in said
+    assert said.count("runs without XLA: opkiln could not build its XLA bridge") == 1
+
+
 def test_keras_with_jit_compile_true_gets_the_reason(cell):
     cell({}, "keras_insists")
 

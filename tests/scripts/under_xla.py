@@ -1,6 +1,7 @@
 """The side of e2e/test_xla.py that has TensorFlow imported. See forking.py."""
 
 import gc
+import os
 import runpy
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -245,6 +246,13 @@ def keras_with_a_shape_as_input():
         return tf.reshape(spread(flat, 2.0, tf.shape(flat))[0], tf.shape(x))
 
     assert train(doubled)[0].jit_compile
+
+
+def without_the_bridge():
+    doubled = kinds().doubled
+    os.environ.update(OPKILN_NO_BUILD="1", OPKILN_CACHE_DIR=os.path.abspath("empty"))
+    assert "No registered 'Doubled' OpKernel" in str(failure(jit(doubled), X))
+    assert not train(doubled)[0].jit_compile
 
 
 def keras_insists():

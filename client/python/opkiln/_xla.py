@@ -9,7 +9,7 @@ import sys
 import threading
 from typing import Any, Iterable, Mapping
 
-from . import _keras, _native
+from . import _keras, _native, _progress
 from ._errors import BuildError
 
 OLDEST = (2, 18)  # in 2.17, a custom call inside a loop crashes on the CPU
@@ -71,11 +71,11 @@ def _bridge_ops(names: set[str]) -> None:
             _bridged.add(name)
 
 
-def _has_own_kernels(name: str) -> bool:
+def _has_own_kernel(name: str) -> bool:
+    """For the GPU, which is where Keras chooses XLA. The bridge's have a negative priority."""
     kernels = importlib.import_module("tensorflow.python.framework.kernels")
     found = kernels.get_registered_kernels_for_op(name).kernel
-    own = {kernel.device_type for kernel in found if kernel.priority >= 0}
-    return own >= {"XLA_CPU_JIT", "XLA_GPU_JIT"}
+    return any(kernel.device_type == "XLA_GPU_JIT" and kernel.priority >= 0 for kernel in found)
 
 
 def _nodes_in(graph: Any) -> list[Any]:
@@ -103,7 +103,7 @@ def _prepare(graph: Any) -> bool:
     if not nodes:
         return True
     names = {node.type for node in nodes}
-    native = set(filter(_has_own_kernels, names))
+    native = set(filter(_has_own_kernel, names))
     needy = [node for node in nodes if node.type not in native]
     model = _keras.model_on_auto(graph)
     if model is not None and _keras.falls_back(model, needy):
@@ -113,11 +113,12 @@ def _prepare(graph: Any) -> bool:
     try:
         _bridge_ops(names)
     except BuildError as error:
-        if needy and model is None:
-            raise
-        if needy:
+        if needy and model is not None:
             _keras.go_without_xla(model, error.message.partition("\n")[0])
-        return not needy
+            return False
+        if needy:
+            # TensorFlow raises its own error, unless it finds an XLA kernel or never needs one.
+            _progress.say(f"cannot run {needy[0].type} under XLA: {error}")
     return True
 
 
