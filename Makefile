@@ -16,6 +16,7 @@ PYTHON ?= python3
 FUZZ_RUNS ?= 20000
 CORES := $(shell nproc)
 MAKEFLAGS += --jobs=3 --no-print-directory
+unexport PYTHONDONTWRITEBYTECODE  # or each import of TensorFlow would compile it again
 unexport MAKEFLAGS  # or ninja would try to join make's job server
 
 VENV := $(CURDIR)/build/venv
@@ -32,7 +33,7 @@ SOURCES = $(shell find base cache client daemon ops tests -path tests/cases -pru
   -path 'tests/fuzz/*/*' -prune -o -type f \( $(1) \) -print | sort)
 
 .PHONY: demo test lint bench matrix generate wheel clean
-.PHONY: compiled installed old-installed tf1-installed protoc unit sanitized fuzz warm format tidy python-lint
+.PHONY: instrumented compiled installed old-installed tf1-installed protoc unit sanitized fuzz warm format tidy python-lint
 
 demo: installed
 	@echo '== A first build, through the daemon'
@@ -133,9 +134,11 @@ build/fuzz/build.ninja: | build/venv/tools
 	CC=clang meson setup build/fuzz -Dfuzz=true -Dwerror=true -Doptimization=1 -Db_lundef=false \
 	  -Db_sanitize=address,undefined -Dc_args='-fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
 
-fuzz: build/fuzz/build.ninja
+instrumented: build/fuzz/build.ninja
 	meson setup --reconfigure build/fuzz >/dev/null
-	ninja -C build/fuzz --quiet fuzzers
+	ninja -C build/fuzz --quiet all fuzzers
+
+fuzz: instrumented
 	tools/run_fuzzers.sh build/fuzz $(FUZZ_RUNS)
 
 # Linters
@@ -143,10 +146,9 @@ fuzz: build/fuzz/build.ninja
 format: build/system
 	clang-format --dry-run --Werror $(call SOURCES,-name '*.[ch]' -o -name '*.cc' -o -name '*.cu')
 
-tidy: build/fuzz/build.ninja
-	ninja -C build/fuzz --quiet
+tidy: instrumented
 	@printf '%s\n' $(call SOURCES,-name '*.c') | \
-	  xargs -P $(CORES) -n 4 clang-tidy -p build/fuzz --quiet
+	  nice xargs -P $(CORES) -n 4 clang-tidy -p build/fuzz --quiet
 
 python-lint: build/venv/tools
 	ruff check

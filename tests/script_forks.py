@@ -11,23 +11,10 @@ from support import SCRIPTS
 NO_GPU = {"CUDA_VISIBLE_DEVICES": "-1"}
 
 
-def with_bytecode(tmp_path_factory, python=sys.executable):
-    """The environment for a Python without a GPU that imports TensorFlow.
-
-    The Makefile installs that without bytecode, and compiling is most of an import's time. The old
-    Python cannot keep bytecode outside its environment.
-    """
-    if python != sys.executable:
-        return NO_GPU
-    prefix = tmp_path_factory.getbasetemp() / "bytecode"
-    return {**NO_GPU, "PYTHONPYCACHEPREFIX": prefix, "PYTHONDONTWRITEBYTECODE": None}
-
-
 @contextmanager
 def fork_server(opkiln, tmp_path_factory, python=sys.executable):
     """Yields a function like `Opkiln.script`, which takes the Opkiln whose cache to use."""
-    start = with_bytecode(tmp_path_factory, python)
-    with Forks(opkiln, "run_scripts.py", start, python) as server:
+    with Forks(opkiln, "run_scripts.py", NO_GPU, python) as server:
 
         def run(runner, script, *args, cwd="/", env=None, check=True):
             argv = [str(word) for word in (SCRIPTS / script, *args)]

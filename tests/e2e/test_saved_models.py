@@ -8,7 +8,7 @@ import pytest
 
 from marks import needs_old
 from op_sources import scale, write
-from script_forks import fork_server, with_bytecode
+from script_forks import NO_GPU, fork_server
 from support import OLD_PYTHON, SCRIPTS
 
 SCALE = scale(3)
@@ -104,7 +104,7 @@ def test_opkiln_run_hooks_a_tensorflow_that_is_imported_later(
         "--",
         *command,
         cwd=tmp_path / "elsewhere",
-        env=with_bytecode(tmp_path_factory, python),
+        env=NO_GPU,
     )
     assert json.loads(done.stdout) == {"y": 6, "ops": ["Scale"]}
 
@@ -237,7 +237,7 @@ def test_a_models_sources_can_be_built_by_asking(opkiln, inside):
 
 @pytest.fixture
 def explain(opkiln, tmp_path_factory):
-    env = with_bytecode(tmp_path_factory)
+    env = NO_GPU
     return lambda *args, cwd=None: opkiln("explain", *args, cwd=cwd, env=env, check=False)
 
 

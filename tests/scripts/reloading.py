@@ -51,7 +51,7 @@ def ways_to_call(op, device, xla=True):
 
 
 def memory():
-    """In MB: this process's resident memory, and what is in use on the GPU."""
+    """In MB: this process's resident memory, and what all processes use on the GPU."""
     resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
     query = "nvidia-smi --query-gpu=memory.used --format=csv,noheader,nounits 2>/dev/null"
     return resident / 2**20, int(subprocess.getoutput(query).partition("\n")[0] or 0)
