@@ -1,9 +1,9 @@
 #include "ops/commands/trial.h"
 
-#include "base/bounds.h"
 #include "base/files.h"
 #include "base/pattern.h"
 #include "ops/embedded.h"
+#include "ops/tensorflow/script.h"
 
 #define MARK "\nopkiln-trial "
 
@@ -27,10 +27,7 @@ BuiltLibrary *trial_build(const Caller *caller, Environment *environment, gboole
 }
 
 static Trial *read_trial(const ProcessResult *result) {
-  const char *line = g_strrstr(result->out, MARK);
-  if (!line) return NULL;
-  line += strlen(MARK);
-  Trial *trial = schema_parse(&kTrial, line, strcspn(line, "\n"));
+  Trial *trial = script_report(result, MARK, &kTrial);
   if (!trial) return NULL;
   g_autoptr(Strings) lines = strings_split(result->err, "\n");
   EACH (const char, logged, lines) {
@@ -43,27 +40,17 @@ static Trial *read_trial(const ProcessResult *result) {
 
 Trial *trial_run(const Caller *caller, const Python *python, const BuiltLibrary *library,
                  GError **error) {
-  g_autoptr(Strings) argv = strings_new();
-  strings_push(argv, python->executable, "-c", embedded_text("run_op.py"), NULL);
-  if (library) strings_add(argv, library->path);
-  if (library && library->device_compiler != DEVICE_NONE) strings_add(argv, "--gpu");
-  g_auto(GStrv) env = caller_child_env(caller);
-  Process process = {.file = "opkiln_trial",
-                     .title = "load and run",
-                     .argv = argv,
-                     .folder = caller->cwd,
-                     .env = env,
-                     .timeout_seconds = 2 * LIMIT_PROBE_SECONDS};
+  g_autoptr(Strings) arguments = strings_new();
+  if (library) strings_add(arguments, library->path);
+  if (library && library->device_compiler != DEVICE_NONE) strings_add(arguments, "--gpu");
+  Script script = {
+      .name = "run_op.py", .arguments = arguments, .file = "opkiln_trial", .title = "load and run"};
   g_auto(ProcessResult) result = {0};
-  if (!services_run(caller->services, &process, &result, error)) return NULL;
+  if (!script_run(caller, python, &script, &result, error)) return NULL;
   Trial *trial = read_trial(&result);
   if (trial && trial->failure) trial->log = storage_log(caller->storage, result.err);
   if (trial) return trial;
-  g_autoptr(Strings) lines = strings_split(result.err, "\n");
-  fault_set(error, FAULT_NO_TENSORFLOW, "Repair or reinstall TensorFlow in that environment.",
-            "TensorFlow does not start (status %d): %.300s", result.status,
-            lines->len ? (char *)lines->pdata[lines->len - 1] : "no message");
-  g_autofree char *log = storage_log(caller->storage, result.err);
-  fault_set_log(error, log);
+  g_autofree char *cause = g_strdup_printf("TensorFlow does not start (status %d)", result.status);
+  script_fail(caller, &result, "Repair or reinstall TensorFlow in that environment.", cause, error);
   return NULL;
 }

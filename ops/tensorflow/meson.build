@@ -19,6 +19,7 @@ ops_sources += files(
   'removed.c',
   'saved_model.c',
   'scopes.c',
+  'script.c',
   'spelling.c',
   'stand_ins.c',
   'symbols.c',

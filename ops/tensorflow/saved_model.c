@@ -3,10 +3,9 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/bounds.h"
 #include "base/files.h"
-#include "ops/embedded.h"
 #include "ops/source/model_folder.h"
+#include "ops/tensorflow/script.h"
 
 #define MARK "\nopkiln-model "
 #define NAME_A_MODEL "Name the folder that tf.saved_model.save wrote, or its saved_model.pb."
@@ -45,34 +44,19 @@ char *saved_model_file(const char *path, GError **error) {
   return NULL;
 }
 
-static void fail_no_answer(const Caller *caller, const char *file, const ProcessResult *result,
-                           GError **error) {
-  g_autoptr(Strings) lines = strings_split(result->err, "\n");
-  fault_set(error, FAULT_NO_TENSORFLOW, "Check that environment with: opkiln doctor",
-            "TensorFlow ended with status %d before it had read %s: %.300s", result->status, file,
-            lines->len ? (char *)lines->pdata[lines->len - 1] : "no message");
-  g_autofree char *log = storage_log(caller->storage, result->err);
-  fault_set_log(error, log);
-}
-
 ModelOps *saved_model_ops(const Caller *caller, const Python *python, const char *file,
                           GError **error) {
-  g_autoptr(Strings) argv = strings_new();
-  strings_push(argv, python->executable, "-c", embedded_text("_model_ops.py"), file, NULL);
-  g_auto(GStrv) env = caller_child_env(caller);
-  Process process = {.file = path_name(file),
-                     .title = "read",
-                     .argv = argv,
-                     .folder = caller->cwd,
-                     .env = env,
-                     .timeout_seconds = 2 * LIMIT_PROBE_SECONDS};
+  g_autoptr(Strings) arguments = strings_new();
+  strings_add(arguments, file);
+  Script script = {
+      .name = "_model_ops.py", .arguments = arguments, .file = path_name(file), .title = "read"};
   g_auto(ProcessResult) result = {0};
-  if (!services_run(caller->services, &process, &result, error)) return NULL;
-  const char *line = g_strrstr(result.out, MARK);
-  if (line) line += strlen(MARK);
-  g_autoptr(ModelOps) ops = line ? schema_parse(&kModelOps, line, strcspn(line, "\n")) : NULL;
+  if (!script_run(caller, python, &script, &result, error)) return NULL;
+  g_autoptr(ModelOps) ops = script_report(&result, MARK, &kModelOps);
+  g_autofree char *cause =
+      g_strdup_printf("TensorFlow ended with status %d before it had read %s", result.status, file);
   if (!ops)
-    fail_no_answer(caller, file, &result, error);
+    script_fail(caller, &result, "Check that environment with: opkiln doctor", cause, error);
   else if (ops->failure)
     fault_set(error, FAULT_SOURCE,
               "Copy or save the model again: the file may be cut short, or a Git LFS pointer.",
