@@ -9,8 +9,6 @@
 #include "ops/compile/scan.h"
 #include "ops/compile/summary.h"
 
-// A build whose inputs change under it starts again, this many times in all.
-
 const char *const kOriginNames[] = {"hit", "remote", "miss", NULL};
 
 SCHEMA_DEFINE(BuiltLibrary, FIELD_TEXT(BuiltLibrary, name), FIELD_TEXT(BuiltLibrary, path),
@@ -163,15 +161,10 @@ static BuiltLibrary *attempt(const Caller *caller, Environment *environment,
 BuiltLibrary *compile_attempt(const Caller *caller, Environment *environment,
                               const LibrarySpec *spec, GError **error) {
   g_autoptr(GError) failure = NULL;
-  for (int tries = 0; tries < MAX_ATTEMPTS; tries++) {
-    g_clear_error(&failure);
+  for (int tries = 1;; tries++) {
     BuiltLibrary *library = attempt(caller, environment, spec, &failure);
-    if (library) return library;
-    if (fallback_of(failure) != FALLBACK_RESTART) break;
+    if (library || !fallback_start_again(tries, &failure, error)) return library;
   }
-  fallback_give_up(&failure);
-  g_propagate_error(error, g_steal_pointer(&failure));
-  return NULL;
 }
 
 void compile_note_failure(const Caller *caller, const LibrarySpec *spec, const GError *failure) {

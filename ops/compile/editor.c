@@ -21,7 +21,7 @@ static void add_user_flags(const Build *build, const TranslationUnit *unit, Stri
   g_autoptr(Strings) includes = scan_own_includes(build, unit->source);
   EACH (const char, folder, includes) strings_push(argv, "-I", folder, NULL);
   EACH (const char, folder, unit->installed->includes) strings_push(argv, "-isystem", folder, NULL);
-  g_autoptr(Strings) implied = scan_implied_includes(build);
+  g_autoptr(Strings) implied = spec_implied_includes(build->spec);
   EACH (const char, folder, implied) strings_push(argv, "-iquote", folder, NULL);
   EACH (const char, header, unit->source->forced) strings_push(argv, "-include", header, NULL);
 }

@@ -2,6 +2,9 @@
 
 #include "ops/split/program.h"
 
+// How often a build may start, when it has to restart.
+#define MAX_ATTEMPTS 4
+
 // The domain whose codes are Fallbacks.
 #define STEP_FAILURE step_failure_quark()
 GQuark step_failure_quark(void);
@@ -83,4 +86,14 @@ void fallback_give_up(GError **error) {
   fault_set(error, fallback == FALLBACK_NONE ? diagnosis->kind : kLastResorts[fallback].kind,
             diagnosis ? diagnosis->fix : kLastResorts[fallback].fix, "%s", failure->message);
   if (diagnosis) fault_set_log(error, diagnosis->log);
+}
+
+gboolean fallback_start_again(int tries, GError **failure, GError **error) {
+  if (fallback_of(*failure) == FALLBACK_RESTART && tries < MAX_ATTEMPTS) {
+    g_clear_error(failure);
+    return TRUE;
+  }
+  fallback_give_up(failure);
+  g_propagate_error(error, g_steal_pointer(failure));
+  return FALSE;
 }

@@ -4,9 +4,6 @@
 
 #include "ops/diagnose/failure.h"
 
-// How often a build may start, when it has to restart.
-#define MAX_ATTEMPTS 4
-
 typedef enum {
   FALLBACK_NONE,     // report the failure
   FALLBACK_RESTART,  // an input changed meanwhile, or a cache entry vanished: build again
@@ -29,3 +26,6 @@ Fallback fallback_of(const GError *error);
 const Diagnosis *fallback_diagnosis(const GError *error);
 // Makes the error, if any, a FAULT: there is no way left to try.
 void fallback_give_up(GError **error);
+// Whether a build that has started `tries` times should start again. Takes `*failure`, which
+// otherwise becomes `error`, as a FAULT.
+gboolean fallback_start_again(int tries, GError **failure, GError **error);

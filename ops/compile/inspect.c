@@ -84,8 +84,7 @@ static GPtrArray *list_once(const Caller *caller, Environment *environment, cons
   g_autoptr(GError) failure = NULL;
   GPtrArray *printouts = inspect_with(build, FAMILY_ANY, subject, &failure);
   if (printouts) return printouts;
-  if (fallback_of(failure) == FALLBACK_GCC && environment_compiler(environment, FAMILY_GCC, NULL))
-    return inspect_with(build, FAMILY_GCC, subject, error);
+  if (library_may_try_gcc(build, failure)) return inspect_with(build, FAMILY_GCC, subject, error);
   g_propagate_error(error, g_steal_pointer(&failure));
   return NULL;
 }
@@ -94,15 +93,10 @@ GPtrArray *compile_printouts(const Caller *caller, Environment *environment,
                              const LibrarySpec *spec, InspectionSubject subject, GError **error) {
   g_assert(subject != INSPECT_WARNINGS);
   g_autoptr(GError) failure = NULL;
-  for (int tries = 0; tries < MAX_ATTEMPTS; tries++) {
-    g_clear_error(&failure);
+  for (int tries = 1;; tries++) {
     GPtrArray *printouts = list_once(caller, environment, spec, subject, &failure);
-    if (printouts) return printouts;
-    if (fallback_of(failure) != FALLBACK_RESTART) break;
+    if (printouts || !fallback_start_again(tries, &failure, error)) return printouts;
   }
-  fallback_give_up(&failure);
-  g_propagate_error(error, g_steal_pointer(&failure));
-  return NULL;
 }
 
 static StoredWarnings *find_warnings(Build *build, const Variant *variant, GError **error) {

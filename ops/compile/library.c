@@ -64,12 +64,16 @@ static Variant *make_with(const Build *build, CompilerFamily family, GError **er
   return g_steal_pointer(&variant);
 }
 
+gboolean library_may_try_gcc(const Build *build, const GError *failure) {
+  return fallback_of(failure) == FALLBACK_GCC &&
+         environment_compiler(build->environment, FAMILY_GCC, NULL);
+}
+
 Variant *library_make(const Build *build, GError **error) {
   g_autoptr(GError) failure = NULL;
   Variant *variant = make_with(build, FAMILY_ANY, &failure);
   if (variant) return variant;
-  if (fallback_of(failure) != FALLBACK_GCC ||
-      !environment_compiler(build->environment, FAMILY_GCC, NULL)) {
+  if (!library_may_try_gcc(build, failure)) {
     g_propagate_error(error, g_steal_pointer(&failure));
     return NULL;
   }

@@ -16,8 +16,7 @@ static gboolean attempt(const Caller *caller, Environment *environment, const Li
   if (!build || !scan_sources(build, error)) return FALSE;
   g_autoptr(GError) failure = NULL;
   if (compile_with(build, FAMILY_ANY, &failure)) return TRUE;
-  if (fallback_of(failure) == FALLBACK_GCC && environment_compiler(environment, FAMILY_GCC, NULL))
-    return compile_with(build, FAMILY_GCC, error);
+  if (library_may_try_gcc(build, failure)) return compile_with(build, FAMILY_GCC, error);
   g_propagate_error(error, g_steal_pointer(&failure));
   return FALSE;
 }
@@ -25,13 +24,7 @@ static gboolean attempt(const Caller *caller, Environment *environment, const Li
 gboolean compile_objects(const Caller *caller, Environment *environment, const LibrarySpec *spec,
                          GError **error) {
   g_autoptr(GError) failure = NULL;
-  for (int tries = 1; !attempt(caller, environment, spec, &failure); tries++) {
-    if (fallback_of(failure) != FALLBACK_RESTART || tries == MAX_ATTEMPTS) {
-      fallback_give_up(&failure);
-      g_propagate_error(error, g_steal_pointer(&failure));
-      return FALSE;
-    }
-    g_clear_error(&failure);
-  }
+  for (int tries = 1; !attempt(caller, environment, spec, &failure); tries++)
+    if (!fallback_start_again(tries, &failure, error)) return FALSE;
   return TRUE;
 }

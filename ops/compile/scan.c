@@ -61,19 +61,6 @@ Strings *scan_own_includes(const Build *build, const SourceSpec *source) {
   return own;
 }
 
-// Sources name headers from their own folders, and from the top of their repository.
-Strings *scan_implied_includes(const Build *build) {
-  Strings *folders = strings_new();
-  EACH (const SourceSpec, source, build->spec->sources) {
-    g_autofree char *folder = g_path_get_dirname(source->path);
-    strings_add_once(folders, folder);
-  }
-  strings_add_all(folders, build->spec->implied);
-  g_autoptr(Strings) ancestors = spec_ancestors(build->spec);
-  EACH (const char, folder, ancestors) strings_add_once(folders, folder);
-  return folders;
-}
-
 static Strings *unit_defines(const Build *build, const SourceSpec *source) {
   Strings *defines = strings_new();
   tensorflow_add_version_macros(build->tensorflow, defines);
@@ -154,7 +141,7 @@ static TranslationUnit *scan_unit(const Build *build, const SourceSpec *source,
 }
 
 static gboolean scan_units(Build *build, GError **error) {
-  g_autoptr(Strings) implied = scan_implied_includes(build);
+  g_autoptr(Strings) implied = spec_implied_includes(build->spec);
   g_autoptr(GPtrArray) sources = g_ptr_array_new();
   EACH (SourceSpec, source, build->spec->sources) g_ptr_array_add(sources, source);
   EACH (SourceSpec, source, build->unlisted) g_ptr_array_add(sources, source);

@@ -10,5 +10,3 @@ void scan_free_unit(void *data);
 Strings *scan_library_paths(const Strings *folders, const char *name);
 // A source's -I folders whose headers are the user's. TensorFlow's and CUDA's are detected instead.
 Strings *scan_own_includes(const Build *build, const SourceSpec *source);
-// The folders that are searched last, for "quoted" headers.
-Strings *scan_implied_includes(const Build *build);

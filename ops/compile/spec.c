@@ -59,3 +59,15 @@ Strings *spec_ancestors(const LibrarySpec *spec) {
   }
   return folders;
 }
+
+Strings *spec_implied_includes(const LibrarySpec *spec) {
+  Strings *folders = strings_new();
+  EACH (const SourceSpec, source, spec->sources) {
+    g_autofree char *folder = g_path_get_dirname(source->path);
+    strings_add_once(folders, folder);
+  }
+  strings_add_all(folders, spec->implied);
+  g_autoptr(Strings) ancestors = spec_ancestors(spec);
+  EACH (const char, folder, ancestors) strings_add_once(folders, folder);
+  return folders;
+}

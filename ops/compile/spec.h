@@ -49,3 +49,6 @@ char *spec_root(const LibrarySpec *spec);
 // That folder and those above it, up to the top of the repository or an opkiln.ini. "Quoted"
 // headers are searched there last of all.
 Strings *spec_ancestors(const LibrarySpec *spec);
+// All the folders that are searched last, for "quoted" headers. Sources name headers from their own
+// folders, and from the top of their repository.
+Strings *spec_implied_includes(const LibrarySpec *spec);

@@ -37,14 +37,7 @@ void listed_ops_read(const TensorFlow *tensorflow, ProjectLibrary *library) {
   g_autoptr(Strings) generated = map_keys(spec->generated);
   EACH (const char, path, generated)
     snapshot_generate(snapshot, path, map_get(spec->generated, path));
-  g_autoptr(Strings) implied = strings_new();
-  EACH (const SourceSpec, source, spec->sources) {
-    g_autofree char *folder = g_path_get_dirname(source->path);
-    strings_add_once(implied, folder);
-  }
-  g_autoptr(Strings) ancestors = spec_ancestors(spec);
-  strings_add_all(implied, spec->implied);
-  strings_add_all(implied, ancestors);
+  g_autoptr(Strings) implied = spec_implied_includes(spec);
   EACH (const SourceSpec, source, spec->sources) {
     if (words_end(PROTO_SUFFIX, source->path)) continue;
     g_autoptr(Outline) outline = read_outline(tensorflow, snapshot, source, implied);
