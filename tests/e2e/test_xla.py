@@ -91,6 +91,10 @@ def test_without_the_bridge_a_function_fails_and_keras_trains(cell):
     assert said.count("runs without XLA: opkiln could not build its XLA bridge") == 1
 
 
+def test_a_restored_keras_model_can_go_without_xla(cell):
+    cell({}, "keras_restored")
+
+
 def test_keras_with_jit_compile_true_gets_the_reason(cell):
     cell({}, "keras_insists")
 

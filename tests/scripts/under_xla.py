@@ -255,6 +255,15 @@ def without_the_bridge():
     assert not train(doubled)[0].jit_compile
 
 
+def keras_restored():
+    """A saved configuration has only what "auto" came to, so its True is no demand for XLA."""
+    op = kinds().no_shape_function
+    model = keras.Sequential([keras.Input((4,)), keras.layers.Lambda(op, (4,))])
+    model.compile_from_config({"jit_compile": True})
+    np.testing.assert_array_equal(model.predict(X, verbose=0), 2 * X)
+    assert not model.jit_compile
+
+
 def keras_insists():
     assert "no shape function" in str(failure(train, kinds().no_shape_function, jit_compile=True))
 

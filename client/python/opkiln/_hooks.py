@@ -64,24 +64,22 @@ def _is_listed(ini: str, name: str) -> bool:
 
 
 def _patch_op_loader(module: ModuleType) -> None:
-    original = getattr(module, "load_op_library", None)
-    if not original or hasattr(original, "_opkiln_original"):
-        return
-    import functools
+    from . import _patching
 
-    @functools.wraps(original)
-    def load_op_library(library_filename: Any) -> Any:
+    def load_op_library(original: Any, library_filename: Any) -> Any:
         from . import _served
 
         return _served.load_op_library(original, library_filename)
 
-    vars(load_op_library)["_opkiln_original"] = original
-    for holder in [module, *sys.modules.values()]:
+    original = _patching.wrap(module, "load_op_library", load_op_library)
+    if not original:
+        return
+    for holder in list(sys.modules.values()):
         # Bypass getattr, which would make a lazy module import itself.
         if issubclass(type(holder), type(sys)):
             names = object.__getattribute__(holder, "__dict__")
             if names.get("load_op_library") is original:
-                setattr(holder, "load_op_library", load_op_library)  # noqa: B010
+                setattr(holder, "load_op_library", module.load_op_library)  # noqa: B010
     if os.environ.get("OPKILN_STAND_INS") and sys.executable:
         os.environ["OPKILN_PYTHON"] = sys.executable  # the compiler shims build for this Python
 
@@ -90,20 +88,15 @@ def _patch_model_loader(
     module: ModuleType, owner: str, method: str, find_graph: Callable[..., tuple[Any, Any]]
 ) -> None:
     """`find_graph` takes the method's arguments, and returns the model's folder and MetaGraph."""
-    original = getattr(getattr(module, owner, None), method, None)
-    if not original or hasattr(original, "_opkiln_original"):
-        return
-    import functools
+    from . import _patching
 
-    @functools.wraps(original)
-    def load(*args: Any, **kwargs: Any) -> Any:
+    def load(original: Any, *args: Any, **kwargs: Any) -> Any:
         from . import _models
 
         folder, meta_graph = find_graph(*args, **kwargs)
         return _models.load_with_ops(folder, meta_graph, lambda: original(*args, **kwargs))
 
-    vars(load)["_opkiln_original"] = original
-    setattr(getattr(module, owner), method, load)
+    _patching.wrap(getattr(module, owner, None), method, load)
 
 
 # Every way to load a SavedModel ends in one of these three methods. By then the tags have chosen a

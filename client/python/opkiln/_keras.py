@@ -6,14 +6,13 @@ batch. Sizes may be unknown then, and any doubt is settled against XLA.
 
 from __future__ import annotations
 
-import functools
 import inspect
 import os
 import sys
 import weakref
 from typing import Any
 
-from . import _progress
+from . import _patching, _progress
 
 _MODELS = "keras.src.models.model"
 _STEPS_FILE = os.path.join("keras", "src", "backend", "tensorflow", "trainer.py")
@@ -25,24 +24,18 @@ _TRIAL_SIZE = 64  # stands for each unknown size
 _insistent: weakref.WeakSet[Any] = weakref.WeakSet()  # the models with jit_compile=True
 
 
+def _compile(original: Any, self: Any, *args: Any, **kwargs: Any) -> Any:
+    restored = sys._getframe(2).f_code.co_name == "compile_from_config"  # the wrapper's caller
+    result = original(self, *args, **kwargs)
+    given = inspect.signature(original).bind(self, *args, **kwargs).arguments
+    insists = given.get("jit_compile") is True and not restored
+    (_insistent.add if insists else _insistent.discard)(self)
+    return result
+
+
 def watch_compile() -> None:
     """Keras keeps only what "auto" came to, so the argument is noted here."""
-    model_class: Any = getattr(sys.modules.get(_MODELS), "Model", None)
-    if not model_class or hasattr(model_class.compile, "_opkiln_original"):
-        return
-    original = model_class.compile
-
-    @functools.wraps(original)
-    def compile(self: Any, *args: Any, **kwargs: Any) -> Any:
-        restored = sys._getframe(1).f_code.co_name == "compile_from_config"
-        result = original(self, *args, **kwargs)
-        given = inspect.signature(original).bind(self, *args, **kwargs).arguments
-        insists = given.get("jit_compile") is True and not restored
-        (_insistent.add if insists else _insistent.discard)(self)
-        return result
-
-    vars(compile)["_opkiln_original"] = original
-    model_class.compile = compile
+    _patching.wrap(getattr(sys.modules.get(_MODELS), "Model", None), "compile", _compile)
 
 
 def model_on_auto(graph: Any) -> Any:

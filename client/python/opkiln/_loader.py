@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any, Callable, Mapping
 
-from . import _builds, _progress, _reload, _xla
+from . import _builds, _model_ops, _progress, _reload, _xla
 from ._errors import BuildError
 from ._linked import Linked
 from ._wire import Message
@@ -66,13 +66,6 @@ def copy_ops(source: ModuleType, target: ModuleType) -> None:
     vars(target).update(item for item in vars(source).items() if not item[0].startswith("__"))
 
 
-def _is_registered(op: str) -> bool:
-    registry = importlib.import_module("tensorflow.python.framework.op_def_registry")
-    if hasattr(registry, "get"):
-        return registry.get(op) is not None
-    return op in registry.get_registered_ops()  # TensorFlow 2.0 and older
-
-
 def _ops_in(module: ModuleType) -> frozenset[str]:
     """An op's wrappers are named after it only roughly, but one of them holds its name as bytes."""
     wrappers = [value for name, value in vars(module).items() if name.endswith("_eager_fallback")]
@@ -96,8 +89,8 @@ def _refuse_changed_links(old: Loaded) -> None:
         raise BuildError("restart", message, RESTART)
 
 
-def _refuse_clash(library: Message, ops: frozenset[str]) -> None:
-    name = library["name"]
+def _refuse_clash(name: str, ops: frozenset[str], is_loaded: bool = False) -> None:
+    """`is_loaded` says that the library's own file is in the process, and so may have the ops."""
     for old in _loaded:
         if ops & old.ops:
             raise BuildError(
@@ -106,8 +99,8 @@ def _refuse_clash(library: Message, ops: frozenset[str]) -> None:
                 f"from {old.name}" + (f" ({', '.join(old.sources)})" if old.sources else ""),
                 f"{RESTART} and load only one of the two, or rename the op in one",
             )
-    taken = sorted(filter(_is_registered, ops))
-    if taken and not _reload.handle_of(library["path"]):
+    taken = sorted(ops.difference(_model_ops.unregistered(ops)))
+    if taken and not is_loaded:
         raise BuildError(
             "restart",
             f"{name} registers the op {taken[0]}, which TensorFlow already has, as its own or "
@@ -121,7 +114,7 @@ def _check_replaceable(old: Loaded, library: Message, ops: frozenset[str]) -> No
         raise _reload.Refused(f"it registers {lasting}")
     for op in sorted(old.ops - ops):
         raise _reload.Refused(f"the op {op} is gone")
-    _refuse_clash({**library, "path": os.devnull}, ops - old.ops)
+    _refuse_clash(library["name"], ops - old.ops)
 
 
 def _replace(old: Loaded, library: Message, digest: bytes, options: Mapping[str, Any]) -> None:
@@ -163,9 +156,9 @@ def _why_no_gpu(tf: Any, library: Message) -> str | None:
 
 def _load_new(tf: Any, library: Message, digest: bytes, options: Mapping[str, Any]) -> Loaded:
     name, path, ops = library["name"], library["path"], frozenset(library.get("ops") or ())
-    _refuse_clash(library, ops)
+    retry = bool(_reload.handle_of(path))
+    _refuse_clash(name, ops, retry)
     load_op_library = getattr(tf.load_op_library, "_opkiln_original", tf.load_op_library)
-    retry = _reload.handle_of(path)
     linked = Linked()
     try:
         with linked.loading(path):
@@ -176,7 +169,7 @@ def _load_new(tf: Any, library: Message, digest: bytes, options: Mapping[str, An
             fix = f"correct the op's registration, then {RESTART}"
         raise BuildError("load", f"TensorFlow refused {name}: {error.message}", fix) from error
     # A refused library stays mapped, and a second try succeeds with nothing in it.
-    if retry and not all(map(_is_registered, ops)):
+    if retry and _model_ops.unregistered(ops):
         raise BuildError("restart", f"an earlier attempt to load {name} failed", RESTART)
     reason = _why_no_gpu(tf, library) if library.get("gpu_only") else None
     if reason and not options.get("quiet"):

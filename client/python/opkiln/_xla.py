@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import ctypes
-import functools
 import importlib
 import sys
 import threading
 from typing import Any, Iterable, Mapping
 
-from . import _keras, _native, _progress
+from . import _keras, _native, _patching, _progress
 from ._errors import BuildError
 
 OLDEST = (2, 18)  # in 2.17, a custom call inside a loop crashes on the CPU
@@ -122,27 +121,19 @@ def _prepare(graph: Any) -> bool:
     return True
 
 
-def _watch_functions() -> None:
-    functions = sys.modules.get(_FUNCTIONS)
-    original: Any = getattr(functions, "from_func_graph", None)
-    if not original or hasattr(original, "_opkiln_original"):
-        return
-
-    @functools.wraps(original)
-    def from_func_graph(name: Any, graph: Any, attrs: Any, *args: Any, **kwargs: Any) -> Any:
-        must_compile = (attrs or {}).get(_MUST_COMPILE)
-        if getattr(must_compile, "b", must_compile) and not _prepare(graph):
-            attrs = {key: value for key, value in attrs.items() if key != _MUST_COMPILE}
-        return original(name, graph, attrs, *args, **kwargs)
-
-    vars(from_func_graph)["_opkiln_original"] = original
-    vars(functions)["from_func_graph"] = from_func_graph
+def _from_func_graph(
+    original: Any, name: Any, graph: Any, attrs: Any, *args: Any, **kwargs: Any
+) -> Any:
+    must_compile = (attrs or {}).get(_MUST_COMPILE)
+    if getattr(must_compile, "b", must_compile) and not _prepare(graph):
+        attrs = {key: value for key, value in attrs.items() if key != _MUST_COMPILE}
+    return original(name, graph, attrs, *args, **kwargs)
 
 
 def add_ops(names: Iterable[str], options: Mapping[str, Any]) -> None:
     """Notes the ops of a library that has been loaded. Nothing is built until XLA needs one."""
     _options.update(dict.fromkeys(names, options))
-    _watch_functions()
+    _patching.wrap(sys.modules.get(_FUNCTIONS), "from_func_graph", _from_func_graph)
     _keras.watch_compile()
 
 
