@@ -197,6 +197,10 @@ static gboolean request_complete(json_t *request, GError **error) {
     for (char **entry = environ; *entry; entry++) wire_append(env, *entry);
     json_object_set_new(request, "env", env);
   }
+  if (!wire_text(request, "installation")) {
+    g_autofree char *prefix = endpoint_sibling("..");
+    wire_put(request, "installation", prefix);
+  }
   if (words_have("1", variable("OPKILN_NO_BUILD")))  // from `opkiln run --no-build`
     json_object_set_new(request, "no_build", json_true());
   if (!wire_text(request, "python")) {

@@ -82,7 +82,7 @@ void *memo_ask(const Caller *caller, const MemoFunction *function, const TextMap
   Query query = {.memo = {.caller = caller, .argument = argument, .stamps = stamps},
                  .function = function,
                  .key = key};
-  if (function->reads_sources) return find_out(&query, error);
+  if (function->unshared) return find_out(&query, error);
   void *answer = recall(&query);
   if (answer) return answer;
   return caller_share(caller, key, function->schema, find_out, &query, error);

@@ -16,9 +16,9 @@ typedef struct {
   const char *name;                           // part of the key, and the entry's label
   const Schema *schema;                       // of the answer
   void *(*find)(Memo *memo, GError **error);  // works the answer out
-  // It reads the user's files. An answer that another request began to work out might predate this
-  // caller's last save, so it is not shared while it runs.
-  gboolean reads_sources;
+  // The answer is not shared while it is worked out. That of another request might predate this
+  // caller's last save, or rest on a variable that a script reads.
+  gboolean unshared;
 } MemoFunction;
 
 // The remembered answer, or else what `function` finds for `argument`. `terms` must hold all that

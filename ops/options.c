@@ -19,4 +19,5 @@ SCHEMA_DEFINE(Options, FIELD_TEXT(Options, command), FIELD_TEXT(Options, scope),
               FIELD_TEXT(Options, only), FIELD_TEXT(Options, subject),
               FIELD_STRINGS(Options, arguments), FIELD_TEXT(Options, receipt),
               FIELD_TEXT(Options, records), FIELD_TEXT(Options, input), FIELD_TEXT(Options, family),
-              FIELD_STRINGS(Options, header_flags), FIELD_TEXT(Options, model));
+              FIELD_STRINGS(Options, header_flags), FIELD_TEXT(Options, model),
+              FIELD_TEXT(Options, installation));

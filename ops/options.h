@@ -23,6 +23,7 @@ typedef struct {
   char *cwd;                // absolute
   Strings *env;             // NAME=value
   char *python;             // --python
+  char *installation;       // the prefix that the client's opkiln is installed in
   Python *facts;            // from a Python client, of itself; NULL from the command
   Strings *paths;           // relative to `cwd`, as are all paths here
   Strings *arch;            // --arch

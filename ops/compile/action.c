@@ -2,7 +2,8 @@
 
 #include "base/bounds.h"
 #include "base/files.h"
-#include "ops/compile/input_list.h"
+#include "ops/compile/depfile.h"
+#include "ops/compile/header_inputs.h"
 #include "ops/source/staging.h"
 
 SCHEMA_DEFINE(Blobs, FIELD_TEXT(Blobs, output), FIELD_TEXT(Blobs, inputs));
@@ -12,15 +13,15 @@ SCHEMA_DEFINE(ActionResult, FIELD_TEXT(ActionResult, id), FIELD_STRUCT(ActionRes
 typedef struct {
   Action *action;
   const char *key;
+  const TextMap *roots;  // for checking its inputs
 } Keyed;
 
 static ActionResult *look_up(const Keyed *keyed) {
-  const Toolset *toolset = keyed->action->toolset;
-  Storage *storage = toolset->caller->storage;
+  Storage *storage = keyed->action->toolset->caller->storage;
   g_autoptr(json_t) stored = storage_variants(storage, keyed->key);
   for (size_t i = 0; i < json_array_size(stored); i++) {
     g_autoptr(ActionResult) result = schema_read(&kActionResult, json_array_get(stored, i));
-    if (!input_list_is_current(storage, result->blobs.inputs, toolset->roots, NULL)) continue;
+    if (!input_list_is_current(storage, result->blobs.inputs, keyed->roots, NULL)) continue;
     g_autofree char *output = storage_blob(storage, result->blobs.output);
     g_autofree char *inputs = storage_blob(storage, result->blobs.inputs);
     if (output && inputs) return g_steal_pointer(&result);
@@ -61,12 +62,16 @@ static void *make_once(void *data, GError **error) {
 ActionResult *action_perform(Action *action, const TextMap *terms, GError **error) {
   const Toolset *toolset = action->toolset;
   g_autofree char *key = key_of_terms(terms);
-  Keyed keyed = {.action = action, .key = key};
+  g_autoptr(TextMap) roots = map_new();
+  map_put_all(roots, toolset->roots);
+  if (strings_item(action->data_folders, 0))
+    input_list_add_users_roots(roots, toolset->snapshot->root, toolset->caller->cwd);
+  Keyed keyed = {.action = action, .key = key, .roots = roots};
   ActionResult *result = look_up(&keyed);
   if (result || !action->make) return result;
   // Another environment or another cache has the same key and yet needs a run of its own.
   g_autoptr(TextMap) run = terms_new("key", key, "cache", toolset->host_headers, NULL);
-  terms_put_map(run, "roots", toolset->roots);
+  terms_put_map(run, "roots", roots);
   g_autofree char *run_key = key_of_terms(run);
   g_autoptr(GError) failure = NULL;
   result = caller_share(toolset->caller, run_key, &kActionResult, make_once, &keyed, &failure);
@@ -115,8 +120,8 @@ gboolean action_try(const Action *action, const Strings *argv, ProcessResult *re
                     GError **error) {
   g_assert(action->folder);
   const Caller *caller = action->toolset->caller;
-  g_auto(GStrv) env =
-      g_environ_setenv(g_strdupv(action->toolset->env), "TMPDIR", action->folder, TRUE);
+  const char *temporary = action->tool == TOOL_NVCC ? "." : action->folder;  // see nvcc_words.h
+  g_auto(GStrv) env = g_environ_setenv(g_strdupv(action->toolset->env), "TMPDIR", temporary, TRUE);
   Process process = {.file = action->title ? action->file : NULL,
                      .title = action->title,
                      .argv = argv,
@@ -151,18 +156,23 @@ gboolean action_run(const Action *action, const Strings *argv, ProcessResult *re
   return TRUE;
 }
 
+InputContext action_input_context(const Action *action) {
+  return (InputContext){.storage = action->toolset->caller->storage,
+                        .roots = action->toolset->roots,
+                        .started = action->started};
+}
+
 gboolean action_note_headers(Action *action, const Strings *search, const Strings *read,
                              GError **error) {
   const Toolset *toolset = action->toolset;
   g_autoptr(Strings) own = strings_new();
   strings_push(own, action->folder, toolset->prefix_headers, toolset->host_headers,
                toolset->stand_ins, toolset->generated_headers, NULL);
-  InputContext context = {.storage = toolset->caller->storage,
-                          .roots = toolset->roots,
-                          .search = search,
-                          .own = own,
-                          .started = action->started};
-  if (!input_list_add_headers(action->inputs, &context, read)) return fallback_restart(error);
+  InputContext context = action_input_context(action);
+  context.search = search;
+  context.own = own;
+  if (!header_inputs_add(action->inputs, &context, read, &action->embeds))
+    return fallback_restart(error);
   return TRUE;
 }
 
@@ -178,10 +188,18 @@ gboolean action_note_depfile(Action *action, const Strings *search, GError **err
   g_autofree char *path = g_build_filename(action->folder, "deps.d", NULL);
   g_autofree char *text = files_read(path, NULL, error);
   if (!text) return FALSE;
-  g_autoptr(Strings) listed = input_list_parse_depfile(text, action->folder);
+  g_autoptr(Strings) folders = strings_copy(search);
+  g_autofree char *headers = g_path_get_dirname(action->toolset->host_headers);
+  g_ptr_array_add(folders, g_path_get_dirname(headers));  // the cache's, for a precompiled header
+  g_autoptr(Strings) names = depfile_parse(text, folders);
   g_autoptr(Strings) read = strings_new();
-  EACH (const char, file, listed)
+  EACH (const char, name, names) {
+    // Search folders are absolute, so a relative name is either a view's, whose own #include lines
+    // matter, or that in a #line directive, which nvcc lists.
+    g_autofree char *file = path_absolute(action->folder, name);
+    if (*name != '/' && !(path_within(action->folder, file) && files_exist(file, NULL))) continue;
     if (!words_end(".gch .pch", file) && !is_only_named(action, file)) strings_add(read, file);
+  }
   return action_note_headers(action, search, read, error);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/compile/fallback.h"
+#include "ops/compile/input_list.h"
 #include "ops/compile/toolset.h"
 #include "ops/key.h"
 
@@ -35,11 +36,13 @@ struct Action {
   // From the user's files' names to the paths that the tool is given for them; else NULL. Its
   // messages get the names back, by which a diagnosis tells those files from the system's.
   const TextMap *paths;
+  const Strings *data_folders;  // the unit's; else NULL
 
   // Set by action_begin.
   char *folder;     // an empty one, in which the tool runs
   gint64 started;   // as g_get_real_time gives it; 0 until then
   TextMap *inputs;  // the input list so far
+  gboolean embeds;  // whether a header among the inputs mentions .incbin
 };
 
 // `terms` must hold all that shapes the result, but for the system files read. With `make` NULL it
@@ -62,6 +65,8 @@ gboolean action_diagnose(const Action *action, const Strings *argv, const Proces
 // Runs a tool in the action's folder, and diagnoses its failure. `result` may be NULL.
 gboolean action_run(const Action *action, const Strings *argv, ProcessResult *result,
                     GError **error);
+// For adding to the action's inputs.
+InputContext action_input_context(const Action *action);
 // Adds the headers in `read` to the action's inputs. Fails where one changed meanwhile.
 gboolean action_note_headers(Action *action, const Strings *search, const Strings *read,
                              GError **error);

@@ -64,7 +64,7 @@ static void *scan_for_summary(Memo *memo, GError **error) {
 
 static Summary *recall_summary(Build *build, GError **error) {
   static const MemoFunction kFunction = {
-      .name = "sources", .schema = &kSummary, .find = scan_for_summary, .reads_sources = TRUE};
+      .name = "sources", .schema = &kSummary, .find = scan_for_summary, .unshared = TRUE};
   g_autoptr(TextMap) terms = map_new();
   memo_add_variables(terms, build->caller,
                      "CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH PKG_CONFIG_PATH");
@@ -98,7 +98,8 @@ Build *build_new(const Caller *caller, Environment *environment, const LibrarySp
                    .units = g_ptr_array_new_with_free_func(scan_free_unit),
                    .unlisted = g_ptr_array_new_with_free_func((GDestroyNotify)source_spec_free),
                    .link_files = strings_new(),
-                   .libraries = strings_new()};
+                   .libraries = strings_new(),
+                   .script_folders = strings_new()};
   if (!choose_device_tool(build, error)) return NULL;
   build->summary = recall_summary(build, error);
   if (!build->summary) return NULL;
@@ -115,5 +116,6 @@ void build_free(Build *build) {
   g_clear_pointer(&build->snapshot, snapshot_free);
   g_ptr_array_unref(build->link_files);
   g_ptr_array_unref(build->libraries);
+  g_ptr_array_unref(build->script_folders);
   g_free(build);
 }

@@ -12,10 +12,11 @@ typedef struct {
   const SourceSpec *source;
   Skim *skim;
   Staging *staging;
-  char *arrangement;  // a digest of the staged files, as they are before any preprocessing
-  Strings *defines;   // the source's, and TensorFlow's version
-  int repeat;         // how many earlier units compile the same file, with other flags
-  Strings *outside;   // the -I folders that compilers search themselves; see outside_headers.h
+  char *arrangement;      // a digest of the staged files, as they are before any preprocessing
+  Strings *defines;       // the source's, and TensorFlow's version
+  int repeat;             // how many earlier units compile the same file, with other flags
+  Strings *outside;       // the -I folders that compilers search themselves; see outside_headers.h
+  Strings *data_folders;  // see assembler_folders
   struct Installed *installed;  // what it needs of outside packages
 } TranslationUnit;
 
@@ -48,9 +49,10 @@ typedef struct {
   GPtrArray *unlisted;  // SourceSpec: the .proto files that the spec lacks and its sources need
   gboolean old_types;   // whether the sources get the lists of types of ops/tensorflow/type_lists.h
   Protos *protos;
-  GPtrArray *units;     // TranslationUnit
-  Strings *link_files;  // the spec's, and each -l that was found in its own folders
-  Strings *libraries;   // each other -l
+  GPtrArray *units;         // TranslationUnit
+  Strings *link_files;      // the spec's, and each -l that was found in its own folders
+  Strings *libraries;       // each other -l
+  Strings *script_folders;  // the linker's -L, where a linker script is among `link_files`
 } Build;
 
 Build *build_new(const Caller *caller, Environment *environment, const LibrarySpec *spec,

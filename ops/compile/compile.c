@@ -9,6 +9,14 @@
 #include "ops/compile/scan.h"
 #include "ops/compile/summary.h"
 
+// The variables that choose tools, libraries or a remote store, beyond what a key holds.
+#define BUILD_VARIABLES                                                                          \
+  "PATH=* HOME=* XDG_CONFIG_HOME=* XDG_DATA_HOME=* CXX=* PROTOC=* CUDA_HOME=* CUDA_PATH=* "      \
+  "LD_LIBRARY_PATH=* LD_PRELOAD=* LIBRARY_PATH=* PYTHONPATH=* PYTHONHOME=* PYENV_VERSION=* "     \
+  "OPKILN_REMOTE* OPKILN_SIGNING_KEY=* OPKILN_TRUSTED_KEYS=* AWS_* SSL_CERT_* CURL_CA_BUNDLE=* " \
+  "http_proxy=* https_proxy=* HTTPS_PROXY=* "                                                    \
+  "all_proxy=* ALL_PROXY=* no_proxy=* NO_PROXY=*"
+
 const char *const kOriginNames[] = {"hit", "remote", "miss", NULL};
 
 SCHEMA_DEFINE(BuiltLibrary, FIELD_TEXT(BuiltLibrary, name), FIELD_TEXT(BuiltLibrary, path),
@@ -82,13 +90,26 @@ static void *fetch_or_make(void *data, GError **error) {
   return obtained_from(ORIGIN_BUILT, g_steal_pointer(&variant));
 }
 
-// Equal requests share one build. They are equal only with the same sources, environment and cache.
+// Requests share a build where they have the same sources, tools and settings. Whatever else a
+// compiler's wrapper reads shows in the compiler's identity.
 static char *sharing_key(const Build *build) {
   Options options = *build->caller->options;
+  g_autoptr(Strings) settings = strings_new();
+  EACH (const char, entry, options.env)
+    if (words_have(BUILD_VARIABLES, entry)) strings_add(settings, entry);
+  strings_sort(settings);
+  options.env = settings;
   options.output = NULL;
   options.quiet = FALSE;
   options.warnings = FALSE;
   g_autoptr(TextMap) terms = terms_new("library", build->summary->key, NULL);
+  const Compiler *compiler =
+      options.no_build ? NULL : environment_compiler(build->environment, FAMILY_ANY, NULL);
+  if (compiler) map_put(terms, "compiler", compiler->identity);
+  const Gpus *gpus = build->archs->len ? environment_gpus(build->environment, NULL) : NULL;
+  g_autofree char *driver = g_strdup_printf("%d", gpus ? gpus->driver : 0);
+  map_put(terms, "driver", driver);
+  terms_put_list(terms, "architectures", build->archs);
   terms_put_struct(terms, "request", &kOptions, &options);
   return key_of_terms(terms);
 }

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "ops/compile/assembler.h"
 #include "ops/compile/fallback.h"
-#include "ops/compile/input_list.h"
 #include "ops/compile/line_tables.h"
 
 // g++ takes as long to make the header as to compile two files without it; clang as long as one.
@@ -14,10 +14,11 @@
 typedef struct {
   const GPtrArray *files;  // StagedFile
   const HostFlags *flags;
-  guint peers;           // see host_object
-  gboolean plain_cxx;    // the user's C++ file, and no view
-  const TextMap *paths;  // see Action
-  gboolean warns;        // the result is the compiler's messages, and not the object
+  guint peers;                  // see host_object
+  gboolean plain_cxx;           // the user's C++ file, and no view
+  const TextMap *paths;         // see Action
+  const Strings *data_folders;  // see Action
+  gboolean warns;               // the result is the compiler's messages, and not the object
 } HostCompile;
 
 static ActionResult *make_header(Action *action, GError **error) {
@@ -141,6 +142,21 @@ static Strings *object_command(const Toolset *toolset, const HostFlags *flags, S
   return argv;
 }
 
+// clang++ is quicker with its own assembler, so it uses that unless there may be files to list.
+static gboolean compile_and_note(Action *action, Strings *argv, const Strings *search,
+                                 ProcessResult *result, GError **error) {
+  const HostCompile *compile = action->data;
+  gboolean clang = toolset_is_clang(action->toolset);
+  gboolean assembles = !clang || !compile->warns;
+  gboolean lists = assembles && (!clang || action->embeds || assembler_may_read(compile->files));
+  if (lists && !assembler_add_flags(action, clang, argv, error)) return FALSE;
+  if (!compile_with_lacking_headers(action, argv, result, error)) return FALSE;
+  if (!action_note_depfile(action, search, error)) return FALSE;
+  if (lists) return assembler_note_inputs(action, error);
+  if (assembles && action->embeds) return compile_and_note(action, argv, search, result, error);
+  return TRUE;
+}
+
 static ActionResult *make_object(Action *action, GError **error) {
   const HostCompile *compile = action->data;
   g_autoptr(Strings) search = strings_new();
@@ -152,8 +168,7 @@ static ActionResult *make_object(Action *action, GError **error) {
   // g++ finds some faults only as it optimises.
   if (compile->warns && toolset_is_clang(action->toolset)) strings_add(argv, "-fsyntax-only");
   g_auto(ProcessResult) result = {0};
-  if (!compile_with_lacking_headers(action, argv, &result, error)) return NULL;
-  if (!action_note_depfile(action, search, error)) return NULL;
+  if (!compile_and_note(action, argv, search, &result, error)) return NULL;
   if (compile->warns) return action_finish_log(action, &result, error);
   return action_finish(action, "host.o", error);
 }
@@ -168,6 +183,7 @@ static ActionResult *find_object(const Toolset *toolset, const char *file,
   if (flags->debug_info) terms_put_map(terms, "roots", toolset->roots);  // it holds their paths
   if (compile->warns) map_put(terms, "output", "warnings");
   map_put(terms, "view", digest);
+  terms_put_list(terms, "data folders", compile->data_folders);
   map_put(terms, "own headers", path_name(toolset->host_headers));
   Action action = {.toolset = toolset,
                    .kind = "object",
@@ -176,7 +192,8 @@ static ActionResult *find_object(const Toolset *toolset, const char *file,
                    .tool = action_host_tool(toolset),
                    .make = make_object,
                    .data = compile,
-                   .paths = compile->paths};
+                   .paths = compile->paths,
+                   .data_folders = compile->data_folders};
   return action_perform(&action, terms, error);
 }
 
@@ -219,6 +236,7 @@ static ActionResult *compile_unit(const Toolset *toolset, const TranslationUnit 
                          .peers = peers,
                          .plain_cxx = !view && !unit->skim->c,
                          .paths = paths,
+                         .data_folders = unit->data_folders,
                          .warns = warns};
   return find_object(toolset, unit->skim->file->name, &compile, error);
 }

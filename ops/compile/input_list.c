@@ -25,29 +25,12 @@ TextMap *input_list_roots(Environment *environment, gboolean portable) {
   return roots;
 }
 
-Strings *input_list_parse_depfile(const char *text, const char *folder) {
-  Strings *paths = strings_new();
-  g_autoptr(GString) word = g_string_new(NULL);
-  const char *colon = strchr(text, ':');
-  for (const char *c = colon ? colon + 1 : ""; TRUE; c++) {
-    if ((c[0] == '\\' && c[1] && strchr(" #:", c[1])) || (c[0] == '$' && c[1] == '$')) {
-      c++;  // `my\ file.h` or `$$`
-      g_string_append_c(word, *c);
-    } else if (*c && !strchr(" \t\n", *c) && !(c[0] == '\\' && c[1] == '\n')) {
-      g_string_append_c(word, *c);
-    } else {  // white space, a continued line, or the end
-      g_autofree char *path = path_absolute(folder, word->str);
-      if (word->str[0] == '/' ||
-          (word->len && path_within(folder, path) && files_exist(path, NULL)))
-        g_ptr_array_add(paths, g_steal_pointer(&path));
-      g_string_truncate(word, 0);
-      if (!*c) return paths;
-    }
-  }
+void input_list_add_users_roots(TextMap *roots, const char *project, const char *cwd) {
+  map_put(roots, &INPUT_PROJECT[1], project);
+  map_put(roots, &INPUT_CWD[1], cwd);
 }
 
-// Named after the deepest root that holds it.
-static char *rooted_name(const InputContext *context, const char *path) {
+char *input_list_name(const InputContext *context, const char *path) {
   const char *best = "SYS";
   size_t best_length = 0;
   GHashTableIter roots;
@@ -91,103 +74,25 @@ static gboolean way_changed(const char *path, gint64 started, int links_left) {
   return FALSE;
 }
 
-gboolean input_list_add_path(TextMap *inputs, const InputContext *context, const char *path) {
-  if (path_within_any(context->own, path)) return TRUE;
-  g_autofree char *name = rooted_name(context, path);
+gboolean input_list_add_named(TextMap *inputs, const InputContext *context, const char *name,
+                              const char *path) {
   if (map_has(inputs, name)) return TRUE;
   g_autofree char *digest = storage_file_digest(context->storage, path);
   if (digest || !files_exist(path, NULL)) map_put(inputs, name, digest);
   return !digest || !way_changed(path, context->started, MAX_LINKS);
 }
 
-typedef struct {
-  TextMap *inputs;
-  const InputContext *context;
-  GHashTable *read;  // paths
-  GHashTable *seen;  // names that were replayed, and paths that were found to exist
-  gboolean steady;   // no file changed after the tool began
-} Replay;
-
-// Records the first part of folder/name that is missing, which covers many names at once. Returns
-// whether all of it exists.
-static gboolean note_place(Replay *replay, const char *folder, const char *name) {
-  g_autofree char *path = path_absolute(folder, name);
-  size_t start = path_within(folder, path) ? strlen(folder) : 0;
-  for (char *end = path + start; *end;) {
-    end = strchrnul(end + 1, '/');
-    g_autofree char *part = g_strndup(path, end - path);
-    if (g_hash_table_contains(replay->seen, part)) continue;
-    if (!files_exist(part, NULL)) {
-      replay->steady &= input_list_add_path(replay->inputs, replay->context, part);
-      return FALSE;
-    }
-    g_hash_table_add(replay->seen, g_steal_pointer(&part));
-  }
-  replay->steady &= input_list_add_path(replay->inputs, replay->context, path);
-  return TRUE;
+gboolean input_list_add_path(TextMap *inputs, const InputContext *context, const char *path) {
+  if (path_within_any(context->own, path)) return TRUE;
+  g_autofree char *name = input_list_name(context, path);
+  return input_list_add_named(inputs, context, name, path);
 }
 
-static gboolean was_read(const Replay *replay, const char *folder, const char *name) {
-  g_autofree char *path =
-      strstr(name, "./") ? path_absolute(folder, name) : g_strconcat(folder, "/", name, NULL);
-  return g_hash_table_contains(replay->read, path);
-}
-
-// `beside` is the includer's folder for a quoted name. An #include matters only if it was taken,
-// which shows in what was read; a __has_include matters either way.
-static void replay_lookup(Replay *replay, const char *beside, const char *name, gboolean test) {
-  const Strings *search = replay->context->search;
-  if (beside && was_read(replay, beside, name)) return;
-  int last = test ? (int)search->len : -1;
-  for (int i = 0; !test && i < (int)search->len; i++)
-    if (was_read(replay, search->pdata[i], name)) last = i;
-  if (last < 0 || (beside && note_place(replay, beside, name))) return;
-  if (!g_hash_table_add(replay->seen, g_strconcat(test ? "?" : "#", name, NULL))) return;
-  for (int i = 0; i < last; i++)
-    if (note_place(replay, search->pdata[i], name) && test) return;
-}
-
-// A plain search of the text is enough: a name too many costs only a check.
-static void replay_file(Replay *replay, const char *path) {
-  g_autofree char *text = files_read(path, NULL, NULL);
-  g_autofree char *folder = g_path_get_dirname(path);
-  for (const char *at = text; at && (at = strstr(at, "include")); at++) {
-    const char *open = at + strlen("include");
-    if (g_str_has_prefix(open, "_next")) open += strlen("_next");
-    open += strspn(open, " \t");
-    gboolean test = *open == '(';
-    open += strspn(open, "( \t");
-    size_t length = *open == '"' || *open == '<' ? strcspn(open + 1, "\">\n") : 0;
-    if (!length || open[1] == '/') continue;
-    g_autofree char *name = g_strndup(open + 1, length);
-    replay_lookup(replay, *open == '"' ? folder : NULL, name, test);
-  }
-}
-
-gboolean input_list_add_headers(TextMap *inputs, const InputContext *context, const Strings *read) {
-  g_autoptr(GHashTable) all = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr(GPtrArray) fresh = g_ptr_array_new();
-  Replay replay = {.inputs = inputs, .context = context, .read = all, .seen = seen, .steady = TRUE};
-  EACH (char, path, read) {
-    g_autofree char *name = rooted_name(context, path);
-    if (g_hash_table_add(all, path) && !map_has(inputs, name)) g_ptr_array_add(fresh, path);
-  }
-  // What a precompiled header brought was read too, though the compiler may not say so.
+gboolean input_list_has_users_files(const TextMap *inputs) {
   g_autoptr(Strings) names = map_keys(inputs);
-  g_autoptr(Strings) earlier = strings_new();
-  EACH (const char, name, names) {
-    g_autofree char *root = g_strndup(name + 1, strcspn(name + 1, "/"));
-    const char *folder = map_get(context->roots, root);
-    if (folder && map_get(inputs, name))
-      g_ptr_array_add(earlier, g_build_filename(folder, name + 1 + strlen(root), NULL));
-  }
-  EACH (char, path, earlier) g_hash_table_add(all, path);
-  EACH (const char, path, fresh) {
-    replay_file(&replay, path);
-    replay.steady &= input_list_add_path(inputs, context, path) && files_exist(path, NULL);
-  }
-  return replay.steady;
+  EACH (const char, name, names)
+    if (words_have(INPUT_PROJECT "/* " INPUT_CWD "/*", name)) return TRUE;
+  return FALSE;
 }
 
 gboolean input_list_merge(TextMap *inputs, Storage *storage, const char *blob) {

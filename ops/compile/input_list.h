@@ -1,9 +1,13 @@
 // An input list holds the system files that a tool read, and the places where it looked for one in
 // vain. It maps "$ROOT/relative/path" to a digest, or to NULL where nothing may exist. The user's
-// own files are not in it, since they are in the keys.
+// sources are not in it, since they are in the keys. Those of the user's files that only the
+// assembler or the linker can name are, under the roots below or by their absolute paths.
 #pragma once
 
 #include "ops/tensorflow/environment.h"
+
+#define INPUT_PROJECT "$PROJECT"  // the sources' common folder
+#define INPUT_CWD "$CWD"          // the caller's working folder
 
 typedef struct {
   Storage *storage;
@@ -15,15 +19,17 @@ typedef struct {
 
 // ROOT -> folder, for TensorFlow's headers and, unless `portable`, for all others.
 TextMap *input_list_roots(Environment *environment, gboolean portable);
-// The files in the dependency file of a compiler that ran in `folder`, made absolute. Search
-// folders are absolute, so a relative entry is either a view, whose own #include lines matter, or a
-// name in a #line directive, which nvcc lists and which is left out.
-Strings *input_list_parse_depfile(const char *text, const char *folder);
-// Adds the files in `read`, and the absences that their #include lines rest on. Returns FALSE where
-// one changed after the tool began.
-gboolean input_list_add_headers(TextMap *inputs, const InputContext *context, const Strings *read);
-// Adds one path, present or absent. Returns as input_list_add_headers does.
+// Adds INPUT_PROJECT and INPUT_CWD, without which a check passes over the files under them.
+void input_list_add_users_roots(TextMap *roots, const char *project, const char *cwd);
+// A path's name in a list, after the deepest root that holds it.
+char *input_list_name(const InputContext *context, const char *path);
+// Adds one path, present or absent. Returns FALSE where it changed after the tool began.
 gboolean input_list_add_path(TextMap *inputs, const InputContext *context, const char *path);
+// Likewise, under a given name.
+gboolean input_list_add_named(TextMap *inputs, const InputContext *context, const char *name,
+                              const char *path);
+// Whether any is under INPUT_PROJECT or INPUT_CWD.
+gboolean input_list_has_users_files(const TextMap *inputs);
 // Adds a stored list. Returns FALSE where it is gone, or disagrees with what is there already.
 gboolean input_list_merge(TextMap *inputs, Storage *storage, const char *blob);
 // Stores a list, and returns the blob's name.

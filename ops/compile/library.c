@@ -11,8 +11,14 @@ static void note_device_compiler(const Build *build, const CompiledUnit *compile
                                  Variant *variant) {
   DeviceTool tool = compiled->tool;
   char **identity = tool == DEVICE_NVCC ? &variant->tools.nvcc : &variant->tools.nvrtc;
-  if (!*identity)
-    *identity = g_strdup(environment_device_compiler(build->environment, tool, NULL)->identity);
+  if (!*identity) {
+    const DeviceCompiler *compiler = environment_device_compiler(build->environment, tool, NULL);
+    *identity = g_strdup(compiler->identity);
+    DeviceCode *code = device_code_new();
+    code->release = compiler->major * 1000 + compiler->minor * 10;
+    strings_add_all(code->archs, compiled->archs);
+    g_ptr_array_add(variant->code, code);
+  }
   if (variant->device_compiler == DEVICE_NONE || tool == DEVICE_NVCC) {
     variant->device_compiler = tool;
     g_ptr_array_set_size(variant->archs, 0);

@@ -8,10 +8,11 @@
 #include "ops/compile/fences.h"
 #include "ops/compile/host.h"
 #include "ops/compile/host_flags.h"
-#include "ops/compile/input_list.h"
 #include "ops/compile/installed.h"
+#include "ops/compile/link_inputs.h"
 #include "ops/compile/link_needs.h"
 #include "ops/compile/proto_tables.h"
+#include "ops/compile/run_path.h"
 #include "ops/compile/scan.h"
 #include "ops/compile/tables.h"
 #include "ops/diagnose/diagnose.h"
@@ -79,9 +80,7 @@ static void note_library(Link *link, const char *path) {
 static gboolean find_system_library(Link *link, const char *name, gboolean optional,
                                     GError **error) {
   const Toolset *toolset = link->action.toolset;
-  InputContext context = {.storage = toolset->caller->storage,
-                          .roots = toolset->roots,
-                          .started = link->action.started};
+  InputContext context = action_input_context(&link->action);
   g_autoptr(Strings) paths = scan_library_paths(toolset->compiler->library_dirs, name);
   gboolean found = FALSE;
   EACH (const char, path, paths) {
@@ -133,7 +132,8 @@ Strings *link_command(const Toolset *toolset) {
 static gboolean run_and_verify(Link *link, Strings *missing, GError **error) {
   const Toolset *toolset = link->action.toolset;
   g_autofree char *path = g_build_filename(link->action.folder, "library.so", NULL);
-  if (!action_run(&link->action, link->argv, NULL, error)) return FALSE;
+  if (!link_inputs_run(&link->action, link->argv, error)) return FALSE;
+  if (!run_path_fill(link->build, path, &link->variant->cuda_libraries, error)) return FALSE;
   return diagnose_build(toolset->caller, toolset->environment, toolset->snapshot, path, missing,
                         error);
 }
@@ -190,6 +190,7 @@ static gboolean complete_command(Link *link, GError **error) {
   if (!link_list_needed_by_archives(link, error)) return FALSE;
   EACH (const char, path, link->build->spec->run_paths)
     strings_push(link->argv, "-Xlinker", "-rpath", "-Xlinker", path, NULL);
+  link_add_script_folders(link, link->argv);
   strings_add_all(link->argv, link->objects);
   EACH (const char, path, link->build->link_files)
     if (words_end(".a", path)) strings_add(link->argv, path);
@@ -237,6 +238,7 @@ Variant *link_library(const Toolset *toolset, const Build *build, const GPtrArra
     const char *lasting = tensorflow_lasting_registration(symbol);
     if (lasting) strings_add_once(link.variant->registered.lasting, lasting);
   }
+  link.variant->reads_users_files = input_list_has_users_files(link.action.inputs);
   g_autoptr(ActionResult) stored = action_finish(&link.action, "library.so", error);
   if (!stored) return NULL;
   link.variant->blobs.output = g_strdup(stored->blobs.output);

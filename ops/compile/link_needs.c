@@ -1,6 +1,7 @@
 #include "ops/compile/link_needs.h"
 
 #include "base/files.h"
+#include "ops/compile/run_path.h"
 #include "ops/compile/streams.h"
 #include "ops/elf/elf_file.h"
 #include "ops/tensorflow/symbols.h"
@@ -55,11 +56,16 @@ gboolean link_list_needed(Link *link, GError **error) {
   return TRUE;
 }
 
+void link_add_script_folders(const Link *link, Strings *argv) {
+  EACH (const char, folder, link->build->script_folders) strings_push(argv, "-L", folder, NULL);
+}
+
 // The linker says which members of the archives are used, by a partial link.
 gboolean link_list_needed_by_archives(Link *link, GError **error) {
   if (!link->archives->len) return TRUE;
   g_autoptr(Strings) argv = strings_copy(link->action.toolset->compiler->command);
   strings_push(argv, "-r", "-nostdlib", "-o", "partial.o", NULL);
+  link_add_script_folders(link, argv);
   strings_add_all(argv, link->objects);
   strings_add_all(argv, link->archives);
   if (!action_run(&link->action, argv, NULL, error)) return FALSE;
@@ -130,22 +136,18 @@ static gboolean depend_on(Link *link, const char *soname, GError **error) {
   return path != NULL;
 }
 
-void link_add_shared(Link *link, const char *path) {
+// By its name, so that one without a soname is not needed by its path.
+static void add_by_name(Link *link, const char *path) {
   g_autofree char *folder = g_path_get_dirname(path);
   strings_push(link->argv, "-L", folder, NULL);
   strings_printf(link->argv, "-l:%s", path_name(path));
-  if (!words_have("/usr/lib/* /usr/lib /usr/lib64 /lib/*", folder))
-    strings_push(link->argv, "-Xlinker", "-rpath", "-Xlinker", folder, NULL);
 }
 
-Strings *link_cuda_folders(const Build *build) {
-  const Cuda *cuda = environment_cuda(build->environment, NULL);
-  Strings *folders = strings_copy(cuda ? cuda->library_dirs : NULL);
-  strings_add_all(folders, build->spec->library_dirs);
-  g_autoptr(Strings) loaded = strings_split(caller_variable(build->caller, "LD_LIBRARY_PATH"), ":");
-  EACH (const char, folder, loaded)
-    g_ptr_array_add(folders, path_absolute(build->caller->cwd, folder));
-  return folders;
+void link_add_shared(Link *link, const char *path) {
+  g_autofree char *folder = g_path_get_dirname(path);
+  add_by_name(link, path);
+  if (!words_have(LOADER_FOLDERS, folder))
+    strings_push(link->argv, "-Xlinker", "-rpath", "-Xlinker", folder, NULL);
 }
 
 static gboolean exports(const char *path, const char *symbol) {
@@ -155,7 +157,7 @@ static gboolean exports(const char *path, const char *symbol) {
 
 // The path of the library that `name`, as in kCudaLibraries, stands for; or NULL.
 static char *find_cuda_library(const Link *link, const char *name, const char *symbol, int major) {
-  g_autoptr(Strings) folders = link_cuda_folders(link->build);
+  g_autoptr(Strings) folders = run_path_candidates(link->build);
   // Only these are numbered after CUDA's own release, and the runtime must be TensorFlow's.
   g_autofree char *pattern = words_have("cudart cublas cublasLt npp*", name)
                                  ? g_strdup_printf("lib%s.so.%d*", name, major)
@@ -186,9 +188,12 @@ static gboolean add_cuda_library(Link *link, const char *name, const char *heade
   if (!strchr(name, '*')) strings_add(added, name);
   if (strings_has(added, path)) return TRUE;
   strings_add(added, path);
-  link_add_shared(link, path);
-  g_autofree char *folder = g_path_get_dirname(path);
-  strings_add_once(link->variant->rpath, folder);
+  add_by_name(link, path);
+  g_autoptr(ElfFile) library = elf_file_open(path, error);
+  if (!library) return FALSE;
+  Strings *names = link->variant->cuda_libraries.names;
+  if (!names->len) run_path_reserve(link->argv);
+  strings_add_once(names, elf_file_soname(library) ? elf_file_soname(library) : path_name(path));
   return TRUE;
 }
 

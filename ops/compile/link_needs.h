@@ -20,6 +20,8 @@ typedef struct {
 
 // Fills in `needed` from the objects.
 gboolean link_list_needed(Link *link, GError **error);
+// Adds the -L flags that the user's linker scripts need.
+void link_add_script_folders(const Link *link, Strings *argv);
 // Adds what the used members of the archives need.
 gboolean link_list_needed_by_archives(Link *link, GError **error);
 // Whether the objects call into a shared library of the user's that works on the GPU. No wrapper
@@ -31,5 +33,3 @@ gboolean link_needs_any(const Link *link, const char *words);
 void link_add_shared(Link *link, const char *path);
 // Adds those of TensorFlow's and NVIDIA's libraries that have a needed symbol.
 gboolean link_add_installed_libraries(Link *link, GError **error);
-// Where NVIDIA's libraries are looked for: the detected CUDA, then -L and LD_LIBRARY_PATH.
-Strings *link_cuda_folders(const Build *build);

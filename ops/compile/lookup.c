@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "ops/compile/input_list.h"
-#include "ops/compile/link_needs.h"
+#include "ops/compile/run_path.h"
 #include "ops/diagnose/diagnose.h"
 #include "ops/toolchain/archs.h"
 
@@ -15,16 +15,46 @@ static gboolean is_portable(const Build *build) {
 
 // Each check adds to `reasons` what stands against a variant.
 
-static void check_archs(const Build *build, const Variant *variant, gboolean portable,
-                        Strings *reasons) {
-  if (!variant->archs->len) return;
-  g_autofree char *has = strings_join(variant->archs, ", ");
+static void check_archs(const Build *build, const Variant *variant, const DeviceCode *code,
+                        gboolean portable, Strings *reasons) {
+  g_autofree char *has = strings_join(code->archs, ", ");
   if (!build->archs->len && !portable && variant->serves->len)
     strings_printf(reasons, "architectures: it has %s, and portable PTX is wanted", has);
   EACH (const char, arch, build->archs) {
-    gboolean covered = strings_has(variant->serves, arch) || strings_has(variant->archs, arch);
-    EACH (const char, image, variant->archs) covered |= portable && archs_covers(image, arch);
+    gboolean covered = strings_has(variant->serves, arch) || strings_has(code->archs, arch);
+    EACH (const char, image, code->archs) covered |= portable && archs_covers(image, arch);
     if (!covered) strings_printf(reasons, "architectures: it has %s, and %s is wanted", has, arch);
+  }
+}
+
+// A GPU that --arch leaves out is none of the build's concern.
+static void check_gpu(const Build *build, const DeviceCode *code, const Gpu *gpu, int driver,
+                      Strings *reasons) {
+  gboolean wanted = FALSE;
+  EACH (const char, arch, build->archs) wanted |= archs_runs_on(arch, gpu->arch);
+  const char *unloadable = NULL;
+  EACH (const char, image, code->archs) {
+    if (!archs_runs_on(image, gpu->arch)) continue;
+    if (archs_driver_loads(driver, image, code->release)) return;
+    if (!unloadable) unloadable = image;
+  }
+  if (!wanted || !unloadable) return;
+  strings_printf(
+      reasons,
+      "for this GPU it has only %s from CUDA %d.%d (%s), and the driver %s up to CUDA %d.%d",
+      archs_is_ptx(unloadable) ? "PTX" : "machine code", code->release / 1000,
+      code->release % 1000 / 10, unloadable, archs_is_ptx(unloadable) ? "reads PTX" : "runs code",
+      driver / 1000, driver % 1000 / 10);
+}
+
+// Where there is a compiler, check_tools sees to it that a new build would be no different.
+static void check_code(const Build *build, const Variant *variant, gboolean portable,
+                       Strings *reasons) {
+  EACH (const DeviceCode, code, variant->code) {
+    if (!reasons->len) check_archs(build, variant, code, portable, reasons);
+    const Gpus *gpus = portable ? environment_gpus(build->environment, NULL) : NULL;
+    EACH (const Gpu, gpu, gpus ? gpus->gpus : NULL)
+      if (!reasons->len) check_gpu(build, code, gpu, gpus->driver, reasons);
   }
 }
 
@@ -64,18 +94,12 @@ static void check_tools(const Build *build, const Variant *variant, Strings *rea
   check_device_compiler(build, DEVICE_NVCC, variant->tools.nvcc, reasons);
   g_autofree char *cuda = cuda_identity(environment_cuda(build->environment, NULL));
   if (g_strcmp0(variant->tools.cuda, cuda) != 0) strings_add(reasons, "the CUDA headers changed");
-  if (!variant->rpath->len) return;
-  g_autoptr(Strings) folders = link_cuda_folders(build);
-  EACH (const char, folder, variant->rpath) {
-    if (!strings_has(folders, folder))
-      strings_printf(reasons, "it was linked against the CUDA libraries in %s", folder);
-  }
 }
 
 // What the variant says of itself, which needs none of its blobs.
 static void check_record(const Build *build, const Variant *variant, Strings *reasons) {
   gboolean portable = is_portable(build);
-  check_archs(build, variant, portable, reasons);
+  check_code(build, variant, portable, reasons);
   check_found_headers(build, variant, reasons);
   if (!portable) check_tools(build, variant, reasons);
 }
@@ -88,47 +112,50 @@ static char *this_machine(const Build *build) {
   return storage_digest(text, strlen(text));
 }
 
-// Whether the GPUs here would run PTX of some other machine's making, which this driver may be too
-// old to read.
-static gboolean relies_on_foreign_ptx(const Build *build, const Variant *variant) {
-  if (build->archs_named || !build->archs->len || !is_portable(build)) return FALSE;
-  EACH (const char, image, variant->archs)
-    if (archs_is_ptx(image)) return TRUE;
-  return FALSE;
-}
-
 static void check_blobs(const Build *build, const Variant *variant, Strings *reasons) {
   Storage *storage = build->caller->storage;
   g_autofree char *path = storage_blob(storage, variant->blobs.output);
   g_autoptr(TextMap) roots = input_list_roots(build->environment, is_portable(build));
+  g_autofree char *project = spec_root(build->spec);
+  if (variant->reads_users_files) input_list_add_users_roots(roots, project, build->caller->cwd);
   g_autoptr(Strings) changed = strings_new();
-  if (!path || !input_list_is_current(storage, variant->blobs.inputs, roots, changed)) {
-    EACH (const char, file, changed) strings_printf(reasons, "%s changed", file);
-    if (!changed->len) strings_add(reasons, "the stored library is damaged or was evicted");
-    return;
-  }
-  g_autofree char *machine = this_machine(build);
+  if (path && input_list_is_current(storage, variant->blobs.inputs, roots, changed)) return;
+  EACH (const char, file, changed) strings_printf(reasons, "%s changed", file);
+  if (!changed->len) strings_add(reasons, "the stored library is damaged or was evicted");
+}
+
+// First points the variant at this environment's CUDA libraries, if it has another's.
+static void check_loading(const Build *build, Variant *variant, Strings *reasons) {
   g_autoptr(GError) error = NULL;
-  if (g_strcmp0(machine, variant->verified) != 0)
-    diagnose_build(build->caller, build->environment, NULL, path, NULL, &error);
-  if (!error && relies_on_foreign_ptx(build, variant))
-    diagnose_device_code(build->environment, path, &error);
+  if (!run_path_fits(build, variant)) run_path_move(build, variant, &error);
+  g_autofree char *machine = this_machine(build);
+  if (!error && g_strcmp0(machine, variant->verified) != 0) {
+    g_autofree char *path = storage_blob(build->caller->storage, variant->blobs.output);
+    if (path) diagnose_build(build->caller, build->environment, NULL, path, NULL, &error);
+    if (!path) strings_add(reasons, "the stored library was evicted");
+  }
   if (error) strings_add(reasons, error->message);
 }
 
-Strings *lookup_objections(const Build *build, const Variant *variant) {
+Strings *lookup_objections(const Build *build, Variant *variant) {
   Strings *reasons = strings_new();
   check_record(build, variant, reasons);
   if (!reasons->len) check_blobs(build, variant, reasons);
+  if (!reasons->len) check_loading(build, variant, reasons);
   return reasons;
 }
 
+// Those that serve as they are come first.
 Variant *lookup_local(const Build *build) {
   g_autoptr(GPtrArray) variants =
       variants_take(storage_variants(build->caller->storage, build->summary->key));
-  for (guint i = 0; i < variants->len; i++) {
-    g_autoptr(Strings) reasons = lookup_objections(build, variants->pdata[i]);
-    if (!reasons->len) return g_ptr_array_steal_index(variants, i);
+  for (int moving = FALSE; moving <= TRUE; moving++) {
+    for (guint i = 0; i < variants->len; i++) {
+      if (run_path_fits(build, variants->pdata[i]) == moving) continue;
+      g_autoptr(Strings) reasons = lookup_objections(build, variants->pdata[i]);
+      if (reasons->len || (moving && !lookup_publish(build, variants->pdata[i], NULL))) continue;
+      return g_ptr_array_steal_index(variants, i);
+    }
   }
   return NULL;
 }
@@ -139,6 +166,7 @@ static gboolean adopt(const Build *build, const json_t *stored, Variant *variant
   check_record(build, variant, reasons);
   if (reasons->len || !storage_remote_fetch(build->caller->storage, stored)) return FALSE;
   check_blobs(build, variant, reasons);
+  if (!reasons->len) check_loading(build, variant, reasons);
   if (reasons->len) return FALSE;
   return lookup_publish(build, variant, NULL);
 }

@@ -91,7 +91,7 @@ Strings *miss_explain(const Build *build, gboolean remote) {
   g_autoptr(GPtrArray) variants =
       variants_take(storage_variants(build->caller->storage, build->summary->key));
   Strings *best = NULL;
-  EACH (const Variant, variant, variants) keep_shorter(&best, lookup_objections(build, variant));
+  EACH (Variant, variant, variants) keep_shorter(&best, lookup_objections(build, variant));
   if (!variants->len) best = explain_other_key(build, remote);
   if (!best) best = strings_split("the cache holds no build of these sources", "");
   strings_abridge(best, MAX_CHANGES_SHOWN);

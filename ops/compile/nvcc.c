@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "base/files.h"
+#include "ops/compile/assembler.h"
 #include "ops/compile/line_tables.h"
+#include "ops/compile/nvcc_words.h"
 #include "ops/compile/warnings.h"
 #include "ops/elf/elf_file.h"
 #include "ops/toolchain/archs.h"
@@ -205,7 +207,7 @@ static Strings *command(const Toolset *toolset, const NvccCompile *compile,
   strings_add_all(search, compile->outside);
   EACH (const char, folder, search) {
     strings_push(argv, "-isystem", folder, NULL);
-    if (!strpbrk(folder, "=, '\""))
+    if (!strpbrk(folder, "= '" NVCC_GARBLES))
       strings_printf(argv, "-Xcompiler=-f%s-prefix-map=%s=.", compile->paths ? "macro" : "file",
                      folder);
   }
@@ -276,6 +278,7 @@ static gboolean run_nvcc(const Action *action, const NvccCompile *compile, Strin
   const Toolset *toolset = action->toolset;
   g_autoptr(Strings) argv = command(toolset, compile, FALSE, search);
   g_autoptr(GError) first = NULL;
+  if (!nvcc_words_adapt(action, compile->compiler, argv, error)) return FALSE;
   if (action_run(action, argv, last, &first)) return TRUE;
   const Diagnosis *diagnosis = fallback_diagnosis(first);
   if (may_try_tensorflows_cccl(toolset, compile, diagnosis)) {
@@ -286,6 +289,7 @@ static gboolean run_nvcc(const Action *action, const NvccCompile *compile, Strin
     g_autoptr(Strings) again = command(toolset, compile, TRUE, search);
     g_autoptr(GError) second = NULL;
     process_result_clear(last);
+    if (!nvcc_words_adapt(action, compile->compiler, again, error)) return FALSE;
     if (action_run(action, again, last, &second)) return TRUE;
     diagnosis = fallback_diagnosis(second);
     if (!diagnosis || diagnosis->site != SITE_INCLUDED) {
@@ -297,14 +301,26 @@ static gboolean run_nvcc(const Action *action, const NvccCompile *compile, Strin
   return FALSE;
 }
 
+static gboolean add_assembler_flags(const Action *action, NvccCompile *compile, GError **error) {
+  g_autoptr(Strings) flags = strings_new();
+  gboolean clang = compile->compiler->family == FAMILY_CLANG &&
+                   g_str_equal(compile->host, compile->compiler->path);
+  if (!assembler_add_flags(action, clang, flags, error)) return FALSE;
+  EACH (const char, flag, flags) strings_printf(compile->flags, "-Xcompiler=%s", flag);
+  return TRUE;
+}
+
 static ActionResult *make_object(Action *action, GError **error) {
-  const NvccCompile *compile = action->data;
+  NvccCompile *compile = (NvccCompile *)action->data;
+  gboolean assembles = g_str_equal(compile->product->phase, "-c");
+  if (assembles && !add_assembler_flags(action, compile, error)) return NULL;
   g_autoptr(Strings) search = strings_new();
   g_auto(ProcessResult) result = {0};
   if (!action_write_all(action, compile->files, error)) return NULL;
   if (!run_nvcc(action, compile, search, &result, error)) return NULL;
   if (compile->product == &kObject && !check_runtime_calls(action, compile, error)) return NULL;
   if (!action_note_depfile(action, search, error)) return NULL;
+  if (assembles && !assembler_note_inputs(action, error)) return NULL;
   if (compile->product->log) return action_finish_log(action, &result, error);
   if (!line_tables_resolve(action, compile->unit, compile->product->output, error)) return NULL;
   return action_finish(action, compile->product->output, error);
@@ -328,6 +344,7 @@ static ActionResult *find_product(const Toolset *toolset, const TranslationUnit 
   map_put(terms, "compiler", compile.compiler->identity);
   map_put(terms, "host", host);
   terms_put_list(terms, "folders", unit->outside);
+  terms_put_list(terms, "data folders", unit->data_folders);
   map_put(terms, "own headers", path_name(toolset->host_headers));
   Action action = {.toolset = toolset,
                    .kind = "object",
@@ -336,7 +353,8 @@ static ActionResult *find_product(const Toolset *toolset, const TranslationUnit 
                    .tool = TOOL_NVCC,
                    .make = make_object,
                    .data = &compile,
-                   .paths = compile.paths};
+                   .paths = compile.paths,
+                   .data_folders = unit->data_folders};
   return action_perform(&action, terms, error);
 }
 

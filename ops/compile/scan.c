@@ -1,7 +1,9 @@
 #include "ops/compile/scan.h"
 
 #include "base/files.h"
+#include "ops/compile/assembler.h"
 #include "ops/compile/installed.h"
+#include "ops/compile/link_inputs.h"
 #include "ops/compile/summary.h"
 #include "ops/source/language.h"
 #include "ops/source/model_folder.h"
@@ -30,6 +32,7 @@ void scan_free_unit(void *data) {
   g_clear_pointer(&unit->skim, skim_free);
   g_ptr_array_unref(unit->defines);
   g_clear_pointer(&unit->outside, g_ptr_array_unref);
+  g_clear_pointer(&unit->data_folders, g_ptr_array_unref);
   installed_free(unit->installed);
   g_free(unit->arrangement);
   g_free(unit);
@@ -137,6 +140,7 @@ static TranslationUnit *scan_unit(const Build *build, const SourceSpec *source,
   unit->staging = staging_new(build->snapshot, unit->skim, &options, error);
   if (!unit->staging) return NULL;
   unit->arrangement = arrangement_digest(build, unit);
+  unit->data_folders = assembler_folders(build, unit, includes);
   return unit;
 }
 
@@ -201,6 +205,7 @@ static void resolve_libraries(const Build *build) {
   g_autoptr(Strings) implied = installed_implied_libraries(build);
   EACH (const char, name, implied)
     if (!strings_has(names, name)) resolve_library(build, folders, name);
+  link_inputs_script_folders(build->link_files, folders, build->script_folders);
 }
 
 // Takes `path`, which may be NULL. The file gets the flags of the source that needs it.

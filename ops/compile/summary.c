@@ -34,6 +34,7 @@ static void add_unit(TextMap *ingredients, const Build *build, const Translation
         forced, *header == '/' ? path_relative(build->snapshot->root, header) : g_strdup(header));
   put_list(ingredients, "forced headers", file, forced);
   put_list(ingredients, "include folders", file, unit->outside);
+  put_list(ingredients, "assembler's folders", file, unit->data_folders);
   put_list(ingredients, "defines", file, unit->source->defines);
   put_list(ingredients, "host flags", file, unit->source->host_flags);
   put_list(ingredients, "device flags", file, unit->source->device_flags);
@@ -57,6 +58,10 @@ static void add_libraries(TextMap *ingredients, const Build *build) {
     strings_add(order, file);
   }
   put_list(ingredients, "libraries", "the link", order);
+  g_autoptr(Strings) searched = strings_new();
+  EACH (const char, folder, build->script_folders)
+    g_ptr_array_add(searched, path_relative(build->snapshot->root, folder));
+  put_list(ingredients, "library folders", "the link", searched);
   put_list(ingredients, "run paths", "the link", build->spec->run_paths);
 }
 

@@ -22,6 +22,20 @@ typedef struct {
   Strings *elsewhere;  // the names of the shared libraries of the user's that register kernels
 } Fences;
 
+// What one device compiler made for a library.
+typedef struct {
+  int release;     // the compiler's, as 12090
+  Strings *archs;  // the images
+} DeviceCode;
+SCHEMA_DECLARE(DeviceCode, device_code)
+
+// NVIDIA's shared libraries that a library needs. See run_path.h.
+typedef struct {
+  Strings *names;    // their files'
+  Strings *folders;  // as its run path has them
+  int at;            // the offset in the file of that part of the run path
+} CudaLibraries;
+
 typedef struct {
   char *id;  // tells it from the other variants under its key
   Blobs blobs;
@@ -29,7 +43,9 @@ typedef struct {
   DeviceTool device_compiler;  // nvcc if that took any file
   Strings *archs;              // the images in it
   Strings *serves;             // the Build's `archs`, which those were made for
-  Strings *rpath;              // the folders of CUDA's libraries that it names
+  GPtrArray *code;             // DeviceCode
+  CudaLibraries cuda_libraries;
+  gboolean reads_users_files;  // see input_list_has_users_files
   Fences fences;
   Registered registered;
   Strings *notes;        // for the user, again at each hit under -v

@@ -58,7 +58,7 @@ static void *store_outcome(Memo *memo, G_GNUC_UNUSED GError **error) {
 // What was added to `spec`. With an `outcome` it stores that, and otherwise it only looks.
 static LibrarySpec *ask(const Caller *caller, const LibrarySpec *spec, const Outcome *outcome) {
   static const MemoFunction kFunction = {
-      .name = "completion", .schema = &kLibrarySpec, .find = store_outcome, .reads_sources = TRUE};
+      .name = "completion", .schema = &kLibrarySpec, .find = store_outcome, .unshared = TRUE};
   LibrarySpec question = *spec;
   g_autoptr(Strings) none = strings_new();
   question.name = NULL;

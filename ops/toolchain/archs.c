@@ -11,6 +11,9 @@ static const struct {
   int cuda, driver;
 } kOldestDrivers[] = {{10, 410}, {11, 450}, {12, 525}, {13, 580}};
 
+// Machine code, and a family's PTX, do not carry over to or from these.
+static const int kTegra[] = {32, 53, 62, 72, 87, 88, 101, 110};
+
 int archs_number(const char *name) {
   return (int)strtol(name + strcspn(name, G_CSET_DIGITS), NULL, 10);
 }
@@ -38,11 +41,17 @@ void archs_sort(Strings *names) { g_ptr_array_sort(names, compare); }
 
 static gboolean has_suffix(const char *name) { return words_end("a f", name); }
 
+static gboolean is_tegra(int arch) {
+  for (size_t i = 0; i < G_N_ELEMENTS(kTegra); i++)
+    if (kTegra[i] == arch) return TRUE;
+  return FALSE;
+}
+
 gboolean archs_runs_on(const char *image, int gpu) {
   int number = archs_number(image);
-  if (g_str_has_suffix(image, "a")) return number == gpu;
-  gboolean any_family = archs_is_ptx(image) && !has_suffix(image);
-  return number <= gpu && (any_family || number / 10 == gpu / 10);
+  if (archs_is_ptx(image) && !has_suffix(image)) return number <= gpu;
+  if (g_str_has_suffix(image, "a") || is_tegra(number) || is_tegra(gpu)) return number == gpu;
+  return number <= gpu && number / 10 == gpu / 10;
 }
 
 gboolean archs_covers(const char *image, const char *wanted) {
@@ -60,6 +69,11 @@ int archs_driver_for_ptx(int major, int minor) {
 
 gboolean archs_driver_runs_release(int driver, int major) { return driver / 1000 >= major; }
 
+gboolean archs_driver_loads(int driver, const char *image, int release) {
+  if (!archs_is_ptx(image)) return archs_driver_runs_release(driver, release / 1000);
+  return driver >= release;
+}
+
 int archs_oldest_driver(int major) {
   for (size_t i = 0; i < G_N_ELEMENTS(kOldestDrivers); i++)
     if (kOldestDrivers[i].cuda == major) return kOldestDrivers[i].driver;
@@ -75,11 +89,13 @@ static int portable_arch(const GArray *known) {
   return portable;
 }
 
-// The newest one up to `gpu`, or 0.
+// `gpu` itself, else the newest before it that is not Tegra's; or 0.
 static int nearest_arch(const GArray *known, int gpu) {
   int nearest = 0;
-  for (guint i = 0; i < known->len; i++)
-    if (g_array_index(known, int, i) <= gpu) nearest = MAX(nearest, g_array_index(known, int, i));
+  for (guint i = 0; i < known->len; i++) {
+    int arch = g_array_index(known, int, i);
+    if (arch == gpu || (arch < gpu && !is_tegra(arch))) nearest = MAX(nearest, arch);
+  }
   return nearest;
 }
 

@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/pattern.h"
 #include "ops/memo.h"
+#include "ops/toolchain/compiler_words.h"
 
 #define VARIABLES "GCC_EXEC_PREFIX COMPILER_PATH LIBRARY_PATH LD_LIBRARY_PATH CCC_OVERRIDE_OPTIONS"
 #define OLDEST_GCC 7
@@ -91,8 +92,11 @@ static const char *find_problem(const ProcessResult *macros, gboolean clang, int
 static void *ask_compiler(Memo *memo, GError **error) {
   const Strings *command = memo->argument;
   const char *path = command->pdata[0];
-  memo_depend_on(memo, path, NULL);
-  memo->forget |= memo_is_wrapper(path);
+  g_autoptr(Strings) files = compiler_words_files(memo->caller, command);
+  EACH (const char, file, files) {
+    memo_depend_on(memo, file, NULL);
+    memo->forget |= memo_is_wrapper(file);
+  }
   g_auto(ProcessResult) macros = {0};
   g_auto(ProcessResult) search = {0};
   if (!run(memo, "-E -v -dM -x c++ -include cstddef /dev/null", &macros, error)) return NULL;
@@ -115,29 +119,20 @@ static void *ask_compiler(Memo *memo, GError **error) {
   g_autoptr(Strings) identity = strings_split(macros.out, "\n");
   strings_sort(identity);
   read_report(memo, macros.err, compiler->includes, identity);
-  g_autofree char *own = storage_file_digest(memo->caller->storage, path);
-  strings_add(identity, own ? own : path);
+  for (guint i = 1; i < command->len; i++) strings_add(identity, command->pdata[i]);
+  EACH (const char, file, files) {
+    g_autofree char *digest = storage_file_digest(memo->caller->storage, file);
+    strings_add(identity, digest ? digest : file);
+  }
   g_autofree char *text = strings_join(identity, "\n");
   compiler->identity = storage_digest(text, strlen(text));
   return compiler;
 }
 
-// The program's path and its arguments, or NULL. CXX often has arguments after the name.
-static Strings *find_command(const Caller *caller, const char *name) {
-  g_autofree char *path = caller_program(caller, name);
-  g_autoptr(Strings) command = strings_split(name, path ? "" : " ");
-  if (!path && strchr(name, ' ') && command->len) path = caller_program(caller, command->pdata[0]);
-  if (!path) return NULL;
-  g_free(command->pdata[0]);
-  command->pdata[0] = g_steal_pointer(&path);
-  return g_steal_pointer(&command);
-}
-
 // The result has a `problem` where the candidate is of no use.
 static Compiler *examine(const Caller *caller, const char *name, GError **error) {
-  static const MemoFunction kFunction = {
-      .name = "compiler", .schema = &kCompiler, .find = ask_compiler};
-  g_autoptr(Strings) command = find_command(caller, name);
+  MemoFunction function = {.name = "compiler", .schema = &kCompiler, .find = ask_compiler};
+  g_autoptr(Strings) command = compiler_words_split(caller, name);
   if (!command) {
     Compiler *absent = compiler_new();
     absent->problem = g_strdup("not found");
@@ -145,9 +140,12 @@ static Compiler *examine(const Caller *caller, const char *name, GError **error)
   }
   g_autoptr(TextMap) terms = map_new();
   terms_put_list(terms, "command", command);
-  memo_add_variables(terms, caller,
-                     memo_is_wrapper(command->pdata[0]) ? VARIABLES " PATH" : VARIABLES);
-  return memo_ask(caller, &kFunction, terms, command, error);
+  g_autoptr(Strings) files = compiler_words_files(caller, command);
+  terms_put_list(terms, "files", files);
+  EACH (const char, file, files) function.unshared |= memo_is_wrapper(file);
+  gboolean searches = files->len > 1 || function.unshared;
+  memo_add_variables(terms, caller, searches ? VARIABLES " PATH" : VARIABLES);
+  return memo_ask(caller, &function, terms, command, error);
 }
 
 static gboolean may_be(CompilerFamily one, CompilerFamily other) {

@@ -12,7 +12,7 @@ typedef struct {
   CompilerFamily family;  // never FAMILY_ANY, unless there is a `problem`
   char *version;          // as "12.2"
   int major;
-  char *identity;         // a digest of its programs, macros and include folders
+  char *identity;         // a digest of its words, their files, its macros and include folders
   Strings *includes;      // its own include folders, in the order of its search
   Strings *library_dirs;  // likewise for -l
   char *where;            // what named it: "--cxx", "CXX" or "PATH"

@@ -53,7 +53,9 @@ CudaSearch *cuda_search_for(const Caller *caller, const Python *python, const ch
     add_place(search, "the conda environment", python->prefix, ".");
   add_variable(search, caller, "CUDA_HOME");
   add_variable(search, caller, "CUDA_PATH");
-  g_autofree char *own = endpoint_sibling("..");
+  // The daemon may belong to another installation than the caller's.
+  const char *installation = caller->options->installation;
+  g_autofree char *own = installation ? g_strdup(installation) : endpoint_sibling("..");
   g_autoptr(Strings) own_sites = files_glob(own, "lib/python3*/site-packages");
   EACH (const char, site, own_sites) add_wheels(search, "opkiln's own environment", site);
   g_autofree char *nvcc = caller_program(caller, "nvcc");

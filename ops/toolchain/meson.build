@@ -1,6 +1,7 @@
 ops_sources += files(
   'archs.c',
   'compiler.c',
+  'compiler_words.c',
   'cuda.c',
   'cuda_search.c',
   'device_compiler.c',

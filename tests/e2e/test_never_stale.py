@@ -1,29 +1,19 @@
 """Whatever changes a library's meaning gives a new library, and nothing else does."""
 
+import mmap
 import os
 import random
 import shutil
+import tempfile
 import time
+from pathlib import Path
 
 import pytest
 
-from rig import CXX, source, write
+from rig import source, write
+from stale import SETTLING_SECONDS, archive, built_once, rewrite_unseen
 
 TENSORFLOW = '#include "tensorflow/core/framework/op.h"'
-SETTLING_SECONDS = 2.1  # the daemon remembers a file's digest only once it is this old
-
-
-def rewrite_unseen(path, old, new):
-    """An edit that keeps the inode, the size and the mtime."""
-    before = path.stat()
-    path.write_text(path.read_text().replace(old, new))
-    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert path.stat().st_size == before.st_size
-
-
-def built_once(rig, value, *args, **options):
-    assert rig.result(*args, **options) == (value, "miss")
-    assert rig.result(*args, **options) == (value, "hit")
 
 
 def test_edits_that_keep_size_and_mtime(rig):
@@ -133,6 +123,50 @@ def test_a_header_that_shadows_another(rig, through):
     built_once(rig, 3, *args, env=env)
 
 
+@pytest.mark.parametrize(
+    ("name", "shadow"), [("<deep/v.h>", "early/deep/v.h"), ('"deep/v.h"', "system/lib/deep/v.h")]
+)
+def test_a_header_that_shadows_one_whose_name_a_macro_makes(rig, name, shadow):
+    rig.write("op.cc", source("V", "#include <lib/a.h>"))
+    text = "#define QUOTE(x) #x\n#define ANGLE(x) <x>\n#  include {}(deep/v.h)\n"
+    write(rig.system / "lib/a.h", text.format("ANGLE" if name[0] == "<" else "QUOTE"))
+    write(rig.system / "deep/v.h", "#define V 1\n")
+    built_once(rig, 1)
+    write(rig.folder / shadow, "#define V 2\n")
+    built_once(rig, 2)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "#define NAME <maybe.h>\n#if __has_include(NAME)",
+        '#define HAS(name) __has_include(name)\n#if 1 && \\\n  HAS("maybe.h")',
+    ],
+    ids=["name", "test"],
+)
+def test_a_header_that_appears_for_has_include_through_a_macro(rig, question):
+    write(rig.system / "asker.h", f"{question}\n#define V 2\n#else\n#define V 1\n#endif\n")
+    rig.write("op.cc", source("V", "#include <asker.h>"))
+    built_once(rig, 1)
+    write(rig.early / "maybe.h", "")
+    built_once(rig, 2)
+
+
+@pytest.mark.parametrize("parent", [None, "/dev/shm"], ids=["disk", "tmpfs"])
+def test_an_edit_through_mmap_is_seen_once_the_files_times_change(rig, parent):
+    with tempfile.TemporaryDirectory(dir=parent) as folder:
+        header = write(Path(folder, "v.h"), "#define V 1\n")
+        rig.write("op.cc", source("V", "#include <v.h>"))
+        time.sleep(SETTLING_SECONDS)
+        built_once(rig, 1, "-I", folder)
+        before = header.stat().st_ctime_ns
+        with header.open("r+b") as file, mmap.mmap(file.fileno(), 0) as mapped:
+            mapped[mapped.find(b"1")] = ord("2")
+        if header.stat().st_ctime_ns == before:
+            header.touch()
+        built_once(rig, 2, "-I", folder)
+
+
 def test_a_header_that_shadows_the_systems(rig):
     rig.write("op.cc", source("EXIT_FAILURE", "#include <cstdlib>"))
     (rig.project / "include").mkdir()
@@ -178,15 +212,10 @@ def test_a_changed_cpath(rig):
 
 
 def test_a_changed_or_shadowed_static_library(rig):
-    def archive(folder, value):
-        part = rig.write(f"{folder}/part.cc", f"int part() {{ return {value}; }}\n")
-        rig.execute(CXX, "-fPIC", "-c", part, cwd=part.parent)
-        rig.execute("ar", "rcsD", "libpart.a", "part.o", cwd=part.parent)
-
     rig.write("op.cc", source("part()", "int part();"))
     (rig.project / "first").mkdir()
     for folder, value in [("second", 1), ("second", 2), ("first", 3)]:
-        archive(folder, value)
+        archive(rig, f"{folder}/libpart.a", value)
         built_once(rig, value, "-Lfirst", "-Lsecond", "-lpart")
 
 

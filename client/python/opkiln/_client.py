@@ -7,6 +7,7 @@ than a cache hit, so once a result has named a socket, later requests go straigh
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import re
 import shutil
@@ -59,6 +60,13 @@ def executable() -> str:
             "install opkiln again, or set OPKILN_EXECUTABLE to the command's path",
         )
     return found
+
+
+@functools.lru_cache(maxsize=None)
+def _installation(named: str | None) -> str:
+    """The prefix of the command, which may have CUDA's wheels. `named` is OPKILN_EXECUTABLE."""
+    command = shutil.which(named) if named else None
+    return os.path.join(os.path.dirname(os.path.realpath(command or executable())), "..")
 
 
 def _route() -> object:
@@ -155,6 +163,7 @@ def request(command: str, members: Message) -> Message:
         "command": command,
         "cwd": cwd,
         "env": [f"{name}={value}" for name, value in os.environ.copy().items()],
+        "installation": _installation(os.environ.get("OPKILN_EXECUTABLE")),
         **members,
     }
     if "python" not in message:
