@@ -3,12 +3,12 @@
 import shutil
 
 import pytest
+from trees import call, returning
 
 from marks import needs_nvcc
 from rig import CXX, source, write
 from stale import archive, built_once, rewrite_unseen
 from support import WITH_NVCC
-from trees import call, returning
 
 EMBED = r'asm(".pushsection .rodata\nblob: %s\n.popsection"); extern "C" const char blob[];'
 LINKERS = ["bfd", "gold", "lld"]
