@@ -21,7 +21,7 @@ TextMap *input_list_roots(Environment *environment, gboolean portable) {
   if (portable) return roots;
   const Cuda *cuda = environment_cuda(environment, NULL);
   if (cuda) add_roots(roots, "CUDA", cuda->includes);
-  map_put(roots, "SYS", "/");
+  map_put(roots, &INPUT_SYSTEM[1], "/");
   return roots;
 }
 
@@ -31,7 +31,7 @@ void input_list_add_users_roots(TextMap *roots, const char *project, const char 
 }
 
 char *input_list_name(const InputContext *context, const char *path) {
-  const char *best = "SYS";
+  const char *best = &INPUT_SYSTEM[1];
   size_t best_length = 0;
   GHashTableIter roots;
   void *root;

@@ -6,6 +6,7 @@
 
 #include "ops/tensorflow/environment.h"
 
+#define INPUT_SYSTEM "$SYS"       // "/", for what no other root holds
 #define INPUT_PROJECT "$PROJECT"  // the sources' common folder
 #define INPUT_CWD "$CWD"          // the caller's working folder
 

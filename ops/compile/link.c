@@ -11,6 +11,7 @@
 #include "ops/compile/installed.h"
 #include "ops/compile/link_inputs.h"
 #include "ops/compile/link_needs.h"
+#include "ops/compile/overrides.h"
 #include "ops/compile/proto_tables.h"
 #include "ops/compile/run_path.h"
 #include "ops/compile/scan.h"
@@ -238,6 +239,7 @@ Variant *link_library(const Toolset *toolset, const Build *build, const GPtrArra
     const char *lasting = tensorflow_lasting_registration(symbol);
     if (lasting) strings_add_once(link.variant->registered.lasting, lasting);
   }
+  overrides_note(build, toolset, link.action.inputs, link.variant->notes);
   link.variant->reads_users_files = input_list_has_users_files(link.action.inputs);
   g_autoptr(ActionResult) stored = action_finish(&link.action, "library.so", error);
   if (!stored) return NULL;

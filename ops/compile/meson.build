@@ -28,6 +28,7 @@ ops_sources += files(
   'nvcc_words.c',
   'nvrtc_log.c',
   'objects.c',
+  'overrides.c',
   'parallel.c',
   'preprocess.c',
   'proto_tables.c',

@@ -176,6 +176,14 @@ def test_a_header_that_shadows_the_systems(rig):
     built_once(rig, 2, "-Iinclude")
 
 
+def test_a_header_that_system_headers_do_not_see_gets_a_warning(rig):
+    rig.write("op.cc", source("V", "#include <a.h>"))
+    write(rig.system / "a.h", "#include <v.h>\n")
+    write(rig.system / "v.h", "#define V 1\n")
+    rig.write("include/v.h", "#define V 2\n")
+    assert "and not your include/v.h" in rig("build", "op.cc", "-Iinclude").stderr
+
+
 @pytest.mark.parametrize("asker", ["op.cc", "../system/asker.h"])
 def test_a_header_that_appears_for_has_include(rig, asker):
     question = "#if __has_include(<maybe.h>)\n#define V 2\n#else\n#define V 1\n#endif\n"
