@@ -57,7 +57,9 @@ static gboolean write_folders(const Build *build, char *bytes, size_t size,
 }
 
 static gboolean read_library(const char *path, char **bytes, size_t *size, GError **error) {
-  return (path && g_file_get_contents(path, bytes, size, NULL)) || fallback_restart(error);
+  if (path && g_file_get_contents(path, bytes, size, NULL)) return TRUE;
+  fallback_restart(error);
+  return FALSE;
 }
 
 gboolean run_path_fill(const Build *build, const char *path, CudaLibraries *libraries,
