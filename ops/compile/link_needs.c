@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "ops/compile/run_path.h"
 #include "ops/compile/streams.h"
+#include "ops/diagnose/loader.h"
 #include "ops/elf/elf_file.h"
 #include "ops/tensorflow/symbols.h"
 #include "ops/toolchain/packages.h"
@@ -170,9 +171,20 @@ static char *find_cuda_library(const Link *link, const char *name, const char *s
   return NULL;
 }
 
+// TensorFlow exports many of NVIDIA's functions, and opens their library when one is first called.
+// An op that gets them from there needs no run path, and goes on working if the environment moves.
+static gboolean tensorflow_forwards(const Link *link, ElfFile *framework, ElfFile *library) {
+  const Toolset *toolset = link->action.toolset;
+  EACH (const char, symbol, link->needed)
+    if (elf_file_exports(library, symbol) && !elf_file_exports(framework, symbol)) return FALSE;
+  g_autoptr(Loader) loader = loader_new(toolset->caller, toolset->environment, NULL, NULL);
+  return loader && elf_file_soname(library) && loader_can_open(loader, elf_file_soname(library));
+}
+
 // `added` holds the names and the paths of those that the command has already.
-static gboolean add_cuda_library(Link *link, const char *name, const char *header,
-                                 const char *symbol, Strings *added, GError **error) {
+static gboolean add_cuda_library(Link *link, ElfFile *framework, const char *name,
+                                 const char *header, const char *symbol, Strings *added,
+                                 GError **error) {
   const Toolset *toolset = link->action.toolset;
   int major = toolset->cuda ? toolset->cuda->version / 1000 : 0;
   g_autofree char *path = find_cuda_library(link, name, symbol, major);
@@ -188,9 +200,10 @@ static gboolean add_cuda_library(Link *link, const char *name, const char *heade
   if (!strchr(name, '*')) strings_add(added, name);
   if (strings_has(added, path)) return TRUE;
   strings_add(added, path);
-  add_by_name(link, path);
   g_autoptr(ElfFile) library = elf_file_open(path, error);
   if (!library) return FALSE;
+  if (!g_str_equal(name, "cudart") && tensorflow_forwards(link, framework, library)) return TRUE;
+  add_by_name(link, path);
   Strings *names = link->variant->cuda_libraries.names;
   if (!names->len) run_path_reserve(link->argv);
   strings_add_once(names, elf_file_soname(library) ? elf_file_soname(library) : path_name(path));
@@ -211,7 +224,7 @@ static gboolean add_cuda_libraries(Link *link, ElfFile *framework, GError **erro
         !elf_file_exports(framework, symbol))
       name = "cudart";
     if (name && !strings_has(added, name) &&
-        !add_cuda_library(link, name, header, symbol, added, error))
+        !add_cuda_library(link, framework, name, header, symbol, added, error))
       return FALSE;
   }
   return !driver || depend_on(link, DRIVER_SONAME, error);

@@ -1,8 +1,10 @@
 """A cache hit loads and runs in the caller's environment, wherever it was built."""
 
+import importlib.util
 import json
 import shutil
 import subprocess
+import venv
 from pathlib import Path
 
 import pytest
@@ -71,6 +73,29 @@ def test_a_hit_finds_nvidias_library_in_a_moved_environment(opkiln, tmp_path, fl
     code = "import sys, trees; print(trees.call(sys.argv[1], 'ask'))"
     assert opkiln.one_liner(code, found["path"], cwd=Path(__file__).parent).stdout == "41\n"
     assert "libnppc.so.12" in refusal(opkiln, path, "--arch", "sm_90")
+
+
+def test_a_copied_library_that_calls_cublas_moves_with_its_environment(opkiln, tmp_path):
+    first, moved = tmp_path / "first", tmp_path / "moved"
+    venv.create(first, symlinks=True)
+    site = next(first.glob("lib/python*/site-packages")).relative_to(first)
+    real = Path(importlib.util.find_spec("tensorflow").origin).parent
+    (first / site / "tensorflow").mkdir()
+    for entry in [*real.iterdir(), *real.parent.glob("tensorflow*.dist-info")]:
+        (first / site / entry.relative_to(real.parent)).symlink_to(entry)
+    cublas = write(first / site / "nvidia/cublas/lib/libcublas.so.12", "")
+    mock = "int cublasGetProperty(int which, int *value) { return *value = 43, 0; }"
+    opkiln.execute(
+        "cc", "-shared", f"-Wl,-soname,{cublas.name}", "-o", cublas, "-xc", "-", input=mock
+    )
+    text = """extern "C" int cublasGetProperty(int, int *);
+        extern "C" int ask() { int value = 0; cublasGetProperty(0, &value); return value; }"""
+    op = tmp_path / "op.so"
+    opkiln.build(write(tmp_path / "op.cc", text), "--python", first / "bin/python3", "-o", op)
+    first.rename(moved)
+    framework = moved / site / "tensorflow/libtensorflow_framework.so.2"
+    code = "import sys; from ctypes import CDLL; CDLL(sys.argv[1]); print(CDLL(sys.argv[2]).ask())"
+    assert opkiln.one_liner(code, framework, op).stdout == "43\n"
 
 
 @pytest.mark.parametrize("client", ["command", "package"])
