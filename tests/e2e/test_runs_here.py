@@ -95,7 +95,7 @@ def test_a_copied_library_that_calls_cublas_moves_with_its_environment(opkiln, t
     first.rename(moved)
     framework = moved / site / "tensorflow/libtensorflow_framework.so.2"
     code = "import sys; from ctypes import CDLL; CDLL(sys.argv[1]); print(CDLL(sys.argv[2]).ask())"
-    assert opkiln.one_liner(code, framework, op).stdout == "43\n"
+    assert opkiln.one_liner(code, framework, op, env={"LD_LIBRARY_PATH": None}).stdout == "43\n"
 
 
 @pytest.mark.parametrize("client", ["command", "package"])
