@@ -49,13 +49,23 @@ char *files_read(const char *path, size_t *size, GError **error) {
   return bytes;
 }
 
+const char *files_write_fix(int reason, const char *if_full, const char *otherwise) {
+  if (reason == EFBIG) return "Raise the limit on a file's size, which `ulimit -f` shows.";
+  return reason == ENOSPC || reason == EDQUOT ? if_full : otherwise;
+}
+
+gboolean files_cache_fault(GError **error, const char *path) {
+  const char *fix =
+      files_write_fix(errno, FULL_CACHE_FIX,
+                      "Check the folder's permissions, or set OPKILN_CACHE_DIR to another one.");
+  return fault_set(error, FAULT_CACHE, fix, "cannot write %s: %s", path, g_strerror(errno));
+}
+
 gboolean files_write(const char *path, const void *bytes, size_t size, GError **error) {
   FILE *file = fopen(path, "we");
   gboolean written = file && fwrite(bytes, 1, size, file) == size;
   if (file && fclose(file) == 0 && written) return TRUE;
-  return fault_set(error, FAULT_CACHE,
-                   "Make room with `opkiln cache gc`, or set OPKILN_CACHE_DIR to another disk.",
-                   "cannot write %s: %s", path, g_strerror(errno));
+  return files_cache_fault(error, path);
 }
 
 static gboolean copy_and_sync(const char *source, int to) {
@@ -73,7 +83,9 @@ gboolean files_install(const char *source, const char *path, GError **error) {
   gboolean done = FALSE;
   if (to >= 0 && copy_and_sync(source, to)) done = rename(temporary, path) == 0;
   if (!done)
-    fault_set(error, FAULT_SOURCE, "Name a file in a folder that exists and can be written.",
+    fault_set(error, FAULT_SOURCE,
+              files_write_fix(errno, "Make room on that disk, or name a file on another.",
+                              "Name a file in a folder that exists and can be written."),
               "cannot write %s: %s", path, g_strerror(errno));
   if (!done && to >= 0) unlink(temporary);
   if (to >= 0) close(to);

@@ -8,10 +8,19 @@
 #define PROTO_SUFFIX ".proto"
 // What a library may list: its sources, and the files that sources are generated from.
 #define LISTED_SUFFIXES SOURCE_SUFFIXES " " PROTO_SUFFIX
+// `gc` with no size frees nothing under the size limit, and it spares what was used just now.
+#define FULL_CACHE_FIX                                                                           \
+  "Run `opkiln cache clear` (or `opkiln cache gc 1G`, which keeps the most recently used GiB), " \
+  "or set OPKILN_CACHE_DIR to another disk."
 
 // A regular file's bytes with a NUL after them, or NULL. `size` and `error` may be NULL.
 char *files_read(const char *path, size_t *size, GError **error);
-// Writes a new file. A full disk is reported as a cache fault.
+// The fix for a write that failed with the errno `reason`: `if_full` where the disk or the quota is
+// full, and `otherwise` where the cause is not a lack of room.
+const char *files_write_fix(int reason, const char *if_full, const char *otherwise);
+// Reports errno for a path in the cache that could not be written, and returns FALSE.
+gboolean files_cache_fault(GError **error, const char *path);
+// Writes a new file in the cache.
 gboolean files_write(const char *path, const void *bytes, size_t size, GError **error);
 // Copies a program or library to `path`, through a temporary file and a rename.
 gboolean files_install(const char *source, const char *path, GError **error);

@@ -97,7 +97,7 @@ static gboolean read_blob(Import *import, const char *name, gint64 size, GError 
   g_autofree char *temporary = store_scratch(import->store, error);
   if (!temporary) return FALSE;
   g_auto(Descriptor) fd = disk_create(temporary, 0755);
-  if (fd < 0 || !disk_copy(import->fd, fd, size)) return disk_fault(error, temporary);
+  if (fd < 0 || !disk_copy(import->fd, fd, size)) return files_cache_fault(error, temporary);
   g_autofree char *digest = digest_descriptor(fd);
   if (!digest || !g_str_has_prefix(name, digest))
     return refuse(import, "a file in it does not match its digest", error);

@@ -126,11 +126,3 @@ Strings *disk_list(const char *folder) {
     strings_add(names, name);
   return names;
 }
-
-gboolean disk_fault(GError **error, const char *path) {
-  const char *fix =
-      errno == ENOSPC || errno == EDQUOT || errno == EFBIG
-          ? "Make room with `opkiln cache gc`, or set OPKILN_CACHE_DIR to another disk."
-          : "Check the folder's permissions, or set OPKILN_CACHE_DIR to another one.";
-  return fault_set(error, FAULT_CACHE, fix, "cannot write %s: %s", path, g_strerror(errno));
-}

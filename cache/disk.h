@@ -3,7 +3,7 @@
 
 #include <sys/stat.h>
 
-#include "base/fault.h"
+#include "base/files.h"
 
 typedef int Descriptor;
 // Closes a descriptor and keeps errno.
@@ -38,5 +38,3 @@ gint64 disk_usage(gint64 size);
 gint64 disk_tree_usage(const char *path);
 // The names in a folder, unsorted; empty where it cannot be read.
 Strings *disk_list(const char *folder);
-// Reports errno for a path that could not be written, and returns FALSE.
-gboolean disk_fault(GError **error, const char *path);

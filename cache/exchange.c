@@ -71,7 +71,7 @@ static TransferResult perform(const Exchange *exchange, Transfer *transfer, gboo
 static gboolean get_manifest(const Exchange *exchange, const char *key, gboolean uploading,
                              char **text, GError **error) {
   g_auto(Descriptor) fd = memfd_create("manifest", MFD_CLOEXEC);
-  if (fd < 0) return disk_fault(error, "a manifest to memory");
+  if (fd < 0) return files_cache_fault(error, "a manifest to memory");
   Transfer transfer = {.area = "ac", .name = key, .fd = fd, .size = MANIFEST_MAX_BYTES};
   TransferResult result = perform(exchange, &transfer, uploading, error);
   off_t size = lseek(fd, 0, SEEK_CUR);
@@ -100,7 +100,7 @@ gboolean exchange_fetch(const Exchange *exchange, const char *name, gint64 size,
   g_autofree char *temporary = store_scratch(cache->store, error);
   if (!temporary) return FALSE;
   g_auto(Descriptor) fd = disk_create(temporary, 0755);
-  if (fd < 0) return disk_fault(error, temporary);
+  if (fd < 0) return files_cache_fault(error, temporary);
 
   g_autofree char *digest = g_strndup(name, DIGEST_LENGTH);
   Transfer transfer = {.area = "cas", .name = digest, .fd = fd, .size = size};
@@ -148,7 +148,7 @@ static gboolean put_manifest(const Exchange *exchange, const char *key, const js
   size_t size = strlen(text);
   g_auto(Descriptor) fd = memfd_create("manifest", MFD_CLOEXEC);
   if (fd < 0 || !disk_write(fd, text, size) || lseek(fd, 0, SEEK_SET) < 0)
-    return disk_fault(error, "a manifest to memory");
+    return files_cache_fault(error, "a manifest to memory");
   g_autofree char *digest = digest_bytes(text, size);
   Transfer transfer = {
       .area = "ac", .name = key, .fd = fd, .size = (gint64)size, .upload_digest = digest};

@@ -31,7 +31,7 @@ char *scratch_create(const char *root, GError **error) {
   g_autofree char *path =
       g_strdup_printf("%s/%s-%d-%ld-XXXXXX", parent, host, getpid(), disk_now());
   if (g_mkdir_with_parents(parent, 0755) == 0 && g_mkdtemp(path)) return g_steal_pointer(&path);
-  disk_fault(error, parent);
+  files_cache_fault(error, parent);
   return NULL;
 }
 

@@ -75,13 +75,13 @@ static gboolean write_atomically(Store *store, const char *path, const char *tex
   if (!temporary) return FALSE;
   struct timespec date = {.tv_sec = FOLDER_FILE_DATE};
   int fd = disk_create(temporary, g_str_has_prefix(text, "#!") ? 0755 : 0644);
-  if (fd < 0) return disk_fault(error, path);
+  if (fd < 0) return files_cache_fault(error, path);
   gboolean ok = disk_write(fd, text, strlen(text));
   if (ok && mode == WRITE_SYNCED) ok = disk_flush(fd);
   if (ok && mode == WRITE_DATED) (void)futimens(fd, (struct timespec[]){date, date});
   if (close(fd) < 0) ok = FALSE;
   if (ok) ok = disk_move(temporary, path);
-  if (!ok) return disk_fault(error, path);
+  if (!ok) return files_cache_fault(error, path);
   if (mode == WRITE_SYNCED) disk_sync_parent(path);
   count_added(store, (gint64)strlen(text));
   return TRUE;
@@ -175,7 +175,7 @@ static char *add_file(Store *store, const char *path, const char *suffix, const 
   if (info.st_size <= MAX_SYNCED_BYTES) ok = disk_flush(fd);
   if (ok) ok = disk_move(path, destination);
   if (!ok) {
-    disk_fault(error, destination);
+    files_cache_fault(error, destination);
     return NULL;
   }
   digest_remember(fd, digest);
@@ -201,7 +201,7 @@ char *store_add_bytes(Store *store, const void *bytes, size_t size, const char *
   if (!temporary) return NULL;
   g_auto(Descriptor) fd = disk_create(temporary, 0644);
   if (fd < 0 || !disk_write(fd, bytes, size)) {
-    disk_fault(error, temporary);
+    files_cache_fault(error, temporary);
     return NULL;
   }
   if (!store_add_named(store, temporary, name, error)) return NULL;
@@ -223,7 +223,7 @@ char *store_folder(Store *store, const json_t *files, GError **error) {
   gboolean exists = FALSE;
   if (stat(folder, &info) == 0) exists = mark_used(folder, &info);
   if (!exists && g_mkdir_with_parents(folder, 0755) < 0) {
-    disk_fault(error, folder);
+    files_cache_fault(error, folder);
     return NULL;
   }
   const char *name;

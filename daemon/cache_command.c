@@ -92,19 +92,23 @@ static json_t *report_to_json(const MaintenanceReport *done) {
   return data;
 }
 
-static json_t *report_removal(MaintenanceReport done) {
+// `if_nothing` is a further line for when no entry was removed.
+static json_t *report_removal(MaintenanceReport done, const char *if_nothing) {
   g_autofree char *freed = format_size(done.freed);
   g_autofree char *size = format_size(done.size);
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_append_printf(text, "Freed %s; the cache holds %s.\n", freed, size);
   if (done.spared)
     g_string_append_printf(text, "Entries kept because they are in use: %u.\n", done.spared);
+  if (!done.removed) g_string_append(text, if_nothing);
   return reply(text, report_to_json(&done), 0);
 }
 
 static json_t *run_gc(Storage *storage, const Strings *words, GError **error) {
   gint64 size = words->len ? settings_parse_size(words->pdata[0]) : storage->settings->max_size;
-  if (size >= 0) return report_removal(maintenance_collect(storage->cache.store, size));
+  if (size >= 0)
+    return report_removal(maintenance_collect(storage->cache.store, size),
+                          "To make room, give `gc` a smaller size, or run `opkiln cache clear`.\n");
   fault_set(error, FAULT_USAGE, "Give a size such as 500M or 20G.", "`%s` is not a size",
             (char *)words->pdata[0]);
   return NULL;
@@ -112,7 +116,7 @@ static json_t *run_gc(Storage *storage, const Strings *words, GError **error) {
 
 static json_t *run_clear(Storage *storage, G_GNUC_UNUSED const Strings *words,
                          G_GNUC_UNUSED GError **error) {
-  return report_removal(maintenance_clear(storage->cache.store));
+  return report_removal(maintenance_clear(storage->cache.store), "");
 }
 
 static json_t *run_verify(Storage *storage, G_GNUC_UNUSED const Strings *words,

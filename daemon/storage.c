@@ -90,7 +90,7 @@ char *storage_scratch(Storage *storage, GError **error) {
   g_autofree char *path = store_scratch(storage->cache.store, error);
   if (!path) return NULL;
   if (mkdir(path, 0755) == 0) return g_steal_pointer(&path);
-  disk_fault(error, path);
+  files_cache_fault(error, path);
   return NULL;
 }
 

@@ -237,6 +237,29 @@ def test_a_full_disk(node, tmp_path):
     assert answer({"path": str(tmp_path / "op.so")}) == 9
 
 
+def test_the_advice_for_a_full_disk_makes_room(rig):
+    """The cache is far below its limit, and every entry was used a moment ago."""
+    script = r"""
+      mount -t tmpfs -o size=600k,mode=755 none "$OPKILN_CACHE_DIR" || exit
+      for number in 1 2 3; do
+        echo "char table[40000] = {$number};" >op.cc
+        "$0" build op.cc || exit
+      done
+      cat /dev/zero >"$OPKILN_CACHE_DIR/filler"
+      echo "int other;" >op.cc
+      "$0" build op.cc 2>said
+      "$0" cache gc >gc
+      advice=$(sed -n 's/^[^`]*fix[^`]*`opkiln \([^`]*\)`.*/\1/p' said)
+      "$0" $advice && "$0" build op.cc
+    """
+    rig.cache.mkdir()
+    done = rig.in_namespace(script, env={"OPKILN_DAEMON": "off"}, check=False)
+    said = (rig.project / "said").read_text()
+    assert "No space left" in said
+    assert done.returncode == 0, said + done.stderr
+    assert "opkiln cache clear" in (rig.project / "gc").read_text()
+
+
 def test_a_hit_stops_looking_at_headers_and_still_sees_an_edit(fresh, opkiln, tmp_path):
     if subprocess.check_output(["stat", "-fc%T", "/", tmp_path]).split() != [b"ext2/ext3"] * 2:
         pytest.skip("the headers are not on ext4, so they may not be watched")

@@ -107,7 +107,7 @@ FIXTURE_TEST(a_full_disk_publishes_nothing) {
   setrlimit(RLIMIT_FSIZE, &before);
   g_assert_null(blob);
   g_assert_false(published);
-  g_assert_nonnull(strstr(fault_fix(error), "opkiln cache gc"));
+  g_assert_nonnull(strstr(fault_fix(error), "ulimit -f"));
   g_autoptr(Inventory) inventory = inventory_take(f->store, NULL);
   g_assert_cmpuint(inventory->entries->len, ==, 0);
 }
