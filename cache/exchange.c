@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "cache/claim.h"
 #include "cache/digest.h"
 #include "cache/disk.h"
 #include "cache/manifest.h"
@@ -133,8 +134,9 @@ static gboolean put_blob(const Exchange *exchange, const char *name, json_t *siz
 
 static gboolean put_manifest(const Exchange *exchange, const char *key, const json_t *entry,
                              const Keyring *signer, GError **error) {
-  static GMutex merge_lock;  // keeps this process from losing an entry of its own
-  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&merge_lock);
+  // Keeps this process from losing an entry of its own.
+  g_autofree char *url = remote_url(exchange->remote, &(Transfer){.area = "ac", .name = key});
+  g_autoptr(Claim) claim = claim_take(url);
   g_autofree char *present = NULL;
   if (!get_manifest(exchange, key, TRUE, &present, error)) return FALSE;
   if (present && manifest_is_foreign(present))

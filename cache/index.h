@@ -1,7 +1,8 @@
 // This host's SQLite index of a store. It only saves work: what each record names, and a running
 // total of the size. Every function takes NULL for an index that could not be opened.
 //
-// A connection belongs to the thread that holds the lock in cache/maintenance.c, never to the loop.
+// A connection belongs to the thread that holds the claim in cache/maintenance.c, never to the
+// loop.
 #pragma once
 
 #include "base/wire.h"

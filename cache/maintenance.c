@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "cache/claim.h"
 #include "cache/digest.h"
 #include "cache/disk.h"
 #include "cache/scratch.h"
@@ -12,8 +13,8 @@
 // The running total misses what other hosts add, so it is measured again this often.
 #define MEASURE_SECONDS 600
 #define SPARE_NOTHING G_MAXINT64
-
-static GMutex maintenance_lock;
+// A finished build waits this long for another thread's sweep. The next measuring then counts it.
+#define TURN_MICROSECONDS G_USEC_PER_SEC
 
 typedef struct {
   Store *store;              // what is swept
@@ -85,7 +86,8 @@ static MaintenanceReport sweep_store(Store *store, Index *index, gint64 max_size
 
 void maintenance_enforce_cap(Store *store, gint64 max_size) {
   if (!store->added) return;
-  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&maintenance_lock);
+  g_autoptr(Claim) claim = claim_take_within(store->root, TURN_MICROSECONDS);
+  if (!claim) return;
   ScratchUsage scratch = scratch_scan(store->root, store->scratch, TRUE);
   g_autoptr(Index) index = index_open(store->root);
   gint64 size = index_add_size(index, store->added, disk_now() - MEASURE_SECONDS);
@@ -95,13 +97,13 @@ void maintenance_enforce_cap(Store *store, gint64 max_size) {
 }
 
 MaintenanceReport maintenance_collect(Store *store, gint64 max_size) {
-  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&maintenance_lock);
+  g_autoptr(Claim) claim = claim_take(store->root);
   g_autoptr(Index) index = index_open(store->root);
   return sweep_store(store, index, max_size, disk_now() - GRACE_SECONDS);
 }
 
 MaintenanceReport maintenance_clear(Store *store) {
-  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&maintenance_lock);
+  g_autoptr(Claim) claim = claim_take(store->root);
   g_autofree char *name = index_name();
   g_autofree char *path = g_build_filename(store->root, name, NULL);
   (void)unlink(path);
@@ -134,7 +136,7 @@ MaintenanceReport maintenance_verify(Store *store, Strings *damaged) {
 }
 
 Inventory *maintenance_inventory(Store *store) {
-  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&maintenance_lock);
+  g_autoptr(Claim) claim = claim_take(store->root);
   g_autoptr(Index) index = index_open(store->root);
   Inventory *inventory = inventory_take(store, index);
   index_set_size(index, inventory->usage);

@@ -1,5 +1,4 @@
-// Eviction and verification. These functions block, and take turns on one lock, whose holder owns
-// the SQLite connection.
+// Eviction and verification. These functions block, and take turns on each store.
 #pragma once
 
 #include "cache/inventory.h"

@@ -1,5 +1,6 @@
 cache_sources = files(
   'archive.c',
+  'claim.c',
   'digest.c',
   'disk.c',
   'exchange.c',

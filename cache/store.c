@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "cache/claim.h"
 #include "cache/digest.h"
 #include "cache/disk.h"
 #include "cache/record.h"
@@ -14,9 +15,6 @@
 // Clang refuses a precompiled header whose inputs have new dates, so a folder made again must have
 // its old ones.
 #define FOLDER_FILE_DATE 1600000000
-
-// Keeps this process from losing a variant. Between processes one may be lost, which costs a miss.
-static GMutex publish_lock;
 
 Store *store_new(const char *folder) {
   Store *store = g_new0(Store, 1);
@@ -107,7 +105,10 @@ gboolean store_publish(Store *store, const json_t *record, GError **error) {
   const char *kind = wire_text(record, "kind");
   g_autoptr(json_t) merged = record_new(key, kind, wire_text(record, "label"));
 
-  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&publish_lock);
+  // Keeps this process from losing a variant. Between processes one may be lost, which costs a
+  // miss.
+  g_autofree char *path = store_record_path(store, key);
+  g_autoptr(Claim) claim = claim_take(path);
   g_autoptr(json_t) present = store_record(store, key, FALSE);
   if (present) json_object_set(merged, "variants", json_object_get(present, "variants"));
   json_t *variants = json_object_get(record, "variants");
@@ -124,7 +125,6 @@ gboolean store_publish(Store *store, const json_t *record, GError **error) {
     g_free(text);
     text = record_encode(merged);
   }
-  g_autofree char *path = store_record_path(store, key);
   return write_atomically(store, path, text,
                           words_have("probe history", kind) ? WRITE_QUICK : WRITE_SYNCED, error);
 }
