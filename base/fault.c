@@ -1,5 +1,7 @@
 #include "base/fault.h"
 
+#include "base/secrets.h"
+
 static const struct {
   const char *name;
   int exit_status;
@@ -52,9 +54,11 @@ gboolean fault_set(GError **error, FaultKind kind, const char *fix, const char *
   if (!error) return FALSE;
   va_list arguments;
   va_start(arguments, format);
-  GError *fault = g_error_new_valist(FAULT, (int)kind, format, arguments);
+  g_autofree char *cause = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-  fault_get_private(fault)->fix = fix && *fix ? g_strdup(fix) : NULL;
+  g_autofree char *shown = secrets_hide(cause);
+  GError *fault = g_error_new_literal(FAULT, (int)kind, shown);
+  fault_get_private(fault)->fix = fix && *fix ? secrets_hide(fix) : NULL;
   g_propagate_error(error, fault);
   return FALSE;
 }

@@ -30,7 +30,8 @@ typedef enum {
 
 GQuark fault_quark(void);
 
-// Sets `error` and returns FALSE. `fix` may be NULL.
+// Sets `error` and returns FALSE. `fix` may be NULL. Whatever has the form of a credential is left
+// out of both texts, whichever flag or variable it came from.
 gboolean fault_set(GError **error, FaultKind kind, const char *fix, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 // Names the file that holds the full output behind a failure.

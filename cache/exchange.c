@@ -11,10 +11,15 @@
 
 // A transfer gets the remote's time-out, and a second more for each of these.
 #define SLOWEST_BYTES_PER_SECOND (256 << 10)
+// The longest pause before the second attempt. It doubles for each further one.
+#define FIRST_PAUSE_MS 200
+// All the pauses of one transfer come to at most this many of the remote's time-outs.
+#define PATIENCE_TIMEOUTS 6
+#define GENERAL_FIX "Check the server, its address and the credentials."
 
-// The state of a failing remote is a log in the store: its text says why, and its date says when.
-// The name includes a little of the credentials' digest, enough to retry at once when they change
-// and too little to test a guess against.
+// The state of a failing remote is a log in the store: its lines are the cause and the fix, and its
+// date says when. The name includes a little of the credentials' digest, enough to retry at once
+// when they change and too little to test a guess against.
 static char *fault_subject(const Exchange *exchange, gboolean uploading) {
   return g_strdup_printf("%s %s %.3s", uploading ? "upload" : "download",
                          exchange->remote->display_name, exchange->remote->identity);
@@ -25,9 +30,15 @@ static char *fault_path(const Exchange *exchange, gboolean uploading) {
   return store_log_path(exchange->cache->store, subject);
 }
 
-char *exchange_last_fault(const Exchange *exchange, gboolean uploading) {
+GError *exchange_last_fault(const Exchange *exchange, gboolean uploading) {
   g_autofree char *path = fault_path(exchange, uploading);
-  return disk_read(path, 1 << 16, NULL);
+  g_autofree char *text = disk_read(path, 1 << 16, NULL);
+  if (!text) return NULL;
+  const char *last = strrchr(text, '\n');
+  GError *fault = NULL;
+  fault_set(&fault, FAULT_CACHE, last ? last + 1 : NULL, "%.*s",
+            (int)(last ? (size_t)(last - text) : strlen(text)), text);
+  return fault;
 }
 
 static gboolean check_backoff(const Exchange *exchange, gboolean uploading, GError **error) {
@@ -35,14 +46,42 @@ static gboolean check_backoff(const Exchange *exchange, gboolean uploading, GErr
   struct stat info;
   if (exchange->ignore_backoff || stat(path, &info) < 0) return TRUE;
   gint64 age = disk_now() - info.st_mtime;
-  g_autofree char *why = exchange_last_fault(exchange, uploading);
-  if (!why || ABS(age) >= EXCHANGE_BACKOFF_SECONDS) return TRUE;
-  return fault_set(error, FAULT_CACHE, NULL, "%s; it is left alone for a minute", why);
+  g_autoptr(GError) last = exchange_last_fault(exchange, uploading);
+  if (!last || ABS(age) >= EXCHANGE_BACKOFF_SECONDS) return TRUE;
+  return fault_set(error, FAULT_CACHE, fault_fix(last), "%s; it is left alone for a minute",
+                   last->message);
 }
 
 static void forget_fault(const Exchange *exchange, gboolean uploading) {
   g_autofree char *path = fault_path(exchange, uploading);
   (void)unlink(path);
+}
+
+static gboolean start_again(Transfer *transfer) {
+  if (!transfer->upload_digest && ftruncate(transfer->fd, 0) < 0) return FALSE;
+  return lseek(transfer->fd, 0, SEEK_SET) == 0;
+}
+
+// Repeats a transfer while its failure is transient, and says in `story` what became of that. The
+// pauses are random, or all the ranks of a job would come back at the same moment.
+static TransferResult persist(const Exchange *exchange, Transfer *transfer, GString *story) {
+  const TransferFailure *failure = &transfer->failure;
+  gint64 patience_ms = PATIENCE_TIMEOUTS * exchange->remote->timeout_ms;
+  for (int attempt = 1;; attempt++) {
+    TransferResult result = exchange->perform(exchange->remote, transfer, exchange->data);
+    if (result != TRANSFER_FAILED) return result;
+    if (attempt > 1) g_string_printf(story, " (after %d attempts)", attempt);
+    if (!failure->transient || attempt == EXCHANGE_ATTEMPTS) return result;
+    gint32 longest = FIRST_PAUSE_MS << (attempt - 1);
+    gint64 pause = g_random_int_range(longest / 2, longest);
+    transfer->delay_ms = MAX(pause, failure->retry_after_ms);
+    patience_ms -= transfer->delay_ms;
+    if (patience_ms < 0 && failure->retry_after_ms)
+      g_string_append_printf(story, ", and asks for a pause of %ld s",
+                             failure->retry_after_ms / 1000);
+    if (patience_ms < 0 || !start_again(transfer)) return result;
+    transfer->failure = (TransferFailure){0};
+  }
 }
 
 // Sets `error` only for TRANSFER_FAILED and TRANSFER_CANCELLED.
@@ -52,19 +91,22 @@ static TransferResult perform(const Exchange *exchange, Transfer *transfer, gboo
   gboolean size_known = transfer->upload_digest || g_str_equal(transfer->area, "cas");
   transfer->timeout_ms =
       remote->timeout_ms + (size_known ? transfer->size * 1000 / SLOWEST_BYTES_PER_SECOND : 0);
+  g_autoptr(GString) story = g_string_new(NULL);
   TransferResult result;
   if (remote->kind == REMOTE_FOLDER)
     result = remote_copy(remote, transfer);
   else
-    result = exchange->perform(remote, transfer, exchange->data);
+    result = persist(exchange, transfer, story);
   if (result == TRANSFER_CANCELLED) fault_set(error, FAULT_CANCELLED, NULL, "cancelled");
   if (result != TRANSFER_FAILED) return result;
   g_autofree char *why =
-      g_strdup_printf("cannot %s the remote cache %s: %s", uploading ? "upload to" : "read",
-                      remote->display_name, transfer->reason);
+      g_strdup_printf("cannot %s the remote cache %s: %s%s", uploading ? "upload to" : "read",
+                      remote->display_name, transfer->failure.reason, story->str);
+  const char *fix = *transfer->failure.fix ? transfer->failure.fix : GENERAL_FIX;
   g_autofree char *subject = fault_subject(exchange, uploading);
-  g_free(store_log(exchange->cache->store, subject, why));
-  fault_set(error, FAULT_CACHE, "Check the server, its address and the credentials.", "%s", why);
+  g_autofree char *log = g_strconcat(why, "\n", fix, NULL);
+  g_free(store_log(exchange->cache->store, subject, log));
+  fault_set(error, FAULT_CACHE, fix, "%s", why);
   return result;
 }
 
@@ -118,7 +160,7 @@ gboolean exchange_fetch(const Exchange *exchange, const char *name, gint64 size,
   return store_add_named(cache->store, temporary, name, error);
 }
 
-// A blob is sent even if the server may have it, which repairs an altered one.
+// A blob is sent even if the server may have it, which repairs an altered one and renews its date.
 static gboolean put_blob(const Exchange *exchange, const char *name, json_t *sizes,
                          GError **error) {
   g_autofree char *path = local_cache_blob(exchange->cache, name);
@@ -129,7 +171,10 @@ static gboolean put_blob(const Exchange *exchange, const char *name, json_t *siz
   Transfer transfer = {
       .area = "cas", .name = digest, .fd = fd, .size = info.st_size, .upload_digest = digest};
   json_object_set_new(sizes, name, json_integer(info.st_size));
-  return perform(exchange, &transfer, TRUE, error) == TRANSFER_DONE;
+  if (map_has(exchange->sent, digest)) return TRUE;
+  if (perform(exchange, &transfer, TRUE, error) != TRANSFER_DONE) return FALSE;
+  if (exchange->sent) map_put(exchange->sent, digest, NULL);
+  return TRUE;
 }
 
 static gboolean put_manifest(const Exchange *exchange, const char *key, const json_t *entry,

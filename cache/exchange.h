@@ -1,5 +1,6 @@
-// Moving variants between the local cache and a remote store. These functions block. After a
-// failure, every process that shares the cache backs off from that remote for a while.
+// Moving variants between the local cache and a remote store. These functions block. A
+// transient failure is retried. After any other, or the last attempt, every process that shares the
+// cache backs off from that remote for a while.
 #pragma once
 
 #include "cache/keyring.h"
@@ -7,6 +8,7 @@
 #include "cache/remote.h"
 
 #define EXCHANGE_BACKOFF_SECONDS 60
+#define EXCHANGE_ATTEMPTS 5
 
 typedef struct {
   const LocalCache *cache;  // the local side, which also records the remote's failures
@@ -15,6 +17,7 @@ typedef struct {
   TransferResult (*perform)(const Remote *remote, Transfer *transfer, void *data);
   void *data;               // passed to `perform`
   gboolean ignore_backoff;  // try even a remote that has just failed
+  TextMap *sent;  // the digests of the blobs that were uploaded and are not sent again; or NULL
 } Exchange;
 
 // The manifest's trusted entries, as manifest_read returns them; empty on a miss.
@@ -26,4 +29,4 @@ gboolean exchange_fetch(const Exchange *exchange, const char *name, gint64 size,
 gboolean exchange_upload(const Exchange *exchange, const char *key, const json_t *variant,
                          const Keyring *signer, GError **error);
 // Why the last lookup, or the last upload, failed; NULL where it did not.
-char *exchange_last_fault(const Exchange *exchange, gboolean uploading);
+GError *exchange_last_fault(const Exchange *exchange, gboolean uploading);

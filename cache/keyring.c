@@ -4,6 +4,7 @@
 #include <openssl/crypto.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
+#include <unistd.h>
 
 #include "cache/disk.h"
 
@@ -16,14 +17,19 @@ static Keyring *keyring_new(void) {
   return g_ptr_array_new_with_free_func((GDestroyNotify)EVP_PKEY_free);
 }
 
-static gboolean load_file(Keyring *keys, const char *path, gboolean private, GError **error) {
+// `setting` is what named the file. Its path is shown only where there is such a file.
+static gboolean load_file(Keyring *keys, const char *path, const char *setting, gboolean private,
+                          GError **error) {
   const char *fix = private ? "Make one with `openssl genpkey -algorithm ed25519 -out key.pem`."
                             : "Make one with `openssl pkey -in key.pem -pubout -out key.pub`.";
   size_t size;
   g_autofree char *text = disk_read(path, MAX_PEM_BYTES, &size);
-  if (!text)
-    return fault_set(error, FAULT_CONFIG, fix, "cannot read the key %s: %s", path,
-                     g_strerror(errno));
+  const char *reason = text ? NULL : g_strerror(errno);
+  if (!text && access(path, F_OK) < 0)
+    return fault_set(error, FAULT_CONFIG,
+                     "Set it to the path of a PEM file, not to the key itself.",
+                     "cannot read the key file that %s names: %s", setting, reason);
+  if (!text) return fault_set(error, FAULT_CONFIG, fix, "cannot read the key %s: %s", path, reason);
   g_autoptr(BIO) stream = BIO_new_mem_buf(text, (int)size);
   guint before = keys->len;
   gboolean right_type = TRUE;
@@ -43,16 +49,26 @@ static gboolean load_file(Keyring *keys, const char *path, gboolean private, GEr
                    private ? "unencrypted Ed25519 private" : "Ed25519 public");
 }
 
-Keyring *keyring_load_private(const char *path, GError **error) {
+Keyring *keyring_load_private(const Settings *settings, GError **error) {
   g_autoptr(Keyring) keys = keyring_new();
-  if (!load_file(keys, path, TRUE, error)) return NULL;
-  return g_steal_pointer(&keys);
+  const char *setting = settings_origin(settings, &settings->signing_key);
+  if (!load_file(keys, settings->signing_key, setting, TRUE, error)) return NULL;
+  g_autofree char *trial = keyring_sign(keys, "");
+  if (trial) return g_steal_pointer(&keys);
+  fault_set(error, FAULT_CONFIG, "Upload from a machine that is not in FIPS mode.",
+            "this machine's OpenSSL does not sign with Ed25519");
+  return NULL;
 }
 
-Keyring *keyring_load_public(const Strings *paths, GError **error) {
+Keyring *keyring_load_public(const Settings *settings, GError **error) {
   g_autoptr(Keyring) keys = keyring_new();
-  EACH (const char, path, paths)
-    if (!load_file(keys, path, FALSE, error)) return NULL;
+  const Strings *paths = settings->trusted_keys;
+  const char *origin = settings_origin(settings, &settings->trusted_keys);
+  for (guint i = 0; i < paths->len; i++) {
+    g_autofree char *setting =
+        paths->len > 1 ? g_strdup_printf("entry %u of %s", i + 1, origin) : g_strdup(origin);
+    if (!load_file(keys, paths->pdata[i], setting, FALSE, error)) return NULL;
+  }
   return g_steal_pointer(&keys);
 }
 

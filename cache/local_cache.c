@@ -64,7 +64,7 @@ static gboolean is_writable(const char *folder) {
 }
 
 static char *make_private_folder(const Settings *settings) {
-  const char *parents[] = {settings_variable(settings, "TMPDIR"), "/var/tmp", "/tmp"};
+  const char *parents[] = {g_environ_getenv(settings->env, "TMPDIR"), "/var/tmp", "/tmp"};
   for (size_t i = 0; i < G_N_ELEMENTS(parents); i++) {
     if (!parents[i] || *parents[i] != '/' || forbids_programs(parents[i])) continue;
     g_autofree char *name = g_strdup_printf("opkiln-cache-%u", geteuid());
@@ -82,6 +82,7 @@ gboolean local_cache_open(LocalCache *cache, const Settings *settings, GError **
   g_assert(!cache->store);
   const char *fix = "Set OPKILN_CACHE_DIR to a folder that you can write and run programs from.";
   gboolean chosen = settings->folder != NULL;
+  if (chosen && !settings_check_folder(settings, &settings->folder, error)) return FALSE;
   g_autofree char *folder = chosen ? g_strdup(settings->folder)
                                    : settings_user_folder(settings, "XDG_CACHE_HOME", ".cache");
   gboolean exists = folder && g_file_test(folder, G_FILE_TEST_IS_DIR);

@@ -12,6 +12,7 @@ cache_sources = files(
   'maintenance.c',
   'manifest.c',
   'record.c',
+  'refusal.c',
   'remote.c',
   's3.c',
   'scratch.c',

@@ -5,22 +5,25 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/pattern.h"
+#include "base/secrets.h"
 #include "cache/digest.h"
 #include "cache/disk.h"
 #include "cache/s3.h"
 
-char *remote_display_name(const char *location) {
+// A host, perhaps with a port. What follows a colon and is no port is a password whose @ is
+// missing.
+#define HOST "(?:[^\\s/:@?#\\[]+|\\[[^\\s/@]+\\])(?::\\d{0,5})?"
+
+// Only for an address that was accepted: in any other, there is no telling which part is secret.
+static char *display_name(const char *location) {
   const char *scheme_end = strstr(location, "://");
   if (!scheme_end) return g_strdup(location);
   const char *at = strrchr(location, '@');
   const char *host = at && at > scheme_end ? at + 1 : scheme_end + 3;
-  return g_strdup_printf("%.*s://%.*s", (int)(scheme_end - location), location,
-                         (int)strcspn(host, "?#"), host);
-}
-
-static char *variable_or(const Settings *settings, const char *names, const char *fallback) {
-  const char *value = settings_variable(settings, names);
-  return g_strdup(value ? value : fallback);
+  g_autofree char *name = g_strdup_printf("%.*s://%.*s", (int)(scheme_end - location), location,
+                                          (int)strcspn(host, "?#"), host);
+  return secrets_hide(name);
 }
 
 static char *http_authorization(const Settings *settings) {
@@ -32,7 +35,35 @@ static char *http_authorization(const Settings *settings) {
 }
 
 static gboolean is_web_address(const char *text) {
-  return g_str_has_prefix(text, "http://") || g_str_has_prefix(text, "https://");
+  return pattern_found("\\Ahttps?://(?:[^\\s?#]*@)?" HOST "(?:/[^\\s?#@]*)?\\z", text);
+}
+
+static gboolean refuse(const Settings *settings, const void *field, const char *what,
+                       const char *fix, GError **error) {
+  return fault_set(error, FAULT_CONFIG, fix, "%s is not %s that opkiln can use",
+                   settings_origin(settings, field), what);
+}
+
+// Copies a setting that goes into requests, where a line break would start another header.
+static gboolean take(char **copy, const Settings *settings, char *const *field, GError **error) {
+  *copy = g_strdup(*field);
+  if (!*field || !strpbrk(*field, "\r\n")) return TRUE;
+  return fault_set(error, FAULT_CONFIG, "Remove it; a token read from a file often ends in one.",
+                   "%s has a line break in it", settings_origin(settings, field));
+}
+
+static gboolean locate_s3(Remote *remote, const Settings *settings, GError **error) {
+  remote->kind = REMOTE_S3;
+  remote->region = g_strdup(settings->region ? settings->region : "us-east-1");
+  if (!s3_region_valid(remote->region) || settings_look_secret(settings, &settings->region))
+    return refuse(settings, &settings->region, "a region", "Name one such as eu-west-1.", error);
+  if (settings->endpoint && !is_web_address(settings->endpoint))
+    return refuse(settings, &settings->endpoint, "an address",
+                  "Write it as http(s)://HOST, with no query.", error);
+  remote->base = s3_base_url(settings->remote, settings->endpoint, remote->region);
+  return take(&remote->key_id, settings, &settings->key_id, error) &&
+         take(&remote->secret, settings, &settings->secret, error) &&
+         take(&remote->session, settings, &settings->session, error);
 }
 
 static gboolean locate(Remote *remote, const Settings *settings, GError **error) {
@@ -40,28 +71,35 @@ static gboolean locate(Remote *remote, const Settings *settings, GError **error)
   if (*location == '/') {
     remote->kind = REMOTE_FOLDER;
     remote->base = g_strdup(location);
-    return TRUE;
+    return settings_check_folder(settings, &settings->remote, error);
   }
   if (g_str_has_prefix(location, "s3://")) {
-    remote->kind = REMOTE_S3;
-    remote->region = variable_or(settings, "AWS_REGION AWS_DEFAULT_REGION", "us-east-1");
-    remote->key_id = variable_or(settings, "AWS_ACCESS_KEY_ID", NULL);
-    remote->secret = variable_or(settings, "AWS_SECRET_ACCESS_KEY", NULL);
-    remote->session = variable_or(settings, "AWS_SESSION_TOKEN", NULL);
-    const char *endpoint = settings_variable(settings, "AWS_ENDPOINT_URL_S3");
-    remote->base = s3_base_url(location, endpoint ? endpoint : settings->endpoint, remote->region);
+    if (!locate_s3(remote, settings, error)) return FALSE;
   } else {
     remote->kind = REMOTE_HTTP;
     remote->base = g_strdup(location);
+    g_autofree char *token = NULL;
+    if (!take(&token, settings, &settings->token, error)) return FALSE;
     remote->authorization = http_authorization(settings);
   }
-  if (!remote->base || !is_web_address(remote->base) || strpbrk(remote->base, "?# \t\r\n"))
-    return fault_set(error, FAULT_CONFIG,
-                     "Name a folder, http(s)://HOST/PATH, or s3://BUCKET/PATH; an S3 endpoint "
-                     "starts with http:// or https://.",
-                     "%s is not an address that opkiln can use", remote->display_name);
+  if (!remote->base || !is_web_address(remote->base))
+    return refuse(settings, &settings->remote, "an address",
+                  "Name a folder, http(s)://HOST/PATH or s3://BUCKET/PATH, with no query. In a "
+                  "password, write # as %23 and ? as %3F.",
+                  error);
   for (char *last = strchr(remote->base, '\0') - 1; *last == '/'; last--) *last = '\0';
   return TRUE;
+}
+
+static gboolean choose_route(Remote *remote, const Settings *settings, GError **error) {
+  const char *ca_file = settings->ca_file;
+  if (!ca_file && remote->kind == REMOTE_S3) ca_file = settings->s3_ca_file;
+  remote->ca_file = g_strdup(ca_file ? ca_file : settings->common_ca_file);
+  remote->ca_folder = g_strdup(settings->ca_folder);
+  remote->no_proxy = g_strdup(settings->no_proxy);
+  gboolean secure = g_str_has_prefix(remote->base, "https:");
+  return take(&remote->proxy, settings, secure ? &settings->https_proxy : &settings->http_proxy,
+              error);
 }
 
 static void remote_clear(void *data) {
@@ -70,39 +108,24 @@ static void remote_clear(void *data) {
                    remote->proxy,  remote->no_proxy,     remote->ca_file,  remote->ca_folder,
                    remote->region, remote->key_id,       remote->secret,   remote->session};
   for (size_t i = 0; i < G_N_ELEMENTS(owned); i++) g_free(owned[i]);
+  g_ptr_array_unref(remote->unspoken);
 }
 
 Remote *remote_new(const Settings *settings, GError **error) {
   g_assert(settings->remote);
   g_autoptr(Remote) remote = g_atomic_rc_box_new0(Remote);
-  remote->display_name = remote_display_name(settings->remote);
+  remote->unspoken = settings_values(settings);
   remote->timeout_ms = settings->timeout_ms;
-  if (!locate(remote, settings, error)) return NULL;
-  remote->proxy = variable_or(settings,
-                              g_str_has_prefix(remote->base, "https:")
-                                  ? "https_proxy HTTPS_PROXY all_proxy ALL_PROXY"
-                                  : "http_proxy all_proxy ALL_PROXY",
-                              "");
-  remote->no_proxy = variable_or(settings, "no_proxy NO_PROXY", "");
-  const char *bundles = remote->kind == REMOTE_S3 ? "AWS_CA_BUNDLE CURL_CA_BUNDLE SSL_CERT_FILE"
-                                                  : "CURL_CA_BUNDLE SSL_CERT_FILE";
-  remote->ca_file =
-      settings->ca_file ? g_strdup(settings->ca_file) : variable_or(settings, bundles, NULL);
-  remote->ca_folder = variable_or(settings, "SSL_CERT_DIR", NULL);
+  if (!locate(remote, settings, error) || !choose_route(remote, settings, error)) return NULL;
+  remote->display_name = display_name(settings->remote);
 
   const char *parts[] = {remote->base,    remote->authorization, remote->proxy,  remote->no_proxy,
                          remote->ca_file, remote->ca_folder,     remote->region, remote->key_id,
                          remote->secret,  remote->session};
   g_autoptr(GString) all = g_string_new(NULL);
   g_string_printf(all, "%ld", remote->timeout_ms);
-  for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-    if (parts[i] && strpbrk(parts[i], "\r\n")) {
-      fault_set(error, FAULT_CONFIG, "Remove it; a token read from a file often ends in one.",
-                "a setting for %s has a line break in it", remote->display_name);
-      return NULL;
-    }
+  for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
     g_string_append_printf(all, "\n%s", parts[i] ? parts[i] : "");
-  }
   remote->identity = digest_bytes(all->str, all->len);
   return g_steal_pointer(&remote);
 }
@@ -128,9 +151,16 @@ Strings *remote_headers(const Remote *remote, const Transfer *transfer) {
 TransferResult remote_fail(Transfer *transfer, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  g_vsnprintf(transfer->reason, sizeof transfer->reason, format, arguments);
+  g_vsnprintf(transfer->failure.reason, sizeof transfer->failure.reason, format, arguments);
   va_end(arguments);
   return TRANSFER_FAILED;
+}
+
+void remote_advise(Transfer *transfer, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_vsnprintf(transfer->failure.fix, sizeof transfer->failure.fix, format, arguments);
+  va_end(arguments);
 }
 
 // What is made gets the permissions of the store's top folder, so that a group can share it.
@@ -167,5 +197,9 @@ TransferResult remote_copy(const Remote *remote, Transfer *transfer) {
   } else if (errno == ENOENT) {
     return TRANSFER_MISS;
   }
-  return remote_fail(transfer, "%s", g_strerror(errno));
+  const char *cause = g_strerror(errno);
+  const char *if_full = transfer->upload_digest ? "Make room in that folder." : FULL_CACHE_FIX;
+  remote_advise(transfer, "%s",
+                files_write_fix(errno, if_full, "Check the folder and its permissions."));
+  return remote_fail(transfer, "%s", cause);
 }

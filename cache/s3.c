@@ -1,5 +1,6 @@
 #include "cache/s3.h"
 
+#include "base/pattern.h"
 #include "cache/digest.h"
 
 #define HMAC_BYTES 32
@@ -22,6 +23,10 @@ char *s3_base_url(const char *location, const char *endpoint, const char *region
     g_string_append_uri_escaped(url, part, NULL, FALSE);
   }
   return g_string_free(url, FALSE);
+}
+
+gboolean s3_region_valid(const char *region) {
+  return pattern_found("\\A[\\w.-]{1,63}\\z", region);
 }
 
 static char *sign_text(const Remote *remote, const char *day, const char *text) {

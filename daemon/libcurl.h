@@ -12,16 +12,11 @@
   F(easy_getinfo)            \
   F(easy_strerror)           \
   F(easy_cleanup)            \
+  F(easy_perform)            \
+  F(easy_reset)              \
   F(slist_append)            \
   F(slist_free_all)          \
-  F(multi_init)              \
-  F(multi_setopt)            \
-  F(multi_add_handle)        \
-  F(multi_remove_handle)     \
-  F(multi_assign)            \
-  F(multi_socket_action)     \
-  F(multi_info_read)         \
-  F(multi_cleanup)
+  F(getdate)
 
 typedef struct {
 // NOLINTNEXTLINE(bugprone-macro-parentheses)

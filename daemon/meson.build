@@ -10,6 +10,7 @@ daemon_sources = files(
   'storage.c',
   'uploads.c',
   'transfers.c',
+  'http.c',
   'libcurl.c',
   'services.c',
   'status.c',

@@ -24,6 +24,7 @@ void storage_close(Storage *storage) {
   maintenance_enforce_cap(storage->cache.store, storage->settings->max_size);
   g_clear_pointer(&storage->remote, remote_unref);
   json_decref(storage->signed_sizes);
+  g_clear_error(&storage->remote_fault);
   g_clear_pointer(&storage->notes_sent, g_ptr_array_unref);
   g_mutex_clear(&storage->lock);
   local_cache_clear(&storage->cache);

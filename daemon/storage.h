@@ -15,6 +15,7 @@ struct Storage {
   Strings *notes_sent;   // so that the client gets each note once
   Remote *remote;        // the one that `settings` name
   json_t *signed_sizes;  // blob name -> bytes, from trusted manifests
+  GError *remote_fault;  // see storage_remote_fault
 };
 
 // A request's thread: the cache as its environment names it. `request` must outlive it.

@@ -10,9 +10,23 @@
 // During a build, a remote's fault becomes a note and the build goes on.
 static void warn(Storage *storage, const GError *error) {
   if (error->code == FAULT_CANCELLED) return;
-  const char *fix = error->code == FAULT_CONFIG ? fault_fix(error) : NULL;
+  const char *fix = fault_fix(error);
   g_autofree char *note = g_strconcat("warning: ", error->message, fix ? ". " : "", fix, NULL);
   storage_note_once(storage, note);
+}
+
+// For a fault that may be why a library was not found. Backing off repeats the first one's text.
+static void warn_of_miss(Storage *storage, const GError *error) {
+  g_mutex_lock(&storage->lock);
+  const GError *first = storage->remote_fault;
+  if (!first) storage->remote_fault = g_error_copy(error);
+  g_mutex_unlock(&storage->lock);
+  if (!first || !g_str_has_prefix(error->message, first->message)) warn(storage, error);
+}
+
+GError *storage_remote_fault(Storage *storage) {
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&storage->lock);
+  return storage->remote_fault ? g_error_copy(storage->remote_fault) : NULL;
 }
 
 static gboolean open_exchange(Storage *storage, Exchange *exchange, GError **error) {
@@ -34,7 +48,7 @@ static json_t *look_up(Storage *storage, const char *key, GError **error) {
               exchange.remote->display_name);
     return NULL;
   }
-  g_autoptr(Keyring) trusted = keyring_load_public(storage->settings->trusted_keys, error);
+  g_autoptr(Keyring) trusted = keyring_load_public(storage->settings, error);
   if (!trusted) return NULL;
   guint refused = 0;
   json_t *entries = exchange_look_up(&exchange, key, trusted, &refused, error);
@@ -53,7 +67,7 @@ json_t *storage_remote_variants(Storage *storage, const char *key) {
   g_autofree char *record_key = storage_key(key);
   g_autoptr(GError) error = NULL;
   g_autoptr(json_t) entries = look_up(storage, record_key, &error);
-  if (error) warn(storage, error);
+  if (error) warn_of_miss(storage, error);
 
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&storage->lock);
   if (!storage->signed_sizes) storage->signed_sizes = json_object();
@@ -82,7 +96,7 @@ gboolean storage_remote_fetch(Storage *storage, const json_t *variant) {
     gint64 size = signed_size(storage, name);
     if (size < 0) return FALSE;
     if (exchange_fetch(&exchange, name, size, &error)) continue;
-    if (error) warn(storage, error);
+    if (error) warn_of_miss(storage, error);
     return FALSE;
   }
   return TRUE;
@@ -94,7 +108,7 @@ void storage_remote_upload(Storage *storage, const char *key, const json_t *vari
   Exchange exchange;
   g_autoptr(Keyring) signer = NULL;
   if (open_exchange(storage, &exchange, &error))
-    signer = keyring_load_private(storage->settings->signing_key, &error);
+    signer = keyring_load_private(storage->settings, &error);
   if (signer && uploads_count() >= MAX_WAITING_UPLOADS)
     fault_set(&error, FAULT_CONFIG, "Run `opkiln cache push` later.",
               "too many uploads are waiting");
@@ -102,9 +116,10 @@ void storage_remote_upload(Storage *storage, const char *key, const json_t *vari
     warn(storage, error);
     return;
   }
-  g_autofree char *fault = exchange_last_fault(&exchange, TRUE);
+  g_autoptr(GError) fault = exchange_last_fault(&exchange, TRUE);
   if (fault) {
-    fault_set(&error, FAULT_CONFIG, "`opkiln cache push` tries again.", "last time: %s", fault);
+    fault_set(&error, FAULT_CONFIG, "`opkiln cache push` tries again.", "last time: %s",
+              fault->message);
     warn(storage, error);
   }
   g_autofree char *record_key = storage_key(key);
@@ -119,8 +134,10 @@ Strings *storage_remote_push(Storage *storage, const Strings *keys, GError **err
     return NULL;
   }
   Exchange exchange;
-  g_autoptr(Keyring) signer = keyring_load_private(settings->signing_key, error);
+  g_autoptr(Keyring) signer = keyring_load_private(settings, error);
   if (!signer || !open_exchange(storage, &exchange, error)) return NULL;
+  g_autoptr(TextMap) sent = map_new();
+  exchange.sent = sent;
   exchange.ignore_backoff = TRUE;
   g_autoptr(Strings) labels = strings_new();
   EACH (const char, key, keys) {
@@ -134,16 +151,15 @@ Strings *storage_remote_push(Storage *storage, const Strings *keys, GError **err
 }
 
 void storage_remote_describe(Storage *storage, json_t *stats) {
-  const char *location = storage->settings->remote;
-  g_autofree char *display_name = location ? remote_display_name(location) : NULL;
-  g_autofree char *fault = NULL;
-  g_autoptr(GError) error = NULL;
+  const char *name = NULL;
+  g_autoptr(GError) fault = NULL;
   Exchange exchange;
-  if (location && open_exchange(storage, &exchange, &error)) {
+  if (storage->settings->remote) name = "not usable";
+  if (name && open_exchange(storage, &exchange, &fault)) {
+    name = exchange.remote->display_name;
     fault = exchange_last_fault(&exchange, FALSE);
     if (!fault) fault = exchange_last_fault(&exchange, TRUE);
   }
-  if (error) fault = g_strdup(error->message);
-  wire_put(stats, "remote", display_name);
-  wire_put(stats, "remote_fault", fault);
+  wire_put(stats, "remote", name);
+  wire_put(stats, "remote_fault", fault ? fault->message : NULL);
 }

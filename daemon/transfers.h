@@ -1,13 +1,11 @@
-// HTTP transfers, through libcurl's multi interface on the daemon's loop.
+// HTTP transfers. Each runs on a thread of its own, which its caller can walk away from: a resolver
+// or a disk may never answer, and libcurl waits for both.
 #pragma once
-
-#include <uv.h>
 
 #include "cache/remote.h"
 
-// These two are for the loop's thread. Only a transfer under way keeps the loop alive.
-gboolean transfers_start(uv_loop_t *loop);
-void transfers_stop(void);
 // Performs a transfer and waits for it, on any thread but the loop's. It gives up when `request` (a
-// Request, or NULL) is cancelled.
+// Request, or NULL) is cancelled. Only after a transient failure may the file be used again.
 TransferResult transfers_perform(const Remote *remote, Transfer *transfer, void *request);
+// As the daemon ends: cancels every transfer, and any later one.
+void transfers_stop(void);

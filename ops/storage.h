@@ -50,6 +50,8 @@ char *storage_log(Storage *storage, const char *text);
 json_t *storage_remote_variants(Storage *storage, const char *key);
 // Brings a remote variant's blobs into the store. It does not publish the variant.
 gboolean storage_remote_fetch(Storage *storage, const json_t *variant);
+// A copy of the first fault that those two met, which may be why a library is missing; or NULL.
+GError *storage_remote_fault(Storage *storage);
 // Uploads a published variant in the background, where there is a remote and a signing key.
 void storage_remote_upload(Storage *storage, const char *key, const json_t *variant);
 

@@ -5,12 +5,14 @@ import hashlib
 import os
 import shutil
 import socket
+import struct
 import subprocess
 import threading
 import time
 import urllib.request
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -109,7 +111,7 @@ def nginx(folder):
 
 
 @contextmanager
-def minio(folder):
+def minio(folder, **more):
     """Yields the environment that reaches its bucket `lab`."""
     program = shutil.which("minio")
     if not program:
@@ -123,6 +125,7 @@ def minio(folder):
         "MINIO_ROOT_PASSWORD": SECRET,
         "MINIO_BROWSER": "off",
         "MINIO_UPDATE": "off",
+        **more,
     }
     argv = [program, "server", "--quiet", "--address", address, str(folder / "data")]
     with running(argv, f"http://{address}/minio/health/cluster", folder / "output", env):
@@ -133,12 +136,27 @@ def minio(folder):
         }
 
 
+def stalls_library(folder):
+    """Builds e2e/stalls.c, for LD_PRELOAD."""
+    code, library = Path(__file__).with_name("e2e") / "stalls.c", folder / "stalls.so"
+    subprocess.run(["cc", "-shared", "-fPIC", code, "-o", library, "-ldl"], check=True)
+    return library
+
+
+def s3_error(status, code, message, more="", headers=()):
+    """An answer for a mock's `script`."""
+    body = f"<Error><Code>{code}</Code><Message>{message}</Message>{more}</Error>"
+    return status, f'<?xml version="1.0" encoding="UTF-8"?>\n{body}'.encode(), dict(headers)
+
+
 class Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
-    def answer(self, status, body=b"", length=None):
+    def answer(self, status, body=b"", headers=None, length=None):
         self.send_response(status)
+        for name, value in (headers or {}).items():
+            self.send_header(name, value)
         self.send_header("Content-Length", str(len(body) if length is None else length))
         self.end_headers()
         self.wfile.write(body)
@@ -149,9 +167,31 @@ class Handler(BaseHTTPRequestHandler):
         while not self.server.release.wait(pause):
             self.wfile.write(chunk)
 
+    def follow_script(self, body):
+        """Plays the next step, if there is one for this path. `body` is None for an upload."""
+        if not self.server.script or self.server.area not in self.path:
+            return False
+        step = self.server.script.pop(0)
+        if step != "reset":
+            if body is None:
+                self.rfile.read(int(self.headers["Content-Length"]))
+            self.answer(*step(self.headers) if callable(step) else step)
+            return True
+        if body:
+            self.answer(200, body[: len(body) // 2], length=len(body))
+        self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        self.connection.close()
+        return True
+
+    def do_CONNECT(self):
+        self.server.requests.append(("CONNECT", self.path))
+        self.answer(407)
+
     def do_GET(self):
         self.server.requests.append(("GET", self.path))
         body = self.server.files.get("/".join(self.path.split("/")[-2:]))
+        if self.follow_script(body or b""):
+            return
         fault = self.server.fault if self.server.area in self.path else None
         with suppress(OSError):
             if isinstance(fault, int):
@@ -163,12 +203,14 @@ class Handler(BaseHTTPRequestHandler):
             elif fault == "endless":
                 self.stream(b"x" * 65536, 0)
             elif fault == "truncated":
-                self.answer(200, body[: len(body) // 2], len(body))
+                self.answer(200, body[: len(body) // 2], length=len(body))
             elif fault != "hangs-up":
                 self.answer(404 if body is None else 200, body or b"")
 
     def do_PUT(self):
         self.server.requests.append(("PUT", self.path))
+        if self.follow_script(None):
+            return None
         body = self.rfile.read(int(self.headers["Content-Length"]))
         if self.server.fault == "holds-uploads":
             self.server.release.wait()
@@ -179,10 +221,15 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def mock(files=(), fault=None, area="/"):
-    """A store in memory, which also acts as a proxy. `fault` strikes the paths that hold `area`."""
+def mock(files=(), fault=None, area="/", script=()):
+    """A store in memory, which also acts as a proxy. `fault` strikes the paths that hold `area`.
+
+    Before that, each request for such a path gets the next step of `script`: the arguments of
+    `answer`, a function from the request's headers to those, or "reset".
+    """
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.files, server.fault, server.area = dict(files), fault, area
+    server.script = list(script)
     server.requests, server.release = [], threading.Event()
     server.url = f"http://127.0.0.1:{server.server_port}"
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

@@ -1,5 +1,6 @@
 // `opkiln doctor`: every part that a build needs, and then a real build and run.
 #include "base/files.h"
+#include "base/secrets.h"
 #include "ops/commands/report.h"
 #include "ops/commands/trial.h"
 #include "ops/toolchain/archs.h"
@@ -270,6 +271,24 @@ static void check_run(const Doctor *doctor, const BuiltLibrary *library) {
   check_visibility(doctor, trial);
 }
 
+static void hide_in_json(json_t *value) {
+  if (json_is_string(value)) {
+    g_autofree char *shown = secrets_hide(json_string_value(value));
+    json_string_set_nocheck(value, shown);
+  }
+  const char *name;
+  json_t *part;
+  json_object_foreach (value, name, part) hide_in_json(part);
+  for (size_t i = 0; i < json_array_size(value); i++) hide_in_json(json_array_get(value, i));
+}
+
+// The report repeats many variables, and people paste it in public.
+static void hide_credentials(Reply *reply) {
+  g_autofree char *shown = secrets_hide(reply->text->str);
+  g_string_assign(reply->text, shown);
+  hide_in_json(reply->data);
+}
+
 // It never fails: a part that does is a line of the report.
 gboolean command_doctor(const Caller *caller, Environment *environment, Reply *reply,
                         G_GNUC_UNUSED GError **error) {
@@ -292,5 +311,6 @@ gboolean command_doctor(const Caller *caller, Environment *environment, Reply *r
   if (doctor.tensorflow && has_compiler) library = check_build(&doctor, cuda);
   if (doctor.tensorflow) check_run(&doctor, library);
   report_reply(report, reply);
+  hide_credentials(reply);
   return TRUE;
 }

@@ -15,7 +15,7 @@ import pytest
 import machines
 import remotes
 from machines import write_op
-from remotes import SECRET, wait_until
+from remotes import SECRET, s3_error, wait_until
 from support import CASES, SCRIPTS
 
 
@@ -161,10 +161,23 @@ def test_the_wheel_verifies_tls_with_the_systems_libcurl(opkiln, builder, nginx,
 
 
 def test_s3(builder, machine, op, tmp_path):
-    with remotes.minio(tmp_path) as aws:
+    with remotes.minio(tmp_path, MINIO_SITE_REGION="eu-west-1") as aws:
+        aws["AWS_REGION"] = "eu-west-1"
         round_trip(builder, machine, op, "s3://lab/our ops+more", **aws)
         wrong = {**aws, "AWS_SECRET_ACCESS_KEY": SECRET + "!"}
         assert_bounded_miss(machine("s3://lab/our ops+more", **wrong), op, "403")
+        for remote, change, code, fix in [
+            ("s3://lab", wrong, "SignatureDoesNotMatch", "AWS_SECRET_ACCESS_KEY"),
+            ("s3://lab", {"AWS_REGION": "us-west-2"}, "HeaderMalformed", "AWS_REGION=eu-west-1"),
+            ("s3://lab", {"AWS_ACCESS_KEY_ID": "nobody"}, "InvalidAccessKeyId", "ACCESS_KEY_ID"),
+            ("s3://lab", {"AWS_SESSION_TOKEN": SECRET}, "InvalidTokenId", "new credentials"),
+            ("s3://lab", {"AWS_ACCESS_KEY_ID": None}, "AccessDenied", "s3:ListBucket"),
+            ("s3://lav", {}, "NoSuchBucket", "bucket's name"),
+        ]:
+            said = machine(remote, **{**aws, **change})(
+                "build", "--no-build", op, check=False
+            ).stderr
+            assert code in said and fix in said and SECRET not in said
 
 
 def test_a_folder_named_in_the_configuration_file(builder, machine, op, keys, tmp_path):
@@ -252,6 +265,96 @@ def test_a_faulty_remote_is_a_miss_and_then_left_alone(machine, op, shelf, fault
         missed = node("build", "--no-build", op, "-DOTHER", check=False)
         assert missed.returncode == 1 and "left alone" in missed.stderr
         assert not server.requests
+
+
+SLOW_CLIENT = s3_error(400, "RequestTimeout", "Nothing came for too long.")
+
+
+def s3_at(server):
+    keys = {"AWS_ACCESS_KEY_ID": "builder", "AWS_SECRET_ACCESS_KEY": SECRET}
+    return {"OPKILN_REMOTE": "s3://lab", "AWS_ENDPOINT_URL": server.url, **keys}
+
+
+@pytest.mark.parametrize(
+    ("area", "script"),
+    [
+        ("/ac/", [(503, b"<html>"), "reset"]),
+        ("/ac/", [(408,), (502,)]),
+        ("/cas/", [(429,), "reset"]),
+        ("/cas/", [SLOW_CLIENT, (500,)]),
+    ],
+)
+def test_a_passing_failure_goes_unnoticed(builder, machine, op, area, script):
+    with remotes.mock(area=area, script=script) as server:
+        builder("cache", "push", env=s3_at(server))
+        assert not server.script
+        server.script = list(script)
+        node = machine(**s3_at(server))
+        library = node.build("--no-build", op)
+        assert not server.script
+    assert (library["cache"], library["said"]) == ("remote", "")
+    assert Path(library["path"]).read_bytes() == builder.library
+    assert node.json("cache", "stats")["remote_fault"] is None
+
+
+@pytest.mark.parametrize(
+    ("answer", "attempts", "cause"),
+    [
+        ((403,), 1, "HTTP 403. Check the credentials"),
+        ((302,), 1, "Redirects are not followed"),
+        ((429, b"", {"Retry-After": "3600"}), 1, "HTTP 429, and asks for a pause of 3600 s"),
+        ((503, b"", {"retry-after": "Fri, 01 Jan 2100 00:00:00 GMT"}), 1, "asks for a pause"),
+        ((503, b"", {"Retry-After": "soon"}), 5, "HTTP 503 (after 5 attempts)"),
+        (
+            s3_error(301, "PermanentRedirect", "Go on.", "", {"x-amz-bucket-region": "sa-east-1"}),
+            1,
+            "PermanentRedirect: Go on; the bucket is in the region sa-east-1. Set AWS_REGION=sa-",
+        ),
+        (
+            s3_error(400, "ExpiredToken", "It&apos;s over.", f"<Token-0>{SECRET}</Token-0>"),
+            1,
+            "HTTP 400, ExpiredToken: It's over. Get new credentials",
+        ),
+        (
+            s3_error(
+                403, "RequestTimeTooSkewed", "Late", "<ServerTime>2031-02-03T04:05:06Z</ServerTime>"
+            ),
+            1,
+            "Late; the server's time is 2031-02-03T04:05:06Z. Set this machine's clock",
+        ),
+        (s3_error(403, "Odd", f"a\n{SECRET} " + "b " * 9000), 1, "Odd: a *** b b"),
+    ],
+    ids=lambda value: value[:24] if isinstance(value, str) else "",
+)
+def test_a_lasting_failure_gives_its_cause(machine, op, answer, attempts, cause):
+    with remotes.mock(script=[answer] * 9) as server:
+        node = machine(**s3_at(server))
+        first, again = (node("build", "--no-build", op, check=False).stderr for _ in range(2))
+        assert len(server.requests) == attempts
+    assert cause in first and len(first) < 4000
+    assert cause in again.replace("; it is left alone for a minute", "")
+    assert_no_secret(node, first, again)
+
+
+def test_a_proxy_that_refuses_is_named(machine, op):
+    with remotes.mock() as proxy:
+        address = proxy.url.replace("//", f"//me:{SECRET}@")
+        node = machine(proxy.url.replace("http", "https"), https_proxy=address)
+        assert_bounded_miss(node, op, "the proxy answered HTTP 407")
+        assert [method for method, _ in proxy.requests] == ["CONNECT"]
+
+
+def test_a_push_sends_each_blob_once(machine, keys, tmp_path):
+    node = machine(OPKILN_SIGNING_KEY=keys.private)
+    for number in range(3):
+        node.build(write_op(tmp_path, number, f"op{number}"))
+    libraries = [record["variants"][0] for _, record in machines.records(node.cache, "library")]
+    named = [name[:64] for one in libraries for name in one["blobs"].values() if name]
+    assert len(named) > len(set(named))
+    with remotes.mock() as server:
+        node("cache", "push", env={"OPKILN_REMOTE": server.url})
+    sent = [path[-64:] for _, path in server.requests if "/cas/" in path]
+    assert sorted(sent) == sorted(set(named))
 
 
 def test_a_remote_that_is_down(machine, op, keys):

@@ -57,9 +57,15 @@ FIXTURE_TEST(any_flip_of_a_manifest_is_refused) {
   }
 }
 
+// `also` is a further variable, or NULL.
+static Remote *remote_at(const char *location, const char *also) {
+  g_autofree char *variable = g_strconcat("OPKILN_REMOTE=", location, NULL);
+  g_autoptr(Settings) settings = fixture_settings(variable, also);
+  return remote_new(settings, NULL);
+}
+
 FIXTURE_TEST(a_folder_gives_back_only_what_was_signed) {
-  Settings settings = {.remote = fixture_path(f, "shelf")};
-  g_autoptr(Remote) remote = remote_new(&settings, NULL);
+  g_autoptr(Remote) remote = remote_at(fixture_path(f, "shelf"), NULL);
   g_autoptr(Keyring) keys = key_from('A');
   g_autoptr(json_t) variant = fixture_variant(f->store, "a", "code");
   const char *key = fixture_key(f, "op");
@@ -74,7 +80,7 @@ FIXTURE_TEST(a_folder_gives_back_only_what_was_signed) {
   g_assert_true(json_equal(json_object_get(json_array_get(entries, 0), "variant"), variant));
 
   g_autofree char *remote_blob =
-      g_build_filename(settings.remote, "cas", fixture_key(f, "code"), NULL);
+      g_build_filename(remote->base, "cas", fixture_key(f, "code"), NULL);
   const char *const altered[] = {"mode", "cod", "code and more"};
   for (size_t i = 0; i < G_N_ELEMENTS(altered); i++) {
     fixture_write(remote_blob, altered[i]);
@@ -93,8 +99,7 @@ static TransferResult fail_and_count(G_GNUC_UNUSED const Remote *remote, Transfe
 }
 
 FIXTURE_TEST(a_failing_remote_is_backed_off) {
-  Settings settings = {.remote = "http://me:hunter2@cache.invalid/x/"};
-  g_autoptr(Remote) remote = remote_new(&settings, NULL);
+  g_autoptr(Remote) remote = remote_at("http://me:hunter2@cache.invalid/x/", NULL);
   int count = 0;
   guint refused;
   Exchange exchange = {
@@ -113,19 +118,71 @@ FIXTURE_TEST(a_failing_remote_is_backed_off) {
   g_assert_cmpint(count, ==, 2);
 }
 
+// A server that always fails in one way. It waits for nothing, and notes the pauses asked for.
+typedef struct {
+  gint64 retry_after_ms;
+  int attempts;
+  gint64 pauses[EXCHANGE_ATTEMPTS];
+} Busy;
+
+static TransferResult be_busy(G_GNUC_UNUSED const Remote *remote, Transfer *transfer, void *data) {
+  Busy *busy = data;
+  g_assert_cmpint(busy->attempts, <, EXCHANGE_ATTEMPTS);
+  g_assert_cmpint(lseek(transfer->fd, 0, SEEK_END), ==, 0);
+  g_assert_true(disk_write(transfer->fd, "part", 4));
+  busy->pauses[busy->attempts++] = transfer->delay_ms;
+  transfer->failure.transient = TRUE;
+  transfer->failure.retry_after_ms = busy->retry_after_ms;
+  return remote_fail(transfer, "busy");
+}
+
+static const char *ask_busy(Fixture *f, Busy *busy) {
+  g_autoptr(Remote) remote = remote_at("http://cache.invalid", NULL);
+  Exchange exchange = {.cache = &f->cache,
+                       .remote = remote,
+                       .perform = be_busy,
+                       .data = busy,
+                       .ignore_backoff = TRUE};
+  g_autoptr(GError) error = NULL;
+  guint refused;
+  g_assert_null(exchange_look_up(&exchange, fixture_key(f, "op"), NULL, &refused, &error));
+  return fixture_keep(f, g_strdup(strstr(error->message, "busy")));
+}
+
+FIXTURE_TEST(pauses_grow_obey_the_server_and_end) {
+  Busy silent = {0};
+  g_assert_cmpstr(ask_busy(f, &silent), ==, "busy (after 5 attempts)");
+  g_assert_cmpint(silent.pauses[0], ==, 0);
+  for (int i = 1; i < EXCHANGE_ATTEMPTS; i++)
+    g_assert_true(silent.pauses[i] >= 50 << i && silent.pauses[i] < 100 << i);
+  Busy slow = {.retry_after_ms = 12000};
+  g_assert_cmpstr(ask_busy(f, &slow), ==, "busy (after 3 attempts), and asks for a pause of 12 s");
+  g_assert_true(slow.pauses[1] == 12000 && slow.pauses[2] == 12000);
+  Busy away = {.retry_after_ms = 3600000};
+  g_assert_cmpstr(ask_busy(f, &away), ==, "busy, and asks for a pause of 3600 s");
+}
+
 FIXTURE_TEST(addresses) {
-  g_assert_cmpstr(fixture_keep(f, remote_display_name("https://a:b/c@d@host/p?secret")), ==,
-                  "https://host/p");
+  const char *const shown[][2] = {{"https://a:b/c@d@host/p", "https://host/p"},
+                                  {"s3://lab/p?secret", "s3://lab/p"},
+                                  {"http://[::1]:8080", "http://[::1]:8080"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(shown); i++) {
+    g_autoptr(Remote) remote = remote_at(shown[i][0], NULL);
+    g_assert_cmpstr(remote->display_name, ==, shown[i][1]);
+  }
   g_assert_cmpstr(fixture_keep(f, s3_base_url("s3://lab/my ops/", NULL, "eu-west-1")), ==,
                   "https://lab.s3.eu-west-1.amazonaws.com/my%20ops");
   g_assert_cmpstr(fixture_keep(f, s3_base_url("s3://a.b", NULL, "us-east-1")), ==,
                   "https://s3.us-east-1.amazonaws.com/a.b");
   g_assert_cmpstr(fixture_keep(f, s3_base_url("s3://lab", "http://store.invalid/", "r")), ==,
                   "http://store.invalid/lab");
-  char *wrong[] = {"ftp://host/x", "s3://", "s3://a@b/c", "http://host/x?y"};
-  for (size_t i = 0; i < G_N_ELEMENTS(wrong); i++)
-    g_assert_null(remote_new(&(Settings){.remote = wrong[i]}, NULL));
-  g_assert_null(remote_new(&(Settings){.remote = "http://host", .token = "a\r\nHost: b"}, NULL));
+  char *wrong[] = {"ftp://host/x",       "s3://",
+                   "s3://a@b/c",         "http://host/x?y",
+                   "https://me:hunter2", "https://me:hunter2/x",
+                   "me:hunter2@host/x",  "https:/me:hunter2@host"};
+  for (size_t i = 0; i < G_N_ELEMENTS(wrong); i++) g_assert_null(remote_at(wrong[i], NULL));
+  g_assert_null(remote_at("http://host", "OPKILN_REMOTE_TOKEN=a\r\nHost: b"));
+  g_assert_null(remote_at("s3://lab", "AWS_REGION=elsewhere.invalid/"));
 }
 
 static char *export_one(Fixture *f) {
@@ -190,6 +247,7 @@ int main(int argc, char **argv) {
   FIXTURE_ADD(any_flip_of_a_manifest_is_refused);
   FIXTURE_ADD(a_folder_gives_back_only_what_was_signed);
   FIXTURE_ADD(a_failing_remote_is_backed_off);
+  FIXTURE_ADD(pauses_grow_obey_the_server_and_end);
   FIXTURE_ADD(addresses);
   FIXTURE_ADD(an_archive_carries_complete_variants);
   FIXTURE_ADD(any_cut_or_flip_of_an_archive_imports_nothing);

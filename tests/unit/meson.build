@@ -1,4 +1,4 @@
-foreach name : ['exchange', 'input_list', 'maintenance', 'store']
+foreach name : ['exchange', 'input_list', 'maintenance', 'secrets', 'store']
   test(name, executable(name + '_test', name + '_test.c', dependencies: cache))
 endforeach
 test('bridges', executable('bridges_test', 'bridges_test.c', dependencies: ops),
@@ -12,7 +12,7 @@ test('split', executable('split_test', 'split_test.c', dependencies: ops))
 test('streams', executable('streams_test', 'streams_test.c', dependencies: ops))
 test('slots', executable('slots_test', 'slots_test.c', '../../daemon/slots.c', dependencies: ops))
 # The end-to-end tests compile these themselves; the linter reads their flags from here.
-foreach file : ['e2e/faults', 'oracle/mock_runtime', 'oracle/runner']
+foreach file : ['e2e/faults', 'e2e/stalls', 'oracle/mock_runtime', 'oracle/runner']
   shared_module(file.underscorify(), '../' + file + '.c', build_by_default: false, override_options: ['b_lundef=false'])
 endforeach
 test('targets', executable('targets_test', 'targets_test.c', dependencies: ops),

@@ -60,6 +60,14 @@ static inline void fixture_age(const char *path, gint64 seconds) {
   g_assert_cmpint(utimensat(AT_FDCWD, path, (struct timespec[]){past, past}, 0), ==, 0);
 }
 
+// Settings from one or two variables, each as NAME=VALUE. `second` may be NULL.
+static inline Settings *fixture_settings(const char *first, const char *second) {
+  char *env[] = {"HOME=/nonexistent", (char *)first, (char *)second, NULL};
+  Settings *settings = settings_load(env, "/", NULL);
+  settings->env = NULL;
+  return settings;
+}
+
 static inline gboolean fixture_exists(const char *path) { return access(path, F_OK) == 0; }
 
 static inline void fixture_set_up(Fixture *fixture, G_GNUC_UNUSED const void *data) {

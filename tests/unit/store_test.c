@@ -179,12 +179,21 @@ FIXTURE_TEST(the_environment_beats_the_file) {
   g_assert_cmpstr(settings->remote, ==, fixture_path(f, ".config/opkiln/shelf"));
   g_assert_cmpstr(settings->trusted_keys->pdata[1], ==, fixture_path(f, "b"));
 
-  const char *const wrong[] = {"[remote]\npassword hunter2\n", "[remote]\npasword = hunter2\n"};
+  fixture_write(
+      file, "\xEF\xBB\xBF# mine\r\n[remote]\r\n\r\n  user=a\r\nuser = b = c \r\ntoken =\r\n; end");
+  g_autoptr(Settings) saved_on_windows = settings_load(env, "/", NULL);
+  g_assert_cmpstr(saved_on_windows->user, ==, "b = c");
+  g_assert_null(saved_on_windows->token);
+
+  const char *const wrong[] = {"[remote]\npassword hunter2\n", "[remote]\npasword = hunter2\n",
+                               "[remote]\nhunter2==\n",        "[hunter2]\nurl = x\n",
+                               "\nuser = hunter2\n",           "[cache]\nuser = hunter2\n"};
   for (size_t i = 0; i < G_N_ELEMENTS(wrong); i++) {
     fixture_write(file, wrong[i]);
     g_autoptr(GError) error = NULL;
     g_assert_null(settings_load(env, "/", &error));
-    g_assert_nonnull(strstr(error->message, file));
+    g_assert_true(
+        g_str_has_prefix(error->message, fixture_keep(f, g_strconcat(file, ":2:", NULL))));
     g_assert_null(strstr(error->message, "hunter2"));
     g_assert_null(strstr(fault_fix(error), "hunter2"));
   }
@@ -192,20 +201,21 @@ FIXTURE_TEST(the_environment_beats_the_file) {
 
 FIXTURE_TEST(a_folder_that_others_can_write_is_refused) {
   fixture_publish(f, "op", "a", "code");
-  Settings settings = {.folder = f->store->folder};
+  g_autoptr(Settings) settings = fixture_settings(
+      fixture_keep(f, g_strconcat("OPKILN_CACHE_DIR=", f->store->folder, NULL)), NULL);
   const char *const parts[] = {"cache", "cache/v1", "cache/v1/blobs", "cache/v1/records"};
   for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
     LocalCache cache = {0};
     g_autoptr(GError) error = NULL;
     chmod(fixture_path(f, parts[i]), 01777);
-    g_assert_false(local_cache_open(&cache, &settings, &error));
+    g_assert_false(local_cache_open(&cache, settings, &error));
     g_assert_nonnull(strstr(fault_fix(error), "chmod"));
     chmod(fixture_path(f, parts[i]), 0755);
-    g_assert_true(local_cache_open(&cache, &settings, NULL));
+    g_assert_true(local_cache_open(&cache, settings, NULL));
     local_cache_clear(&cache);
   }
-  if (chown(settings.folder, 12345, -1) == 0)
-    g_assert_false(local_cache_open(&(LocalCache){0}, &settings, NULL));
+  if (chown(settings->folder, 12345, -1) == 0)
+    g_assert_false(local_cache_open(&(LocalCache){0}, settings, NULL));
 }
 
 int main(int argc, char **argv) {
