@@ -240,8 +240,8 @@ int server_run(const ServerSetup *setup) {
   server.scope = endpoint_scope();
   status_start(server.scope, setup->socket, setup->socket && !setup->owns_socket);
   int failure = uv_loop_init(&server.loop);
-  if (failure < 0 || !transfers_start(&server.loop)) {
-    systemd_log(LOG_ERR, "cannot set up the event loop and the cache");
+  if (failure < 0) {
+    systemd_log(LOG_ERR, "cannot set up the event loop");
     return 1;
   }
   server.last_busy = uv_now(&server.loop);
