@@ -13,8 +13,8 @@ static const char kForms[] =
     // The body of an Ed25519 key, and PEM in base64.
     "|(?:MC4CAQAwBQYDK2Vw|LS0tLS1CRUdJTi)[\\w+/=]*+"
     // user:password@, where the password may hold / or @. A URL taken for a path has one slash.
-    "|(?:://|\\bhttps?:/)\\K(?:[^\\s/:]*+:(?!\\d++/)\\S{0,200}|[^\\s/]+)(?=@)"
-    "|(?:://|\\bhttps?:/)(?:[^\\s?@:]++|:(?!/))*+\\?\\K[^\\s`'\"]++"
+    "|[A-Za-z0-9]://?+\\K(?:[^\\s/:]*+:(?!\\d++/)\\S{0,200}|[^\\s/]+)(?=@)"
+    "|[A-Za-z0-9]://?+(?:[^\\s?@:]++|:(?!/))*+\\?\\K[^\\s`'\"]++"
     // AWS key ids; GitHub, GitLab and Hugging Face tokens; JSON web tokens.
     "|(?<![\\w-])(?:A[KS]IA[A-Z0-9]{16}\\b|(?:gh[pousr]_|github_pat_|glpat-)[\\w-]{20,}+|hf_[A-Za-"
     "z0-9]{30,"

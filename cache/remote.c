@@ -71,7 +71,9 @@ static gboolean locate(Remote *remote, const Settings *settings, GError **error)
   if (*location == '/') {
     remote->kind = REMOTE_FOLDER;
     remote->base = g_strdup(location);
-    return settings_check_folder(settings, &settings->remote, error);
+    // In this order, `cache stats` does not touch a mount that may hang.
+    return !settings_look_secret(settings, &settings->remote) ||
+           settings_check_folder(settings, &settings->remote, error);
   }
   if (g_str_has_prefix(location, "s3://")) {
     if (!locate_s3(remote, settings, error)) return FALSE;

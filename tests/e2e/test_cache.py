@@ -240,7 +240,7 @@ def test_a_full_disk(node, tmp_path):
 def test_the_advice_for_a_full_disk_makes_room(rig):
     """The cache is far below its limit, and every entry was used a moment ago."""
     script = r"""
-      mount -t tmpfs -o size=600k,mode=755 none "$OPKILN_CACHE_DIR" || exit
+      mount -t tmpfs -o size=4m,mode=755 none "$OPKILN_CACHE_DIR" || exit
       for number in 1 2 3; do
         echo "char table[40000] = {$number};" >op.cc
         "$0" build op.cc || exit

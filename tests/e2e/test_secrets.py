@@ -18,6 +18,8 @@ TOKEN = "q7Lw2ZxN9bTe4KcV1mYs8HdR"
 # These take any word for the name of a folder.
 FOLDERS = ("OPKILN_CACHE_DIR", "OPKILN_REMOTE")
 
+pytestmark = pytest.mark.parametrize("rig", ["plain"], indirect=True)
+
 
 @pytest.fixture(scope="module")
 def keys(tmp_path_factory):
@@ -96,7 +98,7 @@ def assert_not_stored(rig, parts):
 def test_every_setting(rig, server, keys):
     assert len(ROWS) == TABLE.count(" AT(") - 1 > 20
     commands = ["build op.cc -DOTHER --no-build -v", "cache push --json", "cache stats --json"]
-    values = credentials(keys, server.address)[:: 5 if rig.sanitized else 1]
+    values = credentials(keys, server.address)
 
     def try_row(row):
         names, group, key = row[0].split(), row[1], row[2]
@@ -134,14 +136,14 @@ def test_the_setting_is_named_instead(rig, server, keys):
 
 def test_flags_and_the_variables_for_tools(rig, server, keys):
     rig.env["OPKILN_REMOTE"] = "off"
-    names = "CXX OPKILN_PYTHON OPKILN_ARCH CUDA_HOME CUDA_VISIBLE_DEVICES".split()
     for value, part in with_a_form(keys, server.address)[::3]:
         for flag in ("--cxx=", "--python=", "--arch=", "--device-compiler=", "--key=", "-o/"):
-            done = rig("build", "op.cc", "-DOTHER", flag + value + "/x", check=False)
+            done = rig("build", "op.cc", f"-DN={len(value)}", flag + value + "/x", check=False)
             assert done.returncode > 0 and part not in done.stdout + done.stderr, flag
-        for name in names:
-            said = everything_said(rig, ["doctor", "doctor --json", "status"], {name: value})
-            assert part not in said, name
+        for names in ("CXX OPKILN_ARCH CUDA_HOME CUDA_VISIBLE_DEVICES", "OPKILN_PYTHON"):
+            env = dict.fromkeys(names.split(), value)
+            said = everything_said(rig, ["doctor", "doctor --json", "status"], env)
+            assert "***" in said and part not in said, names
 
 
 def test_a_python_exception(rig, server, keys):

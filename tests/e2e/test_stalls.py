@@ -7,7 +7,10 @@ import signal
 import pytest
 
 import remotes
-from rig import lives, source, wait_for, write
+from rig import SANITIZED, lives, source, wait_for, write
+
+# One run is enough, and the sanitizers see what an abandoned transfer still touches.
+pytestmark = pytest.mark.parametrize("rig", ["sanitized" if SANITIZED else "plain"], indirect=True)
 
 
 @pytest.fixture(scope="module")
