@@ -1,5 +1,6 @@
 cache_sources = files(
   'archive.c',
+  'claim.c',
   'digest.c',
   'disk.c',
   'exchange.c',
@@ -11,6 +12,7 @@ cache_sources = files(
   'maintenance.c',
   'manifest.c',
   'record.c',
+  'refusal.c',
   'remote.c',
   's3.c',
   'scratch.c',

@@ -24,6 +24,7 @@ void storage_close(Storage *storage) {
   maintenance_enforce_cap(storage->cache.store, storage->settings->max_size);
   g_clear_pointer(&storage->remote, remote_unref);
   json_decref(storage->signed_sizes);
+  g_clear_error(&storage->remote_fault);
   g_clear_pointer(&storage->notes_sent, g_ptr_array_unref);
   g_mutex_clear(&storage->lock);
   local_cache_clear(&storage->cache);
@@ -90,7 +91,7 @@ char *storage_scratch(Storage *storage, GError **error) {
   g_autofree char *path = store_scratch(storage->cache.store, error);
   if (!path) return NULL;
   if (mkdir(path, 0755) == 0) return g_steal_pointer(&path);
-  disk_fault(error, path);
+  files_cache_fault(error, path);
   return NULL;
 }
 
