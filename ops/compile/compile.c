@@ -45,8 +45,16 @@ static Obtained *obtained_from(Origin origin, Variant *variant) {
 }
 
 static void fail_not_cached(const Build *build, GError **error) {
+  g_autoptr(GError) remote = storage_remote_fault(build->caller->storage);
   g_autoptr(Strings) reasons = miss_explain(build, TRUE);
   g_autofree char *why = strings_join(reasons, "\n  ");
+  if (remote && fault_fix(remote)) {
+    fault_set(error, FAULT_NOT_CACHED, fault_fix(remote),
+              "%s could not be fetched, and --no-build forbids building it: %s\nIn the local "
+              "cache:\n  %s",
+              build->spec->name, remote->message, why);
+    return;
+  }
   fault_set(error, FAULT_NOT_CACHED,
             "Build it where there is a compiler, with --arch for this GPU; then share the cache "
             "folder, set OPKILN_REMOTE, or use `opkiln cache export`.",

@@ -260,6 +260,11 @@ def test_the_advice_for_a_full_disk_makes_room(rig):
     assert "opkiln cache clear" in (rig.project / "gc").read_text()
 
 
+def test_a_tool_that_finds_the_disk_full_gets_the_same_advice(rig):
+    said = rig("explain", "-", input="ld: error: No space left on device", check=False).stdout
+    assert "`opkiln cache clear`" in said
+
+
 def test_a_hit_stops_looking_at_headers_and_still_sees_an_edit(fresh, opkiln, tmp_path):
     if subprocess.check_output(["stat", "-fc%T", "/", tmp_path]).split() != [b"ext2/ext3"] * 2:
         pytest.skip("the headers are not on ext4, so they may not be watched")

@@ -336,6 +336,13 @@ def test_a_lasting_failure_gives_its_cause(machine, op, answer, attempts, cause)
     assert_no_secret(node, first, again)
 
 
+def test_no_build_blames_the_remote_and_not_the_cache(machine, op):
+    with remotes.mock(fault=401) as server:
+        error = machine(server.url).json("build", "--no-build", op, check=False)["error"]
+    assert error["kind"] == "not-cached" and "HTTP 401" in error["message"]
+    assert "token" in error["fix"]
+
+
 def test_a_proxy_that_refuses_is_named(machine, op):
     with remotes.mock() as proxy:
         address = proxy.url.replace("//", f"//me:{SECRET}@")
