@@ -4,7 +4,7 @@
 
 #include "base/files.h"
 #include "ops/commands/handlers.h"
-#include "ops/diagnose/diagnose.h"
+#include "ops/diagnose/examine.h"
 #include "ops/project/nearby.h"
 #include "ops/project/providers.h"
 
@@ -56,22 +56,25 @@ static char *describe_missing(const char *path, const Nearby *nearby) {
       others);
 }
 
+// With sources to build instead, one line will do. Without, it is all that `explain` says.
+static char *describe_findings(const char *path, const Findings *findings, const Finding *first,
+                               const Nearby *nearby) {
+  if (nearby->folder)
+    return g_strdup_printf(
+        "%s %s (%s)", path,
+        first->severity == SEVERITY_ERROR ? "would not work here" : "is not safe to use",
+        first->message);
+  GString *text = g_string_new(NULL);
+  g_string_printf(text, "in %s:\n", path);
+  findings_print(findings, text);
+  return g_strchomp(g_string_free(text, FALSE));
+}
+
 static char *describe_fault(const char *path, const GError *fault, const Nearby *nearby) {
   const char *cause = fault->message;
   if (nearby->folder)
     return g_strdup_printf("%s would not work here (%.*s)", path, (int)strcspn(cause, "\n"), cause);
   return g_strconcat(cause, fault_fix(fault) ? "\nfix: " : NULL, fault_fix(fault), NULL);
-}
-
-// Why a library that loads may give wrong numbers, or NULL.
-static char *describe_risk(const char *path) {
-  if (diagnose_is_unsafe_build(path))
-    return g_strdup_printf("%s was built by a release of opkiln that could miscompile CUDA", path);
-  g_autofree char *evidence = diagnose_default_stream(path);
-  if (!evidence) return NULL;
-  return g_strdup_printf(
-      "%s may race with TensorFlow on the default stream and give wrong numbers (%s)", path,
-      evidence);
 }
 
 // Why a library that exists should not be loaded. NULL with no error where it should.
@@ -84,19 +87,21 @@ static char *object_to(const Caller *caller, Environment *environment, const cha
     return g_strdup_printf("%s is older than %s", path, name);
   }
   g_autoptr(GError) fault = NULL;
-  diagnose_library(caller, environment, path, &fault);
+  g_autoptr(Examination) examination = examine_library(caller, environment, path, &fault);
   if (g_error_matches(fault, FAULT, FAULT_CANCELLED)) {
     g_propagate_error(error, g_steal_pointer(&fault));
     return NULL;
   }
-  *is_fatal = g_error_matches(fault, FAULT, FAULT_UNSUPPORTED);
-  // Without sources, a library that lacks code for this GPU may still serve the CPU.
-  if (!fault && nearby->folder) diagnose_device_code(environment, path, &fault);
-  if (fault) return describe_fault(path, fault, nearby);
-  g_autofree char *risk = describe_risk(path);
-  if (nearby->folder) return g_steal_pointer(&risk);
-  if (risk)
-    services_note(caller->services, "%s; `opkiln build` on its sources makes a safe one", risk);
+  if (!examination) return describe_fault(path, fault, nearby);
+  const Findings *findings = examination->findings;
+  if (!findings->len) return NULL;
+  *is_fatal = findings_get(findings, "crash-at-load") != NULL;
+  const Finding *first = examination_error(examination);
+  g_autofree char *reason =
+      describe_findings(path, findings, first ? first : findings->pdata[0], nearby);
+  if (nearby->folder || !examination->loads) return g_steal_pointer(&reason);
+  // Without sources, a library that loads is used: it may well serve the CPU.
+  services_note(caller->services, "%s", reason);
   return NULL;
 }
 

@@ -4,7 +4,6 @@
 #include "base/pattern.h"
 #include "ops/diagnose/dependency.h"
 #include "ops/diagnose/generated.h"
-#include "ops/tensorflow/bridge_table.h"
 #include "ops/tensorflow/header_names.h"
 #include "ops/tensorflow/removed.h"
 #include "ops/toolchain/packages.h"
@@ -37,42 +36,13 @@ void absent_header_blame_tensorflow(Environment *environment, const char *header
               state);
 }
 
-static gboolean explain_bridged(const TensorFlow *tensorflow, const char *header,
-                                Findings *findings) {
-  for (const HeaderBridge *row = kHeaderBridges; row->old; row++) {
-    if (!g_str_has_prefix(header, row->old)) continue;
-    g_autofree char *now = g_strconcat(row->now, header + strlen(row->old), NULL);
-    if (tensorflow && !row->outside_tensorflow && !tensorflow_has_header(tensorflow, now)) continue;
-    g_autofree char *fix = g_strdup_printf(
-        "Build the sources unchanged with: opkiln build SOURCES\nOr include \"%s\" in its place.",
-        now);
-    finding_add(findings, "moved-header", fix, "the op was written for another TensorFlow: %s (%s)",
-                row->reason, header);
-    return TRUE;
-  }
-  return FALSE;
-}
-
 static FaultKind explain_tensorflow_header(Environment *environment, const char *header,
-                                           gboolean own_build, Findings *findings) {
+                                           Findings *findings) {
   const TensorFlow *tensorflow = environment_tensorflow(environment, NULL);
-  gboolean essential = tensorflow_is_essential_header(header);
-  if (!own_build && (tensorflow ? tensorflow_has_header(tensorflow, header) : essential)) {
-    const char *include = tensorflow ? tensorflow->include : NULL;
-    g_autofree char *fix = g_strdup_printf(
-        "Let opkiln find the flags: opkiln build SOURCES\nOr add -I%s to your own build.",
-        include ? include
-                : "\"$(python -c 'import tensorflow as t; print(t.sysconfig.get_include())')\"");
-    finding_add(findings, "include-path", fix,
-                "the compiler was not told where TensorFlow's headers are, so it finds no %s",
-                header);
-    return FAULT_COMPILE;
-  }
-  if (essential) {
+  if (tensorflow_is_essential_header(header)) {
     absent_header_blame_tensorflow(environment, header, "missing", findings);
     return FAULT_NO_TENSORFLOW;
   }
-  if (!own_build && explain_bridged(tensorflow, header, findings)) return FAULT_COMPILE;
   // third_party/NAME/ is a library's place in a source tree, so a namesake would be another
   // library's.
   gboolean of_library = g_str_has_prefix(header, "third_party/");
@@ -135,8 +105,8 @@ FaultKind absent_header_explain(Environment *environment, Surroundings *project,
   if (project && !tensorflow_is_essential_header(header) &&
       explain_by_project(project, package, header, absence, findings))
     return FAULT_COMPILE;
-  if (tensorflow_claims_header(header) || (!project && words_have("cuda/include/*", header)))
-    return explain_tensorflow_header(environment, header, project != NULL, findings);
+  if (tensorflow_claims_header(header))
+    return explain_tensorflow_header(environment, header, findings);
   if (package) return explain_package(environment, package, header, findings);
   if (project && dependency_explain_any(project, absence, NAME_THE_FOLDER, findings))
     return FAULT_COMPILE;

@@ -7,8 +7,8 @@
 
 // The header that a compiler's message says it cannot find, or NULL.
 char *absent_header_name(const char *message);
-// Adds its finding, and returns the kind of fault that it is. `project` is that of a build by
-// opkiln, which has tried its bridges and knows TensorFlow's folders; NULL for a pasted log.
+// Adds its finding, and returns the kind of fault that it is. TensorFlow's folders are taken to be
+// on the include path. `project` is NULL for a pasted log.
 FaultKind absent_header_explain(Environment *environment, Surroundings *project, const char *header,
                                 Findings *findings);
 // Adds the finding that TensorFlow's own `header` is `state`, such as "missing".

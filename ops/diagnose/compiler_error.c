@@ -4,12 +4,12 @@
 #define MAX_TRACE_LINES 2000
 #define MAX_LINE 4096  // a template's name can run to megabytes
 // op.cc:9:4: from g++ and clang++, op.cu(9): from NVIDIA's compilers
-#define PLACE "^(\\S.*?)(?::(?=\\d+:)|\\((?=\\d+\\)))(\\d+)(?::\\d+|\\))?: +"
+#define PLACE "^(\\S.*?)(?::(?=\\d+:)|\\((?=[\\d,]+\\)))(\\d+)(?::\\d+|(?:,\\d+)?\\) ?)?: +"
 // op.cu(9): error #20-D: identifier "x" is undefined
-#define ERROR_LINE PLACE "(?:fatal |catastrophic |internal compiler )?error(?: #?[\\w-]+)?: *(.*)"
+#define ERROR_LINE PLACE "(?:fatal |catastrophic |internal compiler )?error(?: #?[\\w-]+)? ?: *(.*)"
 #define OTHER_DIAGNOSTIC PLACE "(?:fatal |catastrophic )?(?:error|warning)\\b"
 // In file included from op.cc:1:
-#define INCLUDED_FROM "^(?:In file included| +) from (.+?):(\\d+)"
+#define INCLUDED_FROM "^(?:In file included | *)from (.+?):(\\d+)"
 // op.cc:9:4:   required from here
 #define REQUIRED_FROM PLACE "(?:recursively )?(?:required (?:from|by)|in .*expansion of)"
 // op.cc:9:4: note: in instantiation of function template specialization 'f<int>' requested here
@@ -85,21 +85,29 @@ char *compiler_error_missing_name(const char *message) {
   return member ? g_strdup(*member[1] ? member[1] : member[2]) : name;
 }
 
-CompilerError *compiler_error_parse(const char *output) {
-  g_autoptr(Strings) lines = strings_split(output, "\r\n");
+Strings *compiler_error_lines(const char *output) {
+  Strings *lines = strings_split(output, "\r\n");
   EACH (char, line, lines) line[strnlen(line, MAX_LINE)] = '\0';
-  for (guint i = 0; i < lines->len; i++) {
-    if (!strstr(lines->pdata[i], "error")) continue;
-    g_auto(GStrv) groups = pattern_match(ERROR_LINE, lines->pdata[i]);
-    if (!groups) continue;
-    CompilerError *error = g_new(CompilerError, 1);
-    error->message = pattern_replace("\xe2\x80[\x98\x99]", g_strstrip(groups[3]), "'");
-    error->notes = strings_new();
-    error->places = g_ptr_array_new_with_free_func(place_free);
-    add_place(error, groups[1], groups[2], FALSE);
-    read_trace_after(error, lines, i);
-    read_trace_before(error, lines, i);
-    return error;
-  }
-  return NULL;
+  return lines;
+}
+
+CompilerError *compiler_error_at(const Strings *lines, guint row) {
+  const char *line = lines->pdata[row];
+  g_auto(GStrv) groups = strstr(line, "error") ? pattern_match(ERROR_LINE, line) : NULL;
+  if (!groups) return NULL;
+  CompilerError *error = g_new(CompilerError, 1);
+  error->message = pattern_replace("\xe2\x80[\x98\x99]", g_strstrip(groups[3]), "'");
+  error->notes = strings_new();
+  error->places = g_ptr_array_new_with_free_func(place_free);
+  add_place(error, groups[1], groups[2], FALSE);
+  read_trace_after(error, lines, row);
+  read_trace_before(error, lines, row);
+  return error;
+}
+
+CompilerError *compiler_error_parse(const char *output) {
+  g_autoptr(Strings) lines = compiler_error_lines(output);
+  CompilerError *error = NULL;
+  for (guint i = 0; i < lines->len && !error; i++) error = compiler_error_at(lines, i);
+  return error;
 }

@@ -17,6 +17,10 @@ typedef struct {
 
 // NULL where the output holds no error with a file and a line.
 CompilerError *compiler_error_parse(const char *output);
+// The error on one of the output's `lines`, or NULL.
+CompilerError *compiler_error_at(const Strings *lines, guint row);
+// The output's non-empty lines, each cut to a length that is quick to search.
+Strings *compiler_error_lines(const char *output);
 // The name that an error's message says is not declared, or NULL.
 char *compiler_error_unknown_name(const char *message);
 // Likewise, or the member that it says a class or a namespace lacks.

@@ -7,6 +7,7 @@
 #include "ops/diagnose/absent_header.h"
 #include "ops/diagnose/compiler_error.h"
 #include "ops/diagnose/line_error.h"
+#include "ops/diagnose/owner.h"
 #include "ops/diagnose/symptom.h"
 #include "ops/tensorflow/header_names.h"
 #include "ops/tensorflow/removed.h"
@@ -59,6 +60,12 @@ static const SourceFile *source_at(const Snapshot *snapshot, const Place *place)
   return NULL;
 }
 
+// A copy of a library inside the project is not the user's to correct, nor is a generated file.
+static gboolean is_users(const SourceFile *file) {
+  return !file->foreign && !owner_by_name(file->name) &&
+         !owner_is_generator(file->name, file->bytes);
+}
+
 static void locate(Located *located) {
   const TensorFlow *tensorflow = environment_tensorflow(located->environment, NULL);
   const Place *own = located->own;
@@ -69,7 +76,7 @@ static void locate(Located *located) {
   Diagnosis *diagnosis = located->diagnosis;
   EACH (const Place, place, located->error->places) {
     const SourceFile *file = source_at(located->snapshot, place);
-    if (!file || file->foreign) continue;
+    if (!file || !is_users(file)) continue;
     located->users = place;
     diagnosis->file = g_strdup(file->name);
     diagnosis->line = place->line;
@@ -166,6 +173,11 @@ static void explain_users_line(const Located *located, const char *brief) {
   conclude(located, brief, NULL, fix);
 }
 
+static gboolean is_generated(const Located *located) {
+  const SourceFile *file = source_at(located->snapshot, located->own);
+  return owner_is_generator(located->own->file, file ? file->bytes : NULL);
+}
+
 static void explain_located(const Located *located) {
   Diagnosis *diagnosis = located->diagnosis;
   const CompilerError *error = located->error;
@@ -190,10 +202,14 @@ static void explain_located(const Located *located) {
     explain_missing_header(located, header);
   } else if (diagnosis->site == SITE_INCLUDED && located->in_tensorflow) {
     explain_broken_header(located, brief);
+  } else if (diagnosis->site == SITE_INCLUDED && is_generated(located)) {
+    conclude(located, brief, NULL,
+             "The error is in a generated file, so do not edit that. Generate it again, with a "
+             "generator of the same release as the headers that it includes.");
   } else if (diagnosis->site == SITE_INCLUDED) {
     conclude(located, brief, NULL,
-             "Check what stands above the #include, or try another compiler: opkiln build SOURCES "
-             "--cxx g++");
+             "The error is inside a library's header, so do not edit that. Check what stands above "
+             "the #include, or try another compiler: opkiln build SOURCES --cxx g++");
   } else {  // op.cc:9: error: use of undeclared identifier 'valeu'
     explain_users_line(located, brief);
   }

@@ -6,7 +6,7 @@ static const char *const kSeverityNames[] = {"error", "warning", NULL};
 
 SCHEMA_DEFINE(Finding, FIELD_TEXT(Finding, cause), FIELD_CHOICE(Finding, severity, Severity),
               FIELD_TEXT(Finding, message), FIELD_TEXT(Finding, fix),
-              FIELD_STRINGS(Finding, details));
+              FIELD_STRINGS(Finding, details), FIELD_TEXT(Finding, assumes));
 
 Findings *findings_new(void) {
   return g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
@@ -29,6 +29,10 @@ void findings_print(const Findings *findings, GString *out) {
     if (finding != findings->pdata[0]) g_string_append_c(out, '\n');
     g_string_append_printf(out, "%s [%s]: %s\n", kSeverityNames[finding->severity], finding->cause,
                            text);
+    if (finding->assumes)
+      g_string_append_printf(
+          out, "    This assumes that the error came from %s, the one installed here.\n",
+          finding->assumes);
     if (finding->fix) g_string_append_printf(out, "fix: %s\n", finding->fix);
   }
 }
@@ -46,6 +50,11 @@ Finding *finding_add(Findings *findings, const char *cause, const char *fix, con
   va_end(arguments);
   g_ptr_array_add(findings, finding);
   return finding;
+}
+
+void finding_prefer(Finding *finding, const char *fix) {
+  g_autofree char *before = finding->fix;
+  finding->fix = g_strconcat(fix, "\n", before, NULL);
 }
 
 void finding_detail(Finding *finding, const char *format, ...) {

@@ -6,6 +6,13 @@
 
 #define REBUILD "Rebuild it for this TensorFlow and GPU: opkiln build SOURCES -o LIBRARY.so"
 
+// The same, and what a build of the user's own must do.
+#define REBUILD_WITH_FLAGS                                                                    \
+  REBUILD                                                                                     \
+  "\nOr delete the old .o and .so files and build in the environment that runs the op, with " \
+  "tf.sysconfig.get_compile_flags() in place of any ABI or -std flag of your own, and "       \
+  "tf.sysconfig.get_link_flags() after the objects."
+
 // How an op names TensorFlow's stream.
 #define OP_STREAM "context->eigen_device<Eigen::GpuDevice>().stream()"
 
@@ -18,6 +25,8 @@ typedef struct {
   char *message;
   char *fix;         // lines after the first are for builds that do not go through opkiln
   Strings *details;  // the evidence
+  char *assumes;     // for pasted text: the installation that it was compared with, or NULL
+  size_t at;         // for pasted text: the offset of what it explains; not printed
 } Finding;
 SCHEMA_DECLARE(Finding, finding)
 
@@ -35,6 +44,8 @@ void findings_print(const Findings *findings, GString *out);
 // Adds an error and returns it. A cause that is there already keeps its message and fix.
 Finding *finding_add(Findings *findings, const char *cause, const char *fix, const char *format,
                      ...) G_GNUC_PRINTF(4, 5);
+// Puts a line ahead of its fix.
+void finding_prefer(Finding *finding, const char *fix);
 // Adds a line of evidence, while there are only a few.
 void finding_detail(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // Its message, with its evidence on the lines below.

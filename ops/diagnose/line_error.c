@@ -121,6 +121,11 @@ char *line_error_fix(const LineError *at) {
         name, name, version);
   if (is_surely_wrong(at))
     return g_strdup_printf("Correct line %d of %s, and build again.", at->line, file);
+  if (at->in_library && !speaks_of_library(at->error))
+    return g_strdup_printf(
+        "The error is inside a library's or a generated header, so do not edit that. Line %d of %s "
+        "leads there: compare its types and arguments with what the header asks for.",
+        at->line, file);
   if (speaks_of_library(at->error))
     return g_strdup_printf(
         "Line %d of %s does not suit the headers of TensorFlow %s or its CUDA. If the op was "

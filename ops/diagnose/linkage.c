@@ -1,8 +1,11 @@
 #include "ops/diagnose/linkage.h"
 
+#include <elf.h>
+
 #include "base/files.h"
 #include "ops/diagnose/finding.h"
 #include "ops/diagnose/unresolved.h"
+#include "ops/tensorflow/spelling.h"
 #include "ops/tensorflow/symbols.h"
 #include "ops/toolchain/cuda_search.h"
 
@@ -10,9 +13,9 @@
 static char *find_elsewhere(const Loader *loader, const char *name) {
   static const char *const kPlaces[] = {"nvidia/*/lib", "../..", "/usr/local/cuda*/lib64",
                                         "/usr/local/lib"};
-  const Strings *roots = loader ? loader->python->sites : NULL;
+  const Strings *roots = loader->python->sites;
   g_autofree char *beside =
-      loader && loader->library ? g_path_get_dirname(elf_file_path(loader->library->elf)) : NULL;
+      loader->library ? g_path_get_dirname(elf_file_path(loader->library->elf)) : NULL;
   if (files_exist(beside, name)) return g_steal_pointer(&beside);
   for (size_t i = 0; i < G_N_ELEMENTS(kPlaces); i++)
     EACH (const char, root, roots) {
@@ -24,7 +27,7 @@ static char *find_elsewhere(const Loader *loader, const char *name) {
 }
 
 void linkage_report_absent(const Loader *loader, const char *name, Findings *findings) {
-  const char *needer = loader ? map_get(loader->needers, name) : NULL;
+  const char *needer = map_get(loader->needers, name);
   g_autofree char *folder = find_elsewhere(loader, name);
   g_autofree char *quoted = folder ? g_shell_quote(folder) : NULL;
   g_autofree char *fix =
@@ -54,7 +57,8 @@ Finding *linkage_report_version(const char *version, const char *path, Findings 
   if (words_have("GLIBCXX_* CXXABI_*", version))
     return finding_add(findings, "glibcxx",
                        "In a conda environment: conda install -c conda-forge libstdcxx-ng\n"
-                       "Elsewhere, build with a compiler as old as that libstdc++: opkiln build "
+                       "Elsewhere, load a newer libstdc++, or build with a compiler as old as that "
+                       "one: opkiln build "
                        "--cxx g++-VERSION SOURCES",
                        "the library needs %s, which the libstdc++ that Python loads (%s) lacks",
                        version, path);
@@ -143,6 +147,37 @@ static void check_forwarded_runtime(Loader *loader, Findings *findings) {
   }
 }
 
+static void report_shadow(const Loader *loader, const LoadedFile *loaded, const ElfFile *hidden,
+                          const char *symbol, Findings *findings) {
+  const char *path = elf_file_path(loaded->elf);
+  g_autofree char *folder = g_path_get_dirname(path);
+  gboolean by_variable = strings_has(loader->user_folders, folder);
+  g_autofree char *fix =
+      by_variable ? g_strdup_printf("Take %s out of LD_LIBRARY_PATH, or put it later.", folder)
+                  : g_strdup_printf("Remove or update %s.", path);
+  Finding *finding =
+      finding_add(findings, "shadowed-library", fix, "%s is found first, and lacks what %s has",
+                  path, elf_file_path(hidden));
+  g_autofree char *spelling = spelling_of(symbol);
+  finding_detail(finding, "needs %s", spelling);
+}
+
+// Takes out of `symbols` those that a copy of a needed library has, which another copy hides.
+static void check_shadows(const Loader *loader, Strings *symbols, Findings *findings) {
+  g_autoptr(Strings) needs = elf_file_dynamic(loader->library->elf, DT_NEEDED);
+  EACH (const char, name, symbols->len ? needs : NULL) {
+    const LoadedFile *loaded = loader_named(loader, name);
+    if (!loaded || loaded->present) continue;
+    g_autoptr(GPtrArray) copies = loader_copies(loader, name);
+    EACH (ElfFile, copy, copies)
+      for (guint i = symbols->len; i-- > 0;) {
+        if (!elf_file_exports(copy, symbols->pdata[i])) continue;
+        report_shadow(loader, loaded, copy, symbols->pdata[i], findings);
+        g_ptr_array_remove_index(symbols, i);
+      }
+  }
+}
+
 void linkage_check(Loader *loader, Strings *missing, Findings *findings) {
   EACH (const char, name, loader->absent) linkage_report_absent(loader, name, findings);
   g_autoptr(Strings) lacking = strings_new();
@@ -161,6 +196,7 @@ void linkage_check(Loader *loader, Strings *missing, Findings *findings) {
     if (!lost_tensorflow && !strings_has(lacking, symbol.version))
       strings_add(unexplained, symbol.name);
   }
+  check_shadows(loader, unexplained, findings);
   unresolved_explain(loader, unexplained, findings);
   if (!findings->len) check_forwarded_runtime(loader, findings);
   if (!findings->len) check_one_runtime(loader, findings);

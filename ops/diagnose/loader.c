@@ -94,7 +94,22 @@ static ElfFile *open_candidate(const Loader *loader, const char *folder, const c
   return fits ? g_steal_pointer(&elf) : NULL;
 }
 
-static ElfFile *search_folders(const Loader *loader, const Strings *folders, const char *name) {
+// In the order of ld.so(8).
+static Strings *search_path(const Loader *loader, LoadedFile *needer) {
+  Strings *folders = strings_new();
+  gboolean runpath = has_runpath(needer);
+  for (const LoadedFile *file = needer; file && !runpath; file = file->parent)
+    if (!has_runpath(file)) strings_add_all(folders, run_path(loader, (LoadedFile *)file));
+  strings_add_all(folders, loader->user_folders);
+  if (runpath) strings_add_all(folders, run_path(loader, needer));
+  strings_add_all(folders, loader->system_folders);
+  return folders;
+}
+
+static ElfFile *search(const Loader *loader, LoadedFile *needer, const char *name) {
+  if (strchr(name, '/'))
+    return open_candidate(loader, *name == '/' ? "/" : loader->caller->cwd, name);
+  g_autoptr(Strings) folders = search_path(loader, needer);
   EACH (const char, folder, folders) {
     ElfFile *elf = open_candidate(loader, folder, name);
     if (elf) return elf;
@@ -102,18 +117,14 @@ static ElfFile *search_folders(const Loader *loader, const Strings *folders, con
   return NULL;
 }
 
-// In the order of ld.so(8).
-static ElfFile *search(const Loader *loader, LoadedFile *needer, const char *name) {
-  if (strchr(name, '/'))
-    return open_candidate(loader, *name == '/' ? "/" : loader->caller->cwd, name);
-  gboolean runpath = has_runpath(needer);
-  ElfFile *elf = NULL;
-  for (const LoadedFile *file = needer; file && !runpath && !elf; file = file->parent)
-    if (!has_runpath(file))
-      elf = search_folders(loader, run_path(loader, (LoadedFile *)file), name);
-  if (!elf) elf = search_folders(loader, loader->user_folders, name);
-  if (!elf && runpath) elf = search_folders(loader, run_path(loader, needer), name);
-  return elf ? elf : search_folders(loader, loader->system_folders, name);
+GPtrArray *loader_copies(const Loader *loader, const char *name) {
+  GPtrArray *copies = g_ptr_array_new_with_free_func((GDestroyNotify)elf_file_free);
+  g_autoptr(Strings) folders = search_path(loader, loader->library);
+  EACH (const char, folder, folders) {
+    ElfFile *elf = open_candidate(loader, folder, name);
+    if (elf) g_ptr_array_add(copies, elf);
+  }
+  return copies;
 }
 
 gboolean loader_can_open(const Loader *loader, const char *name) {

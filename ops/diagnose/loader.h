@@ -38,6 +38,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Loader, loader_free)
 LoadedFile *loader_named(const Loader *loader, const char *name);
 // Whether TensorFlow's framework library would find `name` with dlopen.
 gboolean loader_can_open(const Loader *loader, const char *name);
+// Every ElfFile called `name` in the folders that are searched for the library's needs.
+GPtrArray *loader_copies(const Loader *loader, const char *name);
 // The first of `files` that satisfies a reference, or NULL. `version` may be NULL.
 LoadedFile *loader_provider(const GPtrArray *files, const char *name, const char *version);
 // TensorFlow's libraries and all that they need.

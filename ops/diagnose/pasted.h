@@ -4,6 +4,7 @@
 #include "ops/diagnose/finding.h"
 #include "ops/tensorflow/environment.h"
 
-// Adds a finding for each error that is recognised in `text`. It works without TensorFlow too.
+// Adds a finding for each cause that is recognised in `text`, in the order of the text. It works
+// without TensorFlow too.
 void pasted_explain(const Caller *caller, Environment *environment, const char *text,
                     Findings *findings);

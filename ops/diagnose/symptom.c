@@ -18,25 +18,27 @@ const Symptom kToolSymptoms[] = {
      "Give the machine or the job more memory: a file that includes TensorFlow needs about 1.5 GB.",
      FAULT_LIMIT},
     {"missing-library", SYMPTOM_NO_LIBRARY, "the linker finds no library for -l\\1",
-     "Install its development package (often: sudo apt install lib\\1-dev), or name its folder: "
-     "opkiln build SOURCES -L FOLDER",
+     "Build or install that library, or name its folder: opkiln build SOURCES -L FOLDER",
      FAULT_LINK},
-    {"defined-twice", "(?:multiple definition of [`']|duplicate symbol: )([^'\\n]+)",
+    {"defined-twice",
+     "(?:multiple definition of [`']|duplicate symbol: )([^'\\n]{1,400}?)(?='|$| >>>)",
      "\\1 is defined in two of the sources",
      "Leave one of the files out, or make the definition inline or static if it is in a header.",
      FAULT_LINK},
-    {"not-pic", "(?<![^\\s:])([^\\s:]+): relocation .* recompile with -fPIC",
+    {"not-pic", "(?<![^\\s:])([^\\s:]+): relocation .{0,2000}? recompile with -fPIC",
      "\\1 was compiled without -fPIC, so it cannot go into a shared library",
-     "Compile it again with -fPIC, or link its shared library.", FAULT_LINK},
-    {"missing-source", "(?:undefined reference to|hidden symbol) [`']([^'\\n]+)'",
-     "\\1 is declared and never defined",
-     "Name every source of the op, the CUDA files too: opkiln build FILE FILE...", FAULT_LINK},
+     "Compile it again with -fPIC (for nvcc, -Xcompiler -fPIC), or link its shared library.",
+     FAULT_LINK},
     {"host-compiler", "unsupported (GNU|clang) version",
      "this nvcc refuses the host compiler's version",
-     "Name an older compiler: opkiln build --cxx g++-VERSION SOURCES", FAULT_NO_COMPILER},
+     "Name an older compiler: opkiln build --cxx g++-VERSION SOURCES\nOr give your own nvcc "
+     "command -ccbin g++-VERSION, or use a newer CUDA.",
+     FAULT_NO_COMPILER},
     {"no-compiler", "cannot execute .cc1plus.|error trying to exec .cc1plus.",
-     "GCC is installed without its C++ compiler", "sudo apt install g++", FAULT_NO_COMPILER},
-    {"architecture", "Unsupported gpu architecture '(\\w+)'", "this nvcc does not know \\1",
+     "GCC is installed without the C++ compiler of the same version",
+     "sudo apt install g++\nIf gcc --version and g++ --version then differ, make them one version.",
+     FAULT_NO_COMPILER},
+    {"architecture", UNKNOWN_ARCH("\\w*"), "this nvcc does not know \\1",
      "Leave the architecture to opkiln, which takes it from the GPU: opkiln build SOURCES",
      FAULT_NO_ARCH},
     {"nvcc-mixed",
@@ -50,6 +52,9 @@ const Symptom kToolSymptoms[] = {
     {"device-link", "Unresolved extern function '(\\w+)'",
      "the device function \\1 is not defined in the file that calls it",
      "Move its definition into a header that the file includes.", FAULT_UNSUPPORTED},
+    {"missing-source", "(?:undefined reference to|hidden symbol) [`']([^'\\n]+)'",
+     "\\1 is declared and never defined",
+     "Name every source of the op, the CUDA files too: opkiln build FILE FILE...", FAULT_LINK},
     {NULL},
 };
 
@@ -93,42 +98,6 @@ const Symptom kSourceSymptoms[] = {
     {NULL},
 };
 
-const Symptom kRunSymptoms[] = {
-    {"no-gpu-code",
-     "(?i)invalid device function|no kernel image is available|CUDA_ERROR_NO_BINARY_FOR_GPU|"
-     "cudaErrorNoKernelImageForDevice|cudaErrorInvalidDeviceFunction",
-     "the library has no code for this GPU: it was compiled for other architectures", REBUILD},
-    {"ptx-too-new", "(?i)PTX was compiled with an unsupported toolchain|UNSUPPORTED_?PTX_?VERSION",
-     "the library's PTX comes from a newer CUDA than the driver knows", REBUILD},
-    {"old-driver", "CUDA driver version is insufficient",
-     "the GPU driver is older than the CUDA runtime, or there is none",
-     "Update the driver: CUDA 11 needs 450, CUDA 12 needs 525, and CUDA 13 needs 580."},
-    {"no-gpu-kernel",
-     "No OpKernel was registered to support Op '(\\w+)'|Could not find device for node",
-     "the op has no kernel for this device and type: often it is GPU-only and TensorFlow sees no "
-     "GPU",
-     "See why with: opkiln doctor"},
-    {"unregistered-op", "Op type not registered '(\\w+)'",
-     "the graph uses the op \\1, and no library that registers it was loaded first",
-     "In the op's project, run the program with: opkiln run -- COMMAND\nOr see what the model "
-     "lacks: opkiln explain MODEL"},
-    {"duplicate-op", "Op with name (\\w+)", "two loaded libraries register the op \\1",
-     "Load only one of them, or one copy of it, in a process."},
-    {"not-a-library", "(?<!\\S)(\\S+): (?:invalid ELF header|file too short|wrong ELF class)",
-     "\\1 is not a library for this machine: perhaps for macOS, cut short, or a Git LFS pointer",
-     REBUILD},
-    {"no-nvcc", "nvcc: (?:command )?not found|nvcc: No such file|No such file or directory: 'nvcc'",
-     "the build calls nvcc, which is not installed",
-     "Run the same command with opkiln in nvcc's place: opkiln run -- COMMAND"},
-    {"tensorflow-1",
-     "No module named 'tensorflow\\.contrib|module 'tensorflow' has no attribute "
-     "'(?:contrib|Session|ConfigProto|placeholder|variable_scope|get_variable|app|flags|layers)'",
-     "the program is written for TensorFlow 1", "opkiln run --tf1 -- COMMAND"},
-    {"python-2", "Missing parentheses in call to 'print'|name 'xrange' is not defined",
-     "the program is written for Python 2", "opkiln run --py2 -- COMMAND"},
-    {NULL},
-};
-
 static const char *const kClangOnly[] = {
     "(use|missing) '(template|typename)'",
     "neither visible in the template definition nor found by argument-dependent lookup",
@@ -163,20 +132,36 @@ gboolean symptom_is_clang_only(const char *message) {
   return matches_any(kClangOnly, G_N_ELEMENTS(kClangOnly), message);
 }
 
-static char *fill_in(const char *text, const char *group) {
-  g_auto(GStrv) parts = g_strsplit(text, "\\1", 0);
-  g_autofree char *brief = spelling_of(group);
-  return g_strjoinv(brief, parts);
+static char *fill_in(const char *text, char **groups) {
+  GString *out = g_string_new(NULL);
+  for (const char *c = text; *c; c++) {
+    if (*c != '\\' || (c[1] != '1' && c[1] != '2')) {
+      g_string_append_c(out, *c);
+      continue;
+    }
+    c++;
+    g_autofree char *brief = spelling_of(groups[*c - '0']);
+    g_string_append(out, brief);
+  }
+  return g_string_free(out, FALSE);
+}
+
+Finding *symptom_try(const Symptom *row, const char *text, Findings *findings) {
+  g_auto(GStrv) groups = pattern_match(row->pattern, text);
+  if (!groups || (row->with && !pattern_found(row->with, text)) ||
+      (row->unless && pattern_found(row->unless, text)))
+    return NULL;
+  Finding *finding = findings_get(findings, row->cause);
+  if (finding) return finding;
+  g_autofree char *meaning = fill_in(row->meaning, groups);
+  g_autofree char *fix = fill_in(row->fix, groups);
+  finding = finding_add(findings, row->cause, fix, "%s", meaning);
+  finding->at = strstr(text, groups[0]) - text;
+  return finding;
 }
 
 const Symptom *symptom_find(const Symptom *table, const char *text, Findings *findings) {
-  for (const Symptom *row = table; row->cause; row++) {
-    g_auto(GStrv) groups = pattern_match(row->pattern, text);
-    if (!groups) continue;
-    g_autofree char *meaning = fill_in(row->meaning, groups[1]);
-    g_autofree char *fix = fill_in(row->fix, groups[1]);
-    finding_add(findings, row->cause, fix, "%s", meaning);
-    return row;
-  }
+  for (const Symptom *row = table; row->cause; row++)
+    if (symptom_try(row, text, findings)) return row;
   return NULL;
 }

@@ -30,8 +30,8 @@ static const struct {
     {"^fftwf_", "fftw3f"},
     {"^fftw_", "fftw3"},
     {"^MPI_|^ompi_", "mpi"},
-    {"^_ZNK?2cv", "opencv_core"},
-    {"^_ZNK?3tbb", "tbb"},
+    {"^_ZNK?2cv|^cv::", "opencv_core"},
+    {"^_ZNK?3tbb|^tbb::", "tbb"},
     {"^(inflate|deflate|zlibVersion$)", "z"},
     {"^LZ4F?_", "lz4"},
     {"^ZSTD_", "zstd"},
@@ -123,9 +123,10 @@ static void add_evidence(Finding *finding, const char *symbol, const char *neare
 static Finding *report_unlinked(Search *search, const LoadedFile *provider) {
   const char *path = elf_file_path(provider->elf);
   g_autofree char *folder = g_path_get_dirname(path);
-  g_autofree char *fix =
-      g_strdup_printf(REBUILD "\nOr end your own link command, after the objects, with: -L%s -l:%s",
-                      folder, path_name(path));
+  g_autofree char *fix = g_strdup_printf(REBUILD
+                                         "\nOr end your own link command, after the objects, with "
+                                         "tf.sysconfig.get_link_flags(), or: -L%s -l:%s",
+                                         folder, path_name(path));
   return finding_add(search->findings, "framework-not-linked", fix,
                      "the library is not linked to TensorFlow's %s, or that was named before the "
                      "objects and the linker dropped it",
@@ -185,13 +186,38 @@ static Finding *report_difference(Search *search, int difference) {
                      "mangle some templates differently");
 }
 
+const char *unresolved_known_library(const char *symbol) {
+  for (size_t i = 0; i < G_N_ELEMENTS(kLibraries); i++)
+    if (pattern_found(kLibraries[i].pattern, symbol)) return kLibraries[i].library;
+  return NULL;
+}
+
 static Finding *report_known_library(Search *search, const char *symbol) {
-  for (size_t i = 0; i < G_N_ELEMENTS(kLibraries); i++) {
-    if (!pattern_found(kLibraries[i].pattern, symbol)) continue;
-    g_autofree char *fix =
-        g_strdup_printf("Link it: opkiln build SOURCES -l %s", kLibraries[i].library);
-    return finding_add(search->findings, "missing-library", fix,
-                       "the library calls lib%s and is not linked to it", kLibraries[i].library);
+  const char *library = unresolved_known_library(symbol);
+  if (!library) return NULL;
+  g_autofree char *fix = g_strdup_printf("Link it: opkiln build SOURCES -l %s", library);
+  return finding_add(search->findings, "missing-library", fix,
+                     "the library calls lib%s and is not linked to it", library);
+}
+
+// A library that the op needs has the function with other parameters.
+static Finding *report_other_version(Search *search, const char *symbol, const char **nearest) {
+  const Loader *loader = search->loader;
+  g_autoptr(Strings) wanted = strings_new();
+  strings_add(wanted, symbol);
+  g_autofree char *key = symbol_key(symbol);
+  EACH (LoadedFile, file, loader->scope) {
+    if (file->present || file == loader->library) continue;
+    g_autoptr(GHashTable) lists = lists_for(wanted);
+    collect_exports(file->elf, lists, NULL);
+    const char *namesake = strings_item(g_hash_table_lookup(lists, key), 0);
+    if (!namesake) continue;
+    *nearest = namesake;
+    return finding_add(
+        search->findings, "library-version",
+        "Load the version that the op was compiled with, or rebuild both with the same "
+        "headers and C++ ABI.",
+        "%s has the function, but not as the op declares it", elf_file_path(file->elf));
   }
   return NULL;
 }
@@ -244,8 +270,11 @@ static Finding *report_unmatched(Search *search, const char *symbol, const char 
                        "TensorFlow %s has this template, but not for these arguments",
                        search->version);
   if ((*nearest && !namesake && strchr(key, ':')) || tensorflow_is_bundled_symbol(symbol) ||
+      words_have("tflite::* mlir::*", key) ||
       (cut_to_class(key) && g_hash_table_lookup(search->classes, key)))
     return report_other_release(search);
+  Finding *other_version = namesake ? NULL : report_other_version(search, symbol, nearest);
+  if (other_version) return other_version;
   *nearest = namesake;
   // It may well be in the library that was not found.
   if (search->loader->absent->len) return NULL;

@@ -2,6 +2,9 @@
 
 #include "base/files.h"
 
+#define OLDEST_WHEELS 11
+#define USUAL_CUDA 12
+#define NEWEST_WHEELS 13
 #define LEAVE_OUT " Leave that source out: opkiln build FILE FILE..."
 #define NOT_LINUX "Put the #include under an #if for that system, or leave its source out."
 
@@ -164,15 +167,22 @@ static char *system_command(const Package *package) {
   return NULL;
 }
 
+// NVIDIA has a wheel of every row for CUDA 11, 12 and 13. Most of the last have no suffix.
+static char *wheel_command(const Package *package, const char *pip, int major) {
+  const char *wheel = package->wheel;
+  if (major < OLDEST_WHEELS || major > NEWEST_WHEELS)
+    return g_strdup_printf("Install %s for CUDA %d from NVIDIA, and set CUDA_HOME to its folder.",
+                           package->owner, major);
+  if (major < NEWEST_WHEELS || words_have("cudnn nccl", wheel))
+    return g_strdup_printf("%s nvidia-%s-cu%d", pip, wheel, major);
+  return g_strdup_printf("%s nvidia-%s", pip, g_str_equal(wheel, "cuda-nvcc") ? "cuda-crt" : wheel);
+}
+
 char *package_install_command(const Package *package, const Python *python, int cuda_major) {
   if (package->advice) return g_strdup(package->advice);
   g_autofree char *pip = package_pip_command(python);
   if (package->pip) return g_strdup_printf("%s %s", pip, package->pip);
-  // From CUDA 13 on, most of the wheels have no suffix.
-  if (package->wheel && cuda_major >= 13 && !words_have("cudnn nccl", package->wheel))
-    return g_strdup_printf("%s nvidia-%s", pip, package->wheel);
-  if (package->wheel)
-    return g_strdup_printf("%s nvidia-%s-cu%d", pip, package->wheel, cuda_major ? cuda_major : 12);
+  if (package->wheel) return wheel_command(package, pip, cuda_major ? cuda_major : USUAL_CUDA);
   g_autofree char *system = system_command(package);
   g_autofree char *conda = g_strdup_printf("conda install -c conda-forge %s%s", package->conda,
                                            package->pkg_config ? " pkg-config" : "");

@@ -1,4 +1,4 @@
-"""`opkiln explain` on libraries that are really built wrong in one way each, and on pasted text."""
+"""`opkiln explain` on libraries that are really built wrong in one way each, and on short texts."""
 
 import importlib.util
 import json
@@ -9,6 +9,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from trees import ask
 
 import support
 from marks import needs_nvcc, needs_old
@@ -192,6 +193,41 @@ def test_missing_shared_library_and_the_ways_to_find_it(opkiln, framework, tmp_p
         assert explain(opkiln, library)["sound"]
 
 
+def test_a_stale_copy_of_a_needed_library(opkiln, tmp_path):
+    old = shared(tmp_path / "old/libarea.so", "int area(int) { return 1; }")
+    new = shared(tmp_path / "new/libarea.so", "int area(int, int) { return 2; }")
+    source = "int area(int, int); int f() { return area(1, 2); }"
+    link = [source, "-L", new.parent, "-larea"]
+    library = shared(tmp_path / "op.so", *link, f"-Wl,--enable-new-dtags,-rpath,{new.parent}")
+    env = {"LD_LIBRARY_PATH": old.parent}
+    text = only(explain(opkiln, library, env=env), "shadowed-library")
+    assert f"{old} is found first, and lacks what {new} has" in text
+    assert f"Take {old.parent} out of LD_LIBRARY_PATH" in text
+    assert explain(opkiln, library)["sound"]
+    text = only(explain(opkiln, shared(tmp_path / "op.so", *link), env=env), "library-version")
+    assert str(old) in text and "needs area(int, int)\nfound area(int)" in text
+
+
+@pytest.mark.parametrize("fault", ["abi", "release", "two", "stream"])
+def test_the_load_hook_says_what_explain_says(opkiln, framework, tmp_path, fault):
+    source, flags = {
+        "abi": (USES_STRING, ["-D_GLIBCXX_USE_CXX11_ABI=0"]),
+        "release": ("namespace tsl { void gone(); } void f() { tsl::gone(); }", []),
+        "two": (
+            USES_STRING + "void Launcher(); void f() { Launcher(); }",
+            ["-D_GLIBCXX_USE_CXX11_ABI=0"],
+        ),
+        "stream": ('extern "C" int cudaMemset(); int f() { return cudaMemset(); }', []),
+    }[fault]
+    (tmp_path / "site-packages").mkdir()
+    library = shared(tmp_path / "site-packages/shapes/_ops.so", source, *flags, framework)
+    diagnosis = opkiln("explain", library, check=False).stdout.split("\n\n", 1)[1].strip()
+    events = ask(opkiln, {"command": "locate", "paths": [str(library)]})
+    assert json.dumps(diagnosis)[1:-1] in json.dumps(events)
+    assert events[-1]["data"]["action"] == ("load" if fault == "stream" else "fail")
+    assert ("part of the package shapes" in diagnosis) == (fault != "stream")
+
+
 def test_newer_libstdcxx(opkiln, framework, tmp_path):
     script = tmp_path / "versions"
     script.write_text("GLIBCXX_3.4.99 { *; };")
@@ -284,6 +320,14 @@ def test_a_library_that_opkiln_built(opkiln, tmp_path):
     assert (report["findings"], "sm_80" in report["archs"]) == ([], True)
     env = support.mock_driver(tmp_path / "older", 12000, [75])
     only(explain(opkiln, built["path"], env=env), "no-gpu-code")
+    assert explain(opkiln, built["path"], "--arch", "8.6", env=env)["findings"] == []
+    assert "is sm_75" in only(
+        explain(opkiln, built["path"], "--arch", "sm_80,native", env=env), "no-gpu-code"
+    )
+    assert "is sm_70" in only(
+        explain(opkiln, built["path"], "--arch", "sm_80,sm_70"), "no-gpu-code"
+    )
+    assert opkiln("explain", built["path"], "--arch", "volta", check=False).returncode == 2
 
     (portable,) = opkiln.build(tmp_path / "kernel.cu", env={"CUDA_VISIBLE_DEVICES": ""})
     env = support.mock_driver(tmp_path / "old-driver", 11000, [80])

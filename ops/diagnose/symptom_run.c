@@ -1,0 +1,211 @@
+// What TensorFlow, CUDA and Python say when a program loads or runs an op.
+#include "ops/diagnose/symptom.h"
+
+#define NO_IMAGE                                                                           \
+  "(?i:invalid device function|no kernel image is available|CUDA_ERROR_NO_BINARY_FOR_GPU|" \
+  "cudaErrorNoKernelImageForDevice|cudaErrorInvalidDeviceFunction)"
+#define BAD_PTX                                                                               \
+  "(?i:CUDA_ERROR_INVALID_(?:PTX|IMAGE)|a PTX JIT compilation failed|device kernel image is " \
+  "invalid)"
+#define NEW_PTX "(?i:PTX was compiled with an unsupported toolchain|UNSUPPORTED_?PTX_?VERSION)"
+// A kernel of TensorFlow's failed: its source file reports the error.
+#define OWN_KERNEL_FAILS                                          \
+  "(?:tf_gpu_runtime_wrappers|tensorflow/core/kernels/\\S+\\] "   \
+  "Non-OK-status|'cuModuleLoadData\\(&module, data\\)').{0,600}?" \
+  "(?:" NO_IMAGE "|" BAD_PTX "|" NEW_PTX ")"
+#define FOR_THIS_GPU                                                   \
+  REBUILD                                                              \
+  "\nOr give your own nvcc command your GPU's number, as in -gencode " \
+  "arch=compute_86,code=sm_86, and delete the old objects."
+#define NEWER_TENSORFLOW                                                                          \
+  "Install a TensorFlow that was built for this GPU: a newer release, a nightly one or NVIDIA's " \
+  "container. Rebuilding an op does not help."
+
+const Symptom kRunSymptoms[] = {
+    {"tensorflow-gpu-code", OWN_KERNEL_FAILS,
+     "TensorFlow's own kernels, not an op's, have no code that this GPU and driver can run",
+     NEWER_TENSORFLOW},
+    {"tensorflow-gpu-code",
+     "TensorFlow was not built with CUDA kernel binaries compatible with compute capability "
+     "([\\d.]*\\d)",
+     "TensorFlow has no machine code for this GPU (compute capability \\1), so the driver compiles "
+     "its "
+     "PTX, which is slow and can fail",
+     NEWER_TENSORFLOW, .last_resort = TRUE},
+    {"no-gpu-code", NO_IMAGE,
+     "the kernel that was launched has no code for this GPU: it was compiled for other "
+     "architectures",
+     FOR_THIS_GPU
+     "\nIf TensorFlow's own ops fail too, install a TensorFlow that supports this GPU.",
+     .unless = OWN_KERNEL_FAILS},
+    {"no-gpu-code", BAD_PTX,
+     "the driver cannot load a kernel's code for this GPU. The text does not show whether the "
+     "kernel "
+     "is TensorFlow's or an op's",
+     "If TensorFlow's own ops fail too, install a TensorFlow that supports this GPU, or update the "
+     "driver.\nOtherwise: " FOR_THIS_GPU,
+     .unless = OWN_KERNEL_FAILS},
+    {"ptx-too-new", NEW_PTX, "the kernel's PTX comes from a newer CUDA than the driver knows",
+     "Update the driver, or build machine code for this GPU.\n" FOR_THIS_GPU,
+     .unless = OWN_KERNEL_FAILS},
+    {"old-driver", "CUDA driver version is insufficient|cudaErrorInsufficientDriver",
+     "the GPU driver is older than the CUDA runtime, or there is none",
+     "Update the driver: CUDA 11 needs 450, CUDA 12 needs 525, and CUDA 13 needs 580.\nOr build "
+     "with "
+     "an older CUDA."},
+    {"cuda-version",
+     "Loaded runtime CuDNN library: ([\\d.]*\\d).{0,60}? but source was compiled with:? "
+     "([\\d.]*\\d)",
+     "cuDNN \\1 was loaded, and TensorFlow was built with \\2",
+     "Install that cuDNN, or a later one of the same major release, and put it first on "
+     "LD_LIBRARY_PATH."},
+    {"no-libdevice", "libdevice not found at|Can't find libdevice directory",
+     "XLA does not find CUDA's libdevice",
+     "Name the CUDA folder that has nvvm/libdevice: export "
+     "XLA_FLAGS=--xla_gpu_cuda_data_dir=FOLDER"},
+    {"no-gradient",
+     "(?|gradient registry has no entry for: ([\\w>]+)|No gradient defined for operation ?'[^']*' "
+     "?\\(op type: ([\\w>]+)\\)|"
+     "No gradient defined for op: ([\\w>]+))",
+     "no gradient is registered for the op \\1. A gradient is a Python function, so loading the "
+     "op's library does not bring it",
+     "Import the module that has @tf.RegisterGradient(\"\\1\") before the gradient is taken, or "
+     "write "
+     "that function.\nIf nothing should flow through the op, use tf.stop_gradient or "
+     "tf.no_gradient(\"\\1\")."},
+    {"no-xla-kernel", "No registered '([\\w>]+)' OpKernel for '?XLA_\\w+_JIT",
+     "XLA was asked to compile the op \\1, which has no XLA kernel for this use",
+     "Pass jit_compile=False to model.compile or tf.function, or keep the op outside the compiled "
+     "function.\nFor a custom op on a CPU or GPU with TensorFlow 2.18 or later, opkiln supplies "
+     "one: opkiln run -- COMMAND"},
+    {"no-xla-kernel",
+     "Detected unsupported operations when trying to compile graph \\S+ on XLA_\\w+: ([\\w>]+)",
+     "XLA was asked to compile the op \\1, and cannot",
+     "Pass jit_compile=False to model.compile or tf.function, or keep the op outside the compiled "
+     "function."},
+    {"not-convertible",
+     "(?|Encountered unresolved custom op: (\\w+)|Didn't find custom op for name '(\\w+)|"
+     "'tf\\.([\\w>]+)' op is neither a custom op nor a flex op|custom implementations?: "
+     "(\\w+)|Custom ops: (\\w+))",
+     "TensorFlow Lite has no kernel for the op \\1; a library for TensorFlow does not give it one",
+     "Replace the op with built-in ones. Or convert with allow_custom_ops and register a "
+     "TensorFlow Lite "
+     "kernel with the interpreter; for an op of TensorFlow's own, convert with SELECT_TF_OPS and "
+     "link the Flex delegate."},
+    {"not-convertible", "Tensorflow op \\[\\S+ (\\w+)\\] is not supported",
+     "the converter has no translation for the op \\1",
+     "Replace the op with built-in ones, or give the converter and its runtime a custom op of "
+     "their own."},
+    {"duplicate-op", "Op with name ([\\w>]+)",
+     "the op \\1 is registered twice: by two libraries, by two copies of one, or by a library and "
+     "TensorFlow itself",
+     "Load only one of them in a process, or rename the op."},
+    {"duplicate-op", "Multiple OpKernel registrations match NodeDef",
+     "two kernels are registered for one op, device and type: by two libraries, by two copies of "
+     "one, or by a library and TensorFlow itself",
+     "Load only one of them in a process, or remove one registration."},
+    {"duplicate-op", "Registering two gradient with name '(\\w+)",
+     "the gradient of \\1 is registered twice: its module ran again, or TensorFlow or another "
+     "module has one",
+     "Import the module once and by one name, or remove one registration. In a notebook, restart "
+     "the kernel."},
+    {"duplicate-proto", "File already exists in database: (\\S+\\.proto)",
+     "two libraries in the process each hold the generated code of \\1",
+     "Link the op to libtensorflow_framework alone: not to another copy of TensorFlow, of protobuf "
+     "or of that code."},
+    {"protobuf-version",
+     "This program (?:requires|was compiled against) version [\\d.]+ of the Protocol Buffer "
+     "runtime",
+     "the process has loaded another protobuf release than the one that a library was compiled "
+     "with",
+     "Build with the protobuf in TensorFlow's include folder, and link no other.\n" REBUILD},
+    {"op-definition",
+     "(Trouble parsing type string|Reference to unknown attr '\\w+'|Did you use CamelCase)",
+     "TensorFlow refuses the op's REGISTER_OP: \\1",
+     "Correct the name, Input, Output or Attr that the error quotes."},
+    {"op-definition",
+     "(?|NodeDef mentions attr '(\\w+)' not in Op|NodeDef missing attrs? '(\\w+)')",
+     "the graph and the loaded op disagree on the attribute \\1: the graph was made with another "
+     "version of the op",
+     "Use the TensorFlow, or the op's library, that made the graph; or export the graph again with "
+     "this one."},
+    {"no-such-function", "module '[0-9a-f]{32,64}' has no attribute '(\\w+)'",
+     "the library loaded, and its module has no function \\1. Either no op in it has that name in "
+     "snake_case, or "
+     "it registered no new op: its REGISTER_OP was left out, the op was loaded before, or it is "
+     "linked to another copy of TensorFlow",
+     "See the names with dir(MODULE). If there are none, build the file with REGISTER_OP into the "
+     "library, and load it once.\n" REBUILD_WITH_FLAGS},
+    {"op-type",
+     "(?|Input '\\w+' of '[\\w>]+' Op has type (\\w+) that does not match expected type|"
+     "Value passed to parameter '\\w+' has DataType (\\w+) not in list of allowed values|"
+     "Value for attr '\\w+' of (\\w+) is not in the list of allowed values|"
+     "was expected to be a \\w+ tensor but is a (\\w+) tensor)",
+     "the op was given a tensor of \\1, which its definition does not allow there",
+     "Convert the input with tf.cast, or add the type to the op's REGISTER_OP and its kernels."},
+    {"ndebug", "Check failed: ref_\\.load\\(\\) == 0",
+     "the op was compiled without -DNDEBUG and TensorFlow with it, so they count references "
+     "differently",
+     "Compile every file of the op with -DNDEBUG.\n" REBUILD},
+    {"launch-size", "(?i)too many resources requested for launch|LAUNCH_OUT_OF_RESOURCES",
+     "a kernel was launched with more threads in a block than its registers allow on this GPU",
+     "Launch fewer threads in a block, or give the kernel __launch_bounds__, and compile without "
+     "-G."},
+    {"launch-size", "(?i)invalid configuration argument|Check failed: work_element_count > 0",
+     "a kernel was launched with an empty grid, as for an empty tensor, or with a grid or block "
+     "beyond the GPU's limits",
+     "Skip the launch for an empty input, and keep a block within 1024 threads."},
+    {"not-a-library",
+     "(?<![^\\s'])([^\\s']+): (?:invalid ELF header|file too short|wrong ELF class|only ET_DYN and "
+     "ET_EXEC|"
+     "cannot dynamically load|ELF file OS ABI invalid)",
+     "\\1 is not a shared library for this machine: it may be for another system, cut short, a Git "
+     "LFS pointer, or linked without -shared",
+     REBUILD},
+    {"not-a-library",
+     "(?i)not a mach-o file|unknown file type, first eight bytes|mach-o,? (?:file, )?but "
+     "(?:wrong|is an incompatible) architecture|"
+     "is not a valid Win32 application|not designed to run on Windows",
+     "the library was built for another system or processor",
+     "Build it again from its sources, on this machine."},
+    {"static-tls", "(?<![^\\s'])([^\\s']+): cannot allocate memory in static TLS block",
+     "\\1 needs thread-local storage that earlier libraries have used up",
+     "Load it first: export LD_PRELOAD=\\1"},
+    {"tensorflow-1",
+     "No module named '?tensorflow\\.contrib|module "
+     "'(?:tensorflow|tensorflow\\.python\\.framework\\.ops)' has no attribute "
+     "'(?:contrib|Session|InteractiveSession|ConfigProto|GraphDef|placeholder|variable_scope|get_"
+     "variable|get_default_graph|"
+     "reset_default_graph|set_random_seed|app|flags|gfile|logging|layers|resource_loader|"
+     "NoGradient|NotDifferentiable|RegisterShape)'|"
+     "'module' object has no attribute 'RegisterShape'",
+     "the program is written for an earlier TensorFlow, 1 or before",
+     "opkiln run --tf1 -- COMMAND\nOr use the TensorFlow that it was written for."},
+    {"python-2", "Missing parentheses in call to 'print'|name 'xrange' is not defined",
+     "the program is written for Python 2", "opkiln run --py2 -- COMMAND"},
+    {"no-gpu", "explicitly assigned to \\S*GPU:\\d+ but available devices are \\[(?![^\\]]*:GPU:)",
+     "an op is placed on a GPU, and TensorFlow sees none", "See why with: opkiln doctor"},
+    {"no-gpu",
+     "Cannot dlopen some GPU libraries|CUDA_ERROR_NO_DEVICE|no CUDA-capable device is detected|No "
+     "GPU devices found",
+     "TensorFlow uses no GPU here: it lacks CUDA's libraries or the driver, or no GPU is visible",
+     "See which with: opkiln doctor", .last_resort = TRUE},
+    {"bad-address", "(?i)CUDA_ERROR_ILLEGAL_ADDRESS|an illegal memory access was encountered",
+     "a GPU kernel used an address that is not its own; CUDA reports that at a later call, so the "
+     "text does not "
+     "show which. In an op, the usual causes are an index out of range, a host pointer, and a "
+     "launch on another stream than TensorFlow's",
+     "Find the kernel with: compute-sanitizer python PROGRAM\nCheck its stream with: opkiln "
+     "explain LIBRARY.so",
+     .last_resort = TRUE},
+    {"crash", "Segmentation fault|SIGSEGV",
+     "the process crashed, and the text does not show why. With an op, the usual causes are a "
+     "compiler or flags unlike "
+     "TensorFlow's (up to 1.14, PyPI's releases need g++ 4.8), host code that reads a GPU tensor, "
+     "and an index out of range",
+     "Check the library with: opkiln explain LIBRARY.so\nFind the place with: gdb --args python "
+     "PROGRAM",
+     .with = "(?i)load_(?:op_)?library|custom.op|shape_inference|OpKernel|\\.so\\b",
+     .last_resort = TRUE},
+    {NULL},
+};
