@@ -102,15 +102,23 @@ static void report_no_file(const char *path, Findings *found) {
         "%s does not exist: this copy of %s is without its compiled library", path, module);
     return;
   }
-  Finding *finding = finding_add(
+  if (!strpbrk(path, "/\\")) {
+    g_autofree char *fix = g_strdup_printf(
+        "Give tf.load_op_library ./%s, or an absolute path.\nIf there is no such file, build it: "
+        "opkiln build FOLDER",
+        path);
+    finding_add(found, "not-built", fix,
+                "%s is not found: a name without a slash is not looked for in the working folder, "
+                "even if the file is there",
+                path);
+    return;
+  }
+  finding_add(
       found, "not-built",
-      "Build it, and mend any error of that build: opkiln build FOLDER\nOr have it built on "
-      "demand: opkiln run -- COMMAND\n"
-      "If it exists, give tf.load_op_library its absolute path.",
+      "If there is no such file, build it, and mend any error of that build: opkiln build FOLDER\n"
+      "Or have it built on demand: opkiln run -- COMMAND\nIf it is elsewhere, give "
+      "tf.load_op_library its absolute path.",
       "%s is not found: the op has not been built, or its library is somewhere else", path);
-  if (!strpbrk(path, "/\\"))
-    finding_detail(finding,
-                   "a name without a slash is not looked for in the working folder; ./%s is", path);
 }
 
 static void read_loader(Paste *paste) {

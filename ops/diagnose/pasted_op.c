@@ -28,8 +28,18 @@
   "TensorFlow Serving, and a program in C++, Java or Go, need the op's library linked in or " \
   "loaded with TF_LoadLibrary."
 
-static void report_unregistered(Paste *paste, size_t at, const char *op) {
+static void report_unregistered(Paste *paste, size_t at, const char *op, gboolean in_server) {
   const Companion *companion = companion_of_op(op);
+  if (in_server) {
+    paste_report(
+        paste, at, "unregistered-op",
+        "Use a release of TensorFlow Serving that has the op, as new as the TensorFlow that made "
+        "the "
+        "model, or build the server with the op linked in. An import in Python does not reach it.",
+        "the model uses the op %s%s%s, which this TensorFlow Serving does not have", op,
+        companion ? ", of the package " : "", companion ? companion->module : "");
+    return;
+  }
   if (companion) {
     g_autofree char *fix = g_strdup_printf(
         "Install it, and run `import %s` before the model is loaded, in every "
@@ -158,7 +168,10 @@ static void report_no_kernel(Paste *paste, const Sighting *sighting) {
 
 void paste_read_ops(Paste *paste) {
   g_autoptr(GPtrArray) ops = paste_search(paste, NO_OP);
-  EACH (const Sighting, sighting, ops) report_unregistered(paste, sighting->at, sighting->group[1]);
+  gboolean in_server = pattern_found(
+      "tensorflow_serving/\\S+\\.cc|Loading servable|tensorflow_model_server", paste->flat);
+  EACH (const Sighting, sighting, ops)
+    report_unregistered(paste, sighting->at, sighting->group[1], in_server);
   // A traceback repeats its error, often in part, so the first for an op counts.
   g_autoptr(GPtrArray) kernels = paste_search(paste, NO_KERNEL);
   g_autoptr(Strings) seen = strings_new();

@@ -63,6 +63,7 @@ static gboolean explain_release(const Paste *paste, const char *message, Finding
         "Build the sources unchanged with: opkiln build SOURCES\nOr adapt the op, or use the "
         "TensorFlow and CUDA that it was written for.",
         "the op uses %s, which only some releases of TensorFlow or CUDA have", name);
+    finding_detail(finding, "%s", bridge->reason);
     if (pattern_found("^(?:Get)?(?:Cuda|Gpu|CUDA_|GPU_)", name))
       finding_detail(
           finding,

@@ -45,6 +45,7 @@
   "DebugString|StrCat|"                                                                         \
   "CatPieces|TraceString|Printf|DataTypeString|ToString|requested_device|OpKernel::name)\\(|::" \
   "fixed_address_empty_string$"
+#define SHOWS_STANDARD "basic_string_view|absl::lts_202[2-9]\\d+::string_view"
 // Only a TensorFlow with the new ABI has these.
 #define SINCE_NEW_ABI "tsl::|lts_202[2-9]"
 #define EVERY_SOURCE "Name every source of the op, the CUDA files too: opkiln build FILE FILE..."
@@ -146,6 +147,14 @@ static gboolean explain_abi(const Unresolved *it) {
   const char *spelling = it->spelling;
   int abi = pattern_found(NEW_ABI, spelling) ? 1 : pattern_found(OLD_ABI, spelling) ? 0 : -1;
   if (abi < 0 || (abi && pattern_found(SINCE_NEW_ABI, spelling))) return FALSE;
+  if (pattern_found(SHOWS_STANDARD, spelling)) {
+    finding_add(
+        it->found, "build-flags", REBUILD_WITH_FLAGS,
+        "the library was compiled as %s, with _GLIBCXX_USE_CXX11_ABI=%d, and TensorFlow differs in "
+        "one of those or is another release. PyPI's has ABI 0 up to 2.8, and is C++17 from 2.10 on",
+        strstr(spelling, "basic_string_view") ? "C++17" : "C++14 or older", abi);
+    return TRUE;
+  }
   g_autofree char *fix = g_strdup_printf(
       REBUILD
       "\nOr compile every file of your own build with -D_GLIBCXX_USE_CXX11_ABI=%d, or better "

@@ -168,6 +168,14 @@ const Symptom kRunSymptoms[] = {
      "is not a valid Win32 application|not designed to run on Windows",
      "the library was built for another system or processor",
      "Build it again from its sources, on this machine."},
+    {"not-built",
+     "(?i)(?:extension|op library|custom ops?) ([\\w.]+) (?:has not been|was not|is not) "
+     "(?:built|compiled)",
+     "the package was installed without \\1: that part failed to compile or was skipped, as "
+     "happens where the build finds no TensorFlow",
+     "Install TensorFlow first. Then reinstall the package with pip's --no-cache-dir "
+     "--no-build-isolation -v, and any "
+     "variable that its manual gives for TensorFlow, and mend any error of that build."},
     {"static-tls", "(?<![^\\s'])([^\\s']+): cannot allocate memory in static TLS block",
      "\\1 needs thread-local storage that earlier libraries have used up",
      "Load it first: export LD_PRELOAD=\\1"},

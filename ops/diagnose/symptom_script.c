@@ -35,6 +35,15 @@ const Symptom kScriptSymptoms[] = {
      "the Python that was run has no TensorFlow, so it can give a build no include folder or flags",
      "Activate the environment that has TensorFlow, and check which python the script calls.\nFor "
      "pip, which hides that environment from a build, add --no-build-isolation."},
+    {"no-tensorflow", "(?<![\\w.-])(python[\\d.]*): " ABSENT,
+     "the script calls \\1, which is not on PATH, so it gets no include folder or flags from "
+     "TensorFlow",
+     "Make the script call the Python that has TensorFlow, such as python3, or activate its "
+     "environment." OR_OPKILN},
+    {"no-program",
+     "(?<![\\w.-])(bazel|cmake|make|protoc|swig|ninja|cython|mpicxx|pkg-config): (?:[Cc]ommand "
+     ")?not found",
+     "the build calls \\1, which is not on PATH", "Install it, or put its folder on PATH."},
     {"wrong-shell", "Syntax error: \"\\(\" unexpected|\\d: Bad substitution|\\d: source: not found",
      "the script is written for bash, and sh ran it", "Run it with: bash SCRIPT"},
     {"line-endings", "\\$'[^' ]*\\\\r'|\\^M: bad interpreter",
