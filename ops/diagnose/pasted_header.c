@@ -79,8 +79,11 @@ static void report_moved(const char *header, const char *now, const char *reason
       "Build the sources unchanged with: opkiln build SOURCES\nOr include \"%s\" in its place, if "
       "your TensorFlow has that.%s",
       now, has_folder ? "" : "\nIf it has the header as named, " ADD_INCLUDE);
-  finding_add(found, "moved-header", fix,
-              "%s is not found, and only some releases of TensorFlow have it: %s", header, reason);
+  finding_add(
+      found, "moved-header", fix,
+      "%s is not found: %sthis TensorFlow has it under another name (%s)", header,
+      has_folder ? "" : "either the compiler was not told where TensorFlow's headers are, or ",
+      reason);
 }
 
 // One of TensorFlow's headers includes it, so the compiler has found some copy of those.
@@ -110,9 +113,13 @@ static void report_tensorflows(const Paste *paste, const char *header, Findings 
       find_other_name(environment_tensorflow(paste->environment, NULL), header, &reason);
   gboolean is_here = tensorflow && tensorflow_has_header(tensorflow, header);
   gboolean known = paste->origin == ORIGIN_HERE;
-  if (now && !(known && is_here)) {
+  // A script that could not ask TensorFlow for its folder finds none of its headers.
+  gboolean no_folder =
+      findings_get(paste->findings, "no-tensorflow") ||
+      pattern_found("framework/op(?:_kernel)?\\.h(?:: No such|' file not)", paste->flat);
+  if (now && !no_folder && !(known && is_here)) {
     report_moved(header, now, reason, known, found);
-  } else if (tensorflow_is_essential_header(header) || (known && is_here)) {
+  } else if (no_folder || tensorflow_is_essential_header(header) || (known && is_here)) {
     finding_add(found, "include-path", BY_OPKILN "Or " ADD_INCLUDE,
                 "the compiler was not told where TensorFlow's headers are, so it finds no %s",
                 header);

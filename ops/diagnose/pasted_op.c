@@ -36,8 +36,9 @@ static void report_unregistered(Paste *paste, size_t at, const char *op, gboolea
         "Use a release of TensorFlow Serving that has the op, as new as the TensorFlow that made "
         "the "
         "model, or build the server with the op linked in. An import in Python does not reach it.",
-        "the model uses the op %s%s%s, which this TensorFlow Serving does not have", op,
-        companion ? ", of the package " : "", companion ? companion->module : "");
+        "the model uses the op %s%s%s, which this TensorFlow Serving, or other program with "
+        "TensorFlow built in, does not have",
+        op, companion ? ", of the package " : "", companion ? companion->module : "");
     return;
   }
   if (companion) {
@@ -169,7 +170,9 @@ static void report_no_kernel(Paste *paste, const Sighting *sighting) {
 void paste_read_ops(Paste *paste) {
   g_autoptr(GPtrArray) ops = paste_search(paste, NO_OP);
   gboolean in_server = pattern_found(
-      "tensorflow_serving/\\S+\\.cc|Loading servable|tensorflow_model_server", paste->flat);
+      "tensorflow_serving/\\S+\\.cc|external/org_tensorflow/\\S+\\.cc:|Loading "
+      "servable|tensorflow_model_server",
+      paste->flat);
   EACH (const Sighting, sighting, ops)
     report_unregistered(paste, sighting->at, sighting->group[1], in_server);
   // A traceback repeats its error, often in part, so the first for an op counts.

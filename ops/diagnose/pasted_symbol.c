@@ -60,7 +60,8 @@ static const Symptom kForeign[] = {
      "the library is not linked to the CUDA runtime, or to one of another release than the nvcc "
      "that compiled it",
      REBUILD "\nOr compile every file with one CUDA release, and end your own link command with "
-             "its runtime: -L$CUDA_HOME/lib64 -lcudart"},
+             "its runtime: -L$CUDA_HOME/lib64 -lcudart\nA library that counts on TensorFlow for "
+             "the runtime needs a GPU build of that, not tensorflow-cpu."},
     {"other-python", "^_?Py[A-Z_]",
      "the library calls Python's C interface, and was built for another version of Python or is "
      "used outside one",
@@ -131,8 +132,7 @@ static void report_own(const Unresolved *it) {
         "\nIn a build of your own, check that nvcc succeeded, that its object is on the link "
         "line, and that every file has -DGOOGLE_CUDA=1.",
         "a function of the op's own is never defined: its CUDA source was left out of the build, "
-        "or "
-        "defines it with another signature");
+        "or does not define or instantiate it with this signature");
   else
     finding_add(it->found, "missing-source",
                 EVERY_SOURCE
@@ -147,6 +147,8 @@ static gboolean explain_abi(const Unresolved *it) {
   const char *spelling = it->spelling;
   int abi = pattern_found(NEW_ABI, spelling) ? 1 : pattern_found(OLD_ABI, spelling) ? 0 : -1;
   if (abi < 0 || (abi && pattern_found(SINCE_NEW_ABI, spelling))) return FALSE;
+  // That function's parameters changed between releases of one ABI.
+  if (strstr(spelling, "TraceString(tensorflow::OpKernelContext*")) return FALSE;
   if (pattern_found(SHOWS_STANDARD, spelling)) {
     finding_add(
         it->found, "build-flags", REBUILD_WITH_FLAGS,
@@ -160,10 +162,8 @@ static gboolean explain_abi(const Unresolved *it) {
       "\nOr compile every file of your own build with -D_GLIBCXX_USE_CXX11_ABI=%d, or better "
       "with tf.sysconfig.get_compile_flags(), and end the link with tf.sysconfig.get_link_flags().",
       !abi);
-  // That function's parameters changed between releases of one ABI.
-  gboolean changed = strstr(spelling, "TraceString(tensorflow::OpKernelContext*") != NULL;
   Finding *finding =
-      finding_add(it->found, changed && !abi ? "other-tensorflow" : "cxx-abi", fix,
+      finding_add(it->found, "cxx-abi", fix,
                   "the library has the %s C++ ABI (_GLIBCXX_USE_CXX11_ABI=%d), and the TensorFlow "
                   "that it met has the %s one, or is another release than it was built for",
                   abi ? "new" : "old", abi, abi ? "old" : "new");

@@ -4,8 +4,9 @@
 #include "ops/diagnose/finding.h"
 
 // What linkers say of a -l that they cannot resolve. Its group is the library's name.
-#define SYMPTOM_NO_LIBRARY \
-  "(?:cannot find|unable to find library|library not found for) -l:?([\\w.+-]*[\\w+])"
+#define SYMPTOM_NO_LIBRARY                                                                     \
+  "(?:(?i:can ?no?t|can'?t|could ?n[o']t) find|unable to find library|library not found for) " \
+  "?-l:?([\\w.+-]*[\\w+])"
 
 // What nvcc and ptxas say of an architecture that they do not know. Its group is the name.
 #define UNKNOWN_ARCH(number)                                                         \

@@ -13,6 +13,7 @@
   "(?:tf_gpu_runtime_wrappers|tensorflow/core/kernels/\\S+\\] "   \
   "Non-OK-status|'cuModuleLoadData\\(&module, data\\)').{0,600}?" \
   "(?:" NO_IMAGE "|" BAD_PTX "|" NEW_PTX ")"
+#define CRASHED "(?i)Segmentation fault|SIGSEGV|segfault|Begin stack trace|(?m:^| )#0 0x"
 #define FOR_THIS_GPU                                                   \
   REBUILD                                                              \
   "\nOr give your own nvcc command your GPU's number, as in -gencode " \
@@ -73,6 +74,9 @@ const Symptom kRunSymptoms[] = {
      "write "
      "that function.\nIf nothing should flow through the op, use tf.stop_gradient or "
      "tf.no_gradient(\"\\1\")."},
+    {"no-xla-kernel", "No registered '([\\w>]+)' OpKernel for '?XLA_TPU",
+     "the op \\1 has no XLA kernel, and a TPU runs nothing else",
+     "Run the op on the host: in the input pipeline, or with tf.tpu.outside_compilation."},
     {"no-xla-kernel", "No registered '([\\w>]+)' OpKernel for '?XLA_\\w+_JIT",
      "XLA was asked to compile the op \\1, which has no XLA kernel for this use",
      "Pass jit_compile=False to model.compile or tf.function, or keep the op outside the compiled "
@@ -176,6 +180,18 @@ const Symptom kRunSymptoms[] = {
      "Install TensorFlow first. Then reinstall the package with pip's --no-cache-dir "
      "--no-build-isolation -v, and any "
      "variable that its manual gives for TensorFlow, and mend any error of that build."},
+    // Some packages check these themselves.
+    {"cxx-abi",
+     "(?:compiled|built) with \\S*CXX11_ABI\\w*=(\\d),? but .{0,80}?CXX11_ABI\\w*=(?!\\1)(\\d)",
+     "the library was compiled with _GLIBCXX_USE_CXX11_ABI=\\1, and TensorFlow with \\2",
+     REBUILD_WITH_FLAGS},
+    {"other-tensorflow",
+     "(?i)(?:compiled|built|installed) (?:with|against|for) (?:tensorflow|tf)?(?: version)? "
+     "?(\\d+\\.\\d+)[\\w.]*,? but .{0,60}?(?<![\\d.])(?!\\1\\b)(\\d+\\.\\d+)",
+     "the library was built for TensorFlow \\1, and runs with \\2",
+     "Install TensorFlow \\1, or build the package again for this one, with pip's --no-cache-dir "
+     "--no-build-isolation.",
+     .with = "(?i)tensorflow(?: version)? ?(?:\\d|installed with)"},
     {"static-tls", "(?<![^\\s'])([^\\s']+): cannot allocate memory in static TLS block",
      "\\1 needs thread-local storage that earlier libraries have used up",
      "Load it first: export LD_PRELOAD=\\1"},
@@ -206,7 +222,14 @@ const Symptom kRunSymptoms[] = {
      "Find the kernel with: compute-sanitizer python PROGRAM\nCheck its stream with: opkiln "
      "explain LIBRARY.so",
      .last_resort = TRUE},
-    {"crash", "Segmentation fault|SIGSEGV",
+    {"crash", "std::_Function_handler<[^(]*\\((?:tensorflow::shape_inference|long)",
+     "the process crashed where TensorFlow calls a std::function of the op's. Up to 1.14 and 2.0's "
+     "previews, PyPI's "
+     "TensorFlow was built with g++ 4.8, whose std::function differs from later ones; with "
+     "another, suspect that function itself",
+     "For those releases, build the op with g++ 4.8, or move to TensorFlow 1.15 or later.",
+     .with = CRASHED, .last_resort = TRUE},
+    {"crash", CRASHED,
      "the process crashed, and the text does not show why. With an op, the usual causes are a "
      "compiler or flags unlike "
      "TensorFlow's (up to 1.14, PyPI's releases need g++ 4.8), host code that reads a GPU tensor, "

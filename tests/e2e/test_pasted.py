@@ -50,6 +50,12 @@ KINDS = [
     ("not-built", "--no-cache-dir", "ImportError: Extension shapes.tf has not been built"),
     ("build-flags", "as C++17", needs("_ZN10tensorflow4readESt17basic_string_viewIcSt11char_traitsIcEEPSs")),
     ("unregistered-op", "does not reach", "Loading servable: {name: a} failed: Op type not registered 'Blur'"),
+    ("framework-not-linked", "get_link_flags", "ld: can't find -ltensorflow_framework"),
+    ("no-xla-kernel", "on the host", "No registered 'Blur' OpKernel for XLA_TPU_JIT devices"),
+    ("other-tensorflow", "2.4, and runs with 2.6", "blur was built against TensorFlow 2.4.1, but 2.6.0 is installed"),
+    ("cxx-abi", "get_compile_flags", "blur was built with _GLIBCXX_USE_CXX11_ABI=0 but TensorFlow has _GLIBCXX_USE_CXX11_ABI=1"),
+    ("crash", "g++ 4.8", "SIGSEGV in std::_Function_handler<void (long long, long long), Work>::_M_invoke"),
+    ("moved-header", "either", lacks("third_party/eigen3/Eigen/Core")),
     ("wrong-shell", "bash", 'build.sh: 1: Syntax error: "(" unexpected'),
     ("line-endings", "sed", "build.sh: line 2: $'\\r': command not found"),
     ("architecture", "no longer", "nvcc fatal   : Unsupported gpu architecture 'compute_30'"),
@@ -78,7 +84,7 @@ KINDS = [
                               f"{INCLUDE}/tsl/a.h:9:8: error: 'optional' in namespace 'std' does not "
                               "name a template type\n"
                               "blur.cc:7:2: error: 'OK' is not a member of 'tsl::Status'"),
-    ("protobuf-version", "ahead of", f"{INCLUDE}/a.pb.h:12:2: error: #error This file was generated "
+    ("protobuf-version", "first on the include path", f"{INCLUDE}/a.pb.h:12:2: error: #error This file was generated "
                                      "by a newer version of protoc which is"),
     ("host-compiler", "-ccbin", "/usr/include/c++/11/bits/std_function.h:435:145: error: parameter "
                                 "packs not expanded with '...':"),
@@ -205,6 +211,13 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_every_cause_in_order_however_it_was_pasted(opkiln, form):
     assert causes(opkiln, FORMS[form](LOG)) == CAUSES
+
+
+def test_a_header_has_not_moved_where_the_script_could_not_ask_tensorflow(opkiln):
+    text = "Failed to load the native TensorFlow runtime.\n" + lacks(
+        "third_party/eigen3/Eigen/Core"
+    )
+    assert causes(opkiln, text) == ["no-tensorflow", "include-path"]
 
 
 def test_one_cause_with_two_fixes_is_two_findings(opkiln):
