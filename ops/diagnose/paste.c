@@ -2,6 +2,7 @@
 
 #include "base/pattern.h"
 
+#define MAX_SIGHTINGS 200
 #define NARROWEST_TERMINAL 60
 #define WIDEST_TERMINAL 400
 
@@ -68,8 +69,12 @@ static const Rewrite kWordings[] = {
     {" ?不是('[^'\\n]+')的成员", " is not a member of \\1"},
     {"段错误|Erreur de segmentation|Speicherzugriffsfehler", "Segmentation fault"},
     {"[ \\t]+", " "},
+    // Retyped, or in Markdown's marks for code.
+    {"(?i)\\bnvcc fatal|\\bfatal error|\\bundefined reference|\\bcannot open shared", "\\L\\0"},
+    {"^ ?`(.*)` ?$", "\\1"},
     {" ?\\n[ \\n]*", "\n"},
     {"\\A[ \\n]+", ""},
+    {"(?<=\\d:|\\d\\):)(?=(?:fatal )?error:)", " "},
     // A log that lost its newlines gets one before each place.
     {" (?=(?:In file included )?from \\S+:\\d+[:,])(?<!included )", "\n"},
     {" (?=[^\\s(]{1,400}(?::\\d+(?::\\d+)?|\\(\\d+\\)):\\s(?:(?:fatal |catastrophic "
@@ -160,15 +165,26 @@ static void sighting_free(void *data) {
   g_free(sighting);
 }
 
-GPtrArray *paste_search(const Paste *paste, const char *pattern) {
+GPtrArray *paste_search(Paste *paste, const char *pattern) {
   GPtrArray *sightings = g_ptr_array_new_with_free_func(sighting_free);
   g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
   g_assert(regex);
   g_autoptr(GMatchInfo) match = NULL;
+  g_autoptr(TextMap) seen = map_new();
   for (g_regex_match(regex, paste->flat, 0, &match); g_match_info_matches(match);
        g_match_info_next(match, NULL)) {
     int start, end;
     g_match_info_fetch_pos(match, 0, &start, &end);
+    g_autofree char *whole = g_match_info_fetch(match, 0);
+    if (map_has(seen, whole)) continue;
+    map_put(seen, whole, NULL);
+    if (sightings->len == MAX_SIGHTINGS) {
+      paste_report(paste, start, "long-text",
+                   "Mend the earlier errors, or pass a later part of the text.",
+                   "only the first %d errors of a kind were read", MAX_SIGHTINGS)
+          ->severity = SEVERITY_WARNING;
+      break;
+    }
     Sighting *sighting = g_new(Sighting, 1);
     *sighting = (Sighting){.at = start, .end = end};
     for (int i = 0; i < (int)G_N_ELEMENTS(sighting->group); i++)

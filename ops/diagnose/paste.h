@@ -30,8 +30,9 @@ typedef struct {
   char *group[3];  // the whole, then the pattern's groups; "" for one that took no part
 } Sighting;
 
-// Each Sighting of a pattern, in order.
-GPtrArray *paste_search(const Paste *paste, const char *pattern);
+// Each distinct Sighting of a pattern, in order. Beyond some hundreds, a warning stands for the
+// rest.
+GPtrArray *paste_search(Paste *paste, const char *pattern);
 // The end of `flat` before an offset, or its start after one: `most` bytes at most.
 char *paste_before(const Paste *paste, size_t at, size_t most);
 char *paste_after(const Paste *paste, size_t at, size_t most);

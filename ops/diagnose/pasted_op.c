@@ -4,6 +4,7 @@
 #include "ops/diagnose/paste.h"
 
 #define MAX_ERROR 6000
+#define MAX_SENTENCE 200
 #define NAME "([\\w>]+)"
 #define NO_OP                                                   \
   "(?|Op type not registered ?['\"]?" NAME "|No op named " NAME \
@@ -39,6 +40,18 @@ static void report_unregistered(Paste *paste, size_t at, const char *op, gboolea
         "the model uses the op %s%s%s, which this TensorFlow Serving, or other program with "
         "TensorFlow built in, does not have",
         op, companion ? ", of the package " : "", companion ? companion->module : "");
+    return;
+  }
+  g_autofree char *error = paste_after(paste, at, MAX_SENTENCE);
+  if (pattern_found("running on \\S+-w-\\d", error) ||
+      pattern_found("/job:(?:tpu_)?(?:worker|ps)\\b|\\b(?:TPU|tpu)", paste->flat)) {
+    paste_report(
+        paste, at, "unregistered-op",
+        "Load the op's library in each worker too. A hosted TPU's worker cannot, so there use "
+        "TensorFlow's own ops in its place, and the release that the worker has.",
+        "the op %s is not registered in the process that is to run it, which seems to be a remote "
+        "worker: loading a library in the client does not reach that",
+        op);
     return;
   }
   if (companion) {

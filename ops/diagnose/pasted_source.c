@@ -180,12 +180,12 @@ static void read_error(Compilation *compilation, const CompilerError *error, con
 // People often paste an error without its place.
 static void read_placeless(Paste *paste) {
   g_autoptr(GPtrArray) sightings =
-      paste_search(paste, "(?:^|(?<!\\w)[Ee]rror(?: \\w+)?: )(?=(.{1,400}))");
+      paste_search(paste, "(?:^(?!error: )|(?<!\\w)error(?: \\w+)?: )((?:(?!error: ).){1,400})");
   EACH (const Sighting, sighting, sightings) {
-    g_autofree char *message = pattern_replace("^.*?\\berror: ", sighting->group[1], "");
+    const char *message = sighting->group[1];
     g_autoptr(Findings) found = findings_new();
     if (strstr(message, "warning")) continue;
-    if (!symptom_find(kFlagSymptoms, sighting->group[1], found) &&
+    if (!symptom_find(kFlagSymptoms, message, found) &&
         !symptom_find(kSourceSymptoms, message, found))
       explain_release(paste, message, found);
     paste_take(paste, sighting->at, found);

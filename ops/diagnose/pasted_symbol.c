@@ -48,6 +48,9 @@
 #define SHOWS_STANDARD "basic_string_view|absl::lts_202[2-9]\\d+::string_view"
 // Only a TensorFlow with the new ABI has these.
 #define SINCE_NEW_ABI "tsl::|lts_202[2-9]"
+// Every release has these, and the loader binds such data before any function.
+#define FIRST_TO_FAIL \
+  "^(?:typeinfo|vtable) for tensorflow::(?:Async)?OpKernel$|^tensorflow::DEVICE_[CG]PU$"
 #define EVERY_SOURCE "Name every source of the op, the CUDA files too: opkiln build FILE FILE..."
 
 // Matched against a symbol's spelling, whatever TensorFlow it met.
@@ -79,8 +82,7 @@ static const Symptom kForeign[] = {
 
 // Likewise, where no TensorFlow is at hand to compare it with.
 static const Symptom kSpellings[] = {
-    {"framework-not-linked",
-     "^(?:typeinfo|vtable) for tensorflow::(?:Async)?OpKernel$|^tensorflow::DEVICE_[CG]PU$",
+    {"framework-not-linked", FIRST_TO_FAIL,
      "the library is not linked to libtensorflow_framework, or that was named before the objects",
      REBUILD
      "\nOr end your own link command, after the objects, with tf.sysconfig.get_link_flags()."},
@@ -196,11 +198,21 @@ static gboolean explain_tensorflows(const Unresolved *it) {
         "named before the objects, or does not export that");
     return FALSE;
   }
-  // That one release lacks a symbol says nothing of the release that the text is about.
   if (comparable) compare(it);
-  if (!certain && findings_get(it->found, "other-tensorflow")) g_ptr_array_set_size(it->found, 0);
+  // That one release has a symbol, or lacks it, says little of the release that the text is about.
+  const Finding *here = strings_item(it->found, 0);
+  gboolean exported = here && g_str_equal(here->cause, "framework-not-linked");
+  if (here && !certain &&
+      (exported ? !pattern_found(FIRST_TO_FAIL, it->spelling)
+                : g_str_equal(here->cause, "other-tensorflow")))
+    g_ptr_array_set_size(it->found, 0);
   if (it->found->len) return TRUE;
   symptom_find(kSpellings, it->spelling, it->found);
+  if (exported && it->found->len)
+    finding_detail(it->found->pdata[0],
+                   "TensorFlow %s here has the symbol, so if the error came from this one, the "
+                   "library is not linked to it",
+                   it->loader->tensorflow->version);
   return FALSE;
 }
 

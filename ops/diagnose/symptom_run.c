@@ -74,6 +74,21 @@ const Symptom kRunSymptoms[] = {
      "write "
      "that function.\nIf nothing should flow through the op, use tf.stop_gradient or "
      "tf.no_gradient(\"\\1\")."},
+    {"gradient-count", "returned too (?:few|many) gradients|Num gradients \\d+ generated for op",
+     "the op's gradient function does not return one value for each of the op's inputs",
+     "Return as many as the op has inputs, with None for an input that has no gradient."},
+    {"not-a-module",
+     "dynamic module does not define (?:module export|init) function \\((?:PyInit_|init)(\\w+)",
+     "Python imported \\1.so as an extension module, and it is none for this Python. An op's "
+     "library never is",
+     "Load an op with tf.load_op_library, or import its Python wrapper; the .so must not have the "
+     "wrapper's name.\nIf it is an extension module, build it again with this Python."},
+    {"no-shape-function", "No shape inference function exists for op '([\\w>]+)'",
+     "the op \\1 is registered without a shape function",
+     "Add .SetShapeFn(...) to its REGISTER_OP."},
+    {"two-tensorflows", "Cannot register 2 metrics with the same name: /tensorflow/(?:core|cc)",
+     "the process has loaded two copies of TensorFlow's libraries",
+     "Link the op only to the libtensorflow_framework of the TensorFlow that runs it.\n" REBUILD},
     {"no-xla-kernel", "No registered '([\\w>]+)' OpKernel for '?XLA_TPU",
      "the op \\1 has no XLA kernel, and a TPU runs nothing else",
      "Run the op on the host: in the input pipeline, or with tf.tpu.outside_compilation."},

@@ -51,6 +51,14 @@ const Symptom kScriptSymptoms[] = {
      "the build calls \\1, which is not on PATH", "Install it, or put its folder on PATH."},
     {"wrong-shell", "Syntax error: \"\\(\" unexpected|\\d: Bad substitution|\\d: source: not found",
      "the script is written for bash, and sh ran it", "Run it with: bash SCRIPT"},
+    {"broken-command", "(?:\\d|sh): (-[\\w-]+|-[ILD]\\S+): (?:(?:command )?not found|No such file)",
+     "the shell ran the flag \\1 as a command, so it never reached the compiler: the line above "
+     "does not "
+     "end in a backslash, a comment breaks the command, or the compiler's variable is empty",
+     "Mend that command in the script." OR_OPKILN},
+    {"broken-command", "\\*\\*\\* missing separator",
+     "a command in the Makefile is indented with spaces, or is no make syntax",
+     "Begin each command of a rule with a tab."},
     {"line-endings", "\\$'[^' ]*\\\\r'|\\^M: bad interpreter",
      "the script has Windows line endings", "Remove them: sed -i 's/\\r$//' SCRIPT"},
     {"other-tensorflow", "has no attribute '(get_(?:compile|link)_flags)'",
@@ -104,6 +112,11 @@ const Symptom kScriptSymptoms[] = {
      "Bazel could not set up its view of TensorFlow or CUDA",
      "Run the project's configure script first, in the environment that has TensorFlow, and check "
      "the paths that it writes to .bazelrc.\nOr build without Bazel: opkiln build FOLDER"},
+    {"not-configured", "undeclared inclusion\\(s\\) in rule",
+     "a source includes headers that Bazel's rule or toolchain does not declare, as after a change "
+     "of compiler",
+     "Add the op's own headers to the rule. For the system's, configure again after: bazel clean "
+     "--expunge"},
     {"windows", "LNK20(?:01|19):? (?:unresolved external symbol|[^ -~])",
      "Visual C++'s linker lacks a symbol. If it is TensorFlow's, either its import library is not "
      "linked, or TensorFlow for Windows does not export that symbol, as it does not many",
@@ -214,6 +227,12 @@ const Symptom kFlagSymptoms[] = {
     {"cuda-version", "__CUDACC_VER__ is no longer supported",
      "the Eigen in use is older than CUDA 9, and tests a macro that CUDA removed",
      "Use the CUDA release that this TensorFlow was built with, or a newer TensorFlow or Eigen."},
+    {"cuda-version",
+     "has no member \"__half_raw\"|class \"__half\" has no member \"x\"|identifier "
+     "\"__hal(?:f|ves)2half2\" is undefined",
+     "the code, or its Eigen, was written for the half type of another CUDA release; CUDA 9 "
+     "changed that",
+     "Use the CUDA release that this TensorFlow was built with, and no Eigen but TensorFlow's."},
     {"missing-macro",
      "incomplete type .{0,20}Eigen::GpuDevice|Eigen::GpuDevice.{0,40} (?:incomplete|has no member)",
      "Eigen defines GpuDevice only where EIGEN_USE_GPU is defined",

@@ -56,6 +56,13 @@ KINDS = [
     ("cxx-abi", "get_compile_flags", "blur was built with _GLIBCXX_USE_CXX11_ABI=0 but TensorFlow has _GLIBCXX_USE_CXX11_ABI=1"),
     ("crash", "g++ 4.8", "SIGSEGV in std::_Function_handler<void (long long, long long), Work>::_M_invoke"),
     ("moved-header", "either", lacks("third_party/eigen3/Eigen/Core")),
+    ("bad-flag", "-Xcompiler", "`NVCC fatal : Unknown option 'fopenmp'`"),
+    ("broken-command", "backslash", "build.sh: line 4: -lcudart: command not found"),
+    ("gradient-count", "None", "ValueError: Num gradients 1 generated for op name: blur"),
+    ("not-a-module", "load_op_library", "dynamic module does not define init function (initblur)"),
+    ("unregistered-op", "remote", "/job:worker/task:0: Op type not registered 'Addons>Blur' in binary"),
+    ("cuda-version", "CUDA 9", 'blur.cu(7):error: class "__half" has no member "x"'),
+    ("old-status", "Status()", "error: 'OK' is not a member of 'tsl::Status'"),
     ("wrong-shell", "bash", 'build.sh: 1: Syntax error: "(" unexpected'),
     ("line-endings", "sed", "build.sh: line 2: $'\\r': command not found"),
     ("architecture", "no longer", "nvcc fatal   : Unsupported gpu architecture 'compute_30'"),
@@ -218,6 +225,19 @@ def test_a_header_has_not_moved_where_the_script_could_not_ask_tensorflow(opkiln
         "third_party/eigen3/Eigen/Core"
     )
     assert causes(opkiln, text) == ["no-tensorflow", "include-path"]
+
+
+def test_that_the_tensorflow_here_has_a_function_does_not_decide(opkiln):
+    symbol = "_ZN10tensorflow15OpKernelContext5inputESt17basic_string_viewIcSt11char_traitsIcEEPPKNS_6TensorE"
+    (finding,) = findings(opkiln, f"blur.so: undefined symbol: {symbol}")
+    assert finding["cause"] == "cxx-standard" and "here has the symbol" in finding["details"][0]
+    assert causes(opkiln, f"{HERE}/x.py\nundefined symbol: {symbol}") == ["framework-not-linked"]
+
+
+def test_a_flood_of_errors_is_said_to_be_cut_short(opkiln):
+    text = "".join(f"undefined reference to `f{i}()'\n" for i in range(1000))
+    assert causes(opkiln, text) == ["missing-source", "long-text"]
+    assert causes(opkiln, "undefined reference to `f()'\n" * 1000) == ["missing-source"]
 
 
 def test_one_cause_with_two_fixes_is_two_findings(opkiln):
