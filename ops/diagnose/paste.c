@@ -28,6 +28,9 @@ static const Rewrite kWrappings[] = {
     {"&amp;", "&"},
     {"\xef\xbc\x9a", ": "},
     {"\\\\(?=_\\w)|```\\w*$|```|(?<![\\w*])\\*\\*(?=[\\w/.])|(?<=[\\w.'])\\*\\*(?=\\s|$)", ""},
+    // A frame of box characters.
+    {"(?<=\\S) ?\xe2\x94\x82\\n\xe2\x94\x82 (?=\\S)", ""},
+    {"\xe2\x94\x82", " "},
     // A quotation, pytest, Docker, Visual Studio, MPI, a CI log's time.
     {"^(?:[ \\t]*>(?!>>)|E {2,}|#\\d+ \\d+\\.\\d+ |\\d+>|\\[[\\d,]+\\]<std\\w+>:|"
      "\\d{4}-[\\d-]+T[\\d:.]+Z )+",

@@ -77,13 +77,14 @@ static void report_moved(const char *header, const char *now, const char *reason
                          gboolean has_folder, Findings *found) {
   g_autofree char *fix = g_strdup_printf(
       "Build the sources unchanged with: opkiln build SOURCES\nOr include \"%s\" in its place, if "
-      "your TensorFlow has that.%s",
+      "your TensorFlow has that. If it has neither, use the release that the op was written for.%s",
       now, has_folder ? "" : "\nIf it has the header as named, " ADD_INCLUDE);
-  finding_add(
+  Finding *finding = finding_add(
       found, "moved-header", fix,
-      "%s is not found: %sthis TensorFlow has it under another name (%s)", header,
-      has_folder ? "" : "either the compiler was not told where TensorFlow's headers are, or ",
-      reason);
+      "%s is not found: either %sthis TensorFlow's package does not ship it, or has it under "
+      "another name",
+      header, has_folder ? "" : "the compiler was not told where TensorFlow's headers are, or ");
+  finding_detail(finding, "between releases, %s", reason);
 }
 
 // One of TensorFlow's headers includes it, so the compiler has found some copy of those.
@@ -118,7 +119,9 @@ static void report_tensorflows(const Paste *paste, const char *header, Findings 
       findings_get(paste->findings, "no-tensorflow") ||
       pattern_found("framework/op(?:_kernel)?\\.h(?:: No such|' file not)", paste->flat);
   if (now && !no_folder && !(known && is_here)) {
-    report_moved(header, now, reason, known, found);
+    report_moved(header, now, reason,
+                 known || pattern_found("tensorflow(?:_core)?/include/\\S+[:(]\\d", paste->flat),
+                 found);
   } else if (no_folder || tensorflow_is_essential_header(header) || (known && is_here)) {
     finding_add(found, "include-path", BY_OPKILN "Or " ADD_INCLUDE,
                 "the compiler was not told where TensorFlow's headers are, so it finds no %s",

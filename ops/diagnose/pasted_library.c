@@ -14,6 +14,7 @@
   "NotFoundError: (\\S+\\.(?:so|dll)) not found|(?<!\\S)(lib\\S+) => not found)"
 // TensorFlow tries these at every start, whatever fails afterwards.
 #define MERE_ATTEMPT "(?:dlerror|DSO|(?:dynamic|CUDA) library \\S+):? $"
+#define OR_FOREIGN "or else is for another kind of processor, which the loader reports alike"
 #define LD_PATH "export LD_LIBRARY_PATH=FOLDER:$LD_LIBRARY_PATH"
 #define OF_CUDA                                                                              \
   "cu(?:dart|blas|blasLt|dnn\\w*|fft|rand|solver|sparse|pti)|nccl|nvrtc|nvToolsExt|npp\\w+|" \
@@ -95,11 +96,11 @@ static void read_linker(Paste *paste) {
 static void report_no_file(const char *path, Findings *found) {
   g_autofree char *module = companion_module(path);
   if (module) {
-    finding_add(
-        found, "not-built",
-        "Install a release of the package for this system and TensorFlow, or build its ops. Run "
-        "Python outside any checkout of it, which would be imported instead.",
-        "%s does not exist: this copy of %s is without its compiled library", path, module);
+    finding_add(found, "not-built",
+                "Install a release of the package for this system, processor and TensorFlow, or "
+                "build its ops. Run "
+                "Python outside any checkout of it, which would be imported instead.",
+                "%s is absent from this copy of %s, " OR_FOREIGN, path, module);
     return;
   }
   if (!strpbrk(path, "/\\")) {
@@ -118,7 +119,7 @@ static void report_no_file(const char *path, Findings *found) {
       "If there is no such file, build it, and mend any error of that build: opkiln build FOLDER\n"
       "Or have it built on demand: opkiln run -- COMMAND\nIf it is elsewhere, give "
       "tf.load_op_library its absolute path.",
-      "%s is not found: the op has not been built, or its library is somewhere else", path);
+      "%s has not been built or is somewhere else, " OR_FOREIGN, path);
 }
 
 static void read_loader(Paste *paste) {

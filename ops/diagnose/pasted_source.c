@@ -19,7 +19,7 @@
 // Errors that other readers explain, and after which the compiler stops.
 #define OF_OTHER_READERS                                                                        \
   "No such file|file not found|open (?:source|include) file|unsupported (?:GNU|clang) version|" \
-  "^[\\w./+-]+(?::|$)(?: [^ -~]|$)|undefined reference"
+  "^[\\w./+-]+(?::|$)(?: [^ -~]|$)|undefined reference|^Segmentation fault|^Killed"
 #define OF_TENSORFLOW "\\b(?:tensorflow|tsl|absl|Eigen|stream_executor|perftools)(?:::|['\"])"
 // After one of these the compiler misreads whole headers, so its later errors mean nothing.
 #define SPOIL_THE_REST "cxx-standard protobuf-version host-compiler not-cuda nvcc-too-new"
@@ -81,8 +81,10 @@ static gboolean explain_known(const Paste *paste, const CompilerError *error, co
   g_autofree char *placed = g_strdup_printf("%s: %s", place->file, message);
   if (symptom_find(kFlagSymptoms, placed, found) || symptom_find(kSourceSymptoms, message, found))
     return TRUE;
+  // A project's copy of a library's header is as old as the op.
+  if (!strstr(place->file, "include/") && explain_release(paste, error->message, found))
+    return TRUE;
   if (owner) return FALSE;
-  if (explain_release(paste, error->message, found)) return TRUE;
   const char *header = line_error_standard_header(error);
   g_autofree char *fix =
       header ? g_strdup_printf("Add #include <%s> to %s.", header, place->file) : NULL;

@@ -208,7 +208,7 @@ static gboolean explain_tensorflows(const Unresolved *it) {
     g_ptr_array_set_size(it->found, 0);
   if (it->found->len) return TRUE;
   symptom_find(kSpellings, it->spelling, it->found);
-  if (exported && it->found->len)
+  if (comparable && exported && it->found->len)
     finding_detail(it->found->pdata[0],
                    "TensorFlow %s here has the symbol, so if the error came from this one, the "
                    "library is not linked to it",

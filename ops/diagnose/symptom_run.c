@@ -74,6 +74,12 @@ const Symptom kRunSymptoms[] = {
      "write "
      "that function.\nIf nothing should flow through the op, use tf.stop_gradient or "
      "tf.no_gradient(\"\\1\")."},
+    {"no-gradient", "No gradient defined for op",
+     "no gradient is registered for the op. A gradient is a Python function, so loading the op's "
+     "library does not bring it",
+     "Import the module that has the op's @tf.RegisterGradient before the gradient is taken, or "
+     "write that "
+     "function.\nIf nothing should flow through the op, use tf.stop_gradient."},
     {"gradient-count", "returned too (?:few|many) gradients|Num gradients \\d+ generated for op",
      "the op's gradient function does not return one value for each of the op's inputs",
      "Return as many as the op has inputs, with None for an input that has no gradient."},
@@ -164,7 +170,7 @@ const Symptom kRunSymptoms[] = {
      "Convert the input with tf.cast, or add the type to the op's REGISTER_OP and its kernels."},
     {"ndebug", "Check failed: ref_\\.load\\(\\) == 0",
      "the op was compiled without -DNDEBUG and TensorFlow with it, so they count references "
-     "differently",
+     "differently; or else the op destroys an object that is still referred to",
      "Compile every file of the op with -DNDEBUG.\n" REBUILD},
     {"launch-size", "(?i)too many resources requested for launch|LAUNCH_OUT_OF_RESOURCES",
      "a kernel was launched with more threads in a block than its registers allow on this GPU",

@@ -49,7 +49,8 @@ const Symptom kScriptSymptoms[] = {
      "(?<![\\w.-])(bazel|cmake|make|protoc|swig|ninja|cython|mpicxx|pkg-config): (?:[Cc]ommand "
      ")?not found",
      "the build calls \\1, which is not on PATH", "Install it, or put its folder on PATH."},
-    {"wrong-shell", "Syntax error: \"\\(\" unexpected|\\d: Bad substitution|\\d: source: not found",
+    {"wrong-shell",
+     "Syntax error: \"\\(\" unexpected|(?:\\d|\\.sh): Bad substitution|\\d: source: not found",
      "the script is written for bash, and sh ran it", "Run it with: bash SCRIPT"},
     {"broken-command", "(?:\\d|sh): (-[\\w-]+|-[ILD]\\S+): (?:(?:command )?not found|No such file)",
      "the shell ran the flag \\1 as a command, so it never reached the compiler: the line above "
@@ -104,8 +105,20 @@ const Symptom kScriptSymptoms[] = {
     {"bad-flag", "(?:cannot find|error:) dynamic_lookup",
      "the command has -undefined dynamic_lookup, which is for macOS",
      "Remove that flag on Linux." OR_OPKILN},
+    {"bad-flag", "nvcc fatal ?: (Value '[^' ]*' is not defined for option '(?!gpu-)[\\w-]+')",
+     "nvcc refuses its command line: \\1",
+     "Correct that flag. An empty value comes from an unset variable or a stray space." OR_OPKILN,
+     .unless = "Value 'c\\+\\+\\d+'"},
+    {"bad-flag", "error: (\\w+=\\w*): No such file",
+     "the compiler took \\1 for a file: the -D before it is missing or mistyped",
+     "Write -D\\1." OR_OPKILN},
     {"not-shared", "undefined reference to [`']main'",
      "the op was linked as a program, not as a shared library", "Add -shared -fPIC." OR_OPKILN},
+    {"compiler-crash",
+     "internal compiler error: (?!Killed)|[Ii]nternal Compiler Error|PLEASE submit a bug "
+     "report|died due to signal 11",
+     "the compiler itself crashed, which is a bug of that version and not of the op",
+     "Use another version of it; for nvcc's host compiler, -ccbin g++-VERSION."},
     {"not-configured",
      "no such package '@+local_config_(?:tf|cuda)//|Cuda Configuration Error|"
      "(?:fetch of|fetching) (?:\\w+ )?repository '?@*local_config_(?:tf|cuda)",
@@ -233,8 +246,7 @@ const Symptom kFlagSymptoms[] = {
      "the code, or its Eigen, was written for the half type of another CUDA release; CUDA 9 "
      "changed that",
      "Use the CUDA release that this TensorFlow was built with, and no Eigen but TensorFlow's."},
-    {"missing-macro",
-     "incomplete type .{0,20}Eigen::GpuDevice|Eigen::GpuDevice.{0,40} (?:incomplete|has no member)",
+    {"missing-macro", "incomplete type .{0,20}Eigen::GpuDevice|Eigen::GpuDevice.{0,40} incomplete",
      "Eigen defines GpuDevice only where EIGEN_USE_GPU is defined",
      "Put #define EIGEN_USE_GPU above the file's first #include, or add -DEIGEN_USE_GPU."},
     {"not-cuda",

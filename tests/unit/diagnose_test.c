@@ -5,6 +5,7 @@
 #include "ops/diagnose/symptom.h"
 #include "ops/elf/fatbin.h"
 #include "ops/tensorflow/spelling.h"
+#include "ops/toolchain/packages.h"
 
 static void test_hash_lookup_agrees_with_the_symbol_table(void) {
   Dl_info info;
@@ -128,6 +129,25 @@ static void test_gpu_code(void) {
   }
 }
 
+static void test_only_wheels_that_exist_are_named(void) {
+  static const struct {
+    const char *header;
+    int cuda;
+    const char *command;
+  } kCases[] = {
+      {"cublasLt.h", 12, "python -m pip install nvidia-cublas-cu12"},
+      {"cublasLt.h", 13, "python -m pip install nvidia-cublas"},
+      {"cudnn.h", 13, "python -m pip install nvidia-cudnn-cu13"},
+      {"crt/host_config.h", 13, "python -m pip install nvidia-cuda-crt"},
+      {"cufft.h", 10, "Install cuFFT for CUDA 10 from NVIDIA, and set CUDA_HOME to its folder."},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(kCases); i++) {
+    g_autofree char *command =
+        package_install_command(package_of_header(kCases[i].header), NULL, kCases[i].cuda);
+    g_assert_cmpstr(command, ==, kCases[i].command);
+  }
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/diagnose/hash", test_hash_lookup_agrees_with_the_symbol_table);
@@ -135,5 +155,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/diagnose/traces", test_traces);
   g_test_add_func("/diagnose/mistakes", test_mistakes_are_not_retried);
   g_test_add_func("/diagnose/gpu-code", test_gpu_code);
+  g_test_add_func("/diagnose/wheels", test_only_wheels_that_exist_are_named);
   return g_test_run();
 }
