@@ -78,6 +78,9 @@ static const Rewrite kWordings[] = {
     {" ?\\n[ \\n]*", "\n"},
     {"\\A[ \\n]+", ""},
     {"(?<=\\d:|\\d\\):)(?=(?:fatal )?error:)", " "},
+    {"(?<=\\+\\+|gcc):error:(?=\\S)", ": error: "},
+    {"(?<=\\S):(?=No such file|cannot open shared|undefined ?symbol)", ": "},
+    {"undefinedsymbol", "undefined symbol"},
     // A log that lost its newlines gets one before each place.
     {" (?=(?:In file included )?from \\S+:\\d+[:,])(?<!included )", "\n"},
     {" (?=[^\\s(]{1,400}(?::\\d+(?::\\d+)?|\\(\\d+\\)):\\s(?:(?:fatal |catastrophic "

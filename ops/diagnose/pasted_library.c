@@ -11,7 +11,8 @@
   "(?|(?<![^\\s:'\"`(\\[])([^\\s:'\"`(\\[]+): cannot open shared object|Library not loaded: " \
   "'?([^\\s']+)|"                                                                             \
   "dlopen\\(([^\\s,]+), \\w+\\): (?:image not found|tried: '[^']+' \\(no such file\\))|"      \
-  "NotFoundError: (\\S+\\.(?:so|dll)) not found|(?<!\\S)(lib\\S+) => not found)"
+  "(?<!\\S)(\\S*\\\\\\S+\\.(?:so|dll)) not found|NotFoundError: (\\S+\\.(?:so|dll)) not "     \
+  "found|(?<!\\S)(lib\\S+) => not found)"
 // TensorFlow tries these at every start, whatever fails afterwards.
 #define MERE_ATTEMPT "(?:dlerror|DSO|(?:dynamic|CUDA) library \\S+):? $"
 #define OR_FOREIGN "or else is for another kind of processor, which the loader reports alike"
@@ -95,6 +96,15 @@ static void read_linker(Paste *paste) {
 
 static void report_no_file(const char *path, Findings *found) {
   g_autofree char *module = companion_module(path);
+  if (strchr(path, '\\')) {
+    finding_add(found, "not-built",
+                "Build the op for Windows, or run the program on Linux or inside WSL2, where "
+                "opkiln builds it: opkiln run -- COMMAND",
+                "Windows cannot load %s: it is absent, was built for Linux, or needs a DLL that is "
+                "not found",
+                path);
+    return;
+  }
   if (module) {
     finding_add(found, "not-built",
                 "Install a release of the package for this system, processor and TensorFlow, or "

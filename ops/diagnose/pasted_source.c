@@ -20,9 +20,11 @@
 #define OF_OTHER_READERS                                                                        \
   "No such file|file not found|open (?:source|include) file|unsupported (?:GNU|clang) version|" \
   "^[\\w./+-]+(?::|$)(?: [^ -~]|$)|undefined reference|^Segmentation fault|^Killed"
+#define WRAPPED_ABSENCE "^(?:\\S+ (?:No such file|file not found)|(?:cannot|could not) open source)"
 #define OF_TENSORFLOW "\\b(?:tensorflow|tsl|absl|Eigen|stream_executor|perftools)(?:::|['\"])"
 // After one of these the compiler misreads whole headers, so its later errors mean nothing.
-#define SPOIL_THE_REST "cxx-standard protobuf-version host-compiler not-cuda nvcc-too-new"
+#define SPOIL_THE_REST \
+  "cxx-standard protobuf-version host-compiler not-cuda nvcc-too-new two-eigens"
 
 // One compilation's errors.
 typedef struct {
@@ -155,7 +157,8 @@ static void read_error(Compilation *compilation, const CompilerError *error, con
   Paste *paste = compilation->paste;
   gboolean first = !compilation->begun;
   compilation->begun = TRUE;
-  if (pattern_found(OF_OTHER_READERS, error->message) && pattern_found(OF_OTHER_READERS, more)) {
+  if (pattern_found(OF_OTHER_READERS, error->message) ? pattern_found(OF_OTHER_READERS, more)
+                                                      : pattern_found(WRAPPED_ABSENCE, more)) {
     compilation->spoilt = strstr(more, "unsupported") != NULL;
     compilation->begun = compilation->spoilt;
     return;

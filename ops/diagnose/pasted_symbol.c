@@ -272,6 +272,16 @@ static char *spell(const char *symbol) {
   return g_strdup_printf("%s (%s)", key->str, symbol);
 }
 
+// A symbol that a line break tore is whole again with the next word.
+static char *whole_symbol(const Paste *paste, const Sighting *sighting) {
+  g_autofree char *after = paste_after(paste, sighting->end, MAX_PATH);
+  g_auto(GStrv) next = pattern_match("^ (\\w+)", after);
+  g_autofree char *joined = g_strconcat(sighting->group[1], next ? next[1] : "", NULL);
+  g_autofree char *alone = elf_demangle(sighting->group[1]);
+  g_autofree char *together = alone ? NULL : elf_demangle(joined);
+  return together ? g_steal_pointer(&joined) : g_strdup(sighting->group[1]);
+}
+
 void paste_read_symbols(Paste *paste) {
   g_autoptr(GPtrArray) loaded = paste_search(paste, NOT_LOADED);
   g_autoptr(GPtrArray) linked = paste_search(paste, NOT_LINKED);
@@ -280,7 +290,7 @@ void paste_read_symbols(Paste *paste) {
                                  : NULL;
   g_autoptr(TextMap) seen = map_new();
   EACH (const Sighting, sighting, loaded) {
-    const char *symbol = sighting->group[1];
+    g_autofree char *symbol = whole_symbol(paste, sighting);
     // A word of the sentence around it is no symbol, and neither is one that is cut to nothing.
     if (map_has(seen, symbol) || (pattern_found("^(?:[A-Z]?[a-z]+|_Z\\w{0,5})$", symbol) &&
                                   !strstr(sighting->group[0], ": ")))

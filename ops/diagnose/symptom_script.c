@@ -80,6 +80,13 @@ const Symptom kScriptSymptoms[] = {
      "this nvcc does not know \\1: it is older than that architecture, or no longer supports it",
      "Name an architecture that both your GPU and this nvcc support, or use another CUDA "
      "toolkit." ANY_ARCH},
+    {"architecture",
+     "ptxas .{0,300}?error ?: ((?:Illegal modifier|Unknown modifier|Feature|Instruction|Not a name "
+     "of any known instruction)[^']{0,3}'[^']+')",
+     "the op uses an instruction that this CUDA release, or an architecture that the build asks "
+     "for, does not have: \\1",
+     "Build only for your GPU's architecture, with the CUDA release that the op was written "
+     "for." ANY_ARCH},
     {"old-compiler", "Value '(c\\+\\+\\w+)' is not defined for option 'std'",
      "this nvcc is too old for -std=\\1",
      "Use a newer CUDA toolkit, and check that its nvcc is the first on PATH: C++14 needs CUDA 9, "
@@ -246,6 +253,12 @@ const Symptom kFlagSymptoms[] = {
      "the code, or its Eigen, was written for the half type of another CUDA release; CUDA 9 "
      "changed that",
      "Use the CUDA release that this TensorFlow was built with, and no Eigen but TensorFlow's."},
+    {"two-eigens",
+     "^/usr/(?:local/)?include/eigen3/|'bfloat16' (?:in namespace|is not a member of) 'Eigen'|"
+     "/tensorflow/core/\\S+: .*(?:in namespace|is not a member of) 'Eigen",
+     "the Eigen that was read is probably not TensorFlow's: another, such as the system's, comes "
+     "first on the include path",
+     "Remove the -I for that Eigen, or put it after TensorFlow's include folder." OR_OPKILN},
     {"missing-macro", "incomplete type .{0,20}Eigen::GpuDevice|Eigen::GpuDevice.{0,40} incomplete",
      "Eigen defines GpuDevice only where EIGEN_USE_GPU is defined",
      "Put #define EIGEN_USE_GPU above the file's first #include, or add -DEIGEN_USE_GPU."},
