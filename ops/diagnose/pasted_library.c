@@ -72,6 +72,10 @@ static const Symptom kUnloadable[] = {
      "If it is installed, name its folder: " LD_PATH
      "\nOtherwise install it, or replace what needs it "
      "with a build for your CUDA. For an op: opkiln build SOURCES -o LIBRARY.so"},
+    {"missing-library", "^(lib.*\\.so)$",
+     "\\1 is not found: it is either a library that the op needs, or the op's own",
+     "If the op needs it, build or install it, and name its folder: " LD_PATH
+     "\nIf it is the op's own, build it, and give tf.load_op_library its absolute path."},
     {"missing-library", "^(lib.*)", "the shared library \\1 is not found",
      "Build or install it, in that version, and name its folder: " LD_PATH},
     {NULL},

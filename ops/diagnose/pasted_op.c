@@ -31,6 +31,14 @@
 
 static void report_unregistered(Paste *paste, size_t at, const char *op, gboolean in_server) {
   const Companion *companion = companion_of_op(op);
+  if (words_have("PyFunc PyFuncStateless EagerPyFunc", op)) {
+    paste_report(
+        paste, at, "unregistered-op",
+        "Replace that function with TensorFlow's ops, and export the model again.",
+        "the model calls a Python function (%s), which only the program that defined it can run",
+        op);
+    return;
+  }
   if (in_server) {
     paste_report(
         paste, at, "unregistered-op",

@@ -169,6 +169,11 @@ static gboolean explain_abi(const Unresolved *it) {
                   "the library has the %s C++ ABI (_GLIBCXX_USE_CXX11_ABI=%d), and the TensorFlow "
                   "that it met has the %s one, or is another release than it was built for",
                   abi ? "new" : "old", abi, abi ? "old" : "new");
+  // The loader binds a virtual function as early as the class's typeinfo.
+  if (pattern_found("^tensorflow::(?:Async)?OpKernel::Trace", spelling))
+    finding_detail(
+        finding,
+        "a library that is not linked to libtensorflow_framework fails on this symbol too");
   finding_detail(finding,
                  "PyPI's TensorFlow has the old ABI up to 2.8; later ones, and most builds by "
                  "conda or from source, have the new");
@@ -269,7 +274,7 @@ static char *spell(const char *symbol) {
   if (spelling || !g_str_has_prefix(symbol, "_Z")) return spelling ? spelling : g_strdup(symbol);
   g_autoptr(GString) key = g_string_new(NULL);
   spelling_key(symbol, key);
-  return g_strdup_printf("%s (%s)", key->str, symbol);
+  return g_strchug(g_strdup_printf("%s (%s)", key->str, symbol));
 }
 
 // A symbol that a line break tore is whole again with the next word.

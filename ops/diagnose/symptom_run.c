@@ -4,8 +4,9 @@
 #define NO_IMAGE                                                                           \
   "(?i:invalid device function|no kernel image is available|CUDA_ERROR_NO_BINARY_FOR_GPU|" \
   "cudaErrorNoKernelImageForDevice|cudaErrorInvalidDeviceFunction)"
-#define BAD_PTX                                                                               \
-  "(?i:CUDA_ERROR_INVALID_(?:PTX|IMAGE)|a PTX JIT compilation failed|device kernel image is " \
+#define BAD_PTX                                                                                   \
+  "(?i:CUDA_ERROR_INVALID_(?:PTX|IMAGE)|a PTX JIT compilation failed|cudaErrorInvalidPtx|device " \
+  "kernel image is "                                                                              \
   "invalid)"
 #define NEW_PTX "(?i:PTX was compiled with an unsupported toolchain|UNSUPPORTED_?PTX_?VERSION)"
 // A kernel of TensorFlow's failed: its source file reports the error.
@@ -13,6 +14,8 @@
   "(?:tf_gpu_runtime_wrappers|tensorflow/core/kernels/\\S+\\] "   \
   "Non-OK-status|'cuModuleLoadData\\(&module, data\\)').{0,600}?" \
   "(?:" NO_IMAGE "|" BAD_PTX "|" NEW_PTX ")"
+#define OF_OWN_OP \
+  "\nIf the op is TensorFlow's own, try a later release, or compute the result with other ops."
 #define CRASHED "(?i)Segmentation fault|SIGSEGV|segfault|Begin stack trace|(?m:^| )#0 0x"
 #define FOR_THIS_GPU                                                   \
   REBUILD                                                              \
@@ -64,6 +67,9 @@ const Symptom kRunSymptoms[] = {
      "XLA does not find CUDA's libdevice",
      "Name the CUDA folder that has nvvm/libdevice: export "
      "XLA_FLAGS=--xla_gpu_cuda_data_dir=FOLDER"},
+    {"no-gradient", "(?:op type|has no entry for): (Xla\\w+)",
+     "\\1 has no gradient; TensorFlow puts that op into a function that XLA compiles",
+     "Pass jit_compile=False to model.compile or tf.function."},
     {"no-gradient",
      "(?|gradient registry has no entry for: ([\\w>]+)|No gradient defined for operation ?'[^']*' "
      "?\\(op type: ([\\w>]+)\\)|"
@@ -73,13 +79,13 @@ const Symptom kRunSymptoms[] = {
      "Import the module that has @tf.RegisterGradient(\"\\1\") before the gradient is taken, or "
      "write "
      "that function.\nIf nothing should flow through the op, use tf.stop_gradient or "
-     "tf.no_gradient(\"\\1\")."},
+     "tf.no_gradient(\"\\1\")." OF_OWN_OP},
     {"no-gradient", "No gradient defined for op",
      "no gradient is registered for the op. A gradient is a Python function, so loading the op's "
      "library does not bring it",
      "Import the module that has the op's @tf.RegisterGradient before the gradient is taken, or "
      "write that "
-     "function.\nIf nothing should flow through the op, use tf.stop_gradient."},
+     "function.\nIf nothing should flow through the op, use tf.stop_gradient." OF_OWN_OP},
     {"gradient-count", "returned too (?:few|many) gradients|Num gradients \\d+ generated for op",
      "the op's gradient function does not return one value for each of the op's inputs",
      "Return as many as the op has inputs, with None for an input that has no gradient."},
@@ -172,11 +178,14 @@ const Symptom kRunSymptoms[] = {
      "the op was compiled without -DNDEBUG and TensorFlow with it, so they count references "
      "differently; or else the op destroys an object that is still referred to",
      "Compile every file of the op with -DNDEBUG.\n" REBUILD},
-    {"launch-size", "(?i)too many resources requested for launch|LAUNCH_OUT_OF_RESOURCES",
+    {"launch-size",
+     "(?i)too many resources requested for launch|LAUNCH_OUT_OF_RESOURCES|LaunchOutOfResources",
      "a kernel was launched with more threads in a block than its registers allow on this GPU",
      "Launch fewer threads in a block, or give the kernel __launch_bounds__, and compile without "
      "-G."},
-    {"launch-size", "(?i)invalid configuration argument|Check failed: work_element_count > 0",
+    {"launch-size",
+     "(?i)invalid configuration argument|cudaErrorInvalidConfiguration|Check failed: "
+     "work_element_count > 0",
      "a kernel was launched with an empty grid, as for an empty tensor, or with a grid or block "
      "beyond the GPU's limits",
      "Skip the launch for an empty input, and keep a block within 1024 threads."},
@@ -235,7 +244,15 @@ const Symptom kRunSymptoms[] = {
      "GPU devices found",
      "TensorFlow uses no GPU here: it lacks CUDA's libraries or the driver, or no GPU is visible",
      "See which with: opkiln doctor", .last_resort = TRUE},
-    {"bad-address", "(?i)CUDA_ERROR_ILLEGAL_ADDRESS|an illegal memory access was encountered",
+    {"no-gpu", "Could not load dynamic library '(libcu(?!pti)[^']+)'",
+     "TensorFlow does not find \\1, so it will use no GPU. That is harmless where none is needed",
+     "Install the release of that library that this TensorFlow was built with, and put its folder "
+     "on LD_LIBRARY_PATH. "
+     "To check: opkiln doctor",
+     .last_resort = TRUE},
+    {"bad-address",
+     "(?i)CUDA_ERROR_ILLEGAL_ADDRESS|cudaErrorIllegalAddress|an illegal memory access was "
+     "encountered",
      "a GPU kernel used an address that is not its own; CUDA reports that at a later call, so the "
      "text does not "
      "show which. In an op, the usual causes are an index out of range, a host pointer, and a "

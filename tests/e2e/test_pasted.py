@@ -75,6 +75,14 @@ KINDS = [
     ("architecture", "instruction", "ptxas a.ptx, line 9; error   : Feature 'mma' requires .target sm_70"),
     ("two-eigens", "system's", "/usr/include/eigen3/Eigen/Core:9:2: error: redefinition of 'struct A'"),
     ("cxx-abi", "Input(std::string)", needs("_ZN10tensorflow12OpDef\nBuilder5InputESs")),
+    ("unregistered-op", "Python function", "Op type not registered 'PyFunc' in binary"),
+    ("no-gradient", "jit_compile=False", "gradient registry has no entry for: XlaPad"),
+    ("no-gradient", "TensorFlow's own", "gradient registry has no entry for: Qr"),
+    ("missing-library", "the op's own", f"libblur.so: {UNOPENED}"),
+    ("no-gpu", "harmless", f"Could not load dynamic library 'libcublas.so.11'; dlerror: libcublas.so.11: {UNOPENED}"),
+    ("launch-size", "empty", "InternalError: cudaErrorInvalidConfiguration"),
+    ("not-built", "ops\\_blur.so", "NotFoundError: shapes\\ops\\_blur.so not found"),
+    ("cxx-abi", "not linked", needs("\\_ZNK10tensorflow8OpKernel11TraceStringB5cxx11ERKNS\\_15OpKernelContextEb")),
     ("wrong-shell", "bash", "build.sh: 4: build.sh: Bad substitution"),
     ("no-gradient", "RegisterGradient", "LookupError: No gradient defined for operation 'blur'"),
     ("wrong-shell", "bash", 'build.sh: 1: Syntax error: "(" unexpected'),
@@ -276,8 +284,8 @@ def test_an_answer_from_the_tensorflow_here_says_so(opkiln):
 @pytest.mark.parametrize(
     "text",
     [
-        f"W dso_loader.cc:64] Could not load dynamic library 'libcudart.so.11.0'; dlerror: "
-        f"libcudart.so.11.0: {UNOPENED}",
+        f"W dso_loader.cc:64] Could not load dynamic library 'libnvinfer.so.7'; dlerror: "
+        f"libnvinfer.so.7: {UNOPENED}",
         f"{INCLUDE}/Eigen/Core(9): warning: calling a constexpr __host__ function is not allowed",
         f"FileNotFoundError: [Errno 2] {ABSENT}: 'data/train.h5'",
         f"NotFoundError: data/model.ckpt; {ABSENT}",
