@@ -30,7 +30,8 @@ _opkiln() {
       why | show) words="$build --lineinfo --debug --help" ;;
       warm) words="$build --help" ;;
       init) words='--python --json --help --' ;;
-      doctor | explain) words='--python --json --help' ;;
+      doctor) words='--python --json --help' ;;
+      explain) words='--python --arch --json --help' ;;
       *) words='--json --help' ;;
     esac
   elif ((COMP_CWORD == 2)); then

@@ -6,18 +6,12 @@
 
 // Checks that a library would load in the caller's TensorFlow: each needed library is found, each
 // undefined symbol and symbol version resolves, and all cuda* symbols bind to one runtime. Fails
-// with FAULT_LINK.
-gboolean diagnose_library(const Caller *caller, Environment *environment, const char *path,
-                          GError **error);
-// The same, but the GPU driver may be absent, as on a cluster's login node. `missing` may be NULL,
-// or collects the symbols that do not resolve. With the `snapshot` that it was built from, which
-// may be NULL, the project is searched for their definitions.
+// with FAULT_LINK. The GPU driver may be absent, as on a cluster's login node. `missing` may be
+// NULL, or collects the symbols that do not resolve. With the `snapshot` that it was built from,
+// which may be NULL, the project is searched for their definitions.
 gboolean diagnose_build(const Caller *caller, Environment *environment, const Snapshot *snapshot,
                         const char *path, Strings *missing, GError **error);
 
-// Checks that a library has code that each visible GPU and the driver can run. Fails with
-// FAULT_LINK. Passes where it has no device code, or there is no GPU.
-gboolean diagnose_device_code(Environment *environment, const char *path, GError **error);
 // The evidence that a library works on the default stream without fences, as "it calls
 // cudaMemset"; NULL where there is none.
 char *diagnose_default_stream(const char *path);

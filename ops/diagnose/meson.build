@@ -24,6 +24,7 @@ ops_sources += files(
   'surroundings.c',
   'switches.c',
   'symptom.c',
+  'symptom_kernel.c',
   'symptom_run.c',
   'symptom_script.c',
   'unresolved.c',

@@ -8,7 +8,8 @@
 
 // Each cause of the tables is found once, by its first row that matches.
 static void read_tables(Paste *paste, gboolean last_resort) {
-  static const Symptom *const kTables[] = {kScriptSymptoms, kToolSymptoms, kRunSymptoms};
+  static const Symptom *const kTables[] = {kScriptSymptoms, kToolSymptoms, kRunSymptoms,
+                                           kKernelSymptoms};
   g_autoptr(Findings) found = findings_new();
   for (size_t i = 0; i < G_N_ELEMENTS(kTables); i++)
     for (const Symptom *row = kTables[i]; row->cause; row++) {

@@ -7,11 +7,12 @@
 #include "ops/diagnose/symptom.h"
 #include "ops/toolchain/packages.h"
 
-#define NOT_OPENED                                                                            \
-  "(?|(?<![^\\s:'\"`(\\[])([^\\s:'\"`(\\[]+): cannot open shared object|Library not loaded: " \
-  "'?([^\\s']+)|"                                                                             \
-  "dlopen\\(([^\\s,]+), \\w+\\): (?:image not found|tried: '[^']+' \\(no such file\\))|"      \
-  "(?<!\\S)(\\S*\\\\\\S+\\.(?:so|dll)) not found|NotFoundError: (\\S+\\.(?:so|dll)) not "     \
+#define NOT_OPENED                                                                        \
+  "(?|(?<![^\\s:'\"`(\\[])([^\\s:'\"`(\\[]+): cannot open shared object(?! file: "        \
+  "(?:Permission|Operation))|Library not loaded: "                                        \
+  "'?([^\\s']+)|"                                                                         \
+  "dlopen\\(([^\\s,]+), \\w+\\): (?:image not found|tried: '[^']+' \\(no such file\\))|"  \
+  "(?<!\\S)(\\S*\\\\\\S+\\.(?:so|dll)) not found|NotFoundError: (\\S+\\.(?:so|dll)) not " \
   "found|(?<!\\S)(lib\\S+) => not found)"
 // TensorFlow tries these at every start, whatever fails afterwards.
 #define MERE_ATTEMPT "(?:dlerror|DSO|(?:dynamic|CUDA) library \\S+):? $"

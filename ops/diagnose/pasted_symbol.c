@@ -94,6 +94,11 @@ static const Symptom kSpellings[] = {
      "the library was compiled as C++17, and TensorFlow is C++14 up to 2.9; or else it was built "
      "for another release",
      REBUILD_WITH_FLAGS, .unless = "tsl::|lts_202[2-9]|SourceLocation"},
+    {"other-tensorflow", IN("tensorflow"),
+     "nothing that is loaded defines this symbol. If it is TensorFlow's, the library was built for "
+     "another release or with other flags, or TensorFlow does not export it to ops; if it is the "
+     "op's own, its source was left out of the build",
+     REBUILD_WITH_FLAGS, .unless = TENSORFLOW_PROPER},
     {"other-tensorflow", OF_TENSORFLOW,
      "the TensorFlow that loaded the library does not offer this symbol. Most often the library "
      "was built "
@@ -209,7 +214,7 @@ static gboolean explain_tensorflows(const Unresolved *it) {
   gboolean exported = here && g_str_equal(here->cause, "framework-not-linked");
   if (here && !certain &&
       (exported ? !pattern_found(FIRST_TO_FAIL, it->spelling)
-                : g_str_equal(here->cause, "other-tensorflow")))
+                : words_have("other-tensorflow not-exported", here->cause)))
     g_ptr_array_set_size(it->found, 0);
   if (it->found->len) return TRUE;
   symptom_find(kSpellings, it->spelling, it->found);

@@ -1,5 +1,6 @@
 #include "ops/diagnose/symptom.h"
 
+#include "base/files.h"
 #include "base/pattern.h"
 #include "ops/diagnose/finding.h"
 #include "ops/tensorflow/spelling.h"
@@ -8,8 +9,7 @@
 
 const Symptom kToolSymptoms[] = {
     {"disk-full", "No space left on device|Disk quota exceeded|File too large", "the disk is full",
-     "Make room with `opkiln cache gc`, or set OPKILN_CACHE_DIR and TMPDIR to another disk.",
-     FAULT_CACHE},
+     FULL_CACHE_FIX " If the full disk is TMPDIR's, set that too.", FAULT_CACHE},
     {"out-of-memory",
      "Killed signal terminated|unable to execute command: Killed|error: Killed|out of memory "
      "allocating|virtual memory exhausted|LLVM ERROR: out of memory|(?i:error: out of memory$)|"

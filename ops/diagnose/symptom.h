@@ -13,6 +13,9 @@
   "(?:Unsupported gpu architecture|Value(?= \\S+ is not defined for option 'gpu-)) " \
   "'?((?:compute|sm)_" number ")\\b"
 
+// A text that has to do with an op.
+#define ABOUT_AN_OP "(?i)load_(?:op_)?library|custom.op|shape_inference|OpKernel|\\.so\\b"
+
 typedef struct {
   const char *cause;          // the Finding's; docs/troubleshooting.md lists them
   const char *pattern;        // a regular expression
@@ -29,6 +32,7 @@ extern const Symptom kSourceSymptoms[];  // in the text of a compiler's error
 extern const Symptom kScriptSymptoms[];  // anywhere in the log of a build script
 extern const Symptom kFlagSymptoms[];    // in a compiler's error, as "PATH: MESSAGE"
 extern const Symptom kRunSymptoms[];     // anywhere in a program's output
+extern const Symptom kKernelSymptoms[];  // likewise, about the call of an op
 
 // Adds the row's finding if it matches `text`, and returns that; or NULL.
 Finding *symptom_try(const Symptom *row, const char *text, Findings *findings);

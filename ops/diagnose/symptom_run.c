@@ -222,6 +222,30 @@ const Symptom kRunSymptoms[] = {
      "Install TensorFlow \\1, or build the package again for this one, with pip's --no-cache-dir "
      "--no-build-isolation.",
      .with = "(?i)tensorflow(?: version)? ?(?:\\d|installed with)"},
+    {"other-tensorflow",
+     "currently using TensorFlow (\\d+\\.\\d+)[^ ]* and trying to load a custom op.{0,500}?"
+     "compiled its custom ops against TensorFlow (\\d+\\.\\d+)",
+     "the package's ops were built for TensorFlow \\2, and run with \\1",
+     "Install TensorFlow \\2, or the package's release for TensorFlow \\1."},
+    {"not-built", "file to load file system plugin from does not exist\\.?: '([^']+)'",
+     "\\1 is absent from this copy of its package",
+     "Install a release of the package for this system, processor and TensorFlow, or build its "
+     "libraries. Run Python outside any checkout of it, which would be imported instead."},
+    {"not-readable",
+     "(?<![^\\s'])([^\\s':]+): (?:failed to map segment from shared object|cannot open shared "
+     "object file: (?:Permission denied|Operation not permitted))",
+     "the loader may not read or map \\1: its permissions forbid that, its file system is mounted "
+     "noexec, or a limit on memory is reached",
+     "Check the file and its folders with ls -l and findmnt -T, and the limit with ulimit -v."},
+    {"not-a-library", "cannot read file data: Is a directory",
+     "the loader was given a folder in place of a library",
+     "Give tf.load_op_library the path of the .so file itself."},
+    {"two-tensorflows", "Option '[\\w-]+' registered more than once",
+     "the process has loaded two copies of LLVM, one of them TensorFlow's: a library has its own, "
+     "or is linked to another TensorFlow",
+     "Link the op only to the libtensorflow_framework of the TensorFlow that runs it. For a "
+     "package, install its release for this TensorFlow.",
+     .with = "(?i)tensorflow|\\btf\\b"},
     {"static-tls", "(?<![^\\s'])([^\\s']+): cannot allocate memory in static TLS block",
      "\\1 needs thread-local storage that earlier libraries have used up",
      "Load it first: export LD_PRELOAD=\\1"},
@@ -274,7 +298,6 @@ const Symptom kRunSymptoms[] = {
      "and an index out of range",
      "Check the library with: opkiln explain LIBRARY.so\nFind the place with: gdb --args python "
      "PROGRAM",
-     .with = "(?i)load_(?:op_)?library|custom.op|shape_inference|OpKernel|\\.so\\b",
-     .last_resort = TRUE},
+     .with = ABOUT_AN_OP, .last_resort = TRUE},
     {NULL},
 };

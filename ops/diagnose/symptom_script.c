@@ -119,6 +119,37 @@ const Symptom kScriptSymptoms[] = {
     {"bad-flag", "error: (\\w+=\\w*): No such file",
      "the compiler took \\1 for a file: the -D before it is missing or mistyped",
      "Write -D\\1." OR_OPKILN},
+    {"nvcc-mixed", "Path to libdevice library not specified",
+     "this nvcc does not find the rest of its toolkit, as when it is run through a link or a copy",
+     "Run the nvcc in the toolkit's own bin folder, by putting that folder first on "
+     "PATH." OR_OPKILN},
+    {"host-compiler",
+     "Failed to preprocess host compiler properties|of the host compiler \\('[^']+'\\) is not "
+     "supported",
+     "nvcc cannot use its host compiler: that is absent, lacks its C++ part, or is of a version "
+     "that this CUDA does not support",
+     "Give nvcc a working g++ that its CUDA release supports, with -ccbin g++-VERSION." OR_OPKILN,
+     .last_resort = TRUE},
+    {"bad-object", "(?<![^\\s:])([^\\s:]+): (?:unrecognized|unsupported) reloc(?:ation)?\\b",
+     "the linker is older than the tools that made \\1",
+     "Compile that file again on this machine, or use a newer binutils. In conda, its own ld may "
+     "come before the system's."},
+    {"bad-object",
+     "(?<![^\\s:])([^\\s:]+): (?:file not recognized|error adding symbols: [Ff]ile (?:in wrong "
+     "format|format not recognized))",
+     "the linker cannot read \\1: it is cut short, is for another system or processor, or comes "
+     "from newer tools",
+     "Delete the old objects, and build everything on this machine." OR_OPKILN},
+    {"not-configured", "Could NOT find (?i:tensorflow)\\b",
+     "CMake does not find TensorFlow: the Python that it chose cannot import it, or has a version "
+     "that the project does not accept",
+     "Build in the environment that has TensorFlow; with pip, add --no-build-isolation. Check: "
+     "python -c 'import tensorflow'",
+     .last_resort = TRUE},
+    {"missing-input", "No rule to make target [`']([^']+)'",
+     "make has no file \\1, and no rule for it",
+     "Run make in the Makefile's folder, and check the name and the paths that the Makefile sets.",
+     .last_resort = TRUE},
     {"not-shared", "undefined reference to [`']main'",
      "the op was linked as a program, not as a shared library", "Add -shared -fPIC." OR_OPKILN},
     {"compiler-crash",
@@ -204,6 +235,10 @@ const Symptom kFlagSymptoms[] = {
      "Add --expt-relaxed-constexpr to the nvcc command." OR_OPKILN},
     {"cxx-standard", "requires compiler and library support for the ISO C\\+\\+ ?(?:2011|0x)",
      "the compiler's default standard is older than C++11",
+     "Add -std=c++11 to the command, for nvcc too; TensorFlow 2.7 to 2.9 need c++14, and later "
+     "ones c++17." OR_OPKILN},
+    {"cxx-standard", UNDECLARED("nullptr|constexpr|noexcept|static_assert"),
+     "\\1 is C++11, and this file was compiled as an older standard",
      "Add -std=c++11 to the command, for nvcc too; TensorFlow 2.7 to 2.9 need c++14, and later "
      "ones c++17." OR_OPKILN},
     {"cxx-standard", IN_LIBRARY ".*" OF_STD(OF_CXX17),

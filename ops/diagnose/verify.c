@@ -1,10 +1,8 @@
-// The checks of `opkiln explain`, as errors of a build or a load.
+// The checks of `opkiln explain`, as errors of a build.
 #include "ops/diagnose/definition.h"
-#include "ops/diagnose/device_code.h"
 #include "ops/diagnose/diagnose.h"
 #include "ops/diagnose/finding.h"
 #include "ops/diagnose/linkage.h"
-#include "ops/elf/fatbin.h"
 
 // Replaces the first finding, where the project shows why the symbols are missing.
 static void ask_project(const Caller *caller, const Snapshot *snapshot, const Strings *unresolved,
@@ -62,13 +60,6 @@ static gboolean check(Loader *loader, const Snapshot *snapshot, Strings *missing
   return FALSE;
 }
 
-gboolean diagnose_library(const Caller *caller, Environment *environment, const char *path,
-                          GError **error) {
-  g_autoptr(Loader) loader = loader_new(caller, environment, path, error);
-  if (!loader) return FALSE;
-  return check(loader, NULL, NULL, error);
-}
-
 gboolean diagnose_build(const Caller *caller, Environment *environment, const Snapshot *snapshot,
                         const char *path, Strings *missing, GError **error) {
   g_autoptr(Loader) loader = loader_new(caller, environment, path, error);
@@ -78,17 +69,4 @@ gboolean diagnose_build(const Caller *caller, Environment *environment, const Sn
       g_ptr_array_find_with_equal_func(loader->absent, DRIVER_SONAME, g_str_equal, &at);
   if (loader->driver_elsewhere) g_ptr_array_remove_index(loader->absent, at);
   return check(loader, snapshot, missing, error);
-}
-
-gboolean diagnose_device_code(Environment *environment, const char *path, GError **error) {
-  g_autoptr(ElfFile) library = elf_file_read(path, error);
-  if (!library) return FALSE;
-  g_autoptr(GPtrArray) code = fatbin_read(library);
-  if (!code->len) return TRUE;
-  g_autoptr(Findings) findings = findings_new();
-  device_code_check(code, environment_gpus(environment, NULL), findings);
-  const Finding *first = strings_item(findings, 0);
-  if (!first) return TRUE;
-  g_autofree char *cause = finding_describe(first);
-  return fault_set(error, FAULT_LINK, first->fix, "%s", cause);
 }
