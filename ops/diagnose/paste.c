@@ -82,6 +82,7 @@ static const Rewrite kWordings[] = {
     {"(?<=\\d:|\\d\\):)(?=(?:fatal )?error:)", " "},
     {"(?<=\\+\\+|gcc):error:(?=\\S)", ": error: "},
     {"(?<=\\S):(?=No such file|cannot open shared|undefined ?symbol)", ": "},
+    {"(?i)\\bno such (?:a )?file", "No such file"},
     {"undefinedsymbol", "undefined symbol"},
     // A log that lost its newlines gets one before each place.
     {" (?=(?:In file included )?from \\S+:\\d+[:,])(?<!included )", "\n"},

@@ -73,6 +73,13 @@ static char *find_other_name(const TensorFlow *tensorflow, const char *header,
   return NULL;
 }
 
+// What earlier releases called a header, or NULL.
+static const char *find_earlier_name(const char *header) {
+  for (const HeaderBridge *row = kHeaderBridges; row->old; row++)
+    if (words_end(".h", row->old) && g_str_equal(row->now, header)) return row->old;
+  return NULL;
+}
+
 static void report_moved(const char *header, const char *now, const char *reason,
                          gboolean has_folder, Findings *found) {
   g_autofree char *fix = g_strdup_printf(
@@ -118,14 +125,16 @@ static void report_tensorflows(const Paste *paste, const char *header, Findings 
   gboolean no_folder =
       findings_get(paste->findings, "no-tensorflow") ||
       pattern_found("framework/op(?:_kernel)?\\.h(?:: No such|' file not)", paste->flat);
+  gboolean has_folder =
+      known || pattern_found("tensorflow(?:_core)?/include/\\S+[:(]\\d", paste->flat);
   if (now && !no_folder && !(known && is_here)) {
-    report_moved(header, now, reason,
-                 known || pattern_found("tensorflow(?:_core)?/include/\\S+[:(]\\d", paste->flat),
-                 found);
+    report_moved(header, now, reason, has_folder, found);
   } else if (no_folder || tensorflow_is_essential_header(header) || (known && is_here)) {
     finding_add(found, "include-path", BY_OPKILN "Or " ADD_INCLUDE,
                 "the compiler was not told where TensorFlow's headers are, so it finds no %s",
                 header);
+  } else if (find_earlier_name(header)) {
+    report_moved(header, find_earlier_name(header), "this header was renamed", has_folder, found);
   } else if (tensorflow && !is_here) {
     absent_header_explain(paste->environment, NULL, header, found);
     paste_assume(paste, found);

@@ -72,6 +72,8 @@ KINDS = [
     ("include-path", "-I", "blur.cc:2:10: fatal error: 'tensorflow/core/framework/op.h' file not\n   found"),
     ("missing-input", "blur.o", f"g++:error:blur.o:{ABSENT}"),
     ("not-built", "Windows", "NotFoundError: D:\\my work\\blur.so not found"),
+    ("moved-header", "cuda_kernel_helper.h", lacks("tensorflow/core/util/gpu_kernel_helper.h")),
+    ("include-path", "nsync", f"{INCLUDE}/mutex.h:2:9: fatal error: nsync_mu.h: no such a file"),
     ("op-argument", "size must be of type int", "TypeError: Expected int for argument 'size' not 2.0."),
     ("op-shape", "rank 4", "ValueError: Shape must be rank 4 but is rank 3 for 'Blur'"),
     ("kernel-check", "flat<T>", "F tensor.cc:9] Check failed: dtype() == expected_dtype (1 vs. 2)"),
