@@ -140,9 +140,7 @@ static Origin find_origin(const Paste *paste) {
   if (!tensorflow) return ORIGIN_ELSEWHERE;
   g_autofree char *site = g_path_get_dirname(tensorflow->folder);
   if (strstr(paste->flat, site)) return ORIGIN_HERE;
-  return pattern_found(
-             "(?:site|dist)-packages[/\\\\]|\\.dylib\\b|/Users/|Symbol not found|\\b[A-Z]:\\\\",
-             paste->flat)
+  return pattern_found("(?:site|dist)-packages[/\\\\]|\\b[A-Z]:\\\\|" ON_MACOS, paste->flat)
              ? ORIGIN_ELSEWHERE
              : ORIGIN_UNKNOWN;
 }

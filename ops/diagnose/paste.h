@@ -4,6 +4,8 @@
 #include "ops/diagnose/finding.h"
 #include "ops/tensorflow/environment.h"
 
+#define ON_MACOS "\\.dylib\\b|/Users/|Symbol not found|referenced from"
+
 // Where the text came from, by the paths in it.
 typedef enum {
   ORIGIN_UNKNOWN,

@@ -74,9 +74,11 @@ static char *find_other_name(const TensorFlow *tensorflow, const char *header,
 }
 
 // What earlier releases called a header, or NULL.
-static const char *find_earlier_name(const char *header) {
-  for (const HeaderBridge *row = kHeaderBridges; row->old; row++)
-    if (words_end(".h", row->old) && g_str_equal(row->now, header)) return row->old;
+static char *find_earlier_name(const char *header) {
+  for (const HeaderBridge *row = kHeaderBridges; row->old; row++) {
+    if (words_end(".h _", row->old) && *row->now && g_str_has_prefix(header, row->now))
+      return g_strconcat(row->old, header + strlen(row->now), NULL);
+  }
   return NULL;
 }
 
@@ -88,9 +90,12 @@ static void report_moved(const char *header, const char *now, const char *reason
       now, has_folder ? "" : "\nIf it has the header as named, " ADD_INCLUDE);
   Finding *finding = finding_add(
       found, "moved-header", fix,
-      "%s is not found: either %sthis TensorFlow's package does not ship it, or has it under "
-      "another name",
-      header, has_folder ? "" : "the compiler was not told where TensorFlow's headers are, or ");
+      "%s is not found: this TensorFlow's package either has it under another name, or does not "
+      "ship it%s",
+      header,
+      has_folder
+          ? ""
+          : ". If it is the file's first header of TensorFlow's, a missing -I looks the same");
   finding_detail(finding, "between releases, %s", reason);
 }
 
@@ -119,6 +124,7 @@ static void report_tensorflows(const Paste *paste, const char *header, Findings 
   const char *reason = NULL;
   g_autofree char *now =
       find_other_name(environment_tensorflow(paste->environment, NULL), header, &reason);
+  g_autofree char *earlier = find_earlier_name(header);
   gboolean is_here = tensorflow && tensorflow_has_header(tensorflow, header);
   gboolean known = paste->origin == ORIGIN_HERE;
   // A script that could not ask TensorFlow for its folder finds none of its headers.
@@ -133,8 +139,8 @@ static void report_tensorflows(const Paste *paste, const char *header, Findings 
     finding_add(found, "include-path", BY_OPKILN "Or " ADD_INCLUDE,
                 "the compiler was not told where TensorFlow's headers are, so it finds no %s",
                 header);
-  } else if (find_earlier_name(header)) {
-    report_moved(header, find_earlier_name(header), "this header was renamed", has_folder, found);
+  } else if (earlier) {
+    report_moved(header, earlier, "this header was renamed", has_folder, found);
   } else if (tensorflow && !is_here) {
     absent_header_explain(paste->environment, NULL, header, found);
     paste_assume(paste, found);

@@ -64,7 +64,7 @@ static void report_unregistered(Paste *paste, size_t at, const char *op, gboolea
   }
   if (companion) {
     g_autofree char *fix = g_strdup_printf(
-        "Install it, and run `import %s` before the model is loaded, in every "
+        "In Python, install it, and run `import %s` before the model is loaded, in every "
         "process.%s\n" OUTSIDE_PYTHON,
         companion->module,
         g_str_has_prefix(op, "Addons>") ? " Then call tensorflow_addons.register_all()." : "");
@@ -192,7 +192,7 @@ void paste_read_ops(Paste *paste) {
   g_autoptr(GPtrArray) ops = paste_search(paste, NO_OP);
   gboolean in_server = pattern_found(
       "tensorflow_serving/\\S+\\.cc|external/org_tensorflow/\\S+\\.cc:|Loading "
-      "servable|tensorflow_model_server",
+      "servable|tensorflow_model_server|\\{ ?\"error\": |_InactiveRpcError|_Rendezvous",
       paste->flat);
   EACH (const Sighting, sighting, ops)
     report_unregistered(paste, sighting->at, sighting->group[1], in_server);

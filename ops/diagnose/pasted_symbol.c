@@ -48,9 +48,10 @@
 #define SHOWS_STANDARD "basic_string_view|absl::lts_202[2-9]\\d+::string_view"
 // Only a TensorFlow with the new ABI has these.
 #define SINCE_NEW_ABI "tsl::|lts_202[2-9]"
-// Every release has these, and the loader binds such data before any function.
-#define FIRST_TO_FAIL \
-  "^(?:typeinfo|vtable) for tensorflow::(?:Async)?OpKernel$|^tensorflow::DEVICE_[CG]PU$"
+// Every release has these, and the loader binds them early.
+#define FIRST_TO_FAIL                                                                     \
+  "^(?:typeinfo|vtable) for tensorflow::(?:Async)?OpKernel$|^tensorflow::DEVICE_[CG]PU$|" \
+  "^tensorflow::OpKernel::(?:~OpKernel\\(\\)|OpKernel\\(tensorflow::OpKernelConstruction\\*\\))$"
 #define EVERY_SOURCE "Name every source of the op, the CUDA files too: opkiln build FILE FILE..."
 
 // Matched against a symbol's spelling, whatever TensorFlow it met.
@@ -156,6 +157,14 @@ static gboolean explain_abi(const Unresolved *it) {
   if (abi < 0 || (abi && pattern_found(SINCE_NEW_ABI, spelling))) return FALSE;
   // That function's parameters changed between releases of one ABI.
   if (strstr(spelling, "TraceString(tensorflow::OpKernelContext*")) return FALSE;
+  // Abseil's release is part of such a name, and changes with most of TensorFlow's.
+  if (strstr(spelling, "absl::lts_") && !pattern_found(SHOWS_STANDARD, spelling)) {
+    finding_add(it->found, "other-tensorflow", REBUILD_WITH_FLAGS,
+                "the library was built for another release of TensorFlow, with another Abseil; or "
+                "else for a build with _GLIBCXX_USE_CXX11_ABI=%d, which this one is not",
+                abi);
+    return TRUE;
+  }
   if (pattern_found(SHOWS_STANDARD, spelling)) {
     finding_add(
         it->found, "build-flags", REBUILD_WITH_FLAGS,
@@ -196,6 +205,12 @@ static void compare(const Unresolved *it) {
 static gboolean explain_tensorflows(const Unresolved *it) {
   gboolean comparable = it->loader && it->symbol && !strstr(it->spelling, "(_Z");
   gboolean certain = comparable && it->paste->origin == ORIGIN_HERE;
+  if (strstr(it->spelling, "std::__1::") && !pattern_found(ON_MACOS, it->paste->flat)) {
+    finding_add(
+        it->found, "cxx-library", "Compile and link it without -stdlib=libc++.\n" REBUILD,
+        "the library was compiled with LLVM's libc++, and TensorFlow for Linux uses libstdc++");
+    return FALSE;
+  }
   if (!certain && explain_abi(it)) return FALSE;
   if (!it->symbol) {
     finding_add(

@@ -5,6 +5,11 @@
 #define ANY_ARCH \
   "\nOr leave the architecture to opkiln, which takes it from the GPU: opkiln build SOURCES"
 #define ABSENT "(?:[Cc]ommand not found|not found|No such file)"
+#define OTHER_BAZEL                                                                      \
+  "flag --incompatible_|with --incompatible_|Unable to load package for "                \
+  "'?@(?:rules_|bazel_skylib)|"                                                          \
+  "name '(?:\\w*http_archive|\\w*git_repository|set|DATA_CFG|HOST_CFG)' is not defined|" \
+  "native \\w+ rule is deprecated|Current Bazel version is|requires Bazel \\d"
 #define ON_WINDOWS "opkiln itself runs on Windows only inside WSL2."
 
 const Symptom kScriptSymptoms[] = {
@@ -157,12 +162,18 @@ const Symptom kScriptSymptoms[] = {
      "report|died due to signal 11",
      "the compiler itself crashed, which is a bug of that version and not of the op",
      "Use another version of it; for nvcc's host compiler, -ccbin g++-VERSION."},
+    {"bazel-version", OTHER_BAZEL,
+     "the project's Bazel files, or those that it downloads, are written for another version of "
+     "Bazel",
+     "Use the Bazel that the project names, in .bazelversion or its README, and pin what it "
+     "downloads to releases of that time.\nOr build without Bazel: opkiln build FOLDER"},
     {"not-configured",
      "no such package '@+local_config_(?:tf|cuda)//|Cuda Configuration Error|"
      "(?:fetch of|fetching) (?:\\w+ )?repository '?@*local_config_(?:tf|cuda)",
      "Bazel could not set up its view of TensorFlow or CUDA",
      "Run the project's configure script first, in the environment that has TensorFlow, and check "
-     "the paths that it writes to .bazelrc.\nOr build without Bazel: opkiln build FOLDER"},
+     "the paths that it writes to .bazelrc.\nOr build without Bazel: opkiln build FOLDER",
+     .unless = OTHER_BAZEL},
     {"not-configured", "undeclared inclusion\\(s\\) in rule",
      "a source includes headers that Bazel's rule or toolchain does not declare, as after a change "
      "of compiler",
