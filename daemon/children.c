@@ -272,13 +272,24 @@ void children_cancel(Request *owner) {
   children_admit();
 }
 
+static void on_preempted(void *owner) {
+  request_cancel(owner);
+  children_cancel(owner);
+}
+
+// The mailbox keeps its order, so this arrives before the news that frees the request.
+void children_preempt(Request *owner) {
+  g_assert(owner->idle);
+  mailbox_post(on_preempted, owner);
+}
+
 ChildEnd children_run(Request *owner, const Process *process, ProcessResult *result) {
   ASSERT_OFF_LOOP();
   g_autofree Child *child = g_new(Child, 1);
-  Lane heavy = owner->idle ? LANE_IDLE : LANE_CLIENT;
+  Lane of_client = process->light ? LANE_LIGHT : LANE_CLIENT;
   *child = (Child){.owner = owner,
                    .process = process,
-                   .lane = process->light ? LANE_LIGHT : heavy,
+                   .lane = owner->idle ? LANE_IDLE : of_client,
                    .state = QUEUED,
                    .end = CHILD_EXITED,
                    .status = 127,

@@ -14,6 +14,8 @@ void children_start(uv_loop_t *loop, int slots);
 ChildEnd children_run(Request *owner, const Process *process, ProcessResult *result);
 // Loop thread: ends a cancelled request's children, and drops those that wait for a slot.
 void children_cancel(Request *owner);
+// Any thread, while an idle-time request's thread runs: cancels it, and has its children ended.
+void children_preempt(Request *owner);
 // Any thread: adds "slots", "children" and "steps" to a status.
 void children_describe(json_t *status);
 // Any thread.

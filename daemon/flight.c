@@ -1,5 +1,6 @@
 #include "daemon/flight.h"
 
+#include "daemon/children.h"
 #include "daemon/loop_thread.h"
 
 // A waiter wakes this often to see whether its own request was cancelled.
@@ -35,14 +36,14 @@ static json_t *flight_lead(Request *request, char *key, Work work, void *data, G
   flight->users = 1;
   flight->leader = request;
   g_cond_init(&flight->finished);
-  g_hash_table_insert(flights, key, flight);
+  g_hash_table_replace(flights, key, flight);
 
   g_mutex_unlock(&lock);
   GError *failure = NULL;
   json_t *result = work(data, &failure);
   g_mutex_lock(&lock);
 
-  g_hash_table_remove(flights, key);
+  if (g_hash_table_lookup(flights, key) == flight) g_hash_table_remove(flights, key);
   flight->leader = NULL;
   flight->abandoned = !result && request_is_cancelled(request);
   if (flight->users > 1) {
@@ -84,7 +85,10 @@ json_t *flight_join(Request *request, const char *key, Work work, void *data, GE
   if (!flights) flights = g_hash_table_new(g_str_hash, g_str_equal);
   while (!request_is_cancelled(request)) {
     Flight *flight = g_hash_table_lookup(flights, full_key);
-    if (!flight) return flight_lead(request, full_key, work, data, error);
+    // A process cannot get its priority back, so a client starts idle-time work afresh.
+    gboolean takes_over = flight && flight->leader->idle && !request->idle;
+    if (takes_over) children_preempt(flight->leader);
+    if (!flight || takes_over) return flight_lead(request, full_key, work, data, error);
     flight->users++;
     flight_await(flight, request);
     gboolean served = !flight->leader && !flight->abandoned;

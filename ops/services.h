@@ -42,7 +42,7 @@ int services_slots(Services *services);
 typedef json_t *(*Work)(void *data, GError **error);
 // Single flight: calls `work`, unless another thread is at work under the same key; then waits and
 // returns a copy of its result or error. If that thread's request is cancelled, a waiter takes
-// over.
+// over. A client never waits for idle-time work: it cancels that, and does the work itself.
 json_t *services_join(Services *services, const char *key, Work work, void *data, GError **error);
 
 // Has a precompiled header made when nothing else is running. A private daemon ignores it.

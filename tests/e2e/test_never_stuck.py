@@ -160,3 +160,22 @@ def test_idle_work_delays_no_client(rig):
     rig.write("op.cc", source(8))
     assert rig.load(rig.finish(rig.start())) == 8
     assert "has stopped" in rig("stop").stdout and not lives(precompiler)
+
+
+@pytest.mark.parametrize("needs", ["build", "warm"])
+def test_a_client_takes_over_the_header_that_idle_work_makes(rig, needs):
+    head = '#include "tensorflow/core/framework/op.h"'
+    rig.write("op.cc", source(7, head))
+    rig.hold("header")
+    rig.finish(rig.start())
+    idle = rig.held("header")
+    more = [rig.write(f"more{number}.cc", f"{head}\nint more{number};\n") for number in range(3)]
+    client = rig.start(*more) if needs == "build" else rig.spawn(rig.exe, "warm")
+    own = rig.held("header", 2)
+    assert int(process_field(own, 16)) == os.nice(0)
+    wait_for(lambda: not lives(idle))
+    rig.release("header")
+    path = rig.finish(client)
+    assert needs == "warm" or rig.load(path) == 7
+    rig.settle()
+    assert rig.calls("header") == 2
