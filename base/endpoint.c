@@ -10,6 +10,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "base/self.h"
 #include "build_id.h"
 
 static const char *const kJobVariables[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "JOB_ID",
@@ -135,8 +136,7 @@ gboolean endpoint_peer_is_me(int fd) {
 }
 
 char *endpoint_sibling(const char *name) {
-  g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-  g_autofree char *folder = g_path_get_dirname(self ? self : ".");
+  g_autofree char *folder = g_path_get_dirname(self_path() ? self_path() : ".");
   return g_build_filename(folder, name, NULL);
 }
 

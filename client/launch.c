@@ -55,3 +55,14 @@ int launch_private(pid_t *pid) {
   if (*pid < 0) close(ends[0]);
   return *pid < 0 ? -1 : ends[0];
 }
+
+gboolean launch_is_possible(void) {
+  g_autofree char *worker = endpoint_sibling("opkiln-worker");
+  g_autofree char *program = endpoint_sibling("opkilnd");
+  char *argv[] = {program, "--version", NULL};
+  int status = 0;
+  return access(worker, X_OK) == 0 &&
+         g_spawn_sync(NULL, argv, NULL, G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
+                      NULL, NULL, NULL, NULL, &status, NULL) &&
+         status == 0;
+}

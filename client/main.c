@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/self.h"
 #include "base/shim_paths.h"
 #include "build_id.h"
 #include "client/display.h"
@@ -341,6 +342,7 @@ static int verb_main(int argc, char **argv) {
 
 int main(int argc, char **argv) {
   if (argc < 1) return 2;
+  (void)self_path();
   // A socket must never take the place of a closed standard descriptor.
   for (int fd = 0; fd <= STDERR_FILENO; fd++)
     if (fcntl(fd, F_GETFD) < 0) (void)open("/dev/null", O_RDWR);

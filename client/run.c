@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/self.h"
 #include "base/shim_paths.h"
 #include "client/display.h"
 #include "client/python/run_files.h"
@@ -70,6 +72,22 @@ static void plan_shims(TextMap *links, const char *self) {
   }
 }
 
+// Moves the shims' `links` to a folder of their own, and puts a script in the place of each. A
+// file system that runs no scripts still follows links.
+static void wrap_shims(TextMap *links, TextMap *files) {
+  g_autoptr(TextMap) none = map_new();
+  g_autofree char *folder = run_folder_make(links, none);
+  struct statvfs mount;
+  if (!folder || statvfs(folder, &mount) < 0 || (mount.f_flag & ST_NOEXEC)) return;
+  g_autoptr(Strings) names = map_keys(links);
+  EACH (const char, name, names) {
+    g_autofree char *link = g_build_filename(folder, name, NULL);
+    g_autofree char *script = shim_script(link);
+    map_put(files, name, script);
+  }
+  g_hash_table_remove_all(links);
+}
+
 static void export_compilers(const char *run_folder) {
   g_autoptr(Strings) variables = strings_split(SHIMS_COMPILER_VARIABLES, " ");
   EACH (const char, variable, variables) {
@@ -131,7 +149,7 @@ static void export_run_folder(const char *run_folder, const char *self) {
 }
 
 static gboolean enter_run_folder(void) {
-  g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+  const char *self = self_path();
   if (!self) return FALSE;
   setenv("PATH", DEFAULT_PATH, FALSE);
   leave_outer_run();
@@ -142,6 +160,7 @@ static gboolean enter_run_folder(void) {
     map_put(files, path, kRunFiles[i].text);
   }
   plan_shims(links, self);
+  wrap_shims(links, files);
   g_auto(Toolkit) real = toolkit_find();
   gboolean has_toolkit = toolkit_plan(&real, TOOLKIT_FOLDER, links, files);
   g_autofree char *run_folder = run_folder_make(links, files);

@@ -20,7 +20,9 @@ static gboolean make_parent(const char *path) {
 static gboolean place_file(const char *path, const char *text) {
   g_autofree char *present = NULL;
   if (g_file_get_contents(path, &present, NULL, NULL) && strcmp(present, text) == 0) return TRUE;
-  return make_parent(path) && g_file_set_contents(path, text, -1, NULL);
+  int mode = g_str_has_prefix(text, "#!") ? 0777 : 0666;
+  return make_parent(path) &&
+         g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, mode, NULL);
 }
 
 static gboolean place_link(const char *path, const char *target) {

@@ -11,6 +11,7 @@
 
 #include "base/bounds.h"
 #include "base/endpoint.h"
+#include "base/self.h"
 #include "client/launch.h"
 
 // A daemon that dies is replaced by a shared one first, so that its clients still share the work.
@@ -18,6 +19,9 @@
 #define PRIVATE_TRIES 2
 #define PRIVATE_SILENCE_SECONDS 60
 #define EXIT_WAIT_MICROSECONDS (5LL * G_USEC_PER_SEC)
+// An installer that has just written this program may have yet to write the others.
+#define INSTALLING_SECONDS 2
+#define UPGRADE_POLL_MICROSECONDS 100000
 
 // How one attempt to get a result ended.
 typedef enum {
@@ -30,10 +34,11 @@ typedef enum {
 
 // One request, over all attempts.
 typedef struct {
-  char *line;         // the request, as it is sent
-  Listener listener;  // gets the events before the result
-  void *data;         // passed to `listener`
-  json_t *result;     // NULL until an attempt is ANSWERED
+  char *line;               // the request, as it is sent
+  Listener listener;        // gets the events before the result
+  void *data;               // passed to `listener`
+  json_t *result;           // NULL until an attempt is ANSWERED
+  gint64 upgrade_deadline;  // monotonic microseconds; 0 until it first waits for an upgrade
 } Call;
 
 static pid_t private_daemon;
@@ -91,6 +96,36 @@ static Attempt call_attempt(Call *call, int fd, int silence_seconds) {
   return attempt;
 }
 
+static void G_GNUC_PRINTF(2, 3) call_note(const Call *call, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  g_autoptr(json_t) event = wire_object("event", "note", "text", text, NULL);
+  call->listener(event, call->data);
+}
+
+static gboolean is_just_installed(void) {
+  struct stat info;
+  return self_path() && stat(self_path(), &info) == 0 &&
+         ABS(g_get_real_time() / G_USEC_PER_SEC - info.st_ctime) < INSTALLING_SECONDS;
+}
+
+// pip removes one release before it installs the next.
+static void await_upgrade(Call *call) {
+  gboolean replaced = self_is_replaced();
+  if ((!replaced && !is_just_installed()) || launch_is_possible()) return;
+  if (!call->upgrade_deadline) {
+    gint64 seconds = replaced ? LIMIT_UPGRADE_SECONDS : INSTALLING_SECONDS;
+    call->upgrade_deadline = g_get_monotonic_time() + seconds * G_USEC_PER_SEC;
+    if (replaced)
+      call_note(call, "%s was removed or replaced; waiting up to %d seconds for the upgrade",
+                self_path(), LIMIT_UPGRADE_SECONDS);
+  }
+  while (g_get_monotonic_time() < call->upgrade_deadline && !launch_is_possible())
+    g_usleep(UPGRADE_POLL_MICROSECONDS);
+}
+
 static Attempt ask_running(Call *call, const char *path) {
   if (!path) return UNREACHABLE;
   return call_attempt(call, endpoint_connect(path), LIMIT_SILENCE_SECONDS);
@@ -105,6 +140,7 @@ static Attempt ask_shared(Call *call, gboolean may_start) {
 
   Attempt attempt = DROPPED;
   for (int i = 0; i < SHARED_TRIES && attempt == DROPPED; i++) {
+    if (i > 0) await_upgrade(call);
     struct stat before = {0}, after = {0};
     int fd = launch_shared(path);
     (void)stat(path, &before);
@@ -125,6 +161,7 @@ static gboolean ask_private(Call *call, GError **error) {
   Attempt attempt = DROPPED;
   int status = 0;
   for (int i = 0; i < PRIVATE_TRIES && attempt == DROPPED; i++) {
+    if (i > 0 || self_is_replaced()) await_upgrade(call);
     attempt = call_attempt(call, launch_private(&private_daemon), PRIVATE_SILENCE_SECONDS);
     if (attempt == ANSWERED) return TRUE;
     if (private_daemon > 0 && kill(private_daemon, SIGKILL) == 0)

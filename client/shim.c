@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/bounds.h"
 #include "base/files.h"
 #include "base/shim_paths.h"
 #include "client/display.h"
@@ -13,10 +14,32 @@
 
 enum { EXIT_NOT_FOUND = 127, EXIT_SIGNAL = 128 };
 
-static gboolean is_this_program(const char *path) {
+#define SCRIPT_HEAD "#!/bin/sh\n# A compiler shim of opkiln.\n"
+#define SCRIPT_MAX_BYTES (16 << 10)
+
+// A shell that searches PATH would pass over the dangling link, and run the real compiler.
+char *shim_script(const char *link) {
+  g_autofree char *quoted = g_shell_quote(link);
+  return g_strdup_printf(
+      SCRIPT_HEAD
+      "set -- %s \"$@\"\n"
+      "test -x \"$1\" || (\n"
+      "  echo 'opkiln: note: opkiln was removed; waiting up to %d seconds for an upgrade' >&2\n"
+      "  left=%d\n"
+      "  while test $left -gt 0 && ! test -x \"$1\"; do command -p sleep 1; left=$((left - 1)); "
+      "done\n"
+      "  command -p sleep 1  # for the files that are installed after it\n"
+      ")\n"
+      "exec \"$@\"\n",
+      quoted, LIMIT_UPGRADE_SECONDS, LIMIT_UPGRADE_SECONDS);
+}
+
+static gboolean is_shim(const char *path) {
   struct stat self, other;
-  return stat("/proc/self/exe", &self) == 0 && stat(path, &other) == 0 &&
-         self.st_dev == other.st_dev && self.st_ino == other.st_ino;
+  if (stat(path, &other) < 0) return FALSE;
+  if (other.st_size < SCRIPT_MAX_BYTES) return files_mention(path, NULL, SCRIPT_HEAD);
+  return stat("/proc/self/exe", &self) == 0 && self.st_dev == other.st_dev &&
+         self.st_ino == other.st_ino;
 }
 
 Strings *shim_search_path(void) {
@@ -24,8 +47,7 @@ Strings *shim_search_path(void) {
   Strings *kept = strings_new();
   EACH (const char, folder, folders) {
     g_autofree char *nvcc = g_build_filename(folder, "nvcc", NULL);
-    if (g_strcmp0(folder, getenv(SHIMS_VARIABLE)) != 0 && !is_this_program(nvcc))
-      strings_add(kept, folder);
+    if (g_strcmp0(folder, getenv(SHIMS_VARIABLE)) != 0 && !is_shim(nvcc)) strings_add(kept, folder);
   }
   return kept;
 }
@@ -36,7 +58,7 @@ char *shim_find_real(const char *name) {
   EACH (const char, folder, folders) {
     g_autofree char *program = g_build_filename(folder, name, NULL);
     if (g_file_test(program, G_FILE_TEST_IS_REGULAR) && access(program, X_OK) == 0 &&
-        !is_this_program(program))
+        !is_shim(program))
       return g_steal_pointer(&program);
   }
   return NULL;

@@ -5,13 +5,15 @@
 #include <unistd.h>
 
 #include "base/bounds.h"
-#include "base/endpoint.h"
+#include "base/self.h"
+#include "daemon/held_worker.h"
 #include "daemon/loop_thread.h"
 #include "daemon/mailbox.h"
 
 #define KILL_GRACE_MS 1000
 #define IDLE_NICENESS 10
 #define LIGHT_SLOTS 32
+#define CANNOT_START 127
 
 // Each lane has its own slots, so idle-time work never makes a client's process wait.
 typedef enum { LANE_CLIENT, LANE_LIGHT, LANE_IDLE, LANE_COUNT } Lane;
@@ -46,6 +48,7 @@ typedef struct {
   ChildState state;        // changed only by child_enter
   ChildEnd end;            // CHILD_EXITED unless the daemon ended it
   int status;              // as in ProcessResult
+  gboolean lost;           // an upgrade kept it from starting
   Capture captures[2];     // standard output, then standard error
   uv_process_t handle;     // of the supervisor, which leads the process group
   uv_timer_t timer;        // the time limit; once KILLED, the wait before SIGKILL
@@ -56,7 +59,7 @@ typedef struct {
 static struct {
   // Fixed before the first request.
   uv_loop_t *loop;        // runs the children
-  char *worker;           // the path of opkiln-worker, which supervises each child
+  void (*on_lost)(void);  // see children_start
   int slots[LANE_COUNT];  // how many children each lane may run
   // The loop thread's.
   int busy[LANE_COUNT];  // how many of those slots are taken
@@ -77,11 +80,12 @@ static void child_enter(Child *child, ChildState next) {
   if (next == FINISHED) uv_sem_post(&child->finished);
 }
 
-void children_start(uv_loop_t *loop, int slots) {
+void children_start(uv_loop_t *loop, int slots, void (*on_lost)(void)) {
   ASSERT_ON_LOOP();
   g_assert(slots > 0);
   pool.loop = loop;
-  pool.worker = endpoint_sibling("opkiln-worker");
+  pool.on_lost = on_lost;
+  held_worker_open();
   pool.slots[LANE_CLIENT] = slots;
   pool.slots[LANE_LIGHT] = LIGHT_SLOTS;
   pool.slots[LANE_IDLE] = MAX(slots / 2, 1);
@@ -130,6 +134,11 @@ static void on_closed(uv_handle_t *handle) {
   Child *child = handle->data;
   child->open_handles--;
   if (child->open_handles > 0) return;
+  // A wheel's worker needs the libraries that were installed with it.
+  if (child->lost || (child->status == CANNOT_START && self_is_replaced())) {
+    child->end = CHILD_CANCELLED;
+    pool.on_lost();
+  }
   if (child->end != CHILD_CANCELLED)
     request_progress(child->owner, child->process->file, child->process->title, "done");
   g_assert(pool.busy[child->lane] > 0);
@@ -180,8 +189,11 @@ static void child_kill(Child *child, ChildEnd why) {
 static void on_timeout(uv_timer_t *timer) { child_kill(timer->data, CHILD_TIMED_OUT); }
 
 static int child_spawn(Child *child, int out, int err) {
+  g_autofree char *worker = held_worker_file();
+  child->lost = !worker;
+  if (child->lost) return UV_ENOENT;
   g_autoptr(Strings) argv = strings_new();
-  strings_push(argv, pool.worker, "supervise", NULL);
+  strings_push(argv, held_worker_path(), "supervise", NULL);
   strings_printf(argv, "%d", getpid());
   strings_printf(argv, "%d", child->owner->idle ? IDLE_NICENESS : 0);
   strings_add_all(argv, child->process->argv);
@@ -191,7 +203,7 @@ static int child_spawn(Child *child, int out, int err) {
                                   {.flags = UV_INHERIT_FD, .data.fd = err}};
   uv_process_options_t options = {
       .exit_cb = on_process_exit,
-      .file = pool.worker,
+      .file = worker,
       .args = (char **)argv->pdata,
       .env = child->process->env ? child->process->env : child->owner->env,
       .cwd = child->process->folder ? child->process->folder : child->owner->cwd,
@@ -226,7 +238,7 @@ static void child_launch(Child *child) {
   if (err >= 0) close(err);
   if (err < 0 || failure) {
     g_string_printf(child->captures[1].text, "cannot start %s through %s in %s: %s\n",
-                    (char *)strings_item(process->argv, 0), pool.worker,
+                    (char *)strings_item(process->argv, 0), held_worker_path(),
                     process->folder ? process->folder : child->owner->cwd, uv_strerror(failure));
     child_finish(child);
     return;
@@ -292,7 +304,7 @@ ChildEnd children_run(Request *owner, const Process *process, ProcessResult *res
                    .lane = owner->idle ? LANE_IDLE : of_client,
                    .state = QUEUED,
                    .end = CHILD_EXITED,
-                   .status = 127,
+                   .status = CANNOT_START,
                    .captures = {{.text = g_string_new(NULL)}, {.text = g_string_new(NULL)}}};
   uv_sem_init(&child->finished, 0);
   mailbox_post(on_submitted, child);

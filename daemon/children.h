@@ -8,8 +8,8 @@
 
 typedef enum { CHILD_EXITED, CHILD_TIMED_OUT, CHILD_CANCELLED } ChildEnd;
 
-// Loop thread, once.
-void children_start(uv_loop_t *loop, int slots);
+// Loop thread, once. `on_lost` is called when an upgrade has left the daemon unable to start any.
+void children_start(uv_loop_t *loop, int slots, void (*on_lost)(void));
 // A request's thread: has the loop run a process, and waits for its end. Always fills `result`.
 ChildEnd children_run(Request *owner, const Process *process, ProcessResult *result);
 // Loop thread: ends a cancelled request's children, and drops those that wait for a slot.

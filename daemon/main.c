@@ -12,6 +12,7 @@
 
 #include "base/endpoint.h"
 #include "base/files.h"
+#include "base/self.h"
 #include "build_id.h"
 #include "daemon/server.h"
 #include "daemon/systemd.h"
@@ -60,6 +61,7 @@ static char *socket_choose(const char *named) {
 }
 
 int main(int argc, char **argv) {
+  (void)self_path();
   g_autofree char *named = NULL;
   gboolean version = FALSE, private = FALSE, bound = FALSE;
   ServerSetup setup = {.fd = PASSED_DESCRIPTOR, .idle_seconds = DEFAULT_IDLE_SECONDS};

@@ -16,6 +16,7 @@ daemon_sources = files(
   'idle_queue.c',
   'flight.c',
   'children.c',
+  'held_worker.c',
   'request.c',
   'connection.c',
   'mailbox.c',

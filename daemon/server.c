@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/endpoint.h"
+#include "base/self.h"
 #include "build_id.h"
 #include "daemon/children.h"
 #include "daemon/connection.h"
@@ -23,6 +24,7 @@
 #define DRAIN_TICK_MS 20
 // After a signal, requests get this long to finish, and as long again to unwind once cancelled.
 #define GRACE_MS 5000
+#define REPLACED "opkiln was replaced"
 
 typedef enum {
   SERVING,     // accepts connections
@@ -102,6 +104,12 @@ static void server_cancel(void) {
 }
 
 static void on_grace_over(uv_timer_t *timer G_GNUC_UNUSED) { server_cancel(); }
+
+// The clients see their connections close, and ask the new release's daemon.
+static void on_worker_lost(void) {
+  server_drain(REPLACED);
+  server_cancel();
+}
 
 static void on_signal(uv_signal_t *handle G_GNUC_UNUSED, int number) {
   server_drain(g_strsignal(number));
@@ -184,9 +192,7 @@ static void refuse_incompatible(Connection *connection) {
   g_autoptr(json_t) result = connection_failure(error);
   json_object_set_new(result, "refused", json_true());
   connection_answer(connection, result);
-  struct stat program;
-  if (stat("/proc/self/exe", &program) == 0 && program.st_nlink == 0)
-    server_drain("opkiln was replaced");
+  if (self_is_replaced()) server_drain(REPLACED);
 }
 
 static gboolean on_request(Connection *connection, json_t *body, GError **error) {
@@ -246,7 +252,7 @@ int server_run(const ServerSetup *setup) {
   }
   server.last_busy = uv_now(&server.loop);
   mailbox_open(&server.loop);
-  children_start(&server.loop, slots_count());
+  children_start(&server.loop, slots_count(), on_worker_lost);
   connections_start(&(ConnectionSetup){.socket = setup->socket,
                                        .on_request = on_request,
                                        .on_disconnect = on_disconnect,

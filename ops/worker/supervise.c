@@ -17,7 +17,8 @@
 static void become(char **argv, pid_t supervisor, const sigset_t *blocked) {
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != supervisor) _exit(CANNOT_START);
   sigprocmask(SIG_UNBLOCK, blocked, NULL);
-  execv(argv[0], argv);
+  // The worker's path may lead to another release's by now.
+  execv(g_str_equal(argv[0], program_invocation_name) ? "/proc/self/exe" : argv[0], argv);
   dprintf(STDERR_FILENO, "cannot run %s: %s\n", argv[0], strerror(errno));
   _exit(CANNOT_START);
 }

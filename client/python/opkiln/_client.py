@@ -14,6 +14,7 @@ import socket
 import struct
 import subprocess
 import sys
+import time
 from typing import Iterable
 
 from . import _facts, _wire
@@ -23,6 +24,9 @@ from ._wire import Message
 
 PROTOCOL = 1
 SILENCE_SECONDS = 10  # a working daemon sends an event every second
+UPGRADE_SECONDS = 60  # how long the command may be away
+
+_WAS_ON_DISK = os.path.exists(__file__)  # and not in a zip file
 
 # The variables by which the command chooses a daemon.
 _ROUTING = (
@@ -42,6 +46,12 @@ _ROUTING = (
 # Each is replaced whole and never changed, so threads and forks need no lock.
 _known_socket: tuple[object, str] | None = None
 _known_facts: tuple[object, Message] | None = None
+_known_command: tuple[object, str] | None = None  # the last one that answered
+
+
+def _installed_command() -> str:
+    site = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
+    return re.sub(r"/lib(64)?/python[^/]*/(site|dist)-packages$", "", site) + "/bin/opkiln"
 
 
 def executable() -> str:
@@ -49,13 +59,11 @@ def executable() -> str:
     named = os.environ.get("OPKILN_EXECUTABLE")
     if named:
         return named
-    site = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
-    prefix = re.sub(r"/lib(64)?/python[^/]*/(site|dist)-packages$", "", site)
-    found = shutil.which(prefix + "/bin/opkiln") or shutil.which("opkiln")
+    found = shutil.which(_installed_command()) or shutil.which("opkiln")
     if not found:
         raise BuildError(
             "daemon",
-            f"the opkiln command is neither in {prefix}/bin nor on PATH",
+            f"the opkiln command is neither in {os.path.dirname(_installed_command())} nor on PATH",
             "install opkiln again, or set OPKILN_EXECUTABLE to the command's path",
         )
     return found
@@ -111,8 +119,49 @@ def _ask_socket(path: str, line: bytes, progress: Progress) -> Message | None:
     return None
 
 
-def _ask_command(line: bytes, progress: Progress) -> Message:
-    command = executable()
+def _runs(command: str) -> bool:
+    try:
+        return subprocess.run([command, "--version"], capture_output=True).returncode == 0
+    except OSError:
+        return False
+
+
+def _await_upgrade(route: object, progress: Progress) -> bool:
+    """Waits for a command that is known to have been installed. Returns whether it runs."""
+    if _known_command and _known_command[0] == route:
+        command = _known_command[1]
+    elif "OPKILN_STAND_INS" in os.environ and os.environ.get("OPKILN_EXECUTABLE"):
+        command = executable()  # it started this program, as `opkiln run`
+    elif _WAS_ON_DISK and not os.path.exists(__file__):
+        command = _installed_command()
+    else:
+        return False
+    if not _runs(command):
+        text = f"{command} was removed; waiting up to {UPGRADE_SECONDS} seconds for an upgrade"
+        progress.show({"event": "note", "text": text})
+    deadline = time.monotonic() + UPGRADE_SECONDS
+    while not _runs(command):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.1)
+    return True
+
+
+def _ask_command(route: object, line: bytes, progress: Progress) -> Message:
+    global _known_command
+    try:
+        command = executable()
+        result = _run_command(command, line, progress)
+    except BuildError:
+        if not _await_upgrade(route, progress):
+            raise
+        command = executable()
+        result = _run_command(command, line, progress)
+    _known_command = (route, command)
+    return result
+
+
+def _run_command(command: str, line: bytes, progress: Progress) -> Message:
     try:
         child = subprocess.Popen(
             [command, "request"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
@@ -165,7 +214,7 @@ def request(command: str, members: Message) -> Message:
     with Progress(members) as progress:
         result = _ask_socket(known[1], line, progress) if known and known[0] == route else None
         if result is None:
-            result = _ask_command(line, progress)
+            result = _ask_command(route, line, progress)
             path = result.get("socket")
             _known_socket = (route, os.path.join(cwd, path)) if path else None
 
