@@ -13,6 +13,8 @@
 #include "base/self.h"
 #include "build_id.h"
 
+#define CONNECT_MS 5000
+
 static const char *const kJobVariables[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "JOB_ID",
                                             "_CONDOR_JOB_AD"};
 
@@ -68,7 +70,7 @@ static gboolean bind_and_listen(int fd, const struct sockaddr_un *address, const
 }
 
 // A socket address holds 108 bytes, so a longer path goes through a descriptor of its folder.
-static int open_socket(const char *path, gboolean listening) {
+static int open_socket(const char *path, gboolean listening, int milliseconds) {
   struct sockaddr_un address = {.sun_family = AF_UNIX};
   size_t capacity = sizeof address.sun_path;
   int folder = -1;
@@ -85,7 +87,8 @@ static int open_socket(const char *path, gboolean listening) {
     }
   }
   int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  struct timeval timeout = {.tv_sec = 5};  // a stopped daemon's full backlog blocks connect
+  // A stopped daemon's full backlog blocks connect.
+  struct timeval timeout = {.tv_sec = milliseconds / 1000, .tv_usec = milliseconds % 1000 * 1000L};
   if (fd >= 0) (void)setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
   gboolean ok = FALSE;
   if (fd >= 0 && listening)
@@ -97,8 +100,10 @@ static int open_socket(const char *path, gboolean listening) {
   return ok ? fd : -1;
 }
 
-int endpoint_connect(const char *path) {
-  int fd = open_socket(path, FALSE);
+int endpoint_connect(const char *path) { return endpoint_connect_within(path, CONNECT_MS); }
+
+int endpoint_connect_within(const char *path, int milliseconds) {
+  int fd = open_socket(path, FALSE, milliseconds);
   if (fd < 0 || endpoint_peer_is_me(fd)) return fd;
   close(fd);
   errno = EPERM;
@@ -123,7 +128,7 @@ int endpoint_listen(const char *path) {
     errno = EADDRINUSE;
   } else if (errno != EPERM) {
     if (errno == ECONNREFUSED && lstat(path, &info) == 0 && S_ISSOCK(info.st_mode)) unlink(path);
-    fd = open_socket(path, TRUE);
+    fd = open_socket(path, TRUE, CONNECT_MS);
   }
   close_keeping_errno(lock);
   return fd;

@@ -12,6 +12,8 @@ char *endpoint_path(void);
 char *endpoint_service_path(void);
 // A connected descriptor, or -1 with errno set. EPERM says that the peer is another user.
 int endpoint_connect(const char *path);
+// Likewise, but gives up with EAGAIN after this long.
+int endpoint_connect_within(const char *path, int milliseconds);
 // A listening descriptor, or -1 with errno set. EADDRINUSE says that a daemon answers there.
 int endpoint_listen(const char *path);
 // Whether the other end of a socket runs as this user.

@@ -11,13 +11,36 @@
 
 #include "base/bounds.h"
 
-static char *read_open_file(int fd, const char *path, size_t *size, GError **error) {
+gboolean files_is_special(const char *path) {
   struct stat info;
-  if (fstat(fd, &info) < 0 || !S_ISREG(info.st_mode)) {
-    fault_set(error, FAULT_SOURCE, "Name an ordinary file.", "%s is not a regular file", path);
+  return stat(path, &info) == 0 && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
+}
+
+// Even an `open` that does not block has effects: it lets a FIFO's waiting writer go on.
+int files_open(const char *path, struct stat *info) {
+  if (stat(path, info) < 0) return -1;
+  if (S_ISREG(info->st_mode)) {
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+    if (fd < 0 || (fstat(fd, info) == 0 && S_ISREG(info->st_mode))) return fd;
+    close(fd);
+  }
+  errno = EINVAL;
+  return -1;
+}
+
+static gboolean fail_too_large(const char *path, GError **error) {
+  return fault_set(error, FAULT_LIMIT, "Split the file, or load its data at run time.",
+                   "%s is larger than the limit of %d MiB", path, LIMIT_SOURCE_BYTES >> 20);
+}
+
+// A file under /proc, or one that grows, has more than its `expected` size.
+static char *read_open_file(int fd, const char *path, off_t expected, size_t *size,
+                            GError **error) {
+  if (expected > LIMIT_SOURCE_BYTES) {
+    fail_too_large(path, error);
     return NULL;
   }
-  g_autoptr(GString) bytes = g_string_sized_new(MIN(info.st_size, LIMIT_SOURCE_BYTES));
+  g_autoptr(GString) bytes = g_string_sized_new(expected);
   char block[1 << 14];
   for (ssize_t got; (got = read(fd, block, sizeof block)) != 0;) {
     if (got < 0 && errno == EINTR) continue;
@@ -26,9 +49,8 @@ static char *read_open_file(int fd, const char *path, size_t *size, GError **err
                 g_strerror(errno));
       return NULL;
     }
-    if (MAX((size_t)info.st_size, bytes->len + got) > LIMIT_SOURCE_BYTES) {
-      fault_set(error, FAULT_LIMIT, "Split the file, or load its data at run time.",
-                "%s is larger than the limit of %d MiB", path, LIMIT_SOURCE_BYTES >> 20);
+    if (bytes->len + got > LIMIT_SOURCE_BYTES) {
+      fail_too_large(path, error);
       return NULL;
     }
     g_string_append_len(bytes, block, got);
@@ -38,13 +60,18 @@ static char *read_open_file(int fd, const char *path, size_t *size, GError **err
 }
 
 char *files_read(const char *path, size_t *size, GError **error) {
-  int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+  struct stat info;
+  int fd = files_open(path, &info);
+  if (fd < 0 && errno == EINVAL) {
+    fault_set(error, FAULT_SOURCE, "Name an ordinary file.", "%s is not a regular file", path);
+    return NULL;
+  }
   if (fd < 0) {
     fault_set(error, FAULT_SOURCE, "Check the path, its links and its permissions.",
               "cannot read %s: %s", path, g_strerror(errno));
     return NULL;
   }
-  char *bytes = read_open_file(fd, path, size, error);
+  char *bytes = read_open_file(fd, path, info.st_size, size, error);
   close(fd);
   return bytes;
 }

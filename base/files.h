@@ -1,6 +1,8 @@
 // Reading files and naming paths, without ever blocking on a FIFO or a device.
 #pragma once
 
+#include <sys/stat.h>
+
 #include "base/fault.h"
 
 #define SOURCE_SUFFIXES ".cc .cpp .cxx .cu .c"
@@ -9,6 +11,11 @@
 // What a library may list: its sources, and the files that sources are generated from.
 #define LISTED_SUFFIXES SOURCE_SUFFIXES " " PROTO_SUFFIX
 
+// Whether `path` leads to a FIFO, a device or a socket.
+gboolean files_is_special(const char *path);
+// A descriptor for reading a regular file; else -1 with errno set, to EINVAL for any other kind of
+// file, which is not opened.
+int files_open(const char *path, struct stat *info);
 // A regular file's bytes with a NUL after them, or NULL. `size` and `error` may be NULL.
 char *files_read(const char *path, size_t *size, GError **error);
 // Writes a new file. A full disk is reported as a cache fault.

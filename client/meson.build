@@ -9,6 +9,7 @@ client_sources = files(
   'service.c',
   'session.c',
   'shim.c',
+  'silence.c',
   'toolkit.c',
 )
 subdir('python')

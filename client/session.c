@@ -13,6 +13,7 @@
 #include "base/endpoint.h"
 #include "base/self.h"
 #include "client/launch.h"
+#include "client/silence.h"
 
 // A daemon that dies is replaced by a shared one first, so that its clients still share the work.
 #define SHARED_TRIES 2
@@ -35,6 +36,7 @@ typedef enum {
 // One request, over all attempts.
 typedef struct {
   char *line;               // the request, as it is sent
+  gboolean about_daemon;    // `status` or `stop`, for which no daemon is started
   Listener listener;        // gets the events before the result
   void *data;               // passed to `listener`
   json_t *result;           // NULL until an attempt is ANSWERED
@@ -126,29 +128,37 @@ static void await_upgrade(Call *call) {
     g_usleep(UPGRADE_POLL_MICROSECONDS);
 }
 
-static Attempt ask_running(Call *call, const char *path) {
+// `reach` gives the descriptor.
+static Attempt ask_socket(Call *call, const char *path, int (*reach)(const char *path)) {
   if (!path) return UNREACHABLE;
-  return call_attempt(call, endpoint_connect(path), LIMIT_SILENCE_SECONDS);
+  if (!call->about_daemon && silence_lasts(path)) return SILENT;
+  int fd = reach(path);
+  gboolean backlog_is_full = fd < 0 && errno == EAGAIN;
+  Attempt attempt = backlog_is_full ? SILENT : call_attempt(call, fd, LIMIT_SILENCE_SECONDS);
+  if (attempt != SILENT) return attempt;
+  silence_mark(path);
+  if (!call->about_daemon)
+    call_note(call,
+              "the daemon at %s does not answer, and may be suspended; opkiln works without it "
+              "until it does",
+              path);
+  return SILENT;
 }
 
-static Attempt ask_shared(Call *call, gboolean may_start) {
+static Attempt ask_shared(Call *call) {
   const char *named = variable("OPKILN_SOCKET");
   g_autofree char *service = named ? NULL : endpoint_service_path();
-  if (ask_running(call, service) == ANSWERED) return ANSWERED;
+  if (ask_socket(call, service, endpoint_connect) == ANSWERED) return ANSWERED;
   g_autofree char *path = named ? g_strdup(named) : endpoint_path();
-  if (!path || !may_start) return ask_running(call, path);
+  if (!path || call->about_daemon) return ask_socket(call, path, endpoint_connect);
 
   Attempt attempt = DROPPED;
   for (int i = 0; i < SHARED_TRIES && attempt == DROPPED; i++) {
     if (i > 0) await_upgrade(call);
-    struct stat before = {0}, after = {0};
-    int fd = launch_shared(path);
-    (void)stat(path, &before);
-    attempt = call_attempt(call, fd, LIMIT_SILENCE_SECONDS);
-    // Spare later clients the wait. If the daemon ever wakes, it sees its socket gone and exits.
-    if (attempt == SILENT && !named && stat(path, &after) == 0 && before.st_ino == after.st_ino)
-      unlink(path);
+    attempt = ask_socket(call, path, launch_shared);
   }
+  // Later clients start another. If this one ever wakes, it sees its socket gone and exits.
+  if (attempt == SILENT && !named && silence_lasts(path)) unlink(path);
   return attempt;
 }
 
@@ -189,7 +199,7 @@ static gboolean process_exists(gint64 pid) {
 
 // `status` and `stop` are about the daemon that runs, if one does.
 static gboolean ask_about_daemon(Call *call, gboolean stopping, GError **error) {
-  if (ask_shared(call, FALSE) == SILENT)
+  if (ask_shared(call) == SILENT)
     return fault_set(error, FAULT_DAEMON,
                      "Resume or kill the opkilnd process; builds go on without.",
                      "the daemon does not answer");
@@ -256,12 +266,12 @@ json_t *session_ask(json_t *request, Listener listener, void *data, GError **err
   }
   g_autofree char *text = wire_dump(request);
   g_autofree char *line = g_strconcat(text, "\n", NULL);
-  Call call = {.line = line, .listener = listener, .data = data};
+  Call call = {.line = line, .about_daemon = about_daemon, .listener = listener, .data = data};
   if (about_daemon) {
     ask_about_daemon(&call, g_strcmp0(command, "stop") == 0, error);
     return call.result;
   }
-  if (!words_have("off 0 no false", variable("OPKILN_DAEMON"))) ask_shared(&call, TRUE);
+  if (!words_have("off 0 no false", variable("OPKILN_DAEMON"))) ask_shared(&call);
   if (!call.result) ask_private(&call, error);
   return call.result;
 }

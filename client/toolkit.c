@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "base/shim_paths.h"
+#include "client/display.h"
 #include "client/session.h"
 #include "client/shim.h"
 
@@ -97,11 +98,14 @@ static void add_libraries(TextMap *links, const char *lib, const char *source) {
   }
 }
 
-static void ignore_event(const json_t *event G_GNUC_UNUSED, void *data G_GNUC_UNUSED) {}
+static void show_notes(const json_t *event, void *data) {
+  if (g_strcmp0(wire_text(event, "event"), "note") == 0) display_event(event, data);
+}
 
 static gboolean plan_assembly(const char *folder, TextMap *links, TextMap *files) {
   g_autoptr(json_t) request = wire_object("command", "toolkit", NULL);
-  g_autoptr(json_t) result = session_ask(request, ignore_event, NULL, NULL);
+  display_set_verbosity(request);
+  g_autoptr(json_t) result = session_ask(request, show_notes, NULL, NULL);
   session_finish();
   const json_t *data = json_object_get(result, "data");
   if (!data) return FALSE;

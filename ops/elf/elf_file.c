@@ -1,11 +1,12 @@
 #include "ops/elf/elf_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <gelf.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/files.h"
 
 #define VERSION_HIDDEN 0x8000
 #define MAX_VERSIONS 4096
@@ -46,14 +47,14 @@ static ElfFile *open_with(const char *path, Elf_Cmd how, GError **error) {
 
   g_autoptr(ElfFile) file = g_new0(ElfFile, 1);
   file->path = g_strdup(path);
-  file->fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
   struct stat info;
-  if (file->fd < 0 || fstat(file->fd, &info) < 0) {
+  file->fd = files_open(path, &info);
+  if (file->fd < 0 && errno != EINVAL) {
     fault_set(error, FAULT_SOURCE, "Check the path, its links and its permissions.",
               "cannot read %s: %s", path, g_strerror(errno));
     return NULL;
   }
-  if (S_ISREG(info.st_mode)) file->elf = elf_begin(file->fd, how, NULL);
+  if (file->fd >= 0) file->elf = elf_begin(file->fd, how, NULL);
   if (!file->elf || elf_kind(file->elf) != ELF_K_ELF || !gelf_getehdr(file->elf, &file->header)) {
     fault_set(error, FAULT_SOURCE, "Name a .so file that was built for Linux.",
               "%s is not a library or an object in ELF format", path);

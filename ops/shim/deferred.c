@@ -1,8 +1,9 @@
 #include "ops/shim/deferred.h"
 
-#include <fcntl.h>
 #include <libelf.h>
 #include <unistd.h>
+
+#include "base/files.h"
 
 #define OPENING "/* opkiln deferred object, format 1\n"
 #define CLOSING                                                                                \
@@ -71,8 +72,8 @@ static gboolean gather_archive(int fd, Elf *archive, const char *path, const Gat
 }
 
 gboolean deferred_gather(const char *path, const Gathering *gathering) {
-  if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) return TRUE;
-  int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  struct stat info;
+  int fd = files_open(path, &info);
   if (fd < 0) return TRUE;
   elf_version(EV_CURRENT);
   size_t before = gathering->objects->len;

@@ -6,7 +6,13 @@
 #include "ops/tensorflow/ops.h"
 
 #define OTHER_FRAMEWORKS "torch/* ATen/* c10/* TH/* THC/* caffe/* mxnet/*"
+#define OWN_DESCRIPTORS "/dev/stdin /dev/fd/* /proc/self/* /proc/thread-self/*"
 #define MAX_OPTION_FILES 16
+
+// A FIFO can be read only once, and the caller's descriptors are not the daemon's.
+static gboolean is_for_caller_alone(const char *path) {
+  return files_is_special(path) || words_have(OWN_DESCRIPTORS, path);
+}
 
 // The request's arguments, with the words of @FILE and of nvcc's --options-file in their place.
 static Strings *read_arguments(const Caller *caller, const Strings *given) {
@@ -16,7 +22,8 @@ static Strings *read_arguments(const Caller *caller, const Strings *given) {
     gboolean apart = words_have("-optf --options-file", word) && i + 1 < words->len;
     const char *name = apart ? words->pdata[i + 1] : g_str_has_prefix(word, "@") ? word + 1 : NULL;
     g_autofree char *path = name ? path_absolute(caller->cwd, name) : NULL;
-    g_autofree char *text = path ? files_read(path, NULL, NULL) : NULL;
+    g_autofree char *text =
+        path && !is_for_caller_alone(path) ? files_read(path, NULL, NULL) : NULL;
     g_auto(GStrv) inner = NULL;
     if (!text || (*g_strstrip(text) && !g_shell_parse_argv(text, NULL, &inner, NULL))) {
       i++;
@@ -57,11 +64,28 @@ gboolean shim_check_call(const CompilerCall *call, GError **error) {
                    "-c and -o name one object, but there are %u sources", call->sources->len);
 }
 
+// The first source or file of options that only the real compiler can read, or NULL.
+static const char *find_unreadable(const Shim *shim) {
+  EACH (const char, word, shim->arguments) {
+    if (*word != '@' && !strings_has(shim->call->sources, word)) continue;
+    g_autofree char *path = path_absolute(shim->caller->cwd, word + (*word == '@'));
+    if (is_for_caller_alone(path)) return word;
+  }
+  return NULL;
+}
+
 static ShimOutcome serve(Shim *shim, Snapshot *snapshot, GError **error) {
   const CompilerCall *call = shim->call;
   if (call->nvcc && !real_compiler_exists(shim) && nvcc_answers_has(call))
     return nvcc_answers_serve(shim, error);
   if (call->mode >= CALL_OTHER) return SHIM_PASS;
+  const char *unreadable = find_unreadable(shim);
+  if (unreadable && real_compiler_exists(shim)) return SHIM_PASS;
+  if (unreadable) {
+    fault_set(error, FAULT_SOURCE, "Write it to an ordinary file first.",
+              "%s is a pipe or a device, which only a real compiler can read", unreadable);
+    return SHIM_FAILED;
+  }
   g_autoptr(GError) fault = NULL;
   if (!scan_sources(shim, snapshot, &fault)) {
     if (!call->names_tensorflow && real_compiler_exists(shim)) return SHIM_PASS;

@@ -2,7 +2,9 @@
 
 import os
 import signal
+import stat
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -71,15 +73,37 @@ def test_a_build_that_nobody_waits_for_is_cancelled(rig, daemon):
 def test_a_stopped_daemon_is_bypassed(rig):
     if rig.sanitized:
         pytest.skip("a stopped daemon runs no code to sanitize")
-    rig("cache", "stats")
+    rig.write("plain.c", "int plain;\n")
+    script = (
+        "import opkiln, os, time\n"
+        "opkiln.build('plain.c')\n"
+        "os.mkdir('ready')\n"
+        "while not os.path.exists('go'): time.sleep(0.01)\n"
+        "for _ in range(8): opkiln.build('plain.c')"
+    )
+    env = {"PYTHONPATH": Path(__file__).parents[2] / "client/python", "OPKILN_EXECUTABLE": rig.exe}
+    python = rig.spawn(rig.environment.python, "-c", script, env=env)
+    wait_for((rig.project / "ready").exists)
     pid = rig.status()["pid"]
     os.kill(pid, signal.SIGSTOP)
     try:
         asking, building = rig.spawn(rig.exe, "status"), rig.start()
+        calls = "for i in 1 2 3 4 5 6 7 8; do gcc -c plain.c; done"
+        running = rig.spawn(rig.exe, "run", "--", "sh", "-ec", calls)
+        rig.write("go", "")
         assert rig.load(rig.finish(building)) == 7
         assert "does not answer" in asking.communicate(timeout=DEADLINE)[1]
+        # A wait for each call would be longer than the deadline.
+        _, said = running.communicate(timeout=DEADLINE)
+        assert running.returncode == 0 and said.count("does not answer") == 1, said
+        _, said = python.communicate(timeout=DEADLINE)
+        assert python.returncode == 0 and said.count("does not answer") == 1, said
     finally:
         os.kill(pid, signal.SIGCONT)
+    wait_for(lambda: rig("build", "op.cc") and not os.stat(rig.socket).st_mode & stat.S_ISVTX)
+    before = rig.status()["requests"]
+    assert rig.result() == (7, "hit")
+    assert (rig.status()["pid"], rig.status()["requests"]) == (pid, before + 1)
 
 
 @pytest.mark.parametrize("name", ["op.cc", "odd.h", "../far/odd.h"])
@@ -179,3 +203,36 @@ def test_a_client_takes_over_the_header_that_idle_work_makes(rig, needs):
     assert needs == "warm" or rig.load(path) == 7
     rig.settle()
     assert rig.calls("header") == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "call"),
+    [
+        ("pipe.cc", "int piped;", "g++ -c pipe.cc -o out"),
+        ("pipe.cc", "int piped;", "g++ -DGOOGLE_CUDA -c pipe.cc -o out"),
+        ("pipe.cc", "int piped;", "g++ -shared pipe.cc -o out"),
+        ("pipe.h", "int piped;", "g++ -c includes.cc -o out"),
+        ("pipe.h", "int piped;", "g++ -include pipe.h -c op.cc -o out"),
+        ("pipe", "-Dshown=piped", "g++ @pipe -c op.cc -o out"),
+        ("pipe", "int piped;", "cat pipe | g++ -DGOOGLE_CUDA -x c++ -c /dev/stdin -o out"),
+        ("pipe", "int piped;", "cat pipe >a; g++ -DGOOGLE_CUDA -x c++ -c /dev/fd/5 -o out 5<a"),
+    ],
+)
+def test_a_shim_leaves_a_fifo_to_the_real_compiler(rig, name, text, call):
+    """Whoever opens the FIFO first lets its writer go, and so leaves the next reader waiting."""
+    rig.write("includes.cc", '#include "pipe.h"\n')
+    os.mkfifo(rig.project / name)
+    outcomes = []
+    for prefix in ([], [rig.exe, "run", "--"]):
+        writer = rig.spawn("sh", "-c", f"echo '{text}' >{name}")
+        wait_for(lambda pid=writer.pid: process_field(pid, 0) == "S")
+        compiler = rig.spawn(*prefix, "sh", "-c", call)
+        compiler.communicate(timeout=DEADLINE)
+        out = rig.project / "out"
+        outcomes.append((compiler.returncode, out.exists() and b"piped" in out.read_bytes()))
+        writer.kill()
+        writer.wait()
+        if out.exists():
+            out.unlink()
+    assert outcomes[0] == outcomes[1]
+    assert outcomes[0] == (0, True) or "@" in call  # g++ reads no options from a FIFO

@@ -11,6 +11,7 @@ import os
 import re
 import shutil
 import socket
+import stat
 import struct
 import subprocess
 import sys
@@ -100,7 +101,22 @@ def _follow(lines: Iterable[bytes], progress: Progress) -> Message | None:
 
 def _ask_socket(path: str, line: bytes, progress: Progress) -> Message | None:
     """The result, or None after any failure from which the command might recover."""
-    with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as peer:
+    with contextlib.suppress(OSError):
+        # The sticky bit marks a socket whose daemon has stayed silent; see client/silence.h.
+        mode = stat.S_IMODE(os.stat(path).st_mode)
+        try:
+            return None if mode & stat.S_ISVTX else _exchange(path, line, progress)
+        except socket.timeout:
+            text = f"the daemon at {path} does not answer, and may be suspended"
+            progress.show(
+                {"event": "note", "text": f"{text}; opkiln works without it until it does"}
+            )
+            os.chmod(path, mode | stat.S_ISVTX)
+    return None
+
+
+def _exchange(path: str, line: bytes, progress: Progress) -> Message | None:
+    with socket.socket(socket.AF_UNIX) as peer:
         peer.settimeout(SILENCE_SECONDS)
         peer.connect(path)
         try:
