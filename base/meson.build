@@ -6,7 +6,7 @@ base_needs = declare_dependency(
 base = declare_dependency(
   link_with: static_library(
     'base',
-    files('endpoint.c', 'fault.c', 'files.c', 'pattern.c', 'schema.c', 'self.c', 'shim_paths.c', 'text.c', 'wire.c'),
+    files('endpoint.c', 'fault.c', 'files.c', 'memory.c', 'pattern.c', 'schema.c', 'self.c', 'shim_paths.c', 'text.c', 'wire.c'),
     dependencies: base_needs,
   ),
   dependencies: base_needs,

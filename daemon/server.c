@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/endpoint.h"
+#include "base/memory.h"
 #include "base/self.h"
 #include "build_id.h"
 #include "daemon/children.h"
@@ -251,6 +252,7 @@ int server_run(const ServerSetup *setup) {
     return 1;
   }
   server.last_busy = uv_now(&server.loop);
+  memory_set_resident_limit(slots_memory());
   mailbox_open(&server.loop);
   children_start(&server.loop, slots_count(), on_worker_lost);
   connections_start(&(ConnectionSetup){.socket = setup->socket,

@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 
+#define CGROUP_MOUNT "/sys/fs/cgroup"
 #define JOB_BYTES (1536LL << 20)
 // A supervisor, a wrapper, a driver, a compiler and its threads, and the daemon's own threads.
 #define JOB_TASKS 16
@@ -41,8 +42,14 @@ static gint64 jobs_allowed(const char *folder, size_t row) {
   return period > 0 ? (limit + period - 1) / period : G_MAXINT;
 }
 
-int slots_within_cgroups(int most, const char *membership, const char *mount) {
-  gint64 jobs = most;
+static gint64 bytes_allowed(const char *folder, size_t row) {
+  gint64 limit = kLimits[row].per_job == JOB_BYTES ? read_number(folder, kLimits[row].file, 0) : 0;
+  return limit > 0 ? limit : G_MAXINT64;
+}
+
+// The least of `least` and of what `allowed` gives for each limit of each cgroup and ancestor.
+static gint64 least_in_cgroups(gint64 least, gint64 (*allowed)(const char *folder, size_t row),
+                               const char *membership, const char *mount) {
   g_autoptr(Strings) lines = strings_split(membership, "\n");
   EACH (const char, line, lines) {
     g_auto(GStrv) fields = g_strsplit(line, ":", 3);
@@ -57,12 +64,30 @@ int slots_within_cgroups(int most, const char *membership, const char *mount) {
       g_string_printf(folder, "%s/%s", mount, kLimits[row].controller);
       EACH (const char, level, levels) {
         g_string_append_printf(folder, "/%s", level);
-        gint64 allowed = jobs_allowed(folder->str, row);
-        jobs = MIN(jobs, allowed);
+        gint64 here = allowed(folder->str, row);
+        least = MIN(least, here);
       }
     }
   }
+  return least;
+}
+
+int slots_within_cgroups(int most, const char *membership, const char *mount) {
+  gint64 jobs = least_in_cgroups(most, jobs_allowed, membership, mount);
   return (int)MAX(jobs, 1);
+}
+
+gint64 slots_memory_within_cgroups(gint64 most, const char *membership, const char *mount) {
+  return least_in_cgroups(most, bytes_allowed, membership, mount);
+}
+
+static gint64 machine_memory(void) {
+  return (gint64)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+}
+
+gint64 slots_memory(void) {
+  g_autofree char *membership = files_read("/proc/self/cgroup", NULL, NULL);
+  return slots_memory_within_cgroups(machine_memory(), membership, CGROUP_MOUNT);
 }
 
 int slots_count(void) {
@@ -70,7 +95,7 @@ int slots_count(void) {
   gint64 processors = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                           ? CPU_COUNT(&allowed)
                           : sysconf(_SC_NPROCESSORS_ONLN);
-  gint64 by_memory = (gint64)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / JOB_BYTES;
+  gint64 by_memory = machine_memory() / JOB_BYTES;
   g_autofree char *membership = files_read("/proc/self/cgroup", NULL, NULL);
-  return slots_within_cgroups((int)MIN(processors, by_memory), membership, "/sys/fs/cgroup");
+  return slots_within_cgroups((int)MIN(processors, by_memory), membership, CGROUP_MOUNT);
 }

@@ -23,7 +23,8 @@ static gboolean read_pass(ParsedPass *pass, const Preprocessed *preprocessed, GE
   g_autofree char *text = action_text(pass->toolset, preprocessed->text, error);
   if (!text) return FALSE;
   g_autoptr(Strings) foreign = staging_foreign_names(pass->unit->staging);
-  pass->program = program_read(text, foreign);
+  pass->program = program_read(text, foreign, error);
+  if (!pass->program) return FALSE;
   pass->paths = pass->arch ? line_tables_device_paths(pass->unit) : line_tables_paths(pass->unit);
   pass->program->paths = pass->paths;
   pass->syntax = syntax_parse(pass->program, error);

@@ -1,6 +1,7 @@
 #include "ops/source/macros.h"
 
 #include "base/bounds.h"
+#include "base/memory.h"
 #include "ops/split/lexer.h"
 
 typedef struct {
@@ -28,7 +29,8 @@ struct Macros {
   guint counter;              // how often __COUNTER__ was expanded
   int depth;                  // of the macros being expanded or searched
   gint64 work;                // tokens and bytes that expansion has made; limited
-  gboolean overflowed;        // `depth` or `work` passed its limit
+  gint64 checked_work;        // how far `work` may go before memory is checked again
+  GError *failure;            // why expansion was cut short, or NULL
 };
 
 #define DECLARING_WORDS                                                 \
@@ -57,6 +59,7 @@ Macros *macros_new(GStringChunk *pool, const char *device_macros) {
 void macros_free(Macros *macros) {
   g_hash_table_unref(macros->table);
   g_array_unref(macros->open_branches);
+  g_clear_error(&macros->failure);
   g_free(macros);
 }
 
@@ -161,18 +164,47 @@ int macros_traits(Macros *macros, const char *name) {
   return traits;
 }
 
-gboolean macros_overflowed(const Macros *macros) { return macros->overflowed; }
+gboolean macros_check(const Macros *macros, const char *file, GError **error) {
+  if (macros->failure)
+    g_propagate_prefixed_error(error, g_error_copy(macros->failure), "%s: ", file);
+  return !macros->failure;
+}
+
+// Returns whether expansion may make this many more tokens or bytes.
+static gboolean spend(Macros *macros, gint64 work) {
+  if (macros->failure) return FALSE;
+  macros->work += work;
+  if (macros->depth > LIMIT_NESTING || macros->work >= LIMIT_UNIT_TOKENS) {
+    return fault_set(&macros->failure, FAULT_LIMIT, "Simplify the macros.",
+                     "macros nest more than %d deep or expand to more than %d tokens",
+                     LIMIT_NESTING, LIMIT_UNIT_TOKENS);
+  }
+  if (macros->work <= macros->checked_work) return TRUE;
+  macros->checked_work = macros->work + macros->work / 4;
+  // Each token goes on to the caller's array, and to the skim's.
+  return memory_check(2 * macros->checked_work * TOKEN_BYTES, "the macros' expansion",
+                      &macros->failure);
+}
+
+// A copy shares the text of a long token, but whoever spells the copy needs the bytes.
+static gboolean copy_range(Macros *macros, const Tokens *tokens, int from, int to, Tokens *out) {
+  for (int i = from; i < to; i++) {
+    if (!spend(macros, 1 + (gint64)(strlen(tokens_at(tokens, i)->text) / sizeof(Token))))
+      return FALSE;
+  }
+  g_array_append_vals(out, tokens_at(tokens, from), to - from);
+  return TRUE;
+}
 
 static void append_text(Macros *macros, const char *text, Tokens *out) {
+  if (!spend(macros, (gint64)strlen(text))) return;
   g_autoptr(Tokens) lexed = lexer_run(text, strlen(text), "", macros->pool);
   g_array_append_vals(out, lexed->data, lexed->len);
-  macros->work += (gint64)strlen(text);
 }
 
 static void expand_range(Macros *macros, const Tokens *tokens, int from, int to, Tokens *out) {
   g_autoptr(Tokens) range = tokens_new();
-  g_array_append_vals(range, tokens_at(tokens, from), to - from);
-  macros->work += to - from;
+  if (!copy_range(macros, tokens, from, to, range)) return;
   for (int i = 0; i < (int)range->len;) {
     int next = macros_expand(macros, range, i, out);
     if (next == i) g_array_append_vals(out, tokens_at(range, i), 1);
@@ -201,7 +233,7 @@ static void substitute(Macros *macros, const Macro *macro, const Tokens *tokens,
                        const GArray *bounds, Tokens *out) {
   const Tokens *body = macro->body;
   gboolean left_is_empty = TRUE;
-  for (int i = 0; i < (int)body->len && macros->work < LIMIT_UNIT_TOKENS; i++) {
+  for (int i = 0; i < (int)body->len && !macros->failure; i++) {
     if (tokens_is(body, i, "##") || (macro->parameters && tokens_is(body, i, "#"))) continue;
     gboolean pasted = tokens_is(body, i - 1, "##");
     guint start = out->len;
@@ -217,7 +249,7 @@ static void substitute(Macros *macros, const Macro *macro, const Tokens *tokens,
         g_autofree char *quoted = g_strdup_printf("\"%s\"", escaped);
         append_text(macros, quoted, out);
       } else if (pasted || tokens_is(body, i + 1, "##")) {  // x ## y
-        g_array_append_vals(out, tokens_at(tokens, from), to - from);
+        copy_range(macros, tokens, from, to, out);
       } else {  // x
         expand_range(macros, tokens, from, to, out);
       }
@@ -234,7 +266,7 @@ static void substitute(Macros *macros, const Macro *macro, const Tokens *tokens,
       Token *left = &g_array_index(out, Token, start - 1);
       g_autofree char *joined = g_strconcat(left->text, tokens_at(out, (int)start)->text, NULL);
       left->text = g_string_chunk_insert(macros->pool, joined);
-      macros->work += (gint64)strlen(joined);
+      spend(macros, (gint64)strlen(joined));
       g_array_remove_index(out, start);
     }
     left_is_empty = is_empty && (!pasted || left_is_empty);
@@ -258,9 +290,8 @@ int macros_expand(Macros *macros, const Tokens *tokens, int at, Tokens *out) {
     return at;
   // The compiler would expand a macro that names itself a second time.
   if (tokens_find(macro->body, 0, (int)macro->body->len, name->text) != TOKEN_NONE) return at;
-  macros->overflowed |= macros->depth > LIMIT_NESTING || macros->work >= LIMIT_UNIT_TOKENS;
   g_autoptr(GArray) bounds = g_array_new(FALSE, FALSE, sizeof(int));
-  if (macros->overflowed) return at;
+  if (!spend(macros, 0)) return at;
   if (macro->parameters && !find_arguments(macro, tokens, at + 1, bounds)) return at;
 
   g_autoptr(Tokens) replaced = tokens_new();

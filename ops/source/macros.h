@@ -42,5 +42,5 @@ int macros_traits(Macros *macros, const char *name);
 // Expands the macro whose name is at `at` into `out`, and returns the index after its arguments.
 // Returns `at`, with `out` unchanged, where its definition is not certain.
 int macros_expand(Macros *macros, const Tokens *tokens, int at, Tokens *out);
-// Whether expansion was ever cut short because it grew past its limits.
-gboolean macros_overflowed(const Macros *macros);
+// Fails if expansion in `file` was ever cut short because it grew past its limits.
+gboolean macros_check(const Macros *macros, const char *file, GError **error);

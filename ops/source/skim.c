@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/files.h"
+#include "base/memory.h"
 #include "ops/source/condition.h"
 #include "ops/source/headers.h"
 #include "ops/source/language.h"
@@ -10,6 +11,10 @@
 #define NEVER_DEFINED                                                                             \
   "_WIN32 _WIN64 WIN32 _MSC_VER __APPLE__ __MACH__ __ANDROID__ __HIPCC__ __HIP_DEVICE_COMPILE__ " \
   "__INTELLISENSE__ __CUDACC_RTC__"
+// How many arrays hold a directive's tokens at once, and how many strings its text.
+#define DIRECTIVE_COPIES 4
+#define FILE_WORK 100     // the least that reading a file counts for, in tokens
+#define BYTES_OF_WORK 64  // this many count as a token, where a file's tokens are long
 
 // One #if ... #endif.
 typedef struct {
@@ -332,12 +337,24 @@ static gboolean scan_forced(Scanner *scanner, const Token *top, GError **error) 
   return TRUE;
 }
 
+// For the skim so far, the rest of the files being read, and this one.
+static gboolean make_room(const Scanner *scanner, const SourceFile *file, GError **error) {
+  gint64 in_directives = 0;
+  for (int i = 0; i < (int)file->tokens->len; i++)
+    in_directives += (tokens_at(file->tokens, i)->flags & TOKEN_DIRECTIVE) != 0;
+  gint64 tokens = scanner->skim->tokens->len + file->tokens->len + DIRECTIVE_COPIES * in_directives;
+  EACH (const SourceFile, open, scanner->stack) tokens += open->tokens->len;
+  const SourceFile *source = scanner->skim->file;
+  return memory_check(tokens * TOKEN_BYTES + DIRECTIVE_COPIES * (gint64)file->size, source->name,
+                      error);
+}
+
 static gboolean scan_file(Scanner *scanner, const SourceFile *file, GError **error) {
   Macros *macros = scanner->skim->macros;
   // A file may include itself under an #if that ends the recursion, and that only the compiler
   // reads.
   if (scanner->doubt && g_ptr_array_find(scanner->stack, file, NULL)) return TRUE;
-  scanner->work += file->tokens->len + 100;
+  scanner->work += MAX(file->tokens->len, (gint64)file->size / BYTES_OF_WORK) + FILE_WORK;
   if (scanner->stack->len > LIMIT_NESTING || scanner->work > LIMIT_UNIT_TOKENS) {
     return fault_set(error, FAULT_LIMIT, "Give each header an include guard or #pragma once.",
                      "%s: includes nest more than %d deep or add up to more than %d tokens",
@@ -345,6 +362,7 @@ static gboolean scan_file(Scanner *scanner, const SourceFile *file, GError **err
   }
   const char *once = once_macro(scanner, file);
   if (once && macros_defined(macros, once) == TRUTH_YES) return TRUE;
+  if (!make_room(scanner, file, error)) return FALSE;
   Token top = {.file = file->name, .line = 1};
   if (once) {
     emit_line(scanner, &top, "#ifndef %s", once);
@@ -401,11 +419,7 @@ static Skim *scan_as(Snapshot *snapshot, const SourceFile *file, const SkimOptio
   Scanner scanner = {
       .skim = skim, .snapshot = snapshot, .options = options, .once = once, .stack = stack};
   if (!scan_file(&scanner, file, error)) return NULL;
-  if (!macros_overflowed(skim->macros)) return g_steal_pointer(&skim);
-  fault_set(error, FAULT_LIMIT, "Simplify the macros.",
-            "%s: macros nest more than %d deep or expand to more than %d tokens", file->name,
-            LIMIT_NESTING, LIMIT_UNIT_TOKENS);
-  return NULL;
+  return macros_check(skim->macros, file->name, error) ? g_steal_pointer(&skim) : NULL;
 }
 
 // Build scripts pass `-x cu` for a file of any name, so its text has the last word.
@@ -421,6 +435,9 @@ static gboolean looks_like_cuda(const Skim *skim) {
 Skim *skim_scan(Snapshot *snapshot, const char *path, const SkimOptions *options, GError **error) {
   const SourceFile *file = snapshot_read(snapshot, path, NULL, error);
   if (!file) return NULL;
+  gint64 defined = 0;
+  EACH (const char, definition, options->defines) defined += (gint64)strlen(definition);
+  if (!memory_check(DIRECTIVE_COPIES * defined * TOKEN_BYTES, file->name, error)) return NULL;
   gboolean cuda = options->cuda || words_end(CUDA_SUFFIXES, path);
   gboolean c = !cuda && !options->cxx && words_end(".c", path);
   g_autoptr(Skim) skim = scan_as(snapshot, file, options, cuda, c, error);

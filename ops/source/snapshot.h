@@ -17,6 +17,7 @@ typedef struct {
   char *root;           // names are relative to this folder
   GPtrArray *files;     // SourceFile, in the order of first use
   GHashTable *lookups;  // path -> SourceFile, or NULL where a header was looked for and absent
+  GHashTable *refused;  // path -> GError, of each generated file that is past a limit
   GStringChunk *pool;   // the texts of the files' tokens
   Strings *defines;     // those that any of the sources is built with, for messages
   const char *model;    // no file is read from a model's folder, as in model_folder.h; or NULL

@@ -2,11 +2,14 @@
 
 #include "base/bounds.h"
 #include "base/files.h"
+#include "base/memory.h"
 #include "ops/source/headers.h"
 #include "ops/source/staging_private.h"
 #include "ops/split/lexer.h"
 
 #define COMMAND_LINE "<command line>"
+// Beside the raw tokens: the bridged ones, the bridges' tables, and those of one rendering.
+#define LATER_COPIES 3
 
 static void add_text(Staging *staging, const StagedSource *source, const Tokens *tokens);
 
@@ -187,8 +190,29 @@ static void add_directive(Staging *staging, const StagedSource *source, const To
   }
 }
 
+// Each file is added once, but may be reached through all the others.
+static gboolean make_room(Staging *staging, const StagedSource *source, const Tokens *tokens) {
+  if (staging->failure) return FALSE;
+  const char *name = staging->skim->file->name;
+  staging->tokens += tokens->len;
+  staging->bytes += source->file ? (gint64)source->file->size : 0;
+  if (staging->tokens > LIMIT_UNIT_TOKENS) {
+    return fault_set(&staging->failure, FAULT_LIMIT, "Include less in each file.",
+                     "%s: the files that it names add up to more than %d tokens", name,
+                     LIMIT_UNIT_TOKENS);
+  }
+  if (staging->depth > LIMIT_HEADER_CHAIN) {
+    return fault_set(&staging->failure, FAULT_LIMIT, "Include less in each file.",
+                     "%s: more than %d headers each name the next, under one #if or another", name,
+                     LIMIT_HEADER_CHAIN);
+  }
+  return memory_check(staging->tokens * TOKEN_BYTES, name, &staging->failure);
+}
+
 static void add_text(Staging *staging, const StagedSource *source, const Tokens *tokens) {
-  for (int at = 0; at < (int)tokens->len && staging->raw->len <= LIMIT_UNIT_TOKENS;) {
+  if (!make_room(staging, source, tokens)) return;
+  staging->depth++;
+  for (int at = 0; at < (int)tokens->len && !staging->failure;) {
     if (!(tokens_at(tokens, at)->flags & TOKEN_HASH)) {
       copy_token(staging, source, tokens_at(tokens, at));
       at++;
@@ -198,14 +222,18 @@ static void add_text(Staging *staging, const StagedSource *source, const Tokens 
     add_directive(staging, source, tokens, at, end);
     at = end;
   }
+  staging->depth--;
 }
 
 static gboolean finish(Staging *staging, GError **error) {
-  if (staging->raw->len > LIMIT_UNIT_TOKENS) {
-    return fault_set(error, FAULT_LIMIT, "Include less in each file.",
-                     "%s: the files that it names add up to more than %d tokens",
-                     staging->skim->file->name, LIMIT_UNIT_TOKENS);
+  if (staging->failure) {
+    g_propagate_error(error, g_error_copy(staging->failure));
+    return FALSE;
   }
+  gint64 tokens = MAX(staging->raw->len, staging->skim->tokens->len);
+  if (!memory_check(LATER_COPIES * (tokens * TOKEN_BYTES + staging->bytes),
+                    staging->skim->file->name, error))
+    return FALSE;
   g_clear_pointer(&staging->bridged, g_array_unref);
   const Framework *framework = &staging->options.framework;
   staging->bridged = framework->bridge_tokens(staging->skim, staging->raw, framework->features);
@@ -261,6 +289,7 @@ void staging_free(Staging *staging) {
   g_clear_pointer(&staging->bridged, g_array_unref);
   g_hash_table_unref(staging->answered);
   g_hash_table_unref(staging->sites);
+  g_clear_error(&staging->failure);
   g_free(staging);
 }
 

@@ -30,6 +30,9 @@ struct Staging {
   // "number:line" of an #include -> the StagedSource that its absolute name means, or NULL where it
   // has had a relative one.
   GHashTable *sites;
+  gint64 tokens, bytes;  // of all the files so far
+  int depth;             // how many files are being added
+  GError *failure;       // the limit that they passed, or NULL
 };
 
 // Whether the `__has_include` at `at` is one whose name only the preprocessor can tell.

@@ -1,5 +1,12 @@
 #include "ops/split/lexer.h"
 
+#include "base/bounds.h"
+#include "base/memory.h"
+
+// Up to this size, a text is taken to have a token in each byte, which spares counting them.
+#define UNCOUNTED_BYTES (256 << 10)
+#define TEXT_COPIES 4
+
 typedef struct {
   const char *at, *end;  // the bytes that are left
   guint32 line;          // of `at`, from 1
@@ -143,21 +150,29 @@ static gboolean skip_blank(Lexer *lexer, gboolean *comments_end) {
   return FALSE;
 }
 
-static gboolean expects_header_name(const Tokens *tokens) {
-  int last = (int)tokens->len - 1;
-  if (tokens_at(tokens, last - 1)->flags & TOKEN_HASH) return tokens_in(tokens, last, "include*");
-  return tokens_is(tokens, last, "(") && tokens_in(tokens, last - 1, "__has_include*");
+// What the tokens so far say about the next one.
+typedef enum { AFTER_OTHER, AFTER_HASH, AFTER_HAS_INCLUDE, BEFORE_HEADER_NAME } Context;
+
+static Context context_after(Context before, const Token *token) {
+  if (token->flags & TOKEN_HASH) return AFTER_HASH;
+  if (!(token->flags & TOKEN_DIRECTIVE)) return AFTER_OTHER;
+  if (before == AFTER_HASH && g_str_has_prefix(token->text, "include")) return BEFORE_HEADER_NAME;
+  if (before == AFTER_HAS_INCLUDE && g_str_equal(token->text, "(")) return BEFORE_HEADER_NAME;
+  return g_str_has_prefix(token->text, "__has_include") ? AFTER_HAS_INCLUDE : AFTER_OTHER;
 }
 
-Tokens *lexer_run(const char *bytes, size_t size, const char *file, GStringChunk *pool) {
+// Returns how many tokens there are. With `tokens` NULL it only counts, and stops past the limit.
+static gint64 lex(const char *bytes, size_t size, const char *file, GStringChunk *pool,
+                  Tokens *tokens) {
   g_autoptr(GString) text = g_string_new(NULL);
   Lexer lexer = {.at = bytes, .end = bytes + size, .line = 1, .text = text};
-  Tokens *tokens = tokens_new();
   accept(&lexer, "\xEF\xBB\xBF");
   gboolean line_start = TRUE;
   gboolean comments_end = TRUE;
+  Context context = AFTER_OTHER;
   guint8 flags = 0;
-  while (peek(&lexer)) {
+  gint64 count = 0;
+  while (peek(&lexer) && (tokens || count <= LIMIT_UNIT_TOKENS)) {
     if (accept(&lexer, "\n")) {
       line_start = TRUE;
       flags = TOKEN_SPACED;
@@ -167,14 +182,38 @@ Tokens *lexer_run(const char *bytes, size_t size, const char *file, GStringChunk
       if (line_start && peek(&lexer) == '#') flags |= TOKEN_DIRECTIVE | TOKEN_HASH;
       Token token = {.file = file, .line = lexer.line, .flags = flags};
       g_string_truncate(text, 0);
-      token.kind = take_token(&lexer, (flags & TOKEN_DIRECTIVE) && expects_header_name(tokens));
-      token.text = g_string_chunk_insert_len(pool, text->str, (gssize)text->len);
-      g_array_append_val(tokens, token);
+      token.kind = take_token(&lexer, (flags & TOKEN_DIRECTIVE) && context == BEFORE_HEADER_NAME);
+      token.text =
+          tokens ? g_string_chunk_insert_len(pool, text->str, (gssize)text->len) : text->str;
+      if (tokens) g_array_append_val(tokens, token);
+      count++;
+      context = context_after(context, &token);
       line_start = FALSE;
       flags &= TOKEN_DIRECTIVE;
     }
   }
+  return count;
+}
+
+Tokens *lexer_run(const char *bytes, size_t size, const char *file, GStringChunk *pool) {
+  Tokens *tokens = tokens_new();
+  lex(bytes, size, file, pool, tokens);
   return tokens;
+}
+
+Tokens *lexer_read(const char *bytes, size_t size, const char *file, GStringChunk *pool,
+                   GError **error) {
+  // The text of the longest token, and the pool.
+  gint64 texts = TEXT_COPIES * (gint64)size;
+  if (!memory_check(texts, file, error)) return NULL;
+  gint64 most = size <= UNCOUNTED_BYTES ? (gint64)size : lex(bytes, size, file, NULL, NULL);
+  if (most > LIMIT_UNIT_TOKENS) {
+    fault_set(error, FAULT_LIMIT, "Split the file, or load its data at run time.",
+              "%s has more than the limit of %d tokens", file, LIMIT_UNIT_TOKENS);
+    return NULL;
+  }
+  if (!memory_check(texts + most * TOKEN_BYTES, file, error)) return NULL;
+  return lexer_run(bytes, size, file, pool);
 }
 
 void lexer_write_line(GString *out, const char *file, guint32 line) {

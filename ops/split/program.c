@@ -2,10 +2,14 @@
 
 #include <stdlib.h>
 
+#include "base/bounds.h"
+#include "base/memory.h"
 #include "ops/split/lexer.h"
 
 #define SPACE_ATTRIBUTES "global device host shared constant managed"
 #define DEVICE_ATTRIBUTE "((device))"
+// What the declarations and the views of a program may take, as copies of its tokens.
+#define LATER_COPIES 4
 
 // Walks the preprocessor's output, a directive or a run of code lines at a time.
 typedef struct {
@@ -185,8 +189,18 @@ static void join_all(Program *program) {
   }
 }
 
-static void add_code(Program *program, const Piece *piece, const char *file, gboolean foreign) {
-  g_autoptr(Tokens) tokens = lexer_run(piece->text, piece->size, file, program->pool);
+static gboolean add_code(Program *program, const Piece *piece, const char *file, gboolean foreign,
+                         GError **error) {
+  g_autoptr(Tokens) tokens = lexer_read(piece->text, piece->size, file, program->pool, error);
+  if (!tokens) return FALSE;
+  guint total = program->tokens->len + tokens->len;
+  if (total > LIMIT_UNIT_TOKENS) {
+    return fault_set(error, FAULT_LIMIT, "Simplify the macros, or split the file.",
+                     "%s:%u: the preprocessed file has more than the limit of %d tokens", file,
+                     piece->line, LIMIT_UNIT_TOKENS);
+  }
+  gboolean doubled = g_bit_storage(total) > g_bit_storage(program->tokens->len);
+  if (doubled && !memory_check(2 * TOKEN_BYTES * total, file, error)) return FALSE;
   for (guint i = 0; i < tokens->len; i++) {
     Token *token = &g_array_index(tokens, Token, i);
     token->line += piece->line - 1;
@@ -194,14 +208,15 @@ static void add_code(Program *program, const Piece *piece, const char *file, gbo
     if (foreign) token->flags |= TOKEN_FOREIGN;
   }
   g_array_append_vals(program->tokens, tokens->data, tokens->len);
+  return TRUE;
 }
 
 static void directive_clear(void *data) {
   g_clear_pointer(&((Directive *)data)->functions, g_ptr_array_unref);
 }
 
-Program *program_read(const char *text, const Strings *foreign) {
-  Program *program = g_new(Program, 1);
+Program *program_read(const char *text, const Strings *foreign, GError **error) {
+  g_autoptr(Program) program = g_new(Program, 1);
   *program = (Program){.tokens = tokens_new(),
                        .directives = g_array_new(FALSE, FALSE, sizeof(Directive)),
                        .pool = g_string_chunk_new(1 << 16)};
@@ -209,7 +224,8 @@ Program *program_read(const char *text, const Strings *foreign) {
   g_autoptr(GString) name = g_string_new(NULL);
   Reader reader = {.at = text, .file = name, .line = 1};
   Directive header = {.kind = DIRECTIVE_INCLUDE};
-  for (Piece piece; next_piece(&reader, &piece);) {
+  gboolean ok = TRUE;
+  for (Piece piece; ok && next_piece(&reader, &piece);) {
     if (reader.system_depth) {
       header.has_code |= *piece.text != '#';
       note_device_functions(&piece, &header.functions);
@@ -219,11 +235,14 @@ Program *program_read(const char *text, const Strings *foreign) {
     if (*piece.text == '#')
       add_directive(program, &piece, file, &header);
     else
-      add_code(program, &piece, file, strings_has(foreign, file));
+      ok = add_code(program, &piece, file, strings_has(foreign, file), error);
   }
   directive_clear(&header);
+  const char *last = tokens_at(program->tokens, (int)program->tokens->len - 1)->file;
+  if (!ok || !memory_check(LATER_COPIES * TOKEN_BYTES * program->tokens->len, last, error))
+    return NULL;
   join_all(program);
-  return program;
+  return g_steal_pointer(&program);
 }
 
 void program_free(Program *program) {
@@ -243,8 +262,9 @@ gboolean program_library_has(const char *text, const char *name) {
   for (Piece piece; !found && next_piece(&reader, &piece);) {
     if (!reader.system_depth || *piece.text == '#') continue;
     g_string_chunk_clear(pool);
-    g_autoptr(Tokens) tokens = lexer_run(piece.text, piece.size, "", pool);
-    for (int i = 0; i < (int)tokens->len; i++) {
+    g_autoptr(Tokens) tokens = lexer_read(piece.text, piece.size, "", pool, NULL);
+    found = !tokens;  // it may
+    for (int i = 0; tokens && i < (int)tokens->len; i++) {
       char c = tokens_at(tokens, i)->text[0];
       found |= !depth && tokens_is(tokens, i, name);
       if (c == '(' || (c == '{' && (depth || !open))) depth++;

@@ -35,7 +35,8 @@ typedef struct {
 
 // Reads the output of `c++ -E`, in which the user's files have relative paths and all others have
 // absolute ones. Tokens of the files named in `foreign`, which may be NULL, get TOKEN_FOREIGN.
-Program *program_read(const char *text, const Strings *foreign);
+// Fails only at a limit.
+Program *program_read(const char *text, const Strings *foreign, GError **error);
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 

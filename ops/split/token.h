@@ -27,6 +27,8 @@ typedef GArray Tokens;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tokens, g_array_unref)
 
 #define TOKEN_NONE (-1)
+// What a token may cost in an array, which doubles as it grows.
+#define TOKEN_BYTES (2 * (gint64)sizeof(Token))
 
 Tokens *tokens_new(void);
 

@@ -24,7 +24,7 @@ int main(int argc, char **argv) {
   long lines = argc > 1 ? strtol(argv[1], NULL, 10) : 10000;
   g_autoptr(GString) source = g_string_new(NULL);
   for (int i = 0; i < lines / BLOCK_LINES; i++) g_string_append_printf(source, kBlock, i);
-  g_autoptr(Program) program = program_read(source->str, NULL);
+  g_autoptr(Program) program = program_read(source->str, NULL, NULL);
   g_autoptr(Syntax) syntax = syntax_parse(program, NULL);
   if (!syntax) return 1;
   g_autofree char *host = host_view_render(syntax, &kStandIns, "unit", NULL);

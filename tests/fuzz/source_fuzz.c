@@ -10,7 +10,8 @@
 #include "ops/tensorflow/stand_ins.h"
 
 static void split(const char *text) {
-  g_autoptr(Program) program = program_read(text, NULL);
+  g_autoptr(Program) program = program_read(text, NULL, NULL);
+  if (!program) return;
   program_library_has(text, "name");
   g_autoptr(Syntax) syntax = syntax_parse(program, NULL);
   if (!syntax) return;

@@ -13,7 +13,7 @@ static char *without_spaces(const char *text) {
 
 // A letter for each DeclKind, then the names that each declaration declares.
 static char *outline(const char *source) {
-  g_autoptr(Program) program = program_read(source, NULL);
+  g_autoptr(Program) program = program_read(source, NULL, NULL);
   g_autoptr(Syntax) syntax = syntax_parse(program, NULL);
   g_autoptr(Strings) items = strings_new();
   EACH (const Decl, decl, syntax->all) {
@@ -78,7 +78,7 @@ static int line_with(const char *text, const char *part) {
 
 static char *render(const Case *row, gboolean device) {
   g_autofree char *source = g_strconcat(TOP, row->source, NULL);
-  g_autoptr(Program) program = program_read(source, NULL);
+  g_autoptr(Program) program = program_read(source, NULL, NULL);
   g_autoptr(GError) error = NULL;
   g_autoptr(Syntax) syntax = syntax_parse(program, &error);
   if (!syntax) return g_strdup(error->message);
@@ -374,7 +374,7 @@ static void test_lexer(void) {
 }
 
 static void test_enrolment(void) {
-  g_autoptr(Program) program = program_read(TOP KERNEL(""), NULL);
+  g_autoptr(Program) program = program_read(TOP KERNEL(""), NULL, NULL);
   g_autoptr(Syntax) syntax = syntax_parse(program, NULL);
   Enrolment *kernel = enrolment_parse(
       "_ZTStag",
