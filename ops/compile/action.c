@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/files.h"
+#include "base/memory.h"
 #include "ops/compile/input_list.h"
 #include "ops/source/staging.h"
 
@@ -212,6 +213,10 @@ char *action_output(const Toolset *toolset, const ActionResult *result, GError *
 char *action_text(const Toolset *toolset, const ActionResult *result, GError **error) {
   g_autofree char *path = action_output(toolset, result, error);
   if (!path) return NULL;
+  // Macros can make any amount of text, and its reader may copy it.
+  struct stat info;
+  if (stat(path, &info) == 0 && !memory_check(3 * info.st_size, "the preprocessed source", error))
+    return NULL;
   char *bytes = NULL;
   if (!g_file_get_contents(path, &bytes, NULL, NULL)) fallback_restart(error);
   return bytes;

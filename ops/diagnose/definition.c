@@ -145,7 +145,8 @@ static void search_file(const Surroundings *surroundings, const char *path, GPtr
   for (guint i = 0; text && i < all->len;) {
     const Wanted *wanted = all->pdata[i];
     gboolean possible = may_define(text, wanted);
-    if (possible && !tokens) tokens = lexer_run(text, size, path, pool);
+    if (possible && !tokens) tokens = lexer_read(text, size, path, pool, NULL);
+    if (possible && !tokens) return;
     int line = possible ? find_definition(tokens, wanted) : 0;
     if (!line) {
       i++;

@@ -178,11 +178,19 @@ static void read_expansions(const Tokens *tokens, const Strings *words, Strings 
 
 void registration_read_preprocessed(const char *text, Registered *registered) {
   g_autoptr(GStringChunk) pool = g_string_chunk_new(1 << 16);
-  g_autoptr(Tokens) all = lexer_run(text, strlen(text), "", pool);
-  g_autoptr(Tokens) code = tokens_new();
-  for (int i = 0; i < (int)all->len; i++)
-    if (!(tokens_at(all, i)->flags & TOKEN_DIRECTIVE))
-      g_array_append_vals(code, tokens_at(all, i), 1);
+  g_autoptr(Tokens) code = lexer_read(text, strlen(text), "", pool, NULL);
+  if (!code) {
+    registered->unnamed_ops = TRUE;
+    registered->unnamed_kernels = TRUE;
+    return;
+  }
+  guint kept = 0;
+  for (int i = 0; i < (int)code->len; i++) {
+    if (tokens_at(code, i)->flags & TOKEN_DIRECTIVE) continue;
+    g_array_index(code, Token, kept) = *tokens_at(code, i);
+    kept++;
+  }
+  g_array_set_size(code, kept);
   for (size_t row = 0; row < G_N_ELEMENTS(kExpansions); row++) {
     g_autoptr(Strings) words = strings_split(kExpansions[row].words, " ");
     if (kExpansions[row].op)
