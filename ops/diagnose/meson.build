@@ -13,6 +13,7 @@ ops_sources += files(
   'loader.c',
   'pasted.c',
   'surroundings.c',
+  'switch_search.c',
   'switches.c',
   'symptom.c',
   'unresolved.c',

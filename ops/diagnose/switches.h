@@ -10,6 +10,9 @@ typedef enum {
   EFFECT_ENABLES,  // it may turn it on
 } Effect;
 
+// Whether the build defines the macro on a command line.
+gboolean switches_is_given(const Snapshot *snapshot, const char *name);
+
 // Macros that nothing in the build defines. Each function appends to `macros`.
 
 // Those that the #if lines around a file's line test.
