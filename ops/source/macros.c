@@ -13,21 +13,19 @@ typedef struct {
   gboolean active;      // it is being expanded, and so stands for itself
   gboolean has_definition;  // some branch has a #define of it
   Tokens *body;             // the last definition; NULL where only `defined` is known
-  Tokens *bodies;           // every definition
-  int traits;               // TRAIT_ bits, cached
-  guint traits_epoch;       // the epoch for which `traits` holds
+  gboolean declares;        // one of its definitions gives it TRAIT_DECLARES
 } Macro;
 
 struct Macros {
   GStringChunk *pool;         // for the texts of the tokens that expansion makes
   const char *device_macros;  // see macros_new
   GHashTable *table;          // name -> Macro
+  GHashTable *users;          // name -> GPtrArray: the names of the macros that get its trait
   GArray *open_branches;      // guint: the number of each open undecided branch, innermost last
   guint branches;             // how many undecided branches have been opened
   guint headers;              // how many system headers have come, plus 1
-  guint epoch;                // grows with each #define, from 1
   guint counter;              // how often __COUNTER__ was expanded
-  int depth;                  // of the macros being expanded or searched
+  int depth;                  // of the macros being expanded
   gint64 work;                // tokens and bytes that expansion has made; limited
   gint64 checked_work;        // how far `work` may go before memory is checked again
   GError *failure;            // why expansion was cut short, or NULL
@@ -41,7 +39,6 @@ static void macro_free(void *data) {
   Macro *macro = data;
   g_clear_pointer(&macro->parameters, g_ptr_array_unref);
   g_clear_pointer(&macro->body, g_array_unref);
-  g_array_unref(macro->bodies);
   g_free(macro);
 }
 
@@ -51,13 +48,15 @@ Macros *macros_new(GStringChunk *pool, const char *device_macros) {
                      .device_macros = device_macros,
                      .table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, macro_free),
                      .open_branches = g_array_new(FALSE, FALSE, sizeof(guint)),
-                     .headers = 1,
-                     .epoch = 1};
+                     .users = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+                                                    (GDestroyNotify)g_ptr_array_unref),
+                     .headers = 1};
   return macros;
 }
 
 void macros_free(Macros *macros) {
   g_hash_table_unref(macros->table);
+  g_hash_table_unref(macros->users);
   g_array_unref(macros->open_branches);
   g_clear_error(&macros->failure);
   g_free(macros);
@@ -67,7 +66,6 @@ static Macro *reset(Macros *macros, const char *name, Truth defined) {
   Macro *macro = g_hash_table_lookup(macros->table, name);
   if (!macro) {
     macro = g_new0(Macro, 1);
-    macro->bodies = tokens_new();
     g_hash_table_insert(macros->table, g_strdup(name), macro);
   }
   g_clear_pointer(&macro->parameters, g_ptr_array_unref);
@@ -80,9 +78,36 @@ static Macro *reset(Macros *macros, const char *name, Truth defined) {
   return macro;
 }
 
+static void spread_declaring(Macros *macros, const char *first) {
+  g_autoptr(GPtrArray) reached = g_ptr_array_new();
+  g_ptr_array_add(reached, (char *)first);
+  EACH (const char, name, reached) {
+    Macro *macro = g_hash_table_lookup(macros->table, name);
+    if (macro->declares) continue;
+    macro->declares = TRUE;
+    const GPtrArray *users = g_hash_table_lookup(macros->users, name);
+    EACH (char, user, users) g_ptr_array_add(reached, user);
+  }
+}
+
+// Records that a definition of `user` has the name `used`, which may be defined later.
+static void add_use(Macros *macros, const char *user, const char *used) {
+  if (macros_traits(macros, used) & TRAIT_DECLARES) {
+    spread_declaring(macros, user);
+    return;
+  }
+  GPtrArray *users = g_hash_table_lookup(macros->users, used);
+  if (!users) {
+    users = g_ptr_array_new();
+    g_hash_table_insert(macros->users, (char *)used, users);
+  }
+  g_ptr_array_add(users, (char *)user);
+}
+
 void macros_define(Macros *macros, const Tokens *tokens, int from, int to) {
   if (from >= to || !tokens_is_name(tokens, from)) return;
-  Macro *macro = reset(macros, tokens_at(tokens, from)->text, TRUTH_YES);
+  const char *name = tokens_at(tokens, from)->text;
+  Macro *macro = reset(macros, name, TRUTH_YES);
   int at = from + 1;
   // F(a, ...) has parameters, and F (a) has none
   if (at < to && tokens_is(tokens, at, "(") && !(tokens_at(tokens, at)->flags & TOKEN_SPACED)) {
@@ -97,9 +122,9 @@ void macros_define(Macros *macros, const Tokens *tokens, int from, int to) {
   }
   macro->body = tokens_new();
   g_array_append_vals(macro->body, tokens_at(tokens, at), to - at);
-  g_array_append_vals(macro->bodies, tokens_at(tokens, at), to - at);
   macro->has_definition = TRUE;
-  macros->epoch++;
+  for (; at < to && !macro->declares; at++)
+    if (tokens_is_name(tokens, at)) add_use(macros, name, tokens_at(tokens, at)->text);
 }
 
 void macros_define_text(Macros *macros, const char *definition) {
@@ -148,20 +173,10 @@ gboolean macros_has(const Macros *macros, const char *name) {
 int macros_traits(Macros *macros, const char *name) {
   if (words_have(DECLARING_WORDS, name) || words_have(macros->device_macros, name))
     return TRAIT_DECLARES;
-  Macro *macro = g_hash_table_lookup(macros->table, name);
-  if (!macro || macros->depth > LIMIT_NESTING) return 0;
-  if (macro->traits_epoch == macros->epoch) return macro->traits;
-  macro->traits_epoch = macros->epoch;
-  macro->traits = 0;
-  int traits = macro->body && tokens_is_launch(macro->body, 0) ? TRAIT_BRACKETS : 0;
-  macros->depth++;
-  for (int i = 0; i < (int)macro->bodies->len; i++) {
-    if (tokens_is_name(macro->bodies, i))
-      traits |= macros_traits(macros, tokens_at(macro->bodies, i)->text) & ~TRAIT_BRACKETS;
-  }
-  macros->depth--;
-  macro->traits = traits;
-  return traits;
+  const Macro *macro = g_hash_table_lookup(macros->table, name);
+  if (!macro) return 0;
+  gboolean brackets = macro->body && tokens_is_launch(macro->body, 0);
+  return (macro->declares ? TRAIT_DECLARES : 0) | (brackets ? TRAIT_BRACKETS : 0);
 }
 
 gboolean macros_check(const Macros *macros, const char *file, GError **error) {

@@ -1,4 +1,4 @@
-ops_sources += files(
+source_sources = files(
   'condition.c',
   'headers.c',
   'language.c',
@@ -10,3 +10,4 @@ ops_sources += files(
   'staging_text.c',
   'tree_root.c',
 )
+ops_sources += source_sources

@@ -31,15 +31,16 @@ typedef struct {
   Skim *skim;                  // the result so far
   Snapshot *snapshot;          // where files are read from
   const SkimOptions *options;  // the caller's
-  GHashTable *once;         // real path -> the name of the macro that stands for its #pragma once
-  GPtrArray *stack;         // the files being read
-  int doubt;                // how many open chains are doubtful
-  int alternates;           // how many are alternate
-  int brackets;             // how many `(` and `{` are open
-  int parentheses;          // how many `(` are open
-  gint64 work;              // tokens read, with a charge for each file; limited
-  gboolean in_kernel_head;  // between a `__global__` and its `{` or `;`
-  gboolean foreign;         // the current file is the framework's
+  GHashTable *once;  // real path -> the name of the macro that stands for its #pragma once
+  GHashTable *headers, *tested;  // the sets of the skim's lists of those names
+  GPtrArray *stack;              // the files being read
+  int doubt;                     // how many open chains are doubtful
+  int alternates;                // how many are alternate
+  int brackets;                  // how many `(` and `{` are open
+  int parentheses;               // how many `(` are open
+  gint64 work;                   // tokens read, with a charge for each file; limited
+  gboolean in_kernel_head;       // between a `__global__` and its `{` or `;`
+  gboolean foreign;              // the current file is the framework's
 } Scanner;
 
 static gboolean scan_file(Scanner *scanner, const SourceFile *file, GError **error);
@@ -56,6 +57,12 @@ static void emit(Scanner *scanner, const Token *original) {
   scanner->parentheses = MAX(0, scanner->parentheses + (c == '(') - (c == ')'));
   if (c == '{' || c == ';') scanner->in_kernel_head = FALSE;
   if (c == '_' && g_str_equal(token.text, "__global__")) scanner->in_kernel_head = TRUE;
+}
+
+static void add_once(Strings *list, GHashTable *set, const char *text) {
+  if (g_hash_table_contains(set, text)) return;
+  strings_add(list, text);
+  g_hash_table_add(set, list->pdata[list->len - 1]);
 }
 
 static void emit_range(Scanner *scanner, const Tokens *tokens, int from, int to) {
@@ -139,7 +146,7 @@ static gboolean scan_include(Scanner *scanner, const Tokens *tokens, int hash, i
     return scan_file(scanner, file, error);
   }
   skim->uses_framework |= header.of_framework;
-  strings_add_once(skim->headers, header.name);
+  add_once(skim->headers, scanner->headers, header.name);
   macros_pass_header(skim->macros);
   emit_line(scanner, where, "#include <%s>", header.name);
   return TRUE;
@@ -252,7 +259,7 @@ static void open_branch(Scanner *scanner, Chain *chain, const Tokens *tokens, in
   }
   for (int i = 0; i < (int)condition->len && chain->doubtful && !scanner->foreign; i++)
     if (tokens_is_name(condition, i))
-      strings_add_once(scanner->skim->tested, tokens_at(condition, i)->text);
+      add_once(scanner->skim->tested, scanner->tested, tokens_at(condition, i)->text);
 }
 
 static gboolean scan_conditional(Scanner *scanner, GArray *chains, const Tokens *tokens, int hash,
@@ -416,8 +423,15 @@ static Skim *scan_as(Snapshot *snapshot, const SourceFile *file, const SkimOptio
 
   g_autoptr(GHashTable) once = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
   g_autoptr(GPtrArray) stack = g_ptr_array_new();
-  Scanner scanner = {
-      .skim = skim, .snapshot = snapshot, .options = options, .once = once, .stack = stack};
+  g_autoptr(GHashTable) headers = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) tested = g_hash_table_new(g_str_hash, g_str_equal);
+  Scanner scanner = {.skim = skim,
+                     .snapshot = snapshot,
+                     .options = options,
+                     .once = once,
+                     .headers = headers,
+                     .tested = tested,
+                     .stack = stack};
   if (!scan_file(&scanner, file, error)) return NULL;
   return macros_check(skim->macros, file->name, error) ? g_steal_pointer(&skim) : NULL;
 }
@@ -477,13 +491,14 @@ gboolean skim_includes(const Skim *skim, const char *words) {
 
 Strings *skim_string_arguments(const Skim *skim, const char *macro, gboolean certain) {
   Strings *found = strings_new();
+  g_autoptr(GHashTable) set = g_hash_table_new(g_str_hash, g_str_equal);
   for (int i = 0; i < (int)skim->tokens->len; i++) {
     if (!tokens_is(skim->tokens, i, macro) || !tokens_is(skim->tokens, i + 3, ")")) continue;
     const Token *argument = tokens_at(skim->tokens, i + 2);
     if (argument->text[0] != '"' || strlen(argument->text) < 2) continue;
     if (certain && (argument->doubt || (argument->flags & TOKEN_DIRECTIVE))) continue;
     g_autofree char *text = g_strndup(argument->text + 1, strlen(argument->text) - 2);
-    strings_add_once(found, text);
+    add_once(found, set, text);
   }
   return found;
 }

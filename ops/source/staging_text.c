@@ -17,8 +17,14 @@ typedef struct {
   const char *name;            // the file's name, or the one that its own last #line gave
   gint64 shift;                // what its own #line directives add to a line's number
   guint32 line;    // of the token that the current line is for; 0 if the compiler may not know it
-  GArray *chains;  // gsize: where in `out` each open #if starts
+  GArray *chains;  // Chain: each that is open
 } Writer;
+
+// One #if ... #endif.
+typedef struct {
+  gsize start;         // in the writer's `out`
+  GString *questions;  // what goes there once it ends; see ask_condition
+} Chain;
 
 char *staging_folder(const Staging *staging, guint number) {
   return staging->has_questions ? g_strdup_printf("%u" DOWN, number) : g_strdup("");
@@ -156,16 +162,23 @@ static char *spell_directive(const Writer *writer, const Tokens *tokens, int has
   return g_string_free(text, FALSE);
 }
 
+static void close_chain(Writer *writer) {
+  Chain chain = g_array_index(writer->chains, Chain, writer->chains->len - 1);
+  g_string_insert(writer->out, (gssize)chain.start, chain.questions->str);
+  g_string_free(chain.questions, TRUE);
+  g_array_set_size(writer->chains, writer->chains->len - 1);
+}
+
 // Nothing can be printed from within an #if. So its condition is also expanded as text, before the
 // chain starts, with a __has_include that prints its name.
 static void ask_condition(Writer *writer, const Tokens *tokens, int hash, int end) {
   if (tokens_in(tokens, hash + 1, "if ifdef ifndef")) {
     end_line(writer);
-    g_array_append_val(writer->chains, writer->out->len);
+    Chain chain = {.start = writer->out->len, .questions = g_string_new(NULL)};
+    g_array_append_val(writer->chains, chain);
   }
   if (!writer->chains->len) return;
-  if (tokens_is(tokens, hash + 1, "endif"))
-    g_array_set_size(writer->chains, writer->chains->len - 1);
+  if (tokens_is(tokens, hash + 1, "endif")) close_chain(writer);
   if (!tokens_in(tokens, hash + 1, "if elif")) return;
   g_autoptr(GString) condition = g_string_new(NULL);
   for (int i = hash + 2; i < end; i++) {
@@ -183,8 +196,7 @@ static void ask_condition(Writer *writer, const Tokens *tokens, int hash, int en
                       " %u %u 0 name " STAGING_QUESTION "\n%s\n#undef " ASKING_MACRO
                       "\n#define " ASKING_MACRO " __has_include\n",
                       writer->source->number, tokens_at(tokens, hash)->line, condition->str);
-  gsize start = g_array_index(writer->chains, gsize, writer->chains->len - 1);
-  g_string_insert(writer->out, (gssize)start, text);
+  g_string_append(g_array_index(writer->chains, Chain, writer->chains->len - 1).questions, text);
   writer->line = 0;
 }
 
@@ -239,7 +251,7 @@ static gboolean is_left_out(const Writer *writer, const Tokens *tokens, int at) 
 
 static char *write_source(const Staging *staging, const StagedSource *source, StageMode mode,
                           const char *name, Tokens *tokens, const char *top) {
-  g_autoptr(GArray) chains = g_array_new(FALSE, FALSE, sizeof(gsize));
+  g_autoptr(GArray) chains = g_array_new(FALSE, FALSE, sizeof(Chain));
   Writer writer = {.staging = staging,
                    .source = source,
                    .mode = mode,
@@ -264,6 +276,7 @@ static char *write_source(const Staging *staging, const StagedSource *source, St
     at++;
   }
   end_line(&writer);
+  while (chains->len) close_chain(&writer);
   return g_string_free(writer.out, FALSE);
 }
 

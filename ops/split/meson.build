@@ -1,4 +1,4 @@
-ops_sources += files(
+split_sources = files(
   'angles.c',
   'attributes.c',
   'declarator.c',
@@ -22,3 +22,4 @@ ops_sources += files(
   'view.c',
   'withheld.c',
 )
+ops_sources += split_sources

@@ -159,20 +159,36 @@ gboolean bridge_ends_with_axis(const BridgeSite *site) {
   return ends_with_axis(site->text, site->to);
 }
 
-gboolean bridge_is_own_axis_loop(const BridgeSite *site) {
-  Mention macro = mention_at(site, site->names[0]);
-  if (owner_of(&macro) != OWNER_PROJECT) return FALSE;
-  const GArray *places =
-      declarations_places(site->declarations, tokens_at(site->text, macro.at)->text);
+// What `ask` says about the match's first `@` name. It may search the whole text, and is asked
+// once.
+static gboolean ask_once(const BridgeSite *site, const char *question,
+                         gboolean (*ask)(const BridgeSite *site, const char *name)) {
+  const char *name = tokens_at(site->text, site->names[0])->text;
+  int *answer = declarations_fact(site->declarations, "%s %s", question, name);
+  if (!*answer) *answer = ask(site, name) ? 1 : -1;
+  return *answer > 0;
+}
+
+static gboolean ever_ends_with_axis(const BridgeSite *site, const char *name) {
+  const GArray *places = declarations_places(site->declarations, name);
   for (guint i = 0; i < places->len; i++)
     if (ends_with_axis(site->declarations->skim->tokens, g_array_index(places, int, i) + 1))
       return TRUE;
   return FALSE;
 }
 
-gboolean bridge_is_undeclared_device(const BridgeSite *site) {
+gboolean bridge_is_own_axis_loop(const BridgeSite *site) {
+  Mention macro = mention_at(site, site->names[0]);
+  return owner_of(&macro) == OWNER_PROJECT && ask_once(site, "axis", ever_ends_with_axis);
+}
+
+static int *is_declarer(const BridgeSite *site, const char *text) {
+  return declarations_fact(site->declarations, "declares a device %p", (void *)text);
+}
+
+// Whether the project declares the name at most as the usual alias, and only after its first use.
+static gboolean is_used_undeclared(const BridgeSite *site, const char *name) {
   const Tokens *skim = site->declarations->skim->tokens;
-  const char *name = tokens_at(site->text, site->names[0])->text;
   const GPtrArray *declared = declarations_of(site->declarations, name);
   EACH (const Declaration, each, declared)
     if (each->kind != DECLARES_ALIAS) return FALSE;
@@ -184,9 +200,16 @@ gboolean bridge_is_undeclared_device(const BridgeSite *site) {
     int end = tokens_find(skim, at, (int)skim->len, ";");
     gboolean same =
         alias && (tokens_is(skim, at - 1, "GpuDevice") || tokens_is(skim, end - 1, "GpuDevice"));
-    if (i == 0 || !same || tokens_at(skim, at)->text == name) return FALSE;
+    if (i == 0 || !same) return FALSE;
+    *is_declarer(site, tokens_at(skim, at)->text) = TRUE;
   }
-  return places->len > 0 && !tokens_is(site->text, site->at - 1, "define");
+  return places->len > 0;
+}
+
+gboolean bridge_is_undeclared_device(const BridgeSite *site) {
+  return ask_once(site, "undeclared", is_used_undeclared) &&
+         !*is_declarer(site, tokens_at(site->text, site->names[0])->text) &&
+         !tokens_is(site->text, site->at - 1, "define");
 }
 
 // The scope of the match's first `@` name, or NULL where the skim has it in no one scope.
@@ -221,21 +244,31 @@ static gboolean uses_parameter(const Tokens *text, int open, int name) {
          TOKEN_NONE;
 }
 
+// The name of the stream, if the token is that of an allocator's method which takes one.
+static int find_stream(const Tokens *text, int at) {
+  if (!tokens_in(text, at, "AllocateBytes GetMemoryLimitInBytes") || !tokens_is(text, at + 1, "("))
+    return TOKEN_NONE;
+  int end = tokens_next_comma(text, at + 2, tokens_partner(text, at + 1), FALSE);
+  int type = tokens_find(text, at + 2, end, "Stream");
+  return type == TOKEN_NONE ? TOKEN_NONE : type + 2;
+}
+
+static gboolean ever_uses_stream(const BridgeSite *site, const char *name G_GNUC_UNUSED) {
+  for (int i = 0; i < (int)site->text->len; i++) {
+    int stream = find_stream(site->text, i);
+    if (stream != TOKEN_NONE && uses_parameter(site->text, i + 1, stream)) return TRUE;
+  }
+  return FALSE;
+}
+
 gboolean bridge_ignores_stream(const BridgeSite *site) {
   const Tokens *text = site->text;
+  if (ask_once(site, "stream", ever_uses_stream)) return FALSE;
   int open = tokens_find(text, site->to, (int)text->len, "{");
   int close = open == TOKEN_NONE ? TOKEN_NONE : tokens_partner(text, open);
-  gboolean takes = FALSE;
-  for (int i = 0; i < (int)text->len; i++) {
-    if (!tokens_in(text, i, "AllocateBytes GetMemoryLimitInBytes") || !tokens_is(text, i + 1, "("))
-      continue;
-    int end = tokens_next_comma(text, i + 2, tokens_partner(text, i + 1), FALSE);
-    int type = tokens_find(text, i + 2, end, "Stream");
-    if (type == TOKEN_NONE) continue;
-    if (uses_parameter(text, i + 1, type + 2)) return FALSE;
-    takes |= i > open && i < close;
-  }
-  return takes;
+  for (int i = open + 1; i < close; i++)
+    if (find_stream(text, i) != TOKEN_NONE) return TRUE;
+  return FALSE;
 }
 
 // Whether the token can be part of the usual loop, apart from its one sum.

@@ -38,6 +38,10 @@ static GHashTable *collect_names(const Tokens *text) {
 }
 
 static gboolean has_any(GHashTable *names, const char *words) {
+  g_autoptr(Strings) list = strings_split(words, " ");
+  EACH (const char, word, list)
+    if (g_hash_table_contains(names, word)) return TRUE;
+  if (!strchr(words, '*')) return FALSE;
   GHashTableIter each;
   void *name;
   g_hash_table_iter_init(&each, names);
@@ -183,40 +187,32 @@ static gboolean replace(Pass *pass, const BridgeSite *site) {
 
 // Any one of the library's #include lines may be in a dead branch, so each gets the header.
 static void include_header(Pass *pass, const char *header) {
-  const Tokens *out = pass->out;
+  g_autoptr(Tokens) text = pass->out;
+  pass->out = tokens_new();
   g_autofree char *line = g_strdup_printf("#include <%s>", header);
   const char *library = g_str_has_prefix(header, "thrust/") ? "<thrust/*" : "<tensorflow/* <xla/*";
-  for (int at = (int)out->len - 1; at > 0; at--) {
-    if (!tokens_is(out, at - 1, "include") || !tokens_in(out, at, library)) continue;
-    Token like = *tokens_at(out, at);
+  for (int at = 0; at < (int)text->len; at++) {
+    Token like = *tokens_at(text, at);
+    g_array_append_val(pass->out, like);
+    if (!tokens_is(text, at - 1, "include") || !tokens_in(text, at, library)) continue;
     if (like.flags & TOKEN_FOREIGN) continue;
     like.flags = 0;
-    insert_text(pass, at + 1, like, line);
+    insert_text(pass, pass->out->len, like, line);
   }
-}
-
-static gboolean is_in_skim(const Pass *pass, const BridgeSite *site) {
-  const Token *name = tokens_at(site->text, site->names[0]);
-  const GArray *places = declarations_places(pass->declarations, name->text);
-  for (guint i = 0; i < places->len; i++) {
-    const Token *other = tokens_at(pass->skim->tokens, g_array_index(places, int, i));
-    if (other->text == name->text) return TRUE;
-    if (other->line == name->line && g_str_equal(other->file, name->file)) return TRUE;
-  }
-  return FALSE;
 }
 
 static void note(Pass *pass, const BridgeSite *site) {
   const TokenBridge *row = site->row;
   if (pass->used) g_hash_table_add(pass->used, (void *)row);
   if (row->header) {
-    const char *name = tokens_at(site->text, site->to - 1)->text;
+    const char *last = tokens_at(site->text, site->to - 1)->text;
     g_autoptr(GString) header = g_string_new(row->header);
-    g_string_replace(header, "$", name + (g_str_has_prefix(name, "make_") ? strlen("make_") : 0),
+    g_string_replace(header, "$", last + (g_str_has_prefix(last, "make_") ? strlen("make_") : 0),
                      0);
     strings_add_once(pass->headers, header->str);
   }
-  if ((row->flags & BRIDGE_QUIET) || !is_in_skim(pass, site)) return;
+  const Token *name = tokens_at(site->text, site->names[0]);
+  if ((row->flags & BRIDGE_QUIET) || !declarations_have_token(pass->declarations, name)) return;
   int first = row->flags & BRIDGE_MEMBER ? site->at + 1 : site->at;
   g_autofree char *spelled = tokens_spell(site->text, first, site->to);
   skim_note_bridge(pass->skim, tokens_at(site->text, site->at), row->title ? row->title : spelled,

@@ -167,25 +167,182 @@ static int find_parameter_end(const Declarations *declarations, const Declaratio
   return at + 1;
 }
 
-const GPtrArray *declarations_of(Declarations *declarations, const char *name) {
-  GPtrArray *found = g_hash_table_lookup(declarations->found, name);
-  if (found) return found;
-  found = g_ptr_array_new_with_free_func(g_free);
-  g_hash_table_insert(declarations->found, g_strdup(name), found);
-  const GArray *places = declarations_places(declarations, name);
-  for (guint i = 0; i < places->len; i++) {
-    int at = g_array_index(places, int, i);
-    Declaration declaration = {.at = at, .type = TOKEN_NONE, .end = TOKEN_NONE};
-    if (!read_declaration(declarations, &declaration)) continue;
-    if (!(tokens_at(declarations->skim->tokens, at)->flags & TOKEN_DIRECTIVE)) {
-      declaration.scope = declarations->scopes->of[at];
-      declaration.end = find_parameter_end(declarations, &declaration);
-    }
-    Declaration *kept = g_new(Declaration, 1);
-    *kept = declaration;
-    g_ptr_array_add(found, kept);
+// All that is known of one name.
+typedef struct {
+  GPtrArray *all;         // Declaration, owned
+  guint kinds;            // a bit for each DeclarationKind among them
+  GPtrArray *distinct;    // see declarations_distinct
+  GHashTable *by_path;    // a scope's path -> GPtrArray: the first of each kind, but for parameters
+  GPtrArray *parameters;  // those that have an `end`
+  GArray *ends;           // int: for each of those, the greatest `end` up to it
+  GHashTable *tokens;     // a token's `text` pointer -> 1 + its declarations_find_token
+  GHashTable *lines;      // the set of "line file" where it stands
+} Name;
+
+static void name_free(void *data) {
+  Name *name = data;
+  g_ptr_array_unref(name->all);
+  g_ptr_array_unref(name->distinct);
+  g_hash_table_unref(name->by_path);
+  g_ptr_array_unref(name->parameters);
+  g_array_unref(name->ends);
+  g_hash_table_unref(name->tokens);
+  g_hash_table_unref(name->lines);
+  g_free(name);
+}
+
+static void add_parameter(Name *name, Declaration *declaration) {
+  int end = name->ends->len ? g_array_index(name->ends, int, name->ends->len - 1) : 0;
+  end = MAX(end, declaration->end);
+  g_array_append_val(name->ends, end);
+  g_ptr_array_add(name->parameters, declaration);
+}
+
+static void add_to_scope(Name *name, Declaration *declaration) {
+  GPtrArray *peers = g_hash_table_lookup(name->by_path, declaration->scope->path);
+  if (!peers) {
+    peers = g_ptr_array_new();
+    g_hash_table_insert(name->by_path, declaration->scope->path, peers);
   }
-  return found;
+  EACH (const Declaration, peer, peers)
+    if (peer->kind == declaration->kind && peer->scope->kind == declaration->scope->kind) return;
+  g_ptr_array_add(peers, declaration);
+}
+
+// Equal for declarations of which declarations_distinct has one.
+static char *likeness(const Declaration *declaration) {
+  const Scope *scope = declaration->scope;
+  if (!scope) return g_strdup_printf("%d macro", declaration->kind);
+  if (declaration->end != TOKEN_NONE)
+    return g_strdup_printf("%d parameter %d", declaration->kind, *scope->path != 0);
+  if (scope->kind == SCOPE_BLOCK) return g_strdup_printf("%d local", declaration->kind);
+  // From outside, classes of one name are reached alike.
+  if (scope->kind == SCOPE_CLASS && !g_str_equal(scope->path, scope->parent->path))
+    return g_strdup_printf("%d class %s", declaration->kind, scope->name);
+  return g_strdup_printf("%d %d %s", declaration->kind, scope->kind, scope->path);
+}
+
+static void add_declaration(const Declarations *declarations, Name *name, int at,
+                            GHashTable *likenesses) {
+  Declaration declaration = {.at = at, .type = TOKEN_NONE, .end = TOKEN_NONE};
+  if (!read_declaration(declarations, &declaration)) return;
+  if (!(tokens_at(declarations->skim->tokens, at)->flags & TOKEN_DIRECTIVE)) {
+    declaration.scope = declarations->scopes->of[at];
+    declaration.end = find_parameter_end(declarations, &declaration);
+  }
+  Declaration *kept = g_new(Declaration, 1);
+  *kept = declaration;
+  g_ptr_array_add(name->all, kept);
+  name->kinds |= 1U << kept->kind;
+  if (g_hash_table_add(likenesses, likeness(kept))) g_ptr_array_add(name->distinct, kept);
+  if (kept->end != TOKEN_NONE)
+    add_parameter(name, kept);
+  else if (kept->scope)
+    add_to_scope(name, kept);
+}
+
+static char *line_of(const Token *token) {
+  return g_strdup_printf("%u %s", token->line, token->file);
+}
+
+static void add_token(const Declarations *declarations, Name *name, int at) {
+  const Token *token = tokens_at(declarations->skim->tokens, at);
+  g_hash_table_add(name->lines, line_of(token));
+  void *earlier;
+  if (!g_hash_table_lookup_extended(name->tokens, token->text, NULL, &earlier)) {
+    g_hash_table_insert(name->tokens, (char *)token->text, GINT_TO_POINTER(at + 1));
+    return;
+  }
+  const Scope **scope_of = declarations->scopes->of;
+  if (earlier && !g_str_equal(scope_of[GPOINTER_TO_INT(earlier) - 1]->path, scope_of[at]->path))
+    g_hash_table_insert(name->tokens, (char *)token->text, NULL);
+}
+
+static const Name *look_up(Declarations *declarations, const char *text) {
+  Name *name = g_hash_table_lookup(declarations->found, text);
+  if (name) return name;
+  name = g_new(Name, 1);
+  *name = (Name){.all = g_ptr_array_new_with_free_func(g_free),
+                 .distinct = g_ptr_array_new(),
+                 .by_path = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+                                                  (GDestroyNotify)g_ptr_array_unref),
+                 .parameters = g_ptr_array_new(),
+                 .ends = g_array_new(FALSE, FALSE, sizeof(int)),
+                 .tokens = g_hash_table_new(NULL, NULL),
+                 .lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+  g_hash_table_insert(declarations->found, g_strdup(text), name);
+  g_autoptr(GHashTable) likenesses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  const GArray *places = declarations_places(declarations, text);
+  for (guint i = 0; i < places->len; i++) {
+    add_token(declarations, name, g_array_index(places, int, i));
+    add_declaration(declarations, name, g_array_index(places, int, i), likenesses);
+  }
+  return name;
+}
+
+const GPtrArray *declarations_of(Declarations *declarations, const char *name) {
+  return look_up(declarations, name)->all;
+}
+
+gboolean declarations_have(Declarations *declarations, const char *name, DeclarationKind kind) {
+  return (look_up(declarations, name)->kinds & (1U << kind)) != 0;
+}
+
+const GPtrArray *declarations_distinct(Declarations *declarations, const char *name) {
+  return look_up(declarations, name)->distinct;
+}
+
+static void add_parameters_around(const Name *name, int use, GPtrArray *around) {
+  guint before = 0;  // how many are declared up to `use`
+  for (guint after = name->parameters->len; before < after;) {
+    guint middle = (before + after) / 2;
+    if (((const Declaration *)name->parameters->pdata[middle])->at <= use)
+      before = middle + 1;
+    else
+      after = middle;
+  }
+  for (; before > 0 && use < g_array_index(name->ends, int, before - 1); before--) {
+    Declaration *parameter = name->parameters->pdata[before - 1];
+    if (use < parameter->end) g_ptr_array_add(around, parameter);
+  }
+}
+
+GPtrArray *declarations_around(Declarations *declarations, const char *name, int use) {
+  const Name *known = look_up(declarations, name);
+  GPtrArray *around = g_ptr_array_new();
+  add_parameters_around(known, use, around);
+  // "a::b::", "a::" and ""
+  g_autofree char *path = g_strdup(declarations->scopes->of[use]->path);
+  for (int length = (int)strlen(path); length >= 0 && known->all->len; length--) {
+    if (length && path[length - 1] != ':') continue;
+    path[length] = '\0';
+    const GPtrArray *peers = g_hash_table_lookup(known->by_path, path);
+    EACH (Declaration, each, peers) g_ptr_array_add(around, each);
+  }
+  return around;
+}
+
+int declarations_find_token(Declarations *declarations, const char *text) {
+  return GPOINTER_TO_INT(g_hash_table_lookup(look_up(declarations, text)->tokens, text)) - 1;
+}
+
+gboolean declarations_have_token(Declarations *declarations, const Token *token) {
+  const Name *name = look_up(declarations, token->text);
+  g_autofree char *line = line_of(token);
+  return g_hash_table_contains(name->tokens, token->text) ||
+         g_hash_table_contains(name->lines, line);
+}
+
+int *declarations_fact(Declarations *declarations, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *key = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  int *fact = g_hash_table_lookup(declarations->facts, key);
+  if (fact) return fact;
+  fact = g_new0(int, 1);
+  g_hash_table_insert(declarations->facts, g_steal_pointer(&key), fact);
+  return fact;
 }
 
 const GArray *declarations_places(Declarations *declarations, const char *name) {
@@ -201,8 +358,8 @@ Declarations *declarations_new(const Skim *skim) {
       (Declarations){.skim = skim,
                      .scopes = scopes_new(skim->tokens),
                      .places = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_array),
-                     .found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                                    (GDestroyNotify)g_ptr_array_unref)};
+                     .found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, name_free),
+                     .facts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
   for (int at = 0; at < (int)skim->tokens->len; at++) {
     const Token *token = tokens_at(skim->tokens, at);
     if (token->kind != TOKEN_NAME || (token->flags & TOKEN_FOREIGN)) continue;
@@ -220,5 +377,6 @@ void declarations_free(Declarations *declarations) {
   scopes_free(declarations->scopes);
   g_hash_table_unref(declarations->places);
   g_hash_table_unref(declarations->found);
+  g_hash_table_unref(declarations->facts);
   g_free(declarations);
 }

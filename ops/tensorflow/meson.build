@@ -24,4 +24,5 @@ ops_sources += files(
   'stand_ins.c',
   'symbols.c',
   'type_lists.c',
+  'usings.c',
 )

@@ -1,10 +1,9 @@
 #include "ops/tensorflow/owner.h"
 
-// Namespaces that declare no bridged name with a meaning of their own.
-#define KNOWN_NAMESPACES                                                         \
-  LIBRARY_NAMESPACES                                                             \
-  " tf std cub thrust cuda nvcuda cooperative_groups cg se gpu shape_inference " \
-  "functor errors error internal strings"
+#include "ops/tensorflow/usings.h"
+
+// Past this many declarations of a name, no object of that name is looked for among them.
+#define MAX_NAMESAKES 200
 #define MAX_BASE_DEPTH 4
 
 static const Tokens *skim_of(const Mention *mention) { return mention->declarations->skim->tokens; }
@@ -17,43 +16,11 @@ static const char *name_of(const Mention *mention) {
 // dead branch, or in a header that is read twice.
 static int find_in_skim(const Mention *mention) {
   if (tokens_at(mention->text, mention->at)->flags & TOKEN_DIRECTIVE) return TOKEN_NONE;
-  const GArray *places = declarations_places(mention->declarations, name_of(mention));
-  const Scope **scope_of = mention->declarations->scopes->of;
-  int found = TOKEN_NONE;
-  for (guint i = 0; i < places->len; i++) {
-    int at = g_array_index(places, int, i);
-    if (tokens_at(skim_of(mention), at)->text != name_of(mention)) continue;
-    if (found == TOKEN_NONE) found = at;
-    if (!g_str_equal(scope_of[found]->path, scope_of[at]->path)) return TOKEN_NONE;
-  }
-  return found;
+  return declarations_find_token(mention->declarations, name_of(mention));
 }
 
-// The first name, or every one, in each using-directive that may hold at `use`.
-static Strings *list_used(const Mention *mention, int use, gboolean every_part) {
-  const Tokens *skim = skim_of(mention);
-  const Scope **scope_of = mention->declarations->scopes->of;
-  const GArray *places = declarations_places(mention->declarations, "using");
-  Strings *used = strings_new();
-  for (guint i = 0; i < places->len; i++) {
-    int at = g_array_index(places, int, i);
-    gboolean elsewhere = use != TOKEN_NONE && scope_of[at]->kind != SCOPE_NAMESPACE &&
-                         !g_str_has_prefix(scope_of[use]->path, scope_of[at]->path);
-    if (elsewhere || !tokens_is(skim, at + 1, "namespace")) continue;
-    at += tokens_is(skim, at + 2, "::") ? 3 : 2;
-    strings_add(used, tokens_at(skim, at)->text);
-    for (; every_part && tokens_is(skim, at + 1, "::"); at += 2)
-      strings_add(used, tokens_at(skim, at + 2)->text);
-  }
-  return used;
-}
-
-static gboolean declares(Declarations *declarations, const char *name, DeclarationKind kind) {
-  const GPtrArray *found = declarations_of(declarations, name);
-  EACH (const Declaration, each, found) {
-    if (each->kind == kind) return TRUE;
-  }
-  return FALSE;
+static const GPtrArray *classes_called(const Declarations *declarations, const char *name) {
+  return g_hash_table_lookup(declarations->scopes->classes, name);
 }
 
 // Whether the head of `scope` leads to the scope called `name`: as a base class, or as the owner of
@@ -68,9 +35,11 @@ static gboolean head_reaches(Declarations *declarations, const Scope *scope, con
     int after = tokens_is(skim, i + 1, "<") ? tokens_partner(skim, i + 1) + 1 : i + 1;
     if (!in_bases && !tokens_is(skim, after, "::")) continue;
     const char *word = tokens_at(skim, i)->text;
-    if (g_str_equal(word, name) || declares(declarations, word, DECLARES_ALIAS)) return TRUE;
-    EACH (const Scope, other, declarations->scopes->all) {
-      if (other == scope || other->kind != SCOPE_CLASS || !g_str_equal(other->name, word)) continue;
+    if (g_str_equal(word, name) || declarations_have(declarations, word, DECLARES_ALIAS))
+      return TRUE;
+    const GPtrArray *namesakes = classes_called(declarations, word);
+    EACH (const Scope, other, namesakes) {
+      if (other == scope) continue;
       if (depth == MAX_BASE_DEPTH || head_reaches(declarations, other, name, depth + 1))
         return TRUE;
     }
@@ -89,9 +58,7 @@ static gboolean may_reach(const Mention *mention, int use, const Declaration *de
       tokens_is(mention->text, mention->at + 1, "(") &&
       !tokens_is(mention->text, mention->at + 2, ")"))
     return TRUE;
-  g_autoptr(Strings) used = list_used(mention, use, TRUE);
-  EACH (const char, name, used)
-    if (g_str_equal(name, home->name) || declares(declarations, name, DECLARES_ALIAS)) return TRUE;
+  if (usings_may_open(declarations, use, home->name)) return TRUE;
   for (const Scope *scope = declarations->scopes->of[use]; scope; scope = scope->parent)
     if (head_reaches(declarations, scope, home->name, 0)) return TRUE;
   return FALSE;
@@ -125,57 +92,61 @@ static gboolean counts(const Mention *mention, const Declaration *declaration) {
   return !mention->overloads || declaration->kind != DECLARES_FUNCTION || (home && *home);
 }
 
-// A CUDA file's text includes TensorFlow's headers with device code, and their macros.
-static gboolean is_only_foreign_macro(const Mention *mention) {
-  gboolean found = FALSE;
-  for (int i = 1; i < (int)mention->text->len; i++) {
-    if (!tokens_is(mention->text, i - 1, "define") ||
-        !tokens_is(mention->text, i, name_of(mention)))
-      continue;
-    if (!(tokens_at(mention->text, i)->flags & TOKEN_FOREIGN)) return FALSE;
-    found = TRUE;
+// Who has a #define of a name.
+enum { DEFINED_BY_FRAMEWORK = 1, DEFINED_BY_PROJECT = 2 };
+
+static int definers(const Mention *mention, const Tokens *text) {
+  Declarations *declarations = mention->declarations;
+  int *read = declarations_fact(declarations, "defines of %p", (void *)text);
+  for (int i = 1; !*read && i < (int)text->len; i++) {
+    if (!tokens_is(text, i - 1, "define")) continue;
+    const Token *name = tokens_at(text, i);
+    *declarations_fact(declarations, "define %p %s", (void *)text, name->text) |=
+        name->flags & TOKEN_FOREIGN ? DEFINED_BY_FRAMEWORK : DEFINED_BY_PROJECT;
   }
-  return found;
+  *read = TRUE;
+  return *declarations_fact(declarations, "define %p %s", (void *)text, name_of(mention));
 }
 
 static gboolean is_own_macro(const Mention *mention) {
   if (!macros_has(mention->declarations->skim->macros, name_of(mention))) return FALSE;
-  if (is_only_foreign_macro(mention)) return FALSE;
-  const GArray *places = declarations_places(mention->declarations, name_of(mention));
-  for (guint i = 0; mention->overloads && i < places->len; i++)
-    if (tokens_is(skim_of(mention), g_array_index(places, int, i) - 1, "define")) return FALSE;
-  return TRUE;
+  // A CUDA file's text includes TensorFlow's headers with device code, and their macros.
+  if (definers(mention, mention->text) == DEFINED_BY_FRAMEWORK) return FALSE;
+  return !mention->overloads || !(definers(mention, skim_of(mention)) & DEFINED_BY_PROJECT);
 }
 
-// Whether a using-directive opens a namespace whose names are in headers that the skim leaves out.
-static gboolean uses_unknown_namespace(const Mention *mention, int use) {
-  g_autoptr(Strings) used = list_used(mention, use, FALSE);
-  EACH (const char, name, used)
-    if (!words_have(KNOWN_NAMESPACES, name) &&
-        !declares(mention->declarations, name, DECLARES_NAMESPACE))
-      return TRUE;
-  return FALSE;
-}
-
-static Owner owner_of_first_part(const Mention *mention) {
-  if (is_own_macro(mention)) return OWNER_PROJECT;
+// The greatest verdict on `found`, or the first that is `enough`.
+static Owner judge_all(const Mention *mention, int use, const GPtrArray *found, Owner enough) {
   gboolean global = tokens_is(mention->text, mention->at - 1, "::");
   gboolean qualifies = tokens_is(mention->text, mention->at + 1, "::");
-  int use = find_in_skim(mention);
   Owner owner = OWNER_LIBRARY;
-  const GPtrArray *found = declarations_of(mention->declarations, name_of(mention));
   EACH (const Declaration, each, found) {
     if (!counts(mention, each) || (qualifies && each->kind >= DECLARES_FUNCTION)) continue;
     if (global && each->scope && (*each->scope->path || each->end != TOKEN_NONE)) continue;
     Owner verdict = judge(mention, use, each);
     owner = MAX(owner, verdict);
+    if (owner >= enough) break;
   }
+  return owner;
+}
+
+static Owner owner_of_first_part(const Mention *mention) {
+  if (is_own_macro(mention)) return OWNER_PROJECT;
+  Declarations *declarations = mention->declarations;
+  int use = find_in_skim(mention);
+  // Only a declaration around the mention can make it surely the project's.
+  g_autoptr(GPtrArray) around =
+      use == TOKEN_NONE ? NULL : declarations_around(declarations, name_of(mention), use);
+  Owner owner = judge_all(mention, use, around, OWNER_PROJECT);
+  if (owner != OWNER_LIBRARY) return owner;
+  const GPtrArray *others = declarations_distinct(declarations, name_of(mention));
+  if (judge_all(mention, use, others, OWNER_UNSURE) != OWNER_LIBRARY) return OWNER_UNSURE;
   // No other library takes these names.
   gboolean reserved =
       words_have(LIBRARY_NAMESPACES " __* cuda* int2 int4 uint2 uint4", name_of(mention));
-  if (owner == OWNER_LIBRARY && !global && !reserved && uses_unknown_namespace(mention, use))
-    return OWNER_UNSURE;
-  return owner;
+  gboolean global = tokens_is(mention->text, mention->at - 1, "::");
+  return !global && !reserved && usings_open_unknown(declarations, use) ? OWNER_UNSURE
+                                                                        : OWNER_LIBRARY;
 }
 
 Owner owner_of(const Mention *mention) {
@@ -188,7 +159,7 @@ Owner owner_of(const Mention *mention) {
   // The qualifier is a library's namespace, to which the project may have added the name.
   g_autofree char *ending =
       g_strconcat(tokens_at(mention->text, mention->at - 2)->text, "::", NULL);
-  const GPtrArray *found = declarations_of(mention->declarations, name_of(mention));
+  const GPtrArray *found = declarations_distinct(mention->declarations, name_of(mention));
   gboolean qualifies = tokens_is(mention->text, mention->at + 1, "::");
   EACH (const Declaration, each, found) {
     if (qualifies && each->kind >= DECLARES_FUNCTION) continue;
@@ -201,28 +172,13 @@ Owner owner_of(const Mention *mention) {
 }
 
 gboolean owner_sees_tensorflow(const Mention *mention) {
-  const Tokens *skim = skim_of(mention);
   int start = declarations_name_start(mention->text, mention->at);
   int first = start + tokens_is(mention->text, start, "::");
   if (tokens_in(mention->text, first, LIBRARY_NAMESPACES)) return TRUE;
   int use = find_in_skim(mention);
   const Scope **scope_of = mention->declarations->scopes->of;
   if (use != TOKEN_NONE && g_str_has_prefix(scope_of[use]->path, "tensorflow::")) return TRUE;
-  const char *name = tokens_at(mention->text, first)->text;
-  const GArray *places = declarations_places(mention->declarations, "tensorflow");
-  for (guint i = 0; i < places->len; i++) {
-    int at = g_array_index(places, int, i);
-    int before = declarations_name_start(skim, at) - 1;
-    if (tokens_is(skim, at + 1, "::") && tokens_is(skim, at + 2, name) &&
-        tokens_in(skim, before, "using typedef ="))
-      return TRUE;
-    // void tensorflow::Op::Compute() {
-    if (use != TOKEN_NONE && tokens_is(skim, before, "void") && at < use) return TRUE;
-    gboolean opens = tokens_is(skim, before - 1, "using") || use == TOKEN_NONE ||
-                     (tokens_at(skim, at)->flags & TOKEN_DIRECTIVE);
-    if (tokens_is(skim, before, "namespace") && opens) return TRUE;
-  }
-  return FALSE;
+  return usings_show_tensorflow(mention->declarations, use, tokens_at(mention->text, first)->text);
 }
 
 const Scope *owner_scope(const Mention *mention) {
@@ -246,13 +202,12 @@ static gboolean derives_from(Declarations *declarations, const Scope *scope, con
                            declarations->scopes->parenthesis[i] == TOKEN_NONE;
     if (!tokens_is_name(skim, i) || (!in_bases && !names_owner)) continue;
     const char *word = tokens_at(skim, i)->text;
-    if (in_bases && words_have(classes, word) && !declares(declarations, word, DECLARES_CLASS))
+    if (in_bases && words_have(classes, word) &&
+        !declarations_have(declarations, word, DECLARES_CLASS))
       return TRUE;
-    EACH (const Scope, other, declarations->scopes->all) {
-      if (other != scope && other->kind == SCOPE_CLASS && g_str_equal(other->name, word) &&
-          derives_from(declarations, other, classes, depth + 1))
-        return TRUE;
-    }
+    const GPtrArray *namesakes = classes_called(declarations, word);
+    EACH (const Scope, other, namesakes)
+      if (other != scope && derives_from(declarations, other, classes, depth + 1)) return TRUE;
   }
   return FALSE;
 }
@@ -264,6 +219,7 @@ gboolean owner_derives_from(Declarations *declarations, const Scope *scope, cons
 static gboolean is_plain_class(Declarations *declarations, const char *name) {
   const Tokens *skim = declarations->skim->tokens;
   const GPtrArray *found = declarations_of(declarations, name);
+  if (found->len > MAX_NAMESAKES) return FALSE;
   gboolean defined = FALSE;
   EACH (const Declaration, each, found) {
     if (each->kind >= DECLARES_FUNCTION) continue;
@@ -279,6 +235,7 @@ gboolean owner_is_plain_object(const Mention *mention, const char *classes) {
   const Tokens *skim = skim_of(mention);
   const Declaration *nearest = NULL;
   const GPtrArray *found = declarations_of(mention->declarations, name_of(mention));
+  if (found->len > MAX_NAMESAKES) return FALSE;
   EACH (const Declaration, each, found) {
     if (judge(mention, use, each) == OWNER_LIBRARY) continue;
     if (each->at > use) return FALSE;  // a member, which may hide an earlier name
@@ -292,11 +249,11 @@ gboolean owner_is_plain_object(const Mention *mention, const char *classes) {
 }
 
 gboolean owner_has_namespace_or_enum(const Mention *mention) {
-  return declares(mention->declarations, name_of(mention), DECLARES_NAMESPACE) ||
-         declares(mention->declarations, name_of(mention), DECLARES_ENUM);
+  return declarations_have(mention->declarations, name_of(mention), DECLARES_NAMESPACE) ||
+         declarations_have(mention->declarations, name_of(mention), DECLARES_ENUM);
 }
 
 gboolean owner_has_only_classes(const Mention *mention) {
-  return declares(mention->declarations, name_of(mention), DECLARES_CLASS) &&
-         !declares(mention->declarations, name_of(mention), DECLARES_ALIAS);
+  return declarations_have(mention->declarations, name_of(mention), DECLARES_CLASS) &&
+         !declarations_have(mention->declarations, name_of(mention), DECLARES_ALIAS);
 }

@@ -27,7 +27,7 @@ gboolean owner_derives_from(Declarations *declarations, const Scope *scope, cons
 // Whether the mention is outside every named namespace, class and function.
 gboolean owner_is_at_file_scope(const Mention *mention);
 // Whether the name is that of an object whose class is the project's and derives from nothing, or
-// is one of `classes`.
+// is one of `classes`. Where the name is declared hundreds of times, it says no.
 gboolean owner_is_plain_object(const Mention *mention, const char *classes);
 // Whether the project has a namespace or an enumeration of this name.
 gboolean owner_has_namespace_or_enum(const Mention *mention);

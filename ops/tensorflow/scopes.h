@@ -21,9 +21,10 @@ typedef struct Scope {
 } Scope;
 
 typedef struct {
-  GPtrArray *all;    // Scope, in the order of their `{`
-  const Scope **of;  // the innermost scope of each token
-  int *parenthesis;  // the innermost `(` within that scope around each token, or TOKEN_NONE
+  GPtrArray *all;       // Scope, in the order of their `{`
+  GHashTable *classes;  // name -> GPtrArray of each Scope that is a class
+  const Scope **of;     // the innermost scope of each token
+  int *parenthesis;     // the innermost `(` within that scope around each token, or TOKEN_NONE
 } Scopes;
 
 // A scope whose names are seen outside it, such as an unnamed namespace, has its parent's path.

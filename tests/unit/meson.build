@@ -17,3 +17,19 @@ foreach file : ['e2e/faults', 'oracle/mock_runtime', 'oracle/runner']
 endforeach
 test('targets', executable('targets_test', 'targets_test.c', dependencies: ops),
      args: files('targets_test.txt'))
+# A second copy of the code that reads sources, which reports each basic block that it runs.
+counted_sources = source_sources + split_sources + files('../../base/text.c', '../../ops/diagnose/switch_search.c')
+foreach name : ['bridge_guards', 'bridges', 'declarations', 'macro_uses', 'owner', 'scopes', 'usings']
+  counted_sources += files('../../ops/tensorflow/' + name + '.c')
+endforeach
+counts = get_option('b_sanitize') == 'none'
+counted = []
+if counts
+  counted = static_library('counted', counted_sources, c_args: '-fsanitize-coverage=trace-pc', dependencies: ops_needs,
+                           override_options: ['optimization=0', 'debug=false'])
+endif
+linear = executable('linear_test', 'linear_test.c', '../bench/conditionals.c', link_whole: counted, dependencies: ops,
+                    build_by_default: counts)
+if counts
+  test('linear', linear)
+endif
