@@ -45,7 +45,7 @@ static gboolean are_rivals(const Member *a, const Member *b) {
   EACH (const char, op, a->outline->ops)
     if (strings_has(b->outline->ops, op)) return TRUE;
   EACH (const Symbol, ours, a->outline->defines)
-    EACH (const Symbol, theirs, ours->open ? NULL : b->outline->defines)
+    EACH (const Symbol, theirs, ours->open ? NULL : outline_defines(b->outline, ours->name))
       if (!theirs->open && same_symbol(ours, theirs)) return TRUE;
   return FALSE;
 }
@@ -162,23 +162,23 @@ static void place_kernels(Grouping *grouping, const Member *member) {
 
 static gboolean group_defines(const Group *group, const Symbol *symbol, gboolean exactly) {
   EACH (const Member, member, group->members)
-    EACH (const Symbol, own, member->outline->defines)
-      if (exactly ? same_symbol(own, symbol) : g_str_equal(own->name, symbol->name)) return TRUE;
+    EACH (const Symbol, own, outline_defines(member->outline, symbol->name))
+      if (!exactly || same_symbol(own, symbol)) return TRUE;
   return FALSE;
 }
 
 // Whether a member defines a part of `name` (of anything, if that is NULL) that the group lacks.
 static gboolean adds_to(const Group *group, const Member *member, const char *name) {
-  EACH (const Symbol, symbol, member->outline->defines)
-    if ((!name || g_str_equal(symbol->name, name)) && !group_defines(group, symbol, TRUE))
-      return TRUE;
+  const GPtrArray *symbols =
+      name ? outline_defines(member->outline, name) : member->outline->defines;
+  EACH (const Symbol, symbol, symbols)
+    if (!group_defines(group, symbol, TRUE)) return TRUE;
   return FALSE;
 }
 
 static gboolean shares_header(const Member *definer, const Symbol *need) {
-  EACH (const Symbol, own, need->header ? definer->outline->needs : NULL)
-    if (g_strcmp0(own->header, need->header) == 0 && g_str_equal(own->name, need->name))
-      return TRUE;
+  EACH (const Symbol, own, need->header ? outline_needs(definer->outline, need->name) : NULL)
+    if (g_strcmp0(own->header, need->header) == 0) return TRUE;
   return FALSE;
 }
 
@@ -186,8 +186,7 @@ static gboolean shares_header(const Member *definer, const Symbol *need) {
 // template rank alike, since each may hold a part of it.
 static int fitness(const Member *user, const Symbol *need, const Member *definer) {
   int best = 0;
-  EACH (const Symbol, symbol, definer->outline->defines) {
-    if (!g_str_equal(symbol->name, need->name)) continue;
+  EACH (const Symbol, symbol, outline_defines(definer->outline, need->name)) {
     // A macro's instantiation has no namespace, and a `using` lets a definition leave it out.
     gboolean same_space = g_str_equal(symbol->space, need->space);
     if (!same_space && *symbol->space && (*need->space || !need->open) &&
@@ -215,9 +214,8 @@ static gboolean is_used(const Member *user, const Symbol *need) {
   GHashTable *mentions = user->outline->mentions;
   if (!g_hash_table_contains(mentions, need->name)) return FALSE;
   if (g_hash_table_contains(mentions, need->space)) return TRUE;
-  EACH (const Symbol, other, user->outline->needs)
-    if (g_str_equal(other->name, need->name) && g_hash_table_contains(mentions, other->space))
-      return FALSE;
+  EACH (const Symbol, other, outline_needs(user->outline, need->name))
+    if (g_hash_table_contains(mentions, other->space)) return FALSE;
   return TRUE;
 }
 
@@ -247,8 +245,7 @@ static void meet_need(Grouping *grouping, Group *group, const Member *user, cons
 
 static gboolean defines_what_it_declares(const Member *member) {
   EACH (const Symbol, need, member->outline->needs)
-    EACH (const Symbol, symbol, need->header ? member->outline->defines : NULL)
-      if (g_str_equal(symbol->name, need->name)) return TRUE;
+    if (need->header && outline_defines(member->outline, need->name)) return TRUE;
   return FALSE;
 }
 
@@ -366,7 +363,8 @@ void grouping_run(GPtrArray *groups, const GPtrArray *members, const char *folde
     if (registers_within(group, folder)) complete_group(&grouping, group);
   EACH (const Member, forward, with_ops)
     EACH (const Member, member, with_ops)
-      if (is_gradient_of(forward, member)) join(&grouping, group_of(&grouping, forward), member);
+      if (member != forward && is_gradient_of(forward, member))
+        join(&grouping, group_of(&grouping, forward), member);
   EACH (Group, group, grouping.groups) {
     if (!registers_within(group, folder)) continue;
     complete_group(&grouping, group);

@@ -231,6 +231,32 @@ static void read_macro(Outline *outline, const Tokens *tokens, int from, int to)
   }
 }
 
+static GHashTable *index_by_name(const GPtrArray *symbols) {
+  GHashTable *index =
+      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  EACH (Symbol, symbol, symbols) {
+    char *whole = g_strjoin("\n", symbol->name, symbol->key, symbol->space,
+                            symbol->open ? "open" : "", symbol->header, NULL);
+    if (!g_hash_table_add(seen, whole)) continue;
+    GPtrArray *namesakes = g_hash_table_lookup(index, symbol->name);
+    if (!namesakes) {
+      namesakes = g_ptr_array_new();
+      g_hash_table_insert(index, symbol->name, namesakes);
+    }
+    g_ptr_array_add(namesakes, symbol);
+  }
+  return index;
+}
+
+const GPtrArray *outline_defines(const Outline *outline, const char *name) {
+  return g_hash_table_lookup(outline->defines_by_name, name);
+}
+
+const GPtrArray *outline_needs(const Outline *outline, const char *name) {
+  return g_hash_table_lookup(outline->needs_by_name, name);
+}
+
 Outline *outline_read(const Tokens *tokens) {
   Outline *outline = g_new0(Outline, 1);
   Registrations found = registration_read(tokens);
@@ -250,6 +276,8 @@ Outline *outline_read(const Tokens *tokens) {
       read_macro(outline, tokens, i + 3, tokens_directive_end(tokens, i));
   }
   read_code(outline, code);
+  outline->defines_by_name = index_by_name(outline->defines);
+  outline->needs_by_name = index_by_name(outline->needs);
   return outline;
 }
 
@@ -259,6 +287,8 @@ void outline_free(Outline *outline) {
   g_ptr_array_unref(outline->guesses);
   g_ptr_array_unref(outline->defines);
   g_ptr_array_unref(outline->needs);
+  g_hash_table_unref(outline->defines_by_name);
+  g_hash_table_unref(outline->needs_by_name);
   g_hash_table_unref(outline->mentions);
   g_free(outline);
 }

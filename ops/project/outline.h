@@ -23,6 +23,7 @@ typedef struct {
   gboolean opaque;       // a macro that was not expanded may hide a definition
   GPtrArray *defines;    // Symbol: what other files can link to
   GPtrArray *needs;      // Symbol: what it declares and leaves to others
+  GHashTable *defines_by_name, *needs_by_name;  // see outline_defines and outline_needs
   GHashTable *mentions;  // the names in its own text, and in its headers' bodies and macros
 } Outline;
 
@@ -30,3 +31,7 @@ typedef struct {
 Outline *outline_read(const Tokens *tokens);
 void outline_free(Outline *outline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outline, outline_free)
+
+// Those of `defines`, and of `needs`, that have this name, without repeats; NULL for none.
+const GPtrArray *outline_defines(const Outline *outline, const char *name);
+const GPtrArray *outline_needs(const Outline *outline, const char *name);
