@@ -1,6 +1,7 @@
 #include "ops/project/outline.h"
 
 #include "base/files.h"
+#include "base/memory.h"
 #include "ops/split/syntax.h"
 #include "ops/tensorflow/conventions.h"
 #include "ops/tensorflow/registration.h"
@@ -9,6 +10,10 @@
 #define TYPE_PARTS "const volatile unsigned signed struct class enum typename"
 // The most tokens from the start of a declaration to the end of a declarator that makes a symbol.
 #define MAX_HEAD 4000
+// What reading may take of memory.
+#define TOKEN_COPIES 3
+#define MENTION_BYTES 64
+#define SYMBOL_BYTES 1024
 
 typedef struct {
   const Syntax *syntax;  // of the file's code, or of a part of a macro's body
@@ -204,10 +209,21 @@ static void read_mentions(const Reader *reader, const Decl *decl) {
     mention_bodies(reader, decl->from, end);
 }
 
+// Where memory is short, the outline stays partial. The library's build then names the limit.
+static gboolean has_room(Outline *outline, gint64 bytes) {
+  gboolean room = memory_check(bytes, "", NULL);
+  outline->opaque |= !room;
+  return room;
+}
+
 static void read_code(Outline *outline, const Tokens *code) {
   g_autoptr(Syntax) syntax = syntax_parse_tolerant(code);
+  outline->opaque |= syntax->shortage != NULL;
   Reader reader = {.syntax = syntax, .tokens = syntax->tokens, .outline = outline};
   EACH (const Decl, decl, syntax->all) {
+    gint64 tokens = decl_is_scope(decl) ? 0 : decl->to - decl->from;
+    if (!has_room(outline, tokens * MENTION_BYTES + (gint64)decl->declarators->len * SYMBOL_BYTES))
+      return;
     read_mentions(&reader, decl);
     read_symbols(&reader, decl);
   }
@@ -269,7 +285,8 @@ Outline *outline_read(const Tokens *tokens) {
                        .needs = g_ptr_array_new_with_free_func(symbol_free),
                        .mentions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
   g_autoptr(Tokens) code = tokens_new();
-  for (int i = 0; i < (int)tokens->len; i++) {
+  gboolean room = has_room(outline, TOKEN_COPIES * TOKEN_BYTES * tokens->len);
+  for (int i = 0; room && i < (int)tokens->len; i++) {
     const Token *token = tokens_at(tokens, i);
     if (!(token->flags & (TOKEN_DIRECTIVE | TOKEN_ALTERNATE))) g_array_append_val(code, *token);
     if ((token->flags & TOKEN_HASH) && tokens_is(tokens, i + 1, "define"))

@@ -20,7 +20,7 @@ typedef struct {
   gboolean has_ops;      // whether it registers an op, even under a name that is hidden
   gboolean has_kernels;  // likewise, a kernel
   gboolean has_main;     // whether it defines main() outside any undecided #if
-  gboolean opaque;       // a macro that was not expanded may hide a definition
+  gboolean opaque;       // a macro that was not expanded, or a limit, may hide a definition
   GPtrArray *defines;    // Symbol: what other files can link to
   GPtrArray *needs;      // Symbol: what it declares and leaves to others
   GHashTable *defines_by_name, *needs_by_name;  // see outline_defines and outline_needs

@@ -10,6 +10,8 @@
 #define COMMAND_LINE "<command line>"
 // Beside the raw tokens: the bridged ones, the bridges' tables, and those of one rendering.
 #define LATER_COPIES 3
+#define SCOPE_BYTES 96
+#define PATH_STEP_BYTES 12
 
 static void add_text(Staging *staging, const StagedSource *source, const Tokens *tokens);
 
@@ -225,15 +227,35 @@ static void add_text(Staging *staging, const StagedSource *source, const Tokens 
   staging->depth--;
 }
 
+// The bridges keep a scope for each pair of braces, with a path that names all those around it.
+static gint64 scope_bytes(const Tokens *tokens) {
+  gint64 paths[LIMIT_NESTING + 1] = {0};  // the longest that each open scope's can be
+  gint64 total = 0;
+  gint64 head = 0;  // the bytes of the names since the last `;`, `{` or `}`
+  for (int i = 0, depth = 0; i < (int)tokens->len; i++) {
+    const Token *token = tokens_at(tokens, i);
+    if (token->flags & (TOKEN_DIRECTIVE | TOKEN_ALTERNATE)) continue;
+    if (token->kind == TOKEN_NAME) head += (gint64)strlen(token->text) + 2;
+    if (token->kind != TOKEN_PUNCT || !strchr(";{}", token->text[0])) continue;
+    depth += (token->text[0] == '{') - (token->text[0] == '}' && depth > 0);
+    if (token->text[0] == '{' && depth <= LIMIT_NESTING) {
+      paths[depth] = paths[depth - 1] + head + PATH_STEP_BYTES;
+      total += SCOPE_BYTES + paths[depth];
+    }
+    head = 0;
+  }
+  return total;
+}
+
 static gboolean finish(Staging *staging, GError **error) {
   if (staging->failure) {
     g_propagate_error(error, g_error_copy(staging->failure));
     return FALSE;
   }
   gint64 tokens = MAX(staging->raw->len, staging->skim->tokens->len);
-  if (!memory_check(LATER_COPIES * (tokens * TOKEN_BYTES + staging->bytes),
-                    staging->skim->file->name, error))
-    return FALSE;
+  gint64 bytes =
+      LATER_COPIES * (tokens * TOKEN_BYTES + staging->bytes) + scope_bytes(staging->skim->tokens);
+  if (!memory_check(bytes, staging->skim->file->name, error)) return FALSE;
   g_clear_pointer(&staging->bridged, g_array_unref);
   const Framework *framework = &staging->options.framework;
   staging->bridged = framework->bridge_tokens(staging->skim, staging->raw, framework->features);

@@ -1,4 +1,8 @@
 #include "ops/split/parser.h"
+#include "base/memory.h"
+
+#define DECL_BYTES 1024  // with its lists
+#define DECLS_PER_CHECK 1024
 
 #define CLASS_KEYS "struct class union enum"
 
@@ -380,10 +384,23 @@ static void step_over(Parser *parser, Decl *decl, int end) {
   parser->at = MIN(parser->at, end);
 }
 
+// For the next declarations, and for what the readers of all of them will keep.
+static gboolean has_room(const Parser *parser) {
+  Syntax *syntax = parser->syntax;
+  if (syntax->shortage) return FALSE;
+  if (syntax->all->len % DECLS_PER_CHECK) return TRUE;
+  gint64 bytes = (DECLS_PER_CHECK + (gint64)syntax->all->len / 4) * DECL_BYTES;
+  return memory_check(bytes, tokens_at(parser->tokens, parser->at)->file, &syntax->shortage);
+}
+
 static gboolean read_scope(Parser *parser, Decl *parent, int end) {
   gboolean ok = parser_enter(parser);
   while (ok && parser->at < end) {
     if (parser_accept(parser, ";")) continue;
+    if (!has_room(parser)) {
+      parser->at = end;
+      break;
+    }
     Decl *decl = add_decl(parser, parent);
     guint outer = parser->in_scope->len;
     gboolean read = read_declaration(parser, decl);

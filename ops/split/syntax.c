@@ -130,6 +130,10 @@ Syntax *syntax_parse(const Program *program, GError **error) {
   g_autoptr(Syntax) syntax = syntax_new(program, program->tokens);
   if (!pair_brackets(syntax, error)) return NULL;
   parser_run(syntax, FALSE);
+  if (syntax->shortage) {
+    g_propagate_error(error, g_steal_pointer(&syntax->shortage));
+    return NULL;
+  }
   merge_spaces(syntax);
   return g_steal_pointer(&syntax);
 }
@@ -177,6 +181,7 @@ void syntax_free(Syntax *syntax) {
   if (!syntax->program) g_array_unref((Tokens *)syntax->tokens);
   g_ptr_array_unref(syntax->all);
   g_free(syntax->partners);
+  g_clear_error(&syntax->shortage);
   g_free(syntax);
 }
 

@@ -104,9 +104,10 @@ typedef struct {
   // The declaration that could not be read, from its start to where reading stopped; else both are
   // TOKEN_NONE. `all` then holds what came before it.
   int unread_from, unread_at;
+  GError *shortage;  // why reading stopped for lack of memory, or NULL
 } Syntax;
 
-// Fails with FAULT_COMPILE where the brackets do not pair up.
+// Fails with FAULT_COMPILE where the brackets do not pair up, and where memory is short.
 Syntax *syntax_parse(const Program *program, GError **error);
 // Reads the lexer's tokens of code that was not preprocessed, and never fails. Any name may be a
 // macro, and brackets need not pair up: one that stays open has the end as its partner. What cannot

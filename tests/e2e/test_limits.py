@@ -41,6 +41,7 @@ CASES = {
         lambda: {"op.cc": includes(2000, "h.h"), "h.h": f'"{"x" * (1 << 20)}"\n'},
         TOKENS,
     ),
+    "braces deep in others": (lambda: {"op.cc": "{" * 190 + "{}" * 400000 + "}" * 190}, SPACE),
     "a chain of headers": (chain, "5000 headers"),
     "macros that double": (lambda: {"op.cc": doubling("+1")}, "macros"),
     "macros that copy a long token": (lambda: {"op.cc": doubling("x" * (1 << 20))}, "macros"),
@@ -83,6 +84,11 @@ def test_sources_that_each_fit(capped):
     capped.write("table.h", table(1 << 18))
     paths = [capped.write(f"{number}.cc", includes(1, "table.h")) for number in range(100)]
     assert SPACE in refusal(capped, *paths)
+
+
+def test_a_folder_with_more_declarations_than_fit(capped):
+    capped.write("op.cc", 'REGISTER_OP("Op");\n' + "int a;\n" * 900000)
+    assert SPACE in refusal(capped, ".")
 
 
 def test_a_header_that_is_too_large_matters_only_where_it_is_read(capped):
