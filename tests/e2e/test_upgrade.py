@@ -19,7 +19,9 @@ WAITING = "waiting up to 60 seconds"
 
 
 @pytest.fixture(autouse=True)
-def op(rig):
+def op(rig, request):
+    if rig.sanitized and "hands_over" not in request.node.name:
+        pytest.skip("the test in which the daemon hands over runs the same code")
     rig.write("op.cc", source(7))
 
 

@@ -1,4 +1,5 @@
 // The parser and both views, as functions of preprocessed text alone.
+#include "base/bounds.h"
 #include "ops/split/device_view.h"
 #include "ops/split/host_view.h"
 #include "ops/split/lexer.h"
@@ -394,6 +395,16 @@ static void test_enrolment(void) {
   g_assert_error(error, SPLIT_REFUSAL, 0);
 }
 
+// As macros may make it from a small file.
+static void test_too_many_tokens(void) {
+  g_autofree char *line = g_strnfill(LIMIT_UNIT_TOKENS + 1, ';');
+  g_autofree char *text = g_strconcat("# 1 \"op.cu\"\nint a, b;\n", line, NULL);
+  g_autoptr(GError) error = NULL;
+  g_assert_null(program_read(text, NULL, &error));
+  g_assert_error(error, FAULT, FAULT_LIMIT);
+  g_assert_true(g_str_has_prefix(error->message, "op.cu"));
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/split/lexer", test_lexer);
@@ -401,5 +412,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/split/host-views", test_host_views);
   g_test_add_func("/split/device-views", test_device_views);
   g_test_add_func("/split/enrolment", test_enrolment);
+  g_test_add_func("/split/too-many-tokens", test_too_many_tokens);
   return g_test_run();
 }
