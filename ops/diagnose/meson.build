@@ -22,6 +22,7 @@ ops_sources += files(
   'pasted_source.c',
   'pasted_symbol.c',
   'surroundings.c',
+  'switch_search.c',
   'switches.c',
   'symptom.c',
   'symptom_kernel.c',

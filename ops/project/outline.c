@@ -1,6 +1,7 @@
 #include "ops/project/outline.h"
 
 #include "base/files.h"
+#include "base/memory.h"
 #include "ops/split/syntax.h"
 #include "ops/tensorflow/conventions.h"
 #include "ops/tensorflow/registration.h"
@@ -9,6 +10,10 @@
 #define TYPE_PARTS "const volatile unsigned signed struct class enum typename"
 // The most tokens from the start of a declaration to the end of a declarator that makes a symbol.
 #define MAX_HEAD 4000
+// What reading may take of memory.
+#define TOKEN_COPIES 3
+#define MENTION_BYTES 64
+#define SYMBOL_BYTES 1024
 
 typedef struct {
   const Syntax *syntax;  // of the file's code, or of a part of a macro's body
@@ -204,10 +209,21 @@ static void read_mentions(const Reader *reader, const Decl *decl) {
     mention_bodies(reader, decl->from, end);
 }
 
+// Where memory is short, the outline stays partial. The library's build then names the limit.
+static gboolean has_room(Outline *outline, gint64 bytes) {
+  gboolean room = memory_check(bytes, "", NULL);
+  outline->opaque |= !room;
+  return room;
+}
+
 static void read_code(Outline *outline, const Tokens *code) {
   g_autoptr(Syntax) syntax = syntax_parse_tolerant(code);
+  outline->opaque |= syntax->shortage != NULL;
   Reader reader = {.syntax = syntax, .tokens = syntax->tokens, .outline = outline};
   EACH (const Decl, decl, syntax->all) {
+    gint64 tokens = decl_is_scope(decl) ? 0 : decl->to - decl->from;
+    if (!has_room(outline, tokens * MENTION_BYTES + (gint64)decl->declarators->len * SYMBOL_BYTES))
+      return;
     read_mentions(&reader, decl);
     read_symbols(&reader, decl);
   }
@@ -231,6 +247,32 @@ static void read_macro(Outline *outline, const Tokens *tokens, int from, int to)
   }
 }
 
+static GHashTable *index_by_name(const GPtrArray *symbols) {
+  GHashTable *index =
+      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  EACH (Symbol, symbol, symbols) {
+    char *whole = g_strjoin("\n", symbol->name, symbol->key, symbol->space,
+                            symbol->open ? "open" : "", symbol->header, NULL);
+    if (!g_hash_table_add(seen, whole)) continue;
+    GPtrArray *namesakes = g_hash_table_lookup(index, symbol->name);
+    if (!namesakes) {
+      namesakes = g_ptr_array_new();
+      g_hash_table_insert(index, symbol->name, namesakes);
+    }
+    g_ptr_array_add(namesakes, symbol);
+  }
+  return index;
+}
+
+const GPtrArray *outline_defines(const Outline *outline, const char *name) {
+  return g_hash_table_lookup(outline->defines_by_name, name);
+}
+
+const GPtrArray *outline_needs(const Outline *outline, const char *name) {
+  return g_hash_table_lookup(outline->needs_by_name, name);
+}
+
 Outline *outline_read(const Tokens *tokens) {
   Outline *outline = g_new0(Outline, 1);
   Registrations found = registration_read(tokens);
@@ -243,13 +285,16 @@ Outline *outline_read(const Tokens *tokens) {
                        .needs = g_ptr_array_new_with_free_func(symbol_free),
                        .mentions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
   g_autoptr(Tokens) code = tokens_new();
-  for (int i = 0; i < (int)tokens->len; i++) {
+  gboolean room = has_room(outline, TOKEN_COPIES * TOKEN_BYTES * tokens->len);
+  for (int i = 0; room && i < (int)tokens->len; i++) {
     const Token *token = tokens_at(tokens, i);
     if (!(token->flags & (TOKEN_DIRECTIVE | TOKEN_ALTERNATE))) g_array_append_val(code, *token);
     if ((token->flags & TOKEN_HASH) && tokens_is(tokens, i + 1, "define"))
       read_macro(outline, tokens, i + 3, tokens_directive_end(tokens, i));
   }
   read_code(outline, code);
+  outline->defines_by_name = index_by_name(outline->defines);
+  outline->needs_by_name = index_by_name(outline->needs);
   return outline;
 }
 
@@ -259,6 +304,8 @@ void outline_free(Outline *outline) {
   g_ptr_array_unref(outline->guesses);
   g_ptr_array_unref(outline->defines);
   g_ptr_array_unref(outline->needs);
+  g_hash_table_unref(outline->defines_by_name);
+  g_hash_table_unref(outline->needs_by_name);
   g_hash_table_unref(outline->mentions);
   g_free(outline);
 }

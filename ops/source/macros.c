@@ -1,6 +1,7 @@
 #include "ops/source/macros.h"
 
 #include "base/bounds.h"
+#include "base/memory.h"
 #include "ops/split/lexer.h"
 
 typedef struct {
@@ -12,23 +13,22 @@ typedef struct {
   gboolean active;      // it is being expanded, and so stands for itself
   gboolean has_definition;  // some branch has a #define of it
   Tokens *body;             // the last definition; NULL where only `defined` is known
-  Tokens *bodies;           // every definition
-  int traits;               // TRAIT_ bits, cached
-  guint traits_epoch;       // the epoch for which `traits` holds
+  gboolean declares;        // one of its definitions gives it TRAIT_DECLARES
 } Macro;
 
 struct Macros {
   GStringChunk *pool;         // for the texts of the tokens that expansion makes
   const char *device_macros;  // see macros_new
   GHashTable *table;          // name -> Macro
+  GHashTable *users;          // name -> GPtrArray: the names of the macros that get its trait
   GArray *open_branches;      // guint: the number of each open undecided branch, innermost last
   guint branches;             // how many undecided branches have been opened
   guint headers;              // how many system headers have come, plus 1
-  guint epoch;                // grows with each #define, from 1
   guint counter;              // how often __COUNTER__ was expanded
-  int depth;                  // of the macros being expanded or searched
+  int depth;                  // of the macros being expanded
   gint64 work;                // tokens and bytes that expansion has made; limited
-  gboolean overflowed;        // `depth` or `work` passed its limit
+  gint64 checked_work;        // how far `work` may go before memory is checked again
+  GError *failure;            // why expansion was cut short, or NULL
 };
 
 #define DECLARING_WORDS                                                 \
@@ -39,7 +39,6 @@ static void macro_free(void *data) {
   Macro *macro = data;
   g_clear_pointer(&macro->parameters, g_ptr_array_unref);
   g_clear_pointer(&macro->body, g_array_unref);
-  g_array_unref(macro->bodies);
   g_free(macro);
 }
 
@@ -49,14 +48,17 @@ Macros *macros_new(GStringChunk *pool, const char *device_macros) {
                      .device_macros = device_macros,
                      .table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, macro_free),
                      .open_branches = g_array_new(FALSE, FALSE, sizeof(guint)),
-                     .headers = 1,
-                     .epoch = 1};
+                     .users = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+                                                    (GDestroyNotify)g_ptr_array_unref),
+                     .headers = 1};
   return macros;
 }
 
 void macros_free(Macros *macros) {
   g_hash_table_unref(macros->table);
+  g_hash_table_unref(macros->users);
   g_array_unref(macros->open_branches);
+  g_clear_error(&macros->failure);
   g_free(macros);
 }
 
@@ -64,7 +66,6 @@ static Macro *reset(Macros *macros, const char *name, Truth defined) {
   Macro *macro = g_hash_table_lookup(macros->table, name);
   if (!macro) {
     macro = g_new0(Macro, 1);
-    macro->bodies = tokens_new();
     g_hash_table_insert(macros->table, g_strdup(name), macro);
   }
   g_clear_pointer(&macro->parameters, g_ptr_array_unref);
@@ -77,9 +78,36 @@ static Macro *reset(Macros *macros, const char *name, Truth defined) {
   return macro;
 }
 
+static void spread_declaring(Macros *macros, const char *first) {
+  g_autoptr(GPtrArray) reached = g_ptr_array_new();
+  g_ptr_array_add(reached, (char *)first);
+  EACH (const char, name, reached) {
+    Macro *macro = g_hash_table_lookup(macros->table, name);
+    if (macro->declares) continue;
+    macro->declares = TRUE;
+    const GPtrArray *users = g_hash_table_lookup(macros->users, name);
+    EACH (char, user, users) g_ptr_array_add(reached, user);
+  }
+}
+
+// Records that a definition of `user` has the name `used`, which may be defined later.
+static void add_use(Macros *macros, const char *user, const char *used) {
+  if (macros_traits(macros, used) & TRAIT_DECLARES) {
+    spread_declaring(macros, user);
+    return;
+  }
+  GPtrArray *users = g_hash_table_lookup(macros->users, used);
+  if (!users) {
+    users = g_ptr_array_new();
+    g_hash_table_insert(macros->users, (char *)used, users);
+  }
+  g_ptr_array_add(users, (char *)user);
+}
+
 void macros_define(Macros *macros, const Tokens *tokens, int from, int to) {
   if (from >= to || !tokens_is_name(tokens, from)) return;
-  Macro *macro = reset(macros, tokens_at(tokens, from)->text, TRUTH_YES);
+  const char *name = tokens_at(tokens, from)->text;
+  Macro *macro = reset(macros, name, TRUTH_YES);
   int at = from + 1;
   // F(a, ...) has parameters, and F (a) has none
   if (at < to && tokens_is(tokens, at, "(") && !(tokens_at(tokens, at)->flags & TOKEN_SPACED)) {
@@ -94,9 +122,9 @@ void macros_define(Macros *macros, const Tokens *tokens, int from, int to) {
   }
   macro->body = tokens_new();
   g_array_append_vals(macro->body, tokens_at(tokens, at), to - at);
-  g_array_append_vals(macro->bodies, tokens_at(tokens, at), to - at);
   macro->has_definition = TRUE;
-  macros->epoch++;
+  for (; at < to && !macro->declares; at++)
+    if (tokens_is_name(tokens, at)) add_use(macros, name, tokens_at(tokens, at)->text);
 }
 
 void macros_define_text(Macros *macros, const char *definition) {
@@ -145,34 +173,53 @@ gboolean macros_has(const Macros *macros, const char *name) {
 int macros_traits(Macros *macros, const char *name) {
   if (words_have(DECLARING_WORDS, name) || words_have(macros->device_macros, name))
     return TRAIT_DECLARES;
-  Macro *macro = g_hash_table_lookup(macros->table, name);
-  if (!macro || macros->depth > LIMIT_NESTING) return 0;
-  if (macro->traits_epoch == macros->epoch) return macro->traits;
-  macro->traits_epoch = macros->epoch;
-  macro->traits = 0;
-  int traits = macro->body && tokens_is_launch(macro->body, 0) ? TRAIT_BRACKETS : 0;
-  macros->depth++;
-  for (int i = 0; i < (int)macro->bodies->len; i++) {
-    if (tokens_is_name(macro->bodies, i))
-      traits |= macros_traits(macros, tokens_at(macro->bodies, i)->text) & ~TRAIT_BRACKETS;
-  }
-  macros->depth--;
-  macro->traits = traits;
-  return traits;
+  const Macro *macro = g_hash_table_lookup(macros->table, name);
+  if (!macro) return 0;
+  gboolean brackets = macro->body && tokens_is_launch(macro->body, 0);
+  return (macro->declares ? TRAIT_DECLARES : 0) | (brackets ? TRAIT_BRACKETS : 0);
 }
 
-gboolean macros_overflowed(const Macros *macros) { return macros->overflowed; }
+gboolean macros_check(const Macros *macros, const char *file, GError **error) {
+  if (macros->failure)
+    g_propagate_prefixed_error(error, g_error_copy(macros->failure), "%s: ", file);
+  return !macros->failure;
+}
+
+// Returns whether expansion may make this many more tokens or bytes.
+static gboolean spend(Macros *macros, gint64 work) {
+  if (macros->failure) return FALSE;
+  macros->work += work;
+  if (macros->depth > LIMIT_NESTING || macros->work >= LIMIT_UNIT_TOKENS) {
+    return fault_set(&macros->failure, FAULT_LIMIT, "Simplify the macros.",
+                     "macros nest more than %d deep or expand to more than %d tokens",
+                     LIMIT_NESTING, LIMIT_UNIT_TOKENS);
+  }
+  if (macros->work <= macros->checked_work) return TRUE;
+  macros->checked_work = macros->work + macros->work / 4;
+  // Each token goes on to the caller's array, and to the skim's.
+  return memory_check(2 * macros->checked_work * TOKEN_BYTES, "the macros' expansion",
+                      &macros->failure);
+}
+
+// A copy shares the text of a long token, but whoever spells the copy needs the bytes.
+static gboolean copy_range(Macros *macros, const Tokens *tokens, int from, int to, Tokens *out) {
+  for (int i = from; i < to; i++) {
+    if (!spend(macros, 1 + (gint64)(strlen(tokens_at(tokens, i)->text) / sizeof(Token))))
+      return FALSE;
+  }
+  g_array_append_vals(out, tokens_at(tokens, from), to - from);
+  return TRUE;
+}
 
 static void append_text(Macros *macros, const char *text, Tokens *out) {
+  if (!spend(macros, (gint64)strlen(text))) return;
   g_autoptr(Tokens) lexed = lexer_run(text, strlen(text), "", macros->pool);
   g_array_append_vals(out, lexed->data, lexed->len);
-  macros->work += (gint64)strlen(text);
 }
 
 static void expand_range(Macros *macros, const Tokens *tokens, int from, int to, Tokens *out) {
   g_autoptr(Tokens) range = tokens_new();
-  g_array_append_vals(range, tokens_at(tokens, from), to - from);
-  macros->work += to - from;
+  if (!copy_range(macros, tokens, from, to, range)) return;
   for (int i = 0; i < (int)range->len;) {
     int next = macros_expand(macros, range, i, out);
     if (next == i) g_array_append_vals(out, tokens_at(range, i), 1);
@@ -201,7 +248,7 @@ static void substitute(Macros *macros, const Macro *macro, const Tokens *tokens,
                        const GArray *bounds, Tokens *out) {
   const Tokens *body = macro->body;
   gboolean left_is_empty = TRUE;
-  for (int i = 0; i < (int)body->len && macros->work < LIMIT_UNIT_TOKENS; i++) {
+  for (int i = 0; i < (int)body->len && !macros->failure; i++) {
     if (tokens_is(body, i, "##") || (macro->parameters && tokens_is(body, i, "#"))) continue;
     gboolean pasted = tokens_is(body, i - 1, "##");
     guint start = out->len;
@@ -217,7 +264,7 @@ static void substitute(Macros *macros, const Macro *macro, const Tokens *tokens,
         g_autofree char *quoted = g_strdup_printf("\"%s\"", escaped);
         append_text(macros, quoted, out);
       } else if (pasted || tokens_is(body, i + 1, "##")) {  // x ## y
-        g_array_append_vals(out, tokens_at(tokens, from), to - from);
+        copy_range(macros, tokens, from, to, out);
       } else {  // x
         expand_range(macros, tokens, from, to, out);
       }
@@ -234,7 +281,7 @@ static void substitute(Macros *macros, const Macro *macro, const Tokens *tokens,
       Token *left = &g_array_index(out, Token, start - 1);
       g_autofree char *joined = g_strconcat(left->text, tokens_at(out, (int)start)->text, NULL);
       left->text = g_string_chunk_insert(macros->pool, joined);
-      macros->work += (gint64)strlen(joined);
+      spend(macros, (gint64)strlen(joined));
       g_array_remove_index(out, start);
     }
     left_is_empty = is_empty && (!pasted || left_is_empty);
@@ -258,9 +305,8 @@ int macros_expand(Macros *macros, const Tokens *tokens, int at, Tokens *out) {
     return at;
   // The compiler would expand a macro that names itself a second time.
   if (tokens_find(macro->body, 0, (int)macro->body->len, name->text) != TOKEN_NONE) return at;
-  macros->overflowed |= macros->depth > LIMIT_NESTING || macros->work >= LIMIT_UNIT_TOKENS;
   g_autoptr(GArray) bounds = g_array_new(FALSE, FALSE, sizeof(int));
-  if (macros->overflowed) return at;
+  if (!spend(macros, 0)) return at;
   if (macro->parameters && !find_arguments(macro, tokens, at + 1, bounds)) return at;
 
   g_autoptr(Tokens) replaced = tokens_new();

@@ -1,4 +1,5 @@
 // The parser and both views, as functions of preprocessed text alone.
+#include "base/bounds.h"
 #include "ops/split/device_view.h"
 #include "ops/split/host_view.h"
 #include "ops/split/lexer.h"
@@ -13,7 +14,7 @@ static char *without_spaces(const char *text) {
 
 // A letter for each DeclKind, then the names that each declaration declares.
 static char *outline(const char *source) {
-  g_autoptr(Program) program = program_read(source, NULL);
+  g_autoptr(Program) program = program_read(source, NULL, NULL);
   g_autoptr(Syntax) syntax = syntax_parse(program, NULL);
   g_autoptr(Strings) items = strings_new();
   EACH (const Decl, decl, syntax->all) {
@@ -78,7 +79,7 @@ static int line_with(const char *text, const char *part) {
 
 static char *render(const Case *row, gboolean device) {
   g_autofree char *source = g_strconcat(TOP, row->source, NULL);
-  g_autoptr(Program) program = program_read(source, NULL);
+  g_autoptr(Program) program = program_read(source, NULL, NULL);
   g_autoptr(GError) error = NULL;
   g_autoptr(Syntax) syntax = syntax_parse(program, &error);
   if (!syntax) return g_strdup(error->message);
@@ -374,7 +375,7 @@ static void test_lexer(void) {
 }
 
 static void test_enrolment(void) {
-  g_autoptr(Program) program = program_read(TOP KERNEL(""), NULL);
+  g_autoptr(Program) program = program_read(TOP KERNEL(""), NULL, NULL);
   g_autoptr(Syntax) syntax = syntax_parse(program, NULL);
   Enrolment *kernel = enrolment_parse(
       "_ZTStag",
@@ -394,6 +395,16 @@ static void test_enrolment(void) {
   g_assert_error(error, SPLIT_REFUSAL, 0);
 }
 
+// As macros may make it from a small file.
+static void test_too_many_tokens(void) {
+  g_autofree char *line = g_strnfill(LIMIT_UNIT_TOKENS + 1, ';');
+  g_autofree char *text = g_strconcat("# 1 \"op.cu\"\nint a, b;\n", line, NULL);
+  g_autoptr(GError) error = NULL;
+  g_assert_null(program_read(text, NULL, &error));
+  g_assert_error(error, FAULT, FAULT_LIMIT);
+  g_assert_true(g_str_has_prefix(error->message, "op.cu"));
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/split/lexer", test_lexer);
@@ -401,5 +412,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/split/host-views", test_host_views);
   g_test_add_func("/split/device-views", test_device_views);
   g_test_add_func("/split/enrolment", test_enrolment);
+  g_test_add_func("/split/too-many-tokens", test_too_many_tokens);
   return g_test_run();
 }
