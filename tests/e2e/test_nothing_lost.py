@@ -4,22 +4,25 @@ import json
 import random
 import shutil
 import signal
+import tempfile
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
+from faulting import compile_faults, cut, flip
 from rig import CXX, source
+from soak import Soak, steps_missed
+from soaking.trial import Trial
 
 KILLS = 200
 PRIVATE = {"OPKILN_DAEMON": "off"}
 
 
 @pytest.fixture(scope="module")
-def faults(opkiln, tmp_path_factory):
+def faults(tmp_path_factory):
     """The environment that gives the daemon a fault; see faults.c."""
-    library = tmp_path_factory.mktemp("faults") / "faults.so"
-    code = Path(__file__).with_name("faults.c")
-    opkiln.execute("cc", "-shared", "-fPIC", code, "-o", library, "-ldl")
+    library = compile_faults(tmp_path_factory.mktemp("faults"))
     return lambda kind, **more: {**PRIVATE, "LD_PRELOAD": library, "FAULT": kind, **more}
 
 
@@ -85,6 +88,38 @@ def test_a_disk_that_fills_at_seeded_points(rig, faults):
     assert refusals
 
 
+@pytest.fixture(scope="module")
+def soak():
+    with tempfile.TemporaryDirectory(prefix="opkiln-soak-") as folder:  # short enough for a socket
+        made = Soak(folder)
+        yield made
+        made.injector.close()
+
+
+def test_some_rounds_of_the_soak(soak):
+    fired = Counter()
+    for seed in (0, 1, 2, 4, 5):  # those with g++, a warm cache and no long stop
+        result = soak.run(seed, rounds=4)
+        assert not result.failure, "\n".join([f"seed {seed}", *result.history, result.failure])
+        fired += result.faults
+        if not steps_missed(fired):
+            break
+    assert not steps_missed(fired)
+
+
+def test_the_soak_notices_a_stale_library_and_a_partial_blob(soak):
+    project = soak.project(CXX)
+    with project.checkout() as checkout:
+        trial = Trial(0, project, checkout, soak.injector, long_stops=False)
+        trial.check_recovery("op.cc")
+        checkout.versions["op.h"] = 1  # to the checks, an edit that the build has missed
+        with pytest.raises(AssertionError, match="is wrong"):
+            trial.check_recovery("op.cc")
+        cut(next(checkout.cache.glob("v1/blobs/*/*.so")))
+        with pytest.raises(AssertionError, match="is partial"):
+            trial.check_blobs()
+
+
 def test_a_disk_that_is_really_full(rig):
     script = """
       mount -t tmpfs -o size=2m,mode=755 none "$OPKILN_CACHE_DIR" || exit
@@ -101,16 +136,6 @@ def test_a_disk_that_is_really_full(rig):
     errors = [json.loads(answer)["error"] for answer in answers if '"error"' in answer]
     assert errors and all("space" in error["message"] for error in errors), errors
     assert [rig.load(path) for path in rig.project.glob("out*.so")] == [7] * 7
-
-
-def cut(path):
-    path.chmod(0o644)
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-
-
-def flip(path):
-    path.chmod(0o644)
-    path.write_bytes(bytes(byte ^ 1 for byte in path.read_bytes()))
 
 
 @pytest.mark.parametrize("damage", [cut, flip, Path.unlink])
