@@ -7,10 +7,11 @@
 #   make bench    time opkiln and nvcc on the same sources
 #   make matrix   build and check the test ops with several TensorFlow releases
 #   make generate compare 10,000 generated programs with nvcc; set OPKILN_TEST_NVCC (see .ci/run)
-#   make wheel    a self-contained wheel in dist/
+#   make soak     build under 10,000 seeded kills and faults
+#   make wheel    a self-contained manylinux_2_28 wheel in dist/; needs micromamba, and no root
 #
-# PYTHON selects the interpreter. ARGS is passed to pytest, or to the bench, matrix or generate
-# script.
+# PYTHON selects the interpreter. ARGS is passed to pytest, or to the bench, matrix, generate or
+# soak script.
 
 PYTHON ?= python3
 FUZZ_RUNS ?= 20000
@@ -26,13 +27,15 @@ export PIP_DISABLE_PIP_VERSION_CHECK := 1
 PIP := $(VENV)/bin/python -m pip --quiet
 TENSORFLOW := $(if $(shell nvidia-smi -L 2>/dev/null | grep '^GPU '),tensorflow[and-cuda],tensorflow)
 LOCAL_WHEEL = $$(echo build/wheel/opkiln-*.whl)
+# Without micromamba the wheel's tests are skipped, except in CI.
+TESTED_WHEEL := $(if $(CI)$(shell command -v micromamba),wheel)
 
 # Cases, probes and projects are model-written inputs, and their spelling is part of what they test.
 SOURCES = $(shell find base cache client daemon ops tests -path tests/cases -prune -o \
   -path tests/probes -prune -o -path tests/projects -prune -o \
   -path 'tests/fuzz/*/*' -prune -o -type f \( $(1) \) -print | sort)
 
-.PHONY: demo test lint bench matrix generate wheel clean
+.PHONY: demo test lint bench matrix generate soak wheel clean
 .PHONY: instrumented compiled installed old-installed tf1-installed protoc unit sanitized fuzz warm format tidy python-lint
 
 demo: installed
@@ -43,12 +46,12 @@ demo: installed
 	@echo '== The same build again, from the cache'
 	opkiln build --json ops/examples/bias_act/bias_act.cu
 
-test: unit sanitized fuzz warm old-installed protoc wheel tf1-installed build/oracles/ready
+test: unit sanitized fuzz warm old-installed protoc $(TESTED_WHEEL) tf1-installed build/oracles/ready
 	OPKILN_CACHE_DIR='$(CURDIR)/build/test-cache' \
 	OPKILN_TEST_SANITIZED_BIN='$(CURDIR)/build/sanitized' \
 	OPKILN_TEST_OLD_PYTHON="$$(test ! -e '$(OLD)/ready' || echo '$(OLD)/bin/python')" \
 	OPKILN_TEST_DATA_HOME='$(CURDIR)/build/data' \
-	OPKILN_TEST_WHEEL="$$(echo '$(CURDIR)'/dist/opkiln-*.whl)" \
+	OPKILN_TEST_WHEEL="$(if $(TESTED_WHEEL),$$(echo '$(CURDIR)'/dist/opkiln-*.whl))" \
 	python -m pytest --numprocesses=$$(($(CORES) < 4 ? $(CORES) : 4)) --dist=loadfile \
 	  --durations=10 $(ARGS)
 
@@ -63,9 +66,11 @@ matrix: installed
 generate: installed
 	python tests/generate.py --cases 10000 $(ARGS)
 
-wheel: compiled
-	rm -f dist/opkiln-*.whl
-	python tools/bundle_wheel.py $(LOCAL_WHEEL) dist
+soak: installed
+	python tests/soak.py $(ARGS)
+
+wheel: build/manylinux/ready
+	tools/wheel.sh '$(CURDIR)/build/manylinux' dist
 
 clean:
 	rm -rf build dist
@@ -91,6 +96,9 @@ build/old-venv/ready: tools/old_tensorflow.sh | build/system
 
 build/oracles/ready: tools/oracles.sh
 	tools/oracles.sh '$(CURDIR)/build/oracles'
+
+build/manylinux/ready: tools/wheel_toolchain.sh
+	tools/wheel_toolchain.sh '$(CURDIR)/build/manylinux'
 
 compiled: build/venv/tools
 	rm -rf build/wheel

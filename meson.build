@@ -18,7 +18,14 @@ if cc.get_id() == 'clang'
   add_project_arguments('-Wno-unused-variable', language: 'c')
 endif
 python = find_program('python3')
-glib = dependency('glib-2.0', version: '>= 2.68')
+glib = dependency('glib-2.0', version: '>= 2.68', required: false)
+if not glib.found()
+  error(
+    'A build from source needs pkg-config and the development files of GLib 2.68 or later.',
+    'Where those cannot be had, as on RHEL 8, run `make wheel` in the checkout and install the',
+    'wheel from dist/. That needs micromamba, and no root. See docs/install.md.',
+  )
+endif
 jansson = dependency('jansson', version: '>= 2.12')
 
 build_id = custom_target(
