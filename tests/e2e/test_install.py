@@ -174,8 +174,12 @@ def test_pip_installs_from_a_git_url(opkiln, tmp_path):
         pytest.skip("this is not a git checkout")
     installation = Installation(opkiln, tmp_path)
     installation.see_outer_packages()
-    # pip reads the first as "no isolation". The second makes the build quick.
-    env = {"PIP_NO_BUILD_ISOLATION": "0", "CFLAGS": "-O0", "PWD": ROOT}
+    env = {
+        "PIP_NO_BUILD_ISOLATION": "0",  # which pip reads as "no isolation"
+        "PIP_IGNORE_INSTALLED": "1",  # the outer packages include an opkiln
+        "PIP_NO_DEPS": "1",
+        "CFLAGS": "-O0",
+    }
     installation.follow("docs/install.md", "git+", cwd=ROOT, env=env)
     installation.check()
 
