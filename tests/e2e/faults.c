@@ -18,6 +18,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,8 +66,8 @@ static int numbered_call_fails(Effect effect) {
 static int asked_call_fails(const char *call, Effect effect) {
   static _Atomic long calls_to_question = 1;
   long weight = effect == READS ? 1 : 8;
-  long left = calls_to_question -= weight;
-  if (left > 0 || left + weight <= 0) return 0;
+  long left = atomic_fetch_sub(&calls_to_question, weight);
+  if (left > weight || left <= 0) return 0;
   struct {
     int error;  // for errno; 0 lets the call go ahead
     int calls;  // until the next question; 0 for never
