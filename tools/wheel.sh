@@ -6,8 +6,9 @@ folder=$1 output=$2
 
 # Nothing of the build machine's may reach the wheel, and a cluster's modules set many of these.
 unset CPATH C_INCLUDE_PATH CPPFLAGS LDFLAGS LIBRARY_PATH LD_LIBRARY_PATH LD_RUN_PATH \
-  PKG_CONFIG PKG_CONFIG_PATH PYTHONHOME PYTHONPATH
+  PKG_CONFIG_PATH PYTHONHOME PYTHONPATH
 export PATH="$folder/env/bin:$PATH" PYTHONNOUSERSITE=1
+export PKG_CONFIG="$folder/env/bin/pkg-config.bin" # its wrapper adds the machine's own folders
 export PKG_CONFIG_LIBDIR="$folder/env/lib/pkgconfig:$folder/env/share/pkgconfig"
 tools=$(uname -m)-conda-linux-gnu
 export CC="$tools-gcc" AR="$tools-ar"
