@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from faulting import compile_faults, cut, flip
 from rig import CXX, source
 
 KILLS = 200
@@ -15,11 +16,9 @@ PRIVATE = {"OPKILN_DAEMON": "off"}
 
 
 @pytest.fixture(scope="module")
-def faults(opkiln, tmp_path_factory):
+def faults(tmp_path_factory):
     """The environment that gives the daemon a fault; see faults.c."""
-    library = tmp_path_factory.mktemp("faults") / "faults.so"
-    code = Path(__file__).with_name("faults.c")
-    opkiln.execute("cc", "-shared", "-fPIC", code, "-o", library, "-ldl")
+    library = compile_faults(tmp_path_factory.mktemp("faults"))
     return lambda kind, **more: {**PRIVATE, "LD_PRELOAD": library, "FAULT": kind, **more}
 
 
@@ -101,16 +100,6 @@ def test_a_disk_that_is_really_full(rig):
     errors = [json.loads(answer)["error"] for answer in answers if '"error"' in answer]
     assert errors and all("space" in error["message"] for error in errors), errors
     assert [rig.load(path) for path in rig.project.glob("out*.so")] == [7] * 7
-
-
-def cut(path):
-    path.chmod(0o644)
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-
-
-def flip(path):
-    path.chmod(0o644)
-    path.write_bytes(bytes(byte ^ 1 for byte in path.read_bytes()))
 
 
 @pytest.mark.parametrize("damage", [cut, flip, Path.unlink])
