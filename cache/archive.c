@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "cache/digest.h"
 #include "cache/disk.h"
 #include "cache/record.h"
@@ -26,7 +27,7 @@ static gboolean write_record(int fd, const LocalCache *cache, const json_t *reco
     g_autofree char *path = local_cache_blob(cache, name);
     struct stat info;
     if (!path) return FALSE;
-    g_auto(Descriptor) blob = disk_open(path, &info);
+    g_auto(Descriptor) blob = files_open(path, &info);
     if (blob < 0 || !write_header(fd, "blobs", name, info.st_size) ||
         !disk_copy(blob, fd, info.st_size))
       return FALSE;
@@ -156,7 +157,7 @@ static gboolean read_members(Import *import, GError **error) {
 
 Strings *archive_import(Store *store, const char *path, GError **error) {
   struct stat info;
-  g_auto(Descriptor) fd = disk_open(path, &info);
+  g_auto(Descriptor) fd = files_open(path, &info);
   if (fd < 0) {
     fault_set(error, FAULT_CACHE, "Name a file that `opkiln cache export` wrote.",
               "cannot read %s: %s", path,

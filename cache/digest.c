@@ -7,6 +7,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "cache/disk.h"
 
 // File times tick coarsely, as slowly as once in two seconds. So: (1) a file is written; (2) its
@@ -151,7 +152,7 @@ static char *digest_path(const char *path, gboolean backdated) {
   char *digest = recall(&before);
   if (digest) return digest;
 
-  g_auto(Descriptor) fd = disk_open(path, &info);
+  g_auto(Descriptor) fd = files_open(path, &info);
   if (fd < 0) return NULL;
   before = identify(&info);
   gboolean settled = has_settled(&before, backdated);

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/files.h"
+
 void disk_close(Descriptor fd) {
   int saved = errno;
   close(fd);
@@ -12,14 +14,6 @@ void disk_close(Descriptor fd) {
 }
 
 gint64 disk_now(void) { return g_get_real_time() / G_USEC_PER_SEC; }
-
-int disk_open(const char *path, struct stat *info) {
-  int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
-  if (fd < 0 || (fstat(fd, info) == 0 && S_ISREG(info->st_mode))) return fd;
-  close(fd);
-  errno = EINVAL;
-  return -1;
-}
 
 int disk_create(const char *path, mode_t mode) {
   return open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
@@ -46,7 +40,7 @@ char *disk_read_exactly(int fd, size_t size) {
 
 char *disk_read(const char *path, size_t limit, size_t *size) {
   struct stat info;
-  g_auto(Descriptor) fd = disk_open(path, &info);
+  g_auto(Descriptor) fd = files_open(path, &info);
   if (fd < 0) return NULL;
   if ((size_t)info.st_size > limit) {
     errno = EFBIG;

@@ -12,8 +12,6 @@ G_DEFINE_AUTO_CLEANUP_FREE_FUNC(Descriptor, disk_close, -1)
 
 // Seconds since the epoch.
 gint64 disk_now(void);
-// Opens a regular file for reading, never blocking on a FIFO, and describes it; or returns -1.
-int disk_open(const char *path, struct stat *info);
 // Creates a file that must not exist yet, for reading and writing; or returns -1.
 int disk_create(const char *path, mode_t mode);
 // The next `size` bytes with a NUL after them, or NULL where there are fewer.

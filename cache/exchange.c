@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "cache/claim.h"
 #include "cache/digest.h"
 #include "cache/disk.h"
@@ -165,7 +166,7 @@ static gboolean put_blob(const Exchange *exchange, const char *name, json_t *siz
                          GError **error) {
   g_autofree char *path = local_cache_blob(exchange->cache, name);
   struct stat info;
-  g_auto(Descriptor) fd = path ? disk_open(path, &info) : -1;
+  g_auto(Descriptor) fd = path ? files_open(path, &info) : -1;
   if (fd < 0) return fault_set(error, FAULT_CACHE, NULL, "%s has left the cache", name);
   g_autofree char *digest = g_strndup(name, DIGEST_LENGTH);
   Transfer transfer = {

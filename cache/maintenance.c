@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "cache/claim.h"
 #include "cache/digest.h"
 #include "cache/disk.h"
@@ -113,7 +114,7 @@ MaintenanceReport maintenance_clear(Store *store) {
 static gboolean is_intact(const Entry *entry, const char *path) {
   if (entry->type == ENTRY_RECORD) return entry->kind != NULL;
   struct stat info;
-  g_auto(Descriptor) fd = disk_open(path, &info);
+  g_auto(Descriptor) fd = files_open(path, &info);
   g_autofree char *digest = fd < 0 ? NULL : digest_descriptor(fd);
   return digest && g_str_has_prefix(entry->name, digest);
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/pattern.h"
 #include "base/secrets.h"
 #include "cache/digest.h"
@@ -187,7 +188,7 @@ TransferResult remote_copy(const Remote *remote, Transfer *transfer) {
   g_assert(remote->kind == REMOTE_FOLDER);
   g_autofree char *path = remote_url(remote, transfer);
   struct stat info;
-  g_auto(Descriptor) fd = disk_open(path, &info);
+  g_auto(Descriptor) fd = files_open(path, &info);
   if (transfer->upload_digest) {
     g_autofree char *present =
         fd >= 0 && info.st_size == transfer->size ? digest_descriptor(fd) : NULL;

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "cache/claim.h"
 #include "cache/digest.h"
 #include "cache/disk.h"
@@ -89,7 +90,7 @@ json_t *store_record(Store *store, const char *key, gboolean use) {
   if (!digest_valid(key)) return NULL;
   g_autofree char *path = store_record_path(store, key);
   struct stat info;
-  g_auto(Descriptor) fd = disk_open(path, &info);
+  g_auto(Descriptor) fd = files_open(path, &info);
   if (fd < 0 || info.st_size > RECORD_MAX_BYTES) return NULL;
   g_autofree char *text = disk_read_exactly(fd, info.st_size);
   g_autoptr(json_t) record = text ? record_decode(text, info.st_size) : NULL;
@@ -141,7 +142,7 @@ char *store_blob(const Store *store, const char *name) {
 gboolean store_reuse_blob(Store *store, const char *name) {
   g_autofree char *path = store_blob(store, name);
   struct stat info;
-  g_auto(Descriptor) fd = path ? disk_open(path, &info) : -1;
+  g_auto(Descriptor) fd = path ? files_open(path, &info) : -1;
   if (fd < 0) return FALSE;
   if (disk_now() - info.st_mtime < 2L * STORE_TOUCH_SECONDS) return TRUE;
   if (!digest_backdate(fd)) return FALSE;
@@ -152,7 +153,7 @@ gboolean store_reuse_blob(Store *store, const char *name) {
 static char *add_file(Store *store, const char *path, const char *suffix, const char *expected,
                       GError **error) {
   struct stat info;
-  g_auto(Descriptor) fd = disk_open(path, &info);
+  g_auto(Descriptor) fd = files_open(path, &info);
   g_autofree char *digest = fd < 0 ? NULL : digest_descriptor(fd);
   if (!digest) {
     fault_set(error, FAULT_CACHE, "Check the cache's disk, then try again.", "cannot read %s: %s",

@@ -123,7 +123,9 @@ Strings *link_command(const Toolset *toolset) {
   strings_push(argv, "-shared", "-o", "library.so",
                "-Wl,--gc-sections,-Bsymbolic-functions,-z,noexecstack,--as-needed", NULL);
   // Starting clang a second time, for the tables, takes ten times as long as `as` does.
-  if (toolset_is_clang(toolset)) strings_add(argv, "-fno-integrated-as");
+  // If `as` is killed, clang would spend a minute on a crash report, reading libraries as C++.
+  if (toolset_is_clang(toolset))
+    strings_push(argv, "-fno-integrated-as", "-fno-crash-diagnostics", NULL);
   // With none of its own symbols exported, a CPU build loses the GPU kernels' classes and what they
   // would need.
   if (!toolset->gpu) strings_add(argv, "-Wl,--version-script=exports.map");

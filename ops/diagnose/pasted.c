@@ -5,6 +5,8 @@
 
 // Causes that a reader tells apart better than their row in kToolSymptoms does.
 #define HAVE_READERS "missing-library missing-source"
+// In a program's output, these words are more often about its data.
+#define OF_BUILDS_ONLY "disk-error"
 
 // Each cause of the tables is found once, by its first row that matches.
 static void read_tables(Paste *paste, gboolean last_resort) {
@@ -13,7 +15,8 @@ static void read_tables(Paste *paste, gboolean last_resort) {
   g_autoptr(Findings) found = findings_new();
   for (size_t i = 0; i < G_N_ELEMENTS(kTables); i++)
     for (const Symptom *row = kTables[i]; row->cause; row++) {
-      if (kTables[i] == kToolSymptoms && words_have(HAVE_READERS, row->cause)) continue;
+      if (kTables[i] == kToolSymptoms && words_have(HAVE_READERS " " OF_BUILDS_ONLY, row->cause))
+        continue;
       if (row->last_resort == last_resort) symptom_try(row, paste->flat, found);
     }
   while (found->len) g_ptr_array_add(paste->findings, g_ptr_array_steal_index(found, 0));

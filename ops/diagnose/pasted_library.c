@@ -146,6 +146,9 @@ static void read_loader(Paste *paste) {
     const char *path = sighting->group[1];
     g_autofree char *before = paste_before(paste, sighting->at, 100);
     if (pattern_found(MERE_ATTEMPT, before)) continue;
+    // A package may try several folders, and find the library in a later one.
+    g_autofree char *loaded = g_strconcat("/", path_name(path), ": undefined symbol", NULL);
+    if (strstr(paste->flat + sighting->end, loaded)) continue;
     gboolean needed = !strpbrk(path, "/\\") || g_str_has_prefix(sighting->group[0], "Library not");
     g_autoptr(Findings) found = findings_new();
     if (needed && loader && g_str_has_prefix(path, "lib"))

@@ -40,10 +40,11 @@
 #define OF_GPU "(?i)gpu|cuda|laun?ch|functor"
 #define NEW_ABI "__cxx11|abi:cxx11|B5cxx11"
 // The old std::string; or a function that returns one, which the new ABI would have tagged.
-#define OLD_ABI                                                                                 \
-  "std::(?:string|basic_string|basic_ostringstream|list)\\b|::(?:NewString|type_string|"        \
-  "DebugString|StrCat|"                                                                         \
-  "CatPieces|TraceString|Printf|DataTypeString|ToString|requested_device|OpKernel::name)\\(|::" \
+#define OLD_ABI                                                                               \
+  "std::(?:string|basic_string|basic_ostringstream|list)\\b|::(?:NewString|type_string|"      \
+  "DebugString|StrCat|"                                                                       \
+  "CatPieces|TraceString|Printf|DataTypeString|ToString|requested_device|OpKernel::name|(?<=" \
+  "tensorflow::)Status::empty_string)\\(|::"                                                  \
   "fixed_address_empty_string$"
 #define SHOWS_STANDARD "basic_string_view|absl::lts_202[2-9]\\d+::string_view"
 // Only a TensorFlow with the new ABI has these.

@@ -10,6 +10,9 @@
 const Symptom kToolSymptoms[] = {
     {"disk-full", "No space left on device|Disk quota exceeded|File too large", "the disk is full",
      FULL_CACHE_FIX " If the full disk is TMPDIR's, set that too.", FAULT_CACHE},
+    {"disk-error", "Input/output error|Stale file handle|Read-only file system",
+     "a tool could not read or write a file, since its disk failed or is read-only",
+     "Build again. If it recurs, check the disk, or set OPKILN_CACHE_DIR to another.", FAULT_CACHE},
     {"out-of-memory",
      "Killed signal terminated|unable to execute command: Killed|error: Killed|out of memory "
      "allocating|virtual memory exhausted|LLVM ERROR: out of memory|(?i:error: out of memory$)|"
@@ -87,6 +90,11 @@ const Symptom kSourceSymptoms[] = {
     {"cxx-standard", "C\\+\\+ versions less than C\\+\\+(\\d+) are not supported",
      "TensorFlow's headers need C++\\1, and the build asks for an older standard",
      REBUILD "\nOr compile every file of your own build with -std=c++\\1", FAULT_COMPILE},
+    {"old-compiler", "This package requires ((?:GCC|Clang) \\d+)",
+     "TensorFlow's headers need \\1 or later, and this compiler is older",
+     "Install a newer one and name it in CXX, such as: conda install -c conda-forge gxx=14\nOn "
+     "RHEL, enable a gcc-toolset.",
+     FAULT_NO_COMPILER},
     {"nvcc-too-new", "(Thrust|CUB|libcu\\+\\+) requires at least C\\+\\+ ?17",
      "this nvcc's \\1 needs C++17, and ops for this TensorFlow must use an older standard",
      "Put an older nvcc in its place: conda install -c conda-forge cuda-nvcc-impl=12.4, or set "

@@ -112,10 +112,12 @@ int worker_nvrtc(int argc, char **argv) {
   g_autofree char *listing = NULL;
   Program program = NULL;
   const char *problem = argc >= OPTIONS ? load(argv[LIBRARY], &major, &minor) : "too few arguments";
-  if (problem || !g_file_get_contents(argv[SOURCE], &source, NULL, NULL) ||
-      !g_file_get_contents(argv[NAMES], &listing, NULL, NULL) ||
+  g_autoptr(GError) unread = NULL;
+  if (problem || !g_file_get_contents(argv[SOURCE], &source, NULL, &unread) ||
+      !g_file_get_contents(argv[NAMES], &listing, NULL, &unread) ||
       nvrtc.CreateProgram(&program, source, "device.cu", 0, NULL, NULL) != 0) {
-    (void)fprintf(stderr, "error: cannot start NVRTC: %s\n", problem ? problem : "no source");
+    if (unread) problem = unread->message;
+    (void)fprintf(stderr, "error: cannot start NVRTC: %s\n", problem ? problem : "out of memory");
     return 1;
   }
   g_autoptr(Strings) names = strings_split(listing, "\n");

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from faulting import compile_faults, cut, flip
-from rig import CXX, source
+from rig import CXX, source, write
 
 KILLS = 200
 PRIVATE = {"OPKILN_DAEMON": "off"}
@@ -82,6 +82,16 @@ def test_a_disk_that_fills_at_seeded_points(rig, faults):
         assert built(rig).read_bytes() == whole, point
         rig.settle()
     assert refusals
+
+
+def test_a_compilers_disk_error_is_not_blamed_on_the_compiler(rig):
+    fails = (
+        'case " $* " in *" -c "*) echo "cc1plus: error: a.s: Input/output error" >&2; exit 1; esac'
+    )
+    cxx = write(rig.folder / "cxx", f'#!/bin/sh\n{fails}\nexec {CXX} "$@"\n', 0o755)
+    rig.write("op.cc", source(1))
+    error = rig.error("op.cc", "--cxx", cxx)
+    assert error["kind"] == "cache" and "check the disk" in error["fix"]
 
 
 def test_a_disk_that_is_really_full(rig):

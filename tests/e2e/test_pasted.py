@@ -79,6 +79,8 @@ KINDS = [
     ("framework-not-linked", "get_link_flags", needs("_ZN10tensorflow8OpKernelD2Ev")),
     ("other-tensorflow", "another Abseil", needs("_ZN10tensorflow7strings6StrCatEN4absl14lts_2020_09_2311string_viewE")),
     ("unregistered-op", "does not reach", """{ "error": "Op type not registered 'Blur' in binary" }"""),
+    ("cxx-abi", "ABI=1", f"['/a/_k.so: {UNOPENED}', '/b/_k.so: undefined symbol: _ZN10tensorflow6Status12empty_stringEv']"),
+    ("old-compiler", "GCC 10", f'{INCLUDE}/absl/base/policy_checks.h:59:2: error: #error "This package requires GCC 10 or higher."'),
     ("op-argument", "size must be of type int", "TypeError: Expected int for argument 'size' not 2.0."),
     ("op-shape", "rank 4", "ValueError: Shape must be rank 4 but is rank 3 for 'Blur'"),
     ("kernel-check", "flat<T>", "F tensor.cc:9] Check failed: dtype() == expected_dtype (1 vs. 2)"),
