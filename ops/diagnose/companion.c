@@ -6,6 +6,9 @@
 #define BY_TABLE(name) "the " name " release that its README's table gives for this TensorFlow"
 
 static const Companion kCompanions[] = {
+    {"tf_sentencepiece",
+     "SentencepieceEncode* SentencepieceDecode SentencepieceGet* SentencepiecePieceToId "
+     "SentencepieceIdToPiece"},
     {"tensorflow_text",
      "TFText* Sentencepiece* CaseFoldUTF8 NormalizeUTF8* RegexSplitWithOffsets WordpieceTokenize* "
      "WhitespaceTokenize* UnicodeScriptTokenize* FastWordpiece* FastBertNormalize "

@@ -120,12 +120,13 @@ static void report_no_file(const char *path, Findings *found) {
   }
   if (!strpbrk(path, "/\\")) {
     g_autofree char *fix = g_strdup_printf(
-        "Give tf.load_op_library ./%s, or an absolute path.\nIf there is no such file, build it: "
-        "opkiln build FOLDER",
+        "If there is no such file, build it, and mend any error of that build: opkiln build "
+        "FOLDER\n"
+        "Give tf.load_op_library ./%s, or an absolute path.",
         path);
     finding_add(found, "not-built", fix,
-                "%s is not found: a name without a slash is not looked for in the working folder, "
-                "even if the file is there",
+                "%s has not been built, or is not looked for: a name without a slash does not mean "
+                "the working folder",
                 path);
     return;
   }

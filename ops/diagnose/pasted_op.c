@@ -21,6 +21,8 @@
   "GatherTree Resampler* ImageProjectiveTransform SparseFeatureCross* GRUBlockCell* " \
   "LSTMBlockCell* "                                                                   \
   "DecisionTreeResourceHandleOp FertileStats* TreeEnsemble* NcclAllReduce"
+#define TPU_OPS \
+  "TPU* CrossReplicaSum AllToAll CollectivePermute Infeed* Outfeed* ConfigureDistributedTPU"
 #define LOAD_FIRST                                                                             \
   "Call tf.load_op_library, or import the op's package, before the model is loaded, in every " \
   "process. "                                                                                  \
@@ -138,7 +140,12 @@ static void report_no_kernel(Paste *paste, const Sighting *sighting) {
   gboolean sees_no_gpu = devices && !pattern_found("\\bGPU", devices[1]);
   const char *device = on_gpu ? "GPU" : on_cpu || sees_no_gpu ? "CPU" : "";
   g_autofree char *type = find_unlisted_type(error, &kernels, device);
-  if (kernels.none) {
+  if (words_have(TPU_OPS, sighting->group[1])) {
+    paste_report(paste, at, "no-kernels",
+                 "Run the program on a TPU, or turn off its TPU mode, such as use_tpu or a "
+                 "CrossShardOptimizer.",
+                 "%s runs only on a TPU, or inside a computation that is compiled for one", op);
+  } else if (kernels.none) {
     paste_report(paste, at, "no-kernels",
                  REBUILD
                  "\nOr give every file of your own build -DGOOGLE_CUDA=1, g++'s too, and link the "
@@ -192,7 +199,8 @@ void paste_read_ops(Paste *paste) {
   g_autoptr(GPtrArray) ops = paste_search(paste, NO_OP);
   gboolean in_server = pattern_found(
       "tensorflow_serving/\\S+\\.cc|external/org_tensorflow/\\S+\\.cc:|Loading "
-      "servable|tensorflow_model_server|\\{ ?\"error\": |_InactiveRpcError|_Rendezvous",
+      "servable|servable\\(s\\)|tensorflow_model_server|\\{ ?\"error\": "
+      "|_InactiveRpcError|_Rendezvous",
       paste->flat);
   EACH (const Sighting, sighting, ops)
     report_unregistered(paste, sighting->at, sighting->group[1], in_server);

@@ -53,6 +53,8 @@
 #define FIRST_TO_FAIL                                                                     \
   "^(?:typeinfo|vtable) for tensorflow::(?:Async)?OpKernel$|^tensorflow::DEVICE_[CG]PU$|" \
   "^tensorflow::OpKernel::(?:~OpKernel\\(\\)|OpKernel\\(tensorflow::OpKernelConstruction\\*\\))$"
+// An op's library has no version after its name.
+#define NO_OPS_LIBRARY "^lib[\\w+-]+\\.so\\.\\d"
 #define EVERY_SOURCE "Name every source of the op, the CUDA files too: opkiln build FILE FILE..."
 
 // Matched against a symbol's spelling, whatever TensorFlow it met.
@@ -260,6 +262,15 @@ static gboolean explain_by_library(const Unresolved *it) {
     finding_add(it->found, "other-tensorflow",
                 "Install the plugin's release for this TensorFlow, or uninstall the plugin.",
                 "the plugin %s was built for another TensorFlow", path_name(it->library));
+  else if (pattern_found(NO_OPS_LIBRARY, path_name(it->library)) &&
+           !pattern_found(OF_TENSORFLOW, it->spelling) && !pattern_found(OF_GPU, it->spelling) &&
+           !g_str_has_prefix(it->spelling, "std::"))
+    finding_add(it->found, "library-version",
+                "Update or reinstall that library. Check with ldd -r which copies of its own "
+                "libraries it gets, since conda's and the system's do not mix.",
+                "the symbol is needed by %s, a library that the op depends on: it is not linked to "
+                "what it needs, or meets another version of that",
+                it->library);
   return it->found->len > 0;
 }
 

@@ -167,6 +167,11 @@ const Symptom kRunSymptoms[] = {
      "linked to another copy of TensorFlow",
      "See the names with dir(MODULE). If there are none, build the file with REGISTER_OP into the "
      "library, and load it once.\n" REBUILD_WITH_FLAGS},
+    {"no-such-function", "module\\.(\\w+) AttributeError: 'module' object has no attribute '\\1'",
+     "a module has no function \\1. If that is what tf.load_op_library returned, either no op has "
+     "that name in snake_case, or the library was loaded before and so registered no new op",
+     "See the names with dir(MODULE). Load the library once in a process, and keep the result.",
+     .with = "(?i)op", .last_resort = TRUE},
     {"op-type",
      "(?|Input '\\w+' of '[\\w>]+' Op has type (\\w+) that does not match expected type|"
      "Value passed to parameter '\\w+' has DataType (\\w+) not in list of allowed values|"
@@ -249,6 +254,10 @@ const Symptom kRunSymptoms[] = {
     {"static-tls", "(?<![^\\s'])([^\\s']+): cannot allocate memory in static TLS block",
      "\\1 needs thread-local storage that earlier libraries have used up",
      "Load it first: export LD_PRELOAD=\\1"},
+    {"static-tls", "cannot load any more object with static TLS",
+     "earlier libraries have used up the thread-local storage of this old C library",
+     "Import the package or load its library before the others, or name the library in "
+     "LD_PRELOAD. A newer glibc lifts the limit."},
     {"tensorflow-1",
      "No module named '?tensorflow\\.contrib|module "
      "'(?:tensorflow|tensorflow\\.python\\.framework\\.ops)' has no attribute "
@@ -285,11 +294,11 @@ const Symptom kRunSymptoms[] = {
      "explain LIBRARY.so",
      .last_resort = TRUE},
     {"crash", "std::_Function_handler<[^(]*\\((?:tensorflow::shape_inference|long)",
-     "the process crashed where TensorFlow calls a std::function of the op's. Up to 1.14 and 2.0's "
-     "previews, PyPI's "
-     "TensorFlow was built with g++ 4.8, whose std::function differs from later ones; with "
-     "another, suspect that function itself",
-     "For those releases, build the op with g++ 4.8, or move to TensorFlow 1.15 or later.",
+     "the process crashed where TensorFlow calls a std::function of the op's. That of g++ 4.8 "
+     "differs from later ones, so the op and TensorFlow must be built on the same side of that "
+     "line. If they are, suspect the function itself",
+     "Build the op with g++ 5 or later for TensorFlow 1.15 and 2, and with g++ 4.8 for PyPI's "
+     "releases up to 1.14.",
      .with = CRASHED, .last_resort = TRUE},
     {"crash", CRASHED,
      "the process crashed, and the text does not show why. With an op, the usual causes are a "

@@ -10,6 +10,10 @@
   "'?@(?:rules_|bazel_skylib)|"                                                          \
   "name '(?:\\w*http_archive|\\w*git_repository|set|DATA_CFG|HOST_CFG)' is not defined|" \
   "native \\w+ rule is deprecated|Current Bazel version is|requires Bazel \\d"
+#define NEWER_NVCC_FLAG                                                                            \
+  "Unknown option "                                                                                \
+  "'-{0,2}(std|expt-relaxed-constexpr|(?:expt-)?extended-lambda|Wno-deprecated-gpu-targets|allow-" \
+  "unsupported-compiler|threads)'"
 #define ON_WINDOWS "opkiln itself runs on Windows only inside WSL2."
 
 const Symptom kScriptSymptoms[] = {
@@ -99,6 +103,10 @@ const Symptom kScriptSymptoms[] = {
     {"old-compiler", "unrecognized command.line option [\"']-std=((?:c|gnu)\\+\\+\\w+)",
      "this compiler is too old for -std=\\1",
      "Use a newer one: C++11 needs g++ 4.8, C++14 g++ 5, and C++17 g++ 7."},
+    {"old-compiler", NEWER_NVCC_FLAG, "this nvcc is too old to know the option \\1",
+     "See its release with nvcc --version, and put the bin folder of the CUDA that TensorFlow "
+     "needs "
+     "first on PATH." OR_OPKILN},
     {"bad-flag", "nvcc fatal ?: Unknown option '-?((?:fPIC|fopenmp|pthread|W|march)[^' ]*)'",
      "nvcc was given -\\1, which is a flag for the host compiler",
      "Pass it through: -Xcompiler -\\1 (or -Xlinker, for a flag of the linker's)." OR_OPKILN},
@@ -107,7 +115,8 @@ const Symptom kScriptSymptoms[] = {
      "to do with '[^' ]*'|A single input file is required)",
      "nvcc refuses its command line: \\1",
      "Print the command that the script runs, and correct it. A variable in it may be empty or "
-     "wrongly quoted, or a flag repeated or meant for another version." OR_OPKILN},
+     "wrongly quoted, or a flag repeated or meant for another version." OR_OPKILN,
+     .unless = NEWER_NVCC_FLAG},
     {"bad-flag",
      "error: (?:unrecognized command.line option|unsupported option|unknown argument:?) "
      "[\"'](-[^'\" ]+)",
