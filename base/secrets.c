@@ -60,6 +60,15 @@ char *secrets_hide_in_reply(const char *text, const Strings *values) {
   return pattern_replace(kRandom, without_forms, HIDDEN);
 }
 
+char *secrets_hide_in_address(const char *address) {
+  g_autofree char *without_forms = secrets_hide(address);
+  g_autofree char *without_values = pattern_replace("[;,&]\\w+=\\K[^/;,&]+", without_forms, HIDDEN);
+  const char *rest = strstr(without_values, "://");
+  rest = rest ? rest + strlen("://") : without_values;
+  g_autofree char *shown = pattern_replace(kRandom, rest, HIDDEN);
+  return g_strdup_printf("%.*s%s", (int)(rest - without_values), without_values, shown);
+}
+
 gboolean secrets_resemble(const char *value) {
   if (pattern_found(kForms, value)) return TRUE;
   // Folders often have random names, so a path that starts at one that exists is taken for a path.
@@ -67,5 +76,6 @@ gboolean secrets_resemble(const char *value) {
   g_autofree char *top = g_strndup(value, first);
   if (words_have(". .. ~", top) || (*top == '/' && g_file_test(top, G_FILE_TEST_IS_DIR)))
     return FALSE;
-  return pattern_found(kRandom, value) || pattern_found(":/|:.*@|\\?.*=|\\n", value);
+  return pattern_found(kRandom, value) ||
+         pattern_found("[:\\n]|\\?.*=|^(?i:bearer|basic|token) ", value);
 }

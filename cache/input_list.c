@@ -16,7 +16,7 @@
 
 typedef struct {
   const char *path;    // absolute
-  const char *digest;  // NULL where nothing may exist
+  const char *digest;  // NULL where nothing may exist; after a ?, where nothing need
   int watch;           // from watch_path; valid during the list's `seen.epoch`
 } Input;
 
@@ -105,8 +105,10 @@ static gboolean input_unchanged(const Input *input) {
   examined++;
   struct stat info;
   if (!input->digest) return !digest_stat(input->path, &info);
+  gboolean optional = *input->digest == '?';
+  if (optional && !digest_stat(input->path, &info)) return TRUE;
   g_autofree char *digest = digest_file(input->path);
-  return g_strcmp0(digest, input->digest) == 0;
+  return g_strcmp0(digest, input->digest + optional) == 0;
 }
 
 // The order matters: (1) note the epoch; (2) watch; (3) look. A change before (3) is seen by the

@@ -24,7 +24,7 @@ static char *display_name(const char *location) {
   const char *host = at && at > scheme_end ? at + 1 : scheme_end + 3;
   g_autofree char *name = g_strdup_printf("%.*s://%.*s", (int)(scheme_end - location), location,
                                           (int)strcspn(host, "?#"), host);
-  return secrets_hide(name);
+  return secrets_hide_in_address(name);
 }
 
 static char *http_authorization(const Settings *settings) {

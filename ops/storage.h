@@ -32,9 +32,9 @@ char *storage_add_bytes(Storage *storage, const void *bytes, size_t size, const 
 char *storage_blob(Storage *storage, const char *name);
 
 // Whether the files listed in a blob are as they were. The blob is a JSON object from
-// "$ROOT/relative/path" to a digest, or to null where nothing may exist. `roots` maps each ROOT to
-// a folder; paths under a root that it lacks are passed over. `changed` may be NULL, or collects
-// the absolute paths that differ.
+// "$ROOT/relative/path" to a digest, to null where nothing may exist, or to "?" and a digest where
+// either will do. `roots` maps each ROOT to a folder; paths under a root that it lacks are passed
+// over. `changed` may be NULL, or collects the absolute paths that differ.
 gboolean storage_inputs_are_current(Storage *storage, const char *blob, const json_t *roots,
                                     Strings *changed);
 

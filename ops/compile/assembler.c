@@ -27,7 +27,7 @@ Strings *assembler_folders(const Build *build, const TranslationUnit *unit,
   g_ptr_array_add(folders, g_path_get_dirname(unit->source->path));
   strings_add(folders, build->snapshot->root);
   EACH (const char, folder, folders) {
-    g_autofree char *way = path_relative(build->snapshot->root, folder);
+    g_autofree char *way = input_list_way(build->snapshot->root, folder);
     strings_add_once(relative, way);
   }
   return relative;
@@ -45,7 +45,7 @@ static void list_folders(const Action *action, Strings *paths, Strings *names) {
   strings_add(paths, action->toolset->caller->cwd);
   strings_add(names, INPUT_CWD);
   EACH (const char, way, action->data_folders) {
-    g_ptr_array_add(paths, g_canonicalize_filename(way, action->toolset->snapshot->root));
+    g_ptr_array_add(paths, g_build_filename(action->toolset->snapshot->root, way, NULL));
     strings_printf(names, INPUT_PROJECT "/%s", way);
   }
 }
@@ -65,7 +65,22 @@ gboolean assembler_add_flags(const Action *action, gboolean clang, Strings *flag
   return TRUE;
 }
 
-// A file that was found through a link, and its absence from the folders before that one.
+// The first folder after the working one whose file `below` has the bytes of `file`; 0 if the first
+// that has such a file has others, or none does.
+static guint find_in_project(const Action *action, const Strings *paths, const char *below,
+                             const char *file) {
+  Storage *storage = action->toolset->caller->storage;
+  g_autofree char *wanted = storage_file_digest(storage, file);
+  for (guint i = 1; i < paths->len; i++) {
+    g_autofree char *path = g_strconcat(paths->pdata[i], below, NULL);
+    g_autofree char *digest = storage_file_digest(storage, path);
+    if (files_exist(path, NULL)) return g_strcmp0(digest, wanted) == 0 ? i : 0;
+  }
+  return 0;
+}
+
+// A file that was found through a link, and its absence from the folders before that one. Where
+// the project has it, the library also serves another working folder.
 static gboolean note_searched(Action *action, const char *listed) {
   g_autoptr(Strings) paths = strings_new();
   g_autoptr(Strings) names = strings_new();
@@ -73,11 +88,15 @@ static gboolean note_searched(Action *action, const char *listed) {
   InputContext context = action_input_context(action);
   char *below;
   guint64 found = g_ascii_strtoull(listed + strlen(LINK), &below, 10);
-  for (guint i = 0; i <= found && i < paths->len; i++) {
+  g_autofree char *file = g_build_filename(action->folder, listed, NULL);
+  guint last = found ? (guint)found : find_in_project(action, paths, below, file);
+  for (guint i = 0; i <= last && i < paths->len; i++) {
     g_autofree char *path = g_strconcat(paths->pdata[i], below, NULL);
     g_autofree char *name = g_strconcat(names->pdata[i], below, NULL);
-    if (files_exist(path, NULL) != (i == found)) return FALSE;
-    if (!input_list_add_named(action->inputs, &context, name, path)) return FALSE;
+    if (files_exist(path, NULL) != (i == found || i == last)) return FALSE;
+    gboolean steady = i == 0 && last ? input_list_add_optional(action->inputs, &context, name, file)
+                                     : input_list_add_named(action->inputs, &context, name, path);
+    if (!steady) return FALSE;
   }
   return TRUE;
 }

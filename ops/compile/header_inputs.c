@@ -113,13 +113,17 @@ static void replay_file(Replay *replay, const char *path) {
 // No text holds a name that a macro made. But it led to a file that was read, so it is that file's
 // path below one of the folders searched.
 static void replay_computed(Replay *replay, const char *path) {
+  const char *tensorflow = map_get(replay->context->roots, "TF0");
   gboolean spelled = g_hash_table_contains(replay->spelled, path);
   EACH (const char, folder, replay->context->search) {
     if (!path_within(folder, path) || !path[strlen(folder)]) continue;
     const char *name = path + strlen(folder) + 1;
     replay_lookup(replay, NULL, name, FALSE);
-    if (spelled) continue;
-    EACH (const char, beside, replay->computing) note_place(replay, beside, name);
+    EACH (const char, beside, replay->computing) {
+      // Eigen has several such lines, for plug-ins, and each would cost every hit hundreds of
+      // checks.
+      if (!spelled || !path_within(tensorflow, beside)) note_place(replay, beside, name);
+    }
   }
 }
 

@@ -9,10 +9,11 @@
 
 #define SEARCH_LAST "-idirafter"
 
-// Old ops were often built without optimisation and by lenient compilers.
+// Old ops were often built without optimisation and by lenient compilers. With an -flto from CXX,
+// objects would hold no machine code to read.
 #define COMMON_FLAGS                                                       \
   "-O2 -fPIC -fno-strict-aliasing -ffunction-sections -fdata-sections -w " \
-  "-fdiagnostics-color=never"
+  "-fno-lto -fdiagnostics-color=never"
 // g++ would otherwise list a system header by its real path, and a link that moved would go unseen.
 #define GCC_FLAGS "-fno-gnu-unique -fpermissive -fmax-errors=5 -fno-canonical-system-headers"
 // clang++ would fold a*b+c with one rounding even for a processor that has no such instruction.

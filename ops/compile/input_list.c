@@ -30,6 +30,11 @@ void input_list_add_users_roots(TextMap *roots, const char *project, const char 
   map_put(roots, &INPUT_CWD[1], cwd);
 }
 
+char *input_list_way(const char *project, const char *path) {
+  g_autofree char *real = path_real(project);
+  return path_relative(path_within(project, path) ? project : real, path);
+}
+
 char *input_list_name(const InputContext *context, const char *path) {
   const char *best = &INPUT_SYSTEM[1];
   size_t best_length = 0;
@@ -86,6 +91,14 @@ gboolean input_list_add_path(TextMap *inputs, const InputContext *context, const
   if (path_within_any(context->own, path)) return TRUE;
   g_autofree char *name = input_list_name(context, path);
   return input_list_add_named(inputs, context, name, path);
+}
+
+gboolean input_list_add_optional(TextMap *inputs, const InputContext *context, const char *name,
+                                 const char *file) {
+  g_autofree char *digest = storage_file_digest(context->storage, file);
+  g_autofree char *optional = g_strconcat("?", digest, NULL);
+  if (!map_has(inputs, name)) map_put(inputs, name, optional);
+  return digest != NULL;
 }
 
 gboolean input_list_has_users_files(const TextMap *inputs) {

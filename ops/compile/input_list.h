@@ -22,6 +22,8 @@ typedef struct {
 TextMap *input_list_roots(Environment *environment, gboolean portable);
 // Adds INPUT_PROJECT and INPUT_CWD, without which a check passes over the files under them.
 void input_list_add_users_roots(TextMap *roots, const char *project, const char *cwd);
+// The relative path that leads from `project` to `path`, also where `project` is a link.
+char *input_list_way(const char *project, const char *path);
 // A path's name in a list, after the deepest root that holds it.
 char *input_list_name(const InputContext *context, const char *path);
 // Adds one path, present or absent. Returns FALSE where it changed after the tool began.
@@ -29,6 +31,9 @@ gboolean input_list_add_path(TextMap *inputs, const InputContext *context, const
 // Likewise, under a given name.
 gboolean input_list_add_named(TextMap *inputs, const InputContext *context, const char *name,
                               const char *path);
+// Likewise for a path that may be absent, or else must be a copy of `file`.
+gboolean input_list_add_optional(TextMap *inputs, const InputContext *context, const char *name,
+                                 const char *file);
 // Whether any is under INPUT_PROJECT or INPUT_CWD.
 gboolean input_list_has_users_files(const TextMap *inputs);
 // Adds a stored list. Returns FALSE where it is gone, or disagrees with what is there already.

@@ -40,9 +40,23 @@ void link_inputs_script_folders(const Strings *files, const Strings *folders, St
 }
 
 static void add_member(Strings *read, const char *archive, const char *member) {
+  Kind kind = kind_of(archive);
+  if (kind != KIND_ARCHIVE && kind != KIND_THIN) return;
   strings_add(read, archive);
   g_autofree char *folder = g_path_get_dirname(archive);
-  if (kind_of(archive) == KIND_THIN) g_ptr_array_add(read, path_absolute(folder, member));
+  if (kind == KIND_THIN)
+    g_ptr_array_add(read, g_build_filename(*member == '/' ? "/" : folder, member, NULL));
+}
+
+// (/a/libf.a)f.o or /a/libf.a(f.o). Either name may have parentheses too.
+static void add_members(Strings *read, const char *text) {
+  gboolean leading = *text == '(';
+  if (!leading && !g_str_has_suffix(text, ")")) return;
+  for (const char *at = text; (at = strchr(at + 1, leading ? ')' : '('));) {
+    g_autofree char *archive = g_strndup(text + leading, at - text - leading);
+    g_autofree char *member = g_strndup(at + 1, strlen(at + 1) - !leading);
+    add_member(read, archive, member);
+  }
 }
 
 // Any line that is a path, or has one in a known place. The caller sees which of them exist.
@@ -52,29 +66,28 @@ static void read_trace(const char *text, Strings *read, Strings *missed) {
     if (!strchr(line, '/')) continue;
     g_auto(GStrv) attempt = pattern_match(ATTEMPT, line);
     g_auto(GStrv) named = pattern_match("^(?:\\S*lld: |trace: |opened script file )?(/.*)", line);
-    g_auto(GStrv) before = pattern_match("^\\((/.*)\\)(.*)$", line);  // (/a/libf.a)f.o
-    g_auto(GStrv) after = named ? pattern_match("^(.*)\\((.*)\\)$", named[1]) : NULL;
     if (attempt) strings_add(g_str_equal(attempt[2], "failed") ? missed : read, attempt[1]);
     if (named) strings_add(read, named[1]);
-    if (before) add_member(read, before[1], before[2]);
-    if (after) add_member(read, after[1], after[2]);  // /a/libf.a(f.o)
+    if (named || g_str_has_prefix(line, "(/")) add_members(read, named ? named[1] : line);
   }
 }
 
-// lld does not say where it looked in vain. For libx.a, that is libx.so and libx.a in each -L
-// folder before the one that has it.
+// lld does not say where it looked in vain. That is each -L folder before the one that has the
+// file, and for libx.a also libx.so.
 static void add_earlier_places(const Strings *argv, const char *path, Strings *missed) {
   g_autofree char *folder = g_path_get_dirname(path);
-  g_autofree char *stem = g_strndup(path_name(path), MAX(strlen(path_name(path)), 2) - 2);
+  const char *name = path_name(path);
   g_autoptr(Strings) places = strings_new();
-  for (guint i = 1; i < argv->len && words_end(".a", path); i++) {
+  for (guint i = 1; i < argv->len; i++) {
+    const char *searched = argv->pdata[i];
     if (!g_str_equal(argv->pdata[i - 1], "-L")) continue;
-    strings_printf(places, "%s/%s.so", (char *)argv->pdata[i], stem);
-    if (g_str_equal(argv->pdata[i], folder)) {
+    if (words_end(".a", name))
+      strings_printf(places, "%s/%.*sso", searched, (int)strlen(name) - 1, name);
+    if (g_str_equal(searched, folder)) {
       strings_add_all(missed, places);
       return;
     }
-    strings_printf(places, "%s/%s", (char *)argv->pdata[i], path_name(path));
+    strings_printf(places, "%s/%s", searched, name);
   }
 }
 
@@ -86,18 +99,19 @@ static gboolean is_systems(const Toolset *toolset, const char *path) {
 
 // The linker does not say whether the way to a file was relative. So one of the user's counts both
 // where it is, and where it would be in a copy of the project.
-static gboolean note_file(Action *action, const char *spelled, gboolean read, gboolean indirect) {
+static gboolean note_file(Action *action, const char *path, gboolean read, gboolean indirect) {
   const Toolset *toolset = action->toolset;
-  if (*spelled != '/' || path_within(action->folder, spelled)) return TRUE;
-  g_autofree char *path = path_absolute("/", spelled);
+  if (*path != '/' || path_within(action->folder, path)) return TRUE;
   Kind kind = kind_of(path);
-  // A shared library does not become part of the result. One that was missed may be for another
-  // CPU.
-  if (kind == KIND_SHARED || (read && kind == KIND_ABSENT)) return TRUE;
+  if (read && kind == KIND_ABSENT) return TRUE;
+  gboolean users = indirect && !is_systems(toolset, path);
+  // A shared library does not become part of the result, but a script's might have been a static
+  // one.
+  if (kind == KIND_SHARED && !users) return TRUE;
   InputContext context = action_input_context(action);
   if (!input_list_add_path(action->inputs, &context, path)) return FALSE;
-  if (!indirect || is_systems(toolset, path)) return TRUE;
-  g_autofree char *way = path_relative(toolset->snapshot->root, path);
+  if (!users) return TRUE;
+  g_autofree char *way = input_list_way(toolset->snapshot->root, path);
   g_autofree char *name = g_strconcat(INPUT_PROJECT "/", way, NULL);
   g_autofree char *reached = g_build_filename(toolset->snapshot->root, way, NULL);
   return input_list_add_named(action->inputs, &context, name, reached);
@@ -121,7 +135,8 @@ static gboolean note_trace(Action *action, const Strings *argv, const ProcessRes
     indirect |= kind_of(path) >= KIND_THIN && !is_systems(action->toolset, path);
   gboolean steady = TRUE;
   EACH (char, path, read) {
-    if (!g_hash_table_add(known, path)) continue;
+    g_autofree char *by_name = g_strconcat("-l:", path_name(path), NULL);
+    if (!g_hash_table_add(known, path) || g_hash_table_contains(known, by_name)) continue;
     steady &= note_file(action, path, TRUE, indirect);
     add_earlier_places(argv, path, missed);
   }

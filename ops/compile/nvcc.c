@@ -147,7 +147,7 @@ static gboolean prepare(const Toolset *toolset, const TranslationUnit *unit, con
   add_debug_flags(unit->source->debug_info, flags);
   strings_add_words(flags, compile->product->flags);
   strings_push(flags, "--expt-relaxed-constexpr", "--extended-lambda", "-Xfatbin=-compress=false",
-               "-Xcompiler=-fPIC,-fno-strict-aliasing,-fpermissive", NULL);
+               "-Xcompiler=-fPIC,-fno-strict-aliasing,-fpermissive,-fno-lto", NULL);
   if (compile->compiler->family == FAMILY_GCC)
     strings_add(flags, "-Xcompiler=-fno-gnu-unique,-fno-canonical-system-headers");
   tensorflow_add_flags(toolset->tensorflow, toolset->gpu, flags);

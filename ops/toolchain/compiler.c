@@ -37,12 +37,17 @@ static void read_report(Memo *memo, const char *report, Strings *includes, Strin
 
   gboolean listing = FALSE;
   EACH (char, line, lines) {
-    if (g_str_has_prefix(line, "#include <") || g_str_has_prefix(line, "End of search")) {
+    if (g_str_has_prefix(line, "#include ") || g_str_has_prefix(line, "End of search")) {
       listing = line[0] == '#';  // #include <...> search starts here:
     } else if (listing) {        // /usr/include/c++/12
       g_ptr_array_add(includes, path_absolute(memo->caller->cwd, g_strstrip(line)));
     } else if (g_str_has_prefix(line, "ignoring nonexistent directory \"")) {
       memo_depend_on(memo, g_strdelimit(strchr(line, '"') + 1, "\"", '\0'), NULL);
+    } else if (g_str_has_prefix(line, "Reading specs from ")) {
+      const char *specs = line + strlen("Reading specs from ");
+      memo_depend_on(memo, specs, NULL);
+      g_autofree char *digest = storage_file_digest(memo->caller->storage, specs);
+      strings_add(identity, digest ? digest : line);
     } else if (g_str_has_prefix(line, "Found candidate GCC installation: ")) {
       memo_depend_on(memo, strchr(line, ':') + 2, "..");
     } else if (*line == ' ' && (strstr(line, "cc1plus ") || strstr(line, " -cc1 "))) {

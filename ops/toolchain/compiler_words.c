@@ -6,34 +6,51 @@
 // A response file may name itself. The compiler then says so.
 #define MAX_RESPONSE_FILES 64
 // Options whose value, in the next word, is no file.
-#define PLAIN_OPTIONS "-D -U -x -l -u -z -target --param"
+#define PLAIN_OPTIONS "-D -U -x -l -u -z -target --param -soname --soname -h --wrap --defsym"
+// Options whose next word is for another tool.
+#define PASSING_OPTIONS "-Xlinker -Xassembler -Xpreprocessor"
 // What the compiler takes from a -B folder, besides the program that it reports.
-#define DRIVER_FILES "as ld collect2 specs"
+#define DRIVER_FILES "as ld ld.bfd ld.gold ld.lld ld.mold collect2 specs"
 // What comes before a path in the same word.
-#define PATH_OPTIONS                                                                               \
-  "^(@|-[ILB]|-isystem|-iquote|-idirafter|-include|-imacros|--?(?:specs|sysroot|gcc-toolchain|"    \
-  "config|ld-path|fplugin|fprofile-use)=|-W[al],(?:-[IL],?|-T,?|@|--(?:version-)?script[=,])?|)(." \
-  "+)$"
+#define PATH_OPTIONS                                                                             \
+  "^(@|-[ILBT]|-isystem|-iquote|-idirafter|-include|-imacros|--?(?:specs|sysroot|gcc-toolchain|" \
+  "config|ld-path|fplugin|fprofile-use|(?:version-)?script|dynamic-list)=|)(.+)$"
 
-static gboolean is_plain_value(const Strings *words, guint at) {
-  return at > 0 && words_have(PLAIN_OPTIONS, words->pdata[at - 1]);
+static gboolean is_passed(const Strings *words, guint at) {
+  return at > 0 && words_have(PASSING_OPTIONS, words->pdata[at - 1]);
 }
 
-static void read_response_files(const Caller *caller, Strings *words) {
-  int left = MAX_RESPONSE_FILES;
-  for (guint at = 1; at < words->len && left;) {
-    const char *word = words->pdata[at];
-    g_autofree char *path = *word == '@' ? path_absolute(caller->cwd, word + 1) : NULL;
-    g_autofree char *text = path ? files_read(path, NULL, NULL) : NULL;
-    g_auto(GStrv) inner = NULL;
-    if (!text || !g_shell_parse_argv(g_strdelimit(text, "\r", ' '), NULL, &inner, NULL)) {
-      at++;
-      continue;
-    }
-    g_ptr_array_remove_index(words, at);
-    for (guint i = 0; inner[i]; i++) g_ptr_array_insert(words, (int)(at + i), g_strdup(inner[i]));
-    left--;
+static gboolean is_plain_value(const Strings *words, guint at) {
+  guint back = is_passed(words, at) ? 2 : 1;
+  return at >= back && words_have(PLAIN_OPTIONS, words->pdata[at - back]);
+}
+
+// Adds a word, or the words that it stands for. `passing` is one of PASSING_OPTIONS, or NULL.
+static void add_word(const Caller *caller, const char *word, const char *passing, int *files_left,
+                     Strings *words) {
+  g_autofree char *path = *word == '@' && *files_left ? path_absolute(caller->cwd, word + 1) : NULL;
+  g_autofree char *text = path ? files_read(path, NULL, NULL) : NULL;
+  g_auto(GStrv) inner = NULL;
+  if (text && g_shell_parse_argv(g_strdelimit(text, "\r", ' '), NULL, &inner, NULL)) {
+    (*files_left)--;
+  } else if (!passing && words_have("-Wl,* -Wa,*", word)) {
+    passing = word[2] == 'l' ? "-Xlinker" : "-Xassembler";
+    inner = g_strsplit(word + strlen("-Wl,"), ",", -1);
+  } else {
+    if (passing && !is_passed(words, words->len)) strings_add(words, passing);
+    strings_add(words, word);
   }
+  for (char **part = inner; part && *part; part++)
+    add_word(caller, *part, passing, files_left, words);
+}
+
+static Strings *expand(const Caller *caller, const Strings *given) {
+  Strings *words = strings_new();
+  int files_left = MAX_RESPONSE_FILES;
+  for (guint at = 0; at < given->len; at++)
+    add_word(caller, given->pdata[at], is_passed(given, at) ? given->pdata[at - 1] : NULL,
+             &files_left, words);
+  return words;
 }
 
 // The path of what a word names, or NULL. `option` gets what comes before it, and may be NULL.
@@ -49,10 +66,10 @@ static char *named_path(const Caller *caller, const Strings *words, guint at, ch
 
 Strings *compiler_words_split(const Caller *caller, const char *text) {
   g_autofree char *program = caller_program(caller, text);
-  g_autoptr(Strings) words = strings_split(text, program ? "" : " \t");
-  if (!program && words->len) program = caller_program(caller, words->pdata[0]);
+  g_autoptr(Strings) given = strings_split(text, program ? "" : " \t");
+  if (!program && given->len) program = caller_program(caller, given->pdata[0]);
   if (!program) return NULL;
-  read_response_files(caller, words);
+  g_autoptr(Strings) words = expand(caller, given);
   Strings *command = strings_new();
   strings_add(command, program);
   for (guint at = 1; at < words->len; at++) {

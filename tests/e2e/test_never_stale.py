@@ -130,7 +130,7 @@ def test_a_header_that_shadows_one_whose_name_a_macro_makes(rig, name, shadow):
     rig.write("op.cc", source("V", "#include <lib/a.h>"))
     text = "#define QUOTE(x) #x\n#define ANGLE(x) <x>\n#  include {}(deep/v.h)\n"
     write(rig.system / "lib/a.h", text.format("ANGLE" if name[0] == "<" else "QUOTE"))
-    write(rig.system / "deep/v.h", "#define V 1\n")
+    write(rig.system / "deep/v.h", "#define V 1\n#if 0\n#include <deep/v.h>\n#endif\n")
     built_once(rig, 1)
     write(rig.folder / shadow, "#define V 2\n")
     built_once(rig, 2)

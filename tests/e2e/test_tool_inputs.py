@@ -6,7 +6,7 @@ import pytest
 from trees import call, returning
 
 from marks import needs_nvcc
-from rig import CXX, source, write
+from rig import CXX, compile_shared, source, write
 from stale import archive, built_once, rewrite_unseen
 from support import WITH_NVCC
 
@@ -62,6 +62,30 @@ def test_an_archive_behind_a_linker_script(rig, linker, name):
         built_once(rig, 3, *flags)
 
 
+@pytest.mark.parametrize("linker", ["bfd", "lld"])
+def test_a_thin_archive_behind_a_link_that_moves(rig, linker):
+    use_linker(rig, linker)
+    rig.write("op.cc", source("part()", "int part();"))
+    current = rig.project / "current"
+    for value in (1, 2):
+        part = rig.write(f"v{value}/o (x)/part.cc", f"int part() {{ return {value}; }}")
+        (rig.project / f"v{value}/lib").mkdir()
+        rig.execute(CXX, "-fPIC", "-c", "part.cc", cwd=part.parent)
+        rig.execute("ar", "rcsDT", "lib/libpart.a", "o (x)/part.o", cwd=part.parent.parent)
+        rig.execute("ln", "-sfn", f"v{value}/lib", current)
+        built_once(rig, value, "-Lcurrent", "-lpart")
+
+
+def test_a_scripts_shared_library_that_becomes_a_static_one(rig):
+    rig.write("op.cc", source("part()", "int part();"))
+    shared = rig.write("lib/libpart.so", "INPUT(-lreal)\n").with_name("libreal.so")
+    compile_shared("int part() { return 1; }", shared)
+    built_once(rig, 1, "-Llib", "-lpart")
+    shared.unlink()
+    archive(rig, "lib/libreal.a", 2)
+    built_once(rig, 2, "-Llib", "-lpart")
+
+
 @pytest.mark.parametrize("linker", LINKERS)
 def test_a_failed_links_message_lacks_the_trace(rig, linker):
     use_linker(rig, linker)
@@ -104,6 +128,32 @@ def test_a_file_that_incbin_names_relatively(rig, compiler):
     assert result() == (7, "miss")
 
 
+def test_a_projects_data_serves_any_working_folder(rig):
+    """The sources' folder is a link, and the data lies outside it."""
+    rig.write("real/p/op.cc", embedding('.incbin "table.bin"'))
+    (rig.project / "p").symlink_to("real/p")
+    table = rig.write("data/table.bin", "1")
+
+    def result(cwd):
+        (library,) = rig.build(rig.project / "p/op.cc", "-I", table.parent, cwd=cwd)
+        return rig.load(library["path"]), library["cache"]
+
+    assert [result(table.parent), result(rig.project)] == [(1, "miss"), (1, "hit")]
+    rig.write("table.bin", "2")
+    assert result(rig.project) == (2, "miss")
+    write(table, "3")
+    assert result(rig.folder) == (3, "miss")
+
+
+def test_incbin_with_flto_in_cxx(rig):
+    table = write(rig.folder / "table.bin", "1")
+    rig.env["CXX"] = f"{CXX} -flto"
+    rig.write("op.cc", embedding(f'.incbin "{table}"'))
+    built_once(rig, 1)
+    rewrite_unseen(table, "1", "2")
+    built_once(rig, 2)
+
+
 def test_incbin_in_a_system_header_under_clang(rig):
     rig.use_compiler("clang++")
     table = write(rig.folder / "table.bin", "1")
@@ -120,6 +170,8 @@ LATER_WORDS = {
     "on PATH": ("env wrap", "bin/wrap", f'#!/bin/sh\nexec {CXX} -Wl,--wrap=v{{}} "$@"\n'),
     "response": (f"{CXX} @outer", "inner", "'-Wl,--wrap=v{}'\r\n"),
     "linker's": (f"{CXX} -Wl,@flags", "flags", "--wrap=v{}\n"),
+    "in a list": (f"{CXX} -Wl,-O1,@linker-outer", "inner", "--wrap=v{}\n"),
+    "included specs": (f"{CXX} -specs=outer.specs", "my.specs", "*link:\n+ --wrap=v{}\n\n"),
     "specs": (f"{CXX} -specs=my.specs", "my.specs", "*link:\n+ --wrap=v{}\n\n"),
     "tools": (f"{CXX} -B tools", "tools/ld", '#!/bin/sh\nexec ld.bfd --wrap=v{} "$@"\n'),
 }
@@ -139,6 +191,8 @@ def test_a_file_that_a_later_word_of_cxx_names(rig, kind):
     rig.env.update(CXX=words, PATH=f"{rig.project}/bin:{rig.env['PATH']}")
     rig.write("op.cc", WRAPPED)
     rig.write("outer", "-O2 @inner")
+    rig.write("linker-outer", "-z now @inner")
+    rig.write("outer.specs", f"%include <{rig.project}/my.specs>\n")
     for value in (1, 2):
         write(rig.project / name, text.format(value), 0o755)
         built_once(rig, value)
@@ -148,6 +202,15 @@ def test_a_word_of_cxx_that_only_the_linker_gets(rig):
     rig.write("op.cc", WRAPPED)
     for value in (1, 2):
         built_once(rig, value, env={"CXX": f"{CXX} -Wl,--wrap=v{value}"})
+
+
+def test_a_header_that_shadows_another_in_the_iquote_folders_of_cxx(rig):
+    rig.write("op.cc", source("V", "#include <a.h>"))
+    write(rig.system / "a.h", '#include "v.h"\n')
+    (rig.project / "first").mkdir()
+    for value, folder in enumerate(["second", "first"]):
+        rig.write(f"{folder}/v.h", f"#define V {value}\n")
+        built_once(rig, value, env={"CXX": f"{rig.cxx} -iquote first -iquote second"})
 
 
 def test_a_relative_folder_in_cxx_is_the_callers(rig):

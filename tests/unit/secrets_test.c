@@ -56,10 +56,22 @@ static void a_reply_repeats_no_value(void) {
                   "'***' is not eu-west-1; x*** ***, IllegalLocationConstraintException");
 }
 
+static void an_address_shows_only_its_plain_parts(void) {
+  const char *const rows[][2] = {{"s3://" RANDOM "/a", "s3://***"},
+                                 {"https://host.org/" RANDOM "/x", "https://host.***"},
+                                 {"https://host/x;token=abc/y", "https://host/x;token=***/y"},
+                                 {"s3://lab-cache/tf2.19/gpu", "s3://lab-cache/tf2.19/gpu"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+    g_autofree char *shown = secrets_hide_in_address(rows[i][0]);
+    g_assert_cmpstr(shown, ==, rows[i][1]);
+  }
+}
+
 static void names_are_told_from_credentials(void) {
   const char *const secret[] = {
       RANDOM,           "/" RANDOM "/a+b", "0123456789abcdef0123456789abcdef",
-      "me:pass@host/x", "host/x?sig=1",    "/tmp/ghp_" RANDOM};
+      "me:pass@host/x", "host/x?sig=1",    "/tmp/ghp_" RANDOM,
+      "me:pass",        "Bearer abc"};
   const char *const names[] = {
       "shelf",        "build/opkiln-cache/tf2.19", "./" RANDOM,     "~/" RANDOM,
       "/tmp/" RANDOM, "/scratch/me@lab/cache",     "ap-southeast-2"};
@@ -74,5 +86,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/a_long_text_is_searched_to_its_end", a_long_text_is_searched_to_its_end);
   g_test_add_func("/a_reply_repeats_no_value", a_reply_repeats_no_value);
   g_test_add_func("/names_are_told_from_credentials", names_are_told_from_credentials);
+  g_test_add_func("/an_address_shows_only_its_plain_parts", an_address_shows_only_its_plain_parts);
   return g_test_run();
 }
