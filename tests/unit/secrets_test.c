@@ -70,7 +70,7 @@ static void an_address_shows_only_its_plain_parts(void) {
 static void names_are_told_from_credentials(void) {
   const char *const secret[] = {
       RANDOM,           "/" RANDOM "/a+b", "0123456789abcdef0123456789abcdef",
-      "me:pass@host/x", "host/x?sig=1",    "/tmp/ghp_" RANDOM,
+      "me:pass@host/x", "host/x?sig=1",    ("/tmp/ghp_" RANDOM),
       "me:pass",        "Bearer abc"};
   const char *const names[] = {
       "shelf",        "build/opkiln-cache/tf2.19", "./" RANDOM,     "~/" RANDOM,
