@@ -5,7 +5,7 @@
 #include "ops/project/tree.h"
 #include "ops/targets/targets.h"
 
-#define UNREADABLE "not readable as text, or too large"
+#define UNREADABLE "too large, or not readable as text"
 #define PROGRAMS "programs with a main()"
 #define TESTS "tests"
 #define OUT_OF_FOCUS "far from any op in a large tree"

@@ -9,8 +9,11 @@ import pty
 import socket
 import subprocess
 import threading
+from pathlib import Path
 
 import pytest
+
+import support
 
 VERBS = "build run nvcc init doctor explain why show warm cache status stop service request"
 PROGRESS = {"event": "progress", "file": "op.cu", "step": "host code", "seconds": 0}
@@ -114,6 +117,7 @@ def test_flags_become_members(mock, tmp_path):
     )
     mock(*line.split(), cwd=tmp_path, env={"MARK": "a=b"})
     assert "MARK=a=b" in mock.request.pop("env") and mock.request.pop("scope")
+    assert os.path.samefile(mock.request.pop("installation"), Path(support.BIN).parent)
     assert mock.request == {
         **dict.fromkeys(["cpu", "verbose", "fast_math", "no_build", "print_commands"], True),
         **dict.fromkeys(["warnings", "lineinfo", "debug", "quiet"], True),

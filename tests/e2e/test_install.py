@@ -151,7 +151,8 @@ def test_the_wheel_builds_on_glibc_2_28_and_shares_a_source_builds_cache(rig, fr
         copy = shutil.copy(from_wheel.prefix / "bin" / program, rig.folder)
         rig.execute(TOOLCHAIN / "bin/patchelf", "--set-interpreter", loader, copy)
         rig.execute(TOOLCHAIN / "bin/patchelf", "--force-rpath", "--set-rpath", search, copy)
-    from_source, rig.exe = rig.exe, str(rig.folder / "opkiln")
+    # Both run outside their environments, of which only one has CUDA's wheels.
+    from_source, rig.exe = str(rig.copy_programs() / "opkiln"), str(rig.folder / "opkiln")
     rig.write("op.cc", source(7))
     assert rig.result() == (7, "miss")
     assert "/libc-2.28.so" in Path(f"/proc/{rig.status()['pid']}/maps").read_text()

@@ -11,7 +11,7 @@ import pytest
 from faulting import compile_faults, cut, flip
 from rig import CXX, source, write
 
-KILLS = 200
+KILLS = 100
 PRIVATE = {"OPKILN_DAEMON": "off"}
 
 

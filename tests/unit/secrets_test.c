@@ -68,6 +68,7 @@ static void an_address_shows_only_its_plain_parts(void) {
 }
 
 static void names_are_told_from_credentials(void) {
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma)
   const char *const secret[] = {
       RANDOM,           "/" RANDOM "/a+b", "0123456789abcdef0123456789abcdef",
       "me:pass@host/x", "host/x?sig=1",    ("/tmp/ghp_" RANDOM),
@@ -75,6 +76,7 @@ static void names_are_told_from_credentials(void) {
   const char *const names[] = {
       "shelf",        "build/opkiln-cache/tf2.19", "./" RANDOM,     "~/" RANDOM,
       "/tmp/" RANDOM, "/scratch/me@lab/cache",     "ap-southeast-2"};
+  // NOLINTEND(bugprone-suspicious-missing-comma)
   for (size_t i = 0; i < G_N_ELEMENTS(secret); i++) g_assert_true(secrets_resemble(secret[i]));
   for (size_t i = 0; i < G_N_ELEMENTS(names); i++) g_assert_false(secrets_resemble(names[i]));
 }
