@@ -117,6 +117,18 @@ void map_put_all(TextMap *map, const TextMap *more) {
   EACH (const char, key, keys) map_put(map, key, map_get(more, key));
 }
 
+GHashTable *lists_new(void) {
+  return g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+}
+
+GPtrArray *lists_at(GHashTable *lists, const char *name) {
+  GPtrArray *list = g_hash_table_lookup(lists, name);
+  if (list) return list;
+  list = g_ptr_array_new();
+  g_hash_table_insert(lists, (char *)name, list);
+  return list;
+}
+
 size_t text_common_length(const char *a, const char *b) {
   size_t length = 0;
   while (a[length] && a[length] == b[length]) length++;

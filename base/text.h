@@ -55,6 +55,11 @@ Strings *map_keys(const TextMap *map);
 // Puts every pair of `more`.
 void map_put_all(TextMap *map, const TextMap *more);
 
+// From a name to a GPtrArray. It owns the arrays, and neither the names nor the arrays' items.
+GHashTable *lists_new(void);
+// The array for `name`, which starts empty.
+GPtrArray *lists_at(GHashTable *lists, const char *name);
+
 // How many bytes two texts share at their start.
 size_t text_common_length(const char *a, const char *b);
 

@@ -58,8 +58,8 @@ static void replay_lookup(Replay *replay, const char *beside, const char *name, 
 
 // The name that starts with the quote or the angle bracket at `open`; else NULL.
 static char *name_at(const char *open) {
-  size_t length = *open == '"' || *open == '<' ? strcspn(open + 1, "\"> \t\n") : 0;
-  if (*open == '"') length = strcspn(open + 1, "\"\n");
+  if (*open != '"' && *open != '<') return NULL;
+  size_t length = strcspn(open + 1, *open == '"' ? "\"\n" : "\"> \t\n");
   if (!length || open[1] == '/' || open[length + 1] != (*open == '<' ? '>' : '"')) return NULL;
   return g_strndup(open + 1, length);
 }

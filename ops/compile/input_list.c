@@ -102,8 +102,10 @@ gboolean input_list_add_optional(TextMap *inputs, const InputContext *context, c
 }
 
 gboolean input_list_has_users_files(const TextMap *inputs) {
-  g_autoptr(Strings) names = map_keys(inputs);
-  EACH (const char, name, names)
+  GHashTableIter names;
+  void *name;
+  g_hash_table_iter_init(&names, (TextMap *)inputs);
+  while (g_hash_table_iter_next(&names, &name, NULL))
     if (words_have(INPUT_PROJECT "/* " INPUT_CWD "/*", name)) return TRUE;
   return FALSE;
 }

@@ -2,7 +2,7 @@
 
 #include <ar.h>
 #include <elf.h>
-#include <stdio.h>
+#include <unistd.h>
 
 #include "base/bounds.h"
 #include "base/files.h"
@@ -20,11 +20,12 @@ typedef enum { KIND_ABSENT, KIND_SHARED, KIND_OBJECT, KIND_ARCHIVE, KIND_THIN, K
 
 static Kind kind_of(const char *path) {
   Elf64_Ehdr head = {0};
-  FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
-  if (!file) return KIND_ABSENT;
-  size_t size = fread(&head, 1, sizeof head, file);
-  (void)fclose(file);
-  if (size == sizeof head && memcmp(head.e_ident, ELFMAG, SELFMAG) == 0)
+  struct stat info;
+  int fd = files_open(path, &info);
+  if (fd < 0) return KIND_ABSENT;
+  ssize_t size = read(fd, &head, sizeof head);
+  close(fd);
+  if (size == (ssize_t)sizeof head && memcmp(head.e_ident, ELFMAG, SELFMAG) == 0)
     return head.e_type == ET_DYN ? KIND_SHARED : KIND_OBJECT;
   if (memcmp(head.e_ident, "!<thin>\n", SARMAG) == 0) return KIND_THIN;
   return memcmp(head.e_ident, ARMAG, SARMAG) == 0 ? KIND_ARCHIVE : KIND_SCRIPT;

@@ -116,8 +116,10 @@ static void check_blobs(const Build *build, const Variant *variant, Strings *rea
   Storage *storage = build->caller->storage;
   g_autofree char *path = storage_blob(storage, variant->blobs.output);
   g_autoptr(TextMap) roots = input_list_roots(build->environment, is_portable(build));
-  g_autofree char *project = spec_root(build->spec);
-  if (variant->reads_users_files) input_list_add_users_roots(roots, project, build->caller->cwd);
+  if (variant->reads_users_files) {
+    g_autofree char *project = spec_root(build->spec);
+    input_list_add_users_roots(roots, project, build->caller->cwd);
+  }
   g_autoptr(Strings) changed = strings_new();
   if (path && input_list_is_current(storage, variant->blobs.inputs, roots, changed)) return;
   EACH (const char, file, changed) strings_printf(reasons, "%s changed", file);

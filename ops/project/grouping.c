@@ -314,11 +314,7 @@ static gboolean is_gradient_of(const Member *forward, const Member *member) {
 
 static void index_member(Grouping *grouping, const Member *member) {
   EACH (const Symbol, symbol, member->outline->defines) {
-    GPtrArray *list = g_hash_table_lookup(grouping->definers, symbol->name);
-    if (!list) {
-      list = g_ptr_array_new();
-      g_hash_table_insert(grouping->definers, symbol->name, list);
-    }
+    GPtrArray *list = lists_at(grouping->definers, symbol->name);
     if (!list->len || list->pdata[list->len - 1] != member) g_ptr_array_add(list, (Member *)member);
   }
 }
@@ -342,8 +338,7 @@ static gboolean has_kernels(const Group *group) {
 }
 
 void grouping_run(GPtrArray *groups, const GPtrArray *members, const char *folder) {
-  g_autoptr(GHashTable) definers =
-      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+  g_autoptr(GHashTable) definers = lists_new();
   Grouping grouping = {.members = members, .groups = groups, .definers = definers};
   g_autoptr(GPtrArray) with_ops = g_ptr_array_new();
   EACH (Member, member, members) {

@@ -248,19 +248,12 @@ static void read_macro(Outline *outline, const Tokens *tokens, int from, int to)
 }
 
 static GHashTable *index_by_name(const GPtrArray *symbols) {
-  GHashTable *index =
-      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+  GHashTable *index = lists_new();
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   EACH (Symbol, symbol, symbols) {
     char *whole = g_strjoin("\n", symbol->name, symbol->key, symbol->space,
                             symbol->open ? "open" : "", symbol->header, NULL);
-    if (!g_hash_table_add(seen, whole)) continue;
-    GPtrArray *namesakes = g_hash_table_lookup(index, symbol->name);
-    if (!namesakes) {
-      namesakes = g_ptr_array_new();
-      g_hash_table_insert(index, symbol->name, namesakes);
-    }
-    g_ptr_array_add(namesakes, symbol);
+    if (g_hash_table_add(seen, whole)) g_ptr_array_add(lists_at(index, symbol->name), symbol);
   }
   return index;
 }

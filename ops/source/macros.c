@@ -48,8 +48,7 @@ Macros *macros_new(GStringChunk *pool, const char *device_macros) {
                      .device_macros = device_macros,
                      .table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, macro_free),
                      .open_branches = g_array_new(FALSE, FALSE, sizeof(guint)),
-                     .users = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
-                                                    (GDestroyNotify)g_ptr_array_unref),
+                     .users = lists_new(),
                      .headers = 1};
   return macros;
 }
@@ -96,12 +95,7 @@ static void add_use(Macros *macros, const char *user, const char *used) {
     spread_declaring(macros, user);
     return;
   }
-  GPtrArray *users = g_hash_table_lookup(macros->users, used);
-  if (!users) {
-    users = g_ptr_array_new();
-    g_hash_table_insert(macros->users, (char *)used, users);
-  }
-  g_ptr_array_add(users, (char *)user);
+  g_ptr_array_add(lists_at(macros->users, used), (char *)user);
 }
 
 void macros_define(Macros *macros, const Tokens *tokens, int from, int to) {

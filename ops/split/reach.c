@@ -75,12 +75,7 @@ static void mention(Walk *walk, const char *name, int how) {
 static void wait_for(Walk *walk, const Decl *decl, int name) {
   const char *text = syntax_text(walk->syntax, name);
   if (bits_of(walk->reach->mentions, text)) keep(walk, decl);
-  GPtrArray *decls = g_hash_table_lookup(walk->waiting, text);
-  if (!decls) {
-    decls = g_ptr_array_new();
-    g_hash_table_insert(walk->waiting, (char *)text, decls);
-  }
-  g_ptr_array_add(decls, (void *)decl);
+  g_ptr_array_add(lists_at(walk->waiting, text), (void *)decl);
 }
 
 static void wait_for_names(Walk *walk, const Decl *decl) {
@@ -287,8 +282,7 @@ Reach *reach_new(const Syntax *syntax, const Libraries *libraries, const Form *l
                    .mentions = g_hash_table_new(g_str_hash, g_str_equal),
                    .features = strings_new(),
                    .hollow_bases = g_hash_table_new(NULL, NULL)};
-  g_autoptr(GHashTable) waiting =
-      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+  g_autoptr(GHashTable) waiting = lists_new();
   g_autoptr(GHashTable) kinds = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) hollow = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GPtrArray) queue = g_ptr_array_new();

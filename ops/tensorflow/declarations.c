@@ -199,11 +199,7 @@ static void add_parameter(Name *name, Declaration *declaration) {
 }
 
 static void add_to_scope(Name *name, Declaration *declaration) {
-  GPtrArray *peers = g_hash_table_lookup(name->by_path, declaration->scope->path);
-  if (!peers) {
-    peers = g_ptr_array_new();
-    g_hash_table_insert(name->by_path, declaration->scope->path, peers);
-  }
+  GPtrArray *peers = lists_at(name->by_path, declaration->scope->path);
   EACH (const Declaration, peer, peers)
     if (peer->kind == declaration->kind && peer->scope->kind == declaration->scope->kind) return;
   g_ptr_array_add(peers, declaration);
@@ -264,8 +260,7 @@ static const Name *look_up(Declarations *declarations, const char *text) {
   name = g_new(Name, 1);
   *name = (Name){.all = g_ptr_array_new_with_free_func(g_free),
                  .distinct = g_ptr_array_new(),
-                 .by_path = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
-                                                  (GDestroyNotify)g_ptr_array_unref),
+                 .by_path = lists_new(),
                  .parameters = g_ptr_array_new(),
                  .ends = g_array_new(FALSE, FALSE, sizeof(int)),
                  .tokens = g_hash_table_new(NULL, NULL),

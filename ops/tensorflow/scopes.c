@@ -62,15 +62,6 @@ static Scope *open_scope(const Tokens *tokens, const Scope *parent, int head, in
   return scope;
 }
 
-static void add_class(Scopes *scopes, Scope *scope) {
-  GPtrArray *namesakes = g_hash_table_lookup(scopes->classes, scope->name);
-  if (!namesakes) {
-    namesakes = g_ptr_array_new();
-    g_hash_table_insert(scopes->classes, (char *)scope->name, namesakes);
-  }
-  g_ptr_array_add(namesakes, scope);
-}
-
 // Where reading stands.
 typedef struct {
   const Scope *scope;  // the innermost open one
@@ -89,7 +80,7 @@ static void read_token(Scopes *scopes, const Tokens *tokens, int at, Reading *re
     if (reading->depth > LIMIT_NESTING) return;
     Scope *scope = open_scope(tokens, reading->scope, reading->head, at);
     g_ptr_array_add(scopes->all, scope);
-    if (scope->kind == SCOPE_CLASS) add_class(scopes, scope);
+    if (scope->kind == SCOPE_CLASS) g_ptr_array_add(lists_at(scopes->classes, scope->name), scope);
     reading->scope = scope;
     reading->parenthesis = TOKEN_NONE;
   } else if (tokens_is(tokens, at, "}") && reading->depth > 0) {
@@ -104,8 +95,7 @@ static void read_token(Scopes *scopes, const Tokens *tokens, int at, Reading *re
 Scopes *scopes_new(const Tokens *tokens) {
   Scopes *scopes = g_new(Scopes, 1);
   *scopes = (Scopes){.all = g_ptr_array_new_with_free_func(scope_free),
-                     .classes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
-                                                      (GDestroyNotify)g_ptr_array_unref),
+                     .classes = lists_new(),
                      .of = g_new(const Scope *, tokens->len + 1),
                      .parenthesis = g_new0(int, tokens->len + 1)};
   Scope *file = g_new(Scope, 1);

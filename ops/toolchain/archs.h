@@ -20,10 +20,10 @@ gboolean archs_covers(const char *image, const char *wanted);
 int archs_driver_for_ptx(int major, int minor);
 // Whether a driver runs machine code, and the runtime, of CUDA's release `major`.
 gboolean archs_driver_runs_release(int driver, int major);
-// Whether it loads the code called `image` from a compiler of `release`, which is numbered like it.
-gboolean archs_driver_loads(int driver, const char *image, int release);
 // NVIDIA's own number for the oldest driver that does, as 525; 0 for an unknown release.
 int archs_oldest_driver(int major);
+// Whether a driver loads the code called `image` from a compiler of `release`, numbered alike.
+gboolean archs_driver_loads(int driver, const char *image, int release);
 
 // The images that `compiler` makes for `wanted`. An empty `wanted` gets portable PTX. Unless the
 // user `named` them, a GPU that the compiler does not know gets the nearest code that runs on it.

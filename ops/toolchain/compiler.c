@@ -31,6 +31,20 @@ static int macro_number(const char *macros, const char *name) {
   return at ? (int)strtol(at + strlen(line), NULL, 10) : 0;
 }
 
+// What is being examined.
+typedef struct {
+  const Strings *command;
+  const Strings *files;  // see compiler_words_files
+  gboolean wrapped;      // whether one of those is a wrapper
+} Candidate;
+
+// Makes a file part of the compiler's identity; `otherwise` stands for one that cannot be read.
+static void identify_by(Memo *memo, const char *path, const char *otherwise, Strings *identity) {
+  memo_depend_on(memo, path, NULL);
+  g_autofree char *digest = storage_file_digest(memo->caller->storage, path);
+  strings_add(identity, digest ? digest : otherwise);
+}
+
 // Reads what -v prints, and collects the lines and programs that make up the compiler's identity.
 static void read_report(Memo *memo, const char *report, Strings *includes, Strings *identity) {
   g_autoptr(Strings) lines = strings_split(report, "\n");
@@ -44,18 +58,13 @@ static void read_report(Memo *memo, const char *report, Strings *includes, Strin
     } else if (g_str_has_prefix(line, "ignoring nonexistent directory \"")) {
       memo_depend_on(memo, g_strdelimit(strchr(line, '"') + 1, "\"", '\0'), NULL);
     } else if (g_str_has_prefix(line, "Reading specs from ")) {
-      const char *specs = line + strlen("Reading specs from ");
-      memo_depend_on(memo, specs, NULL);
-      g_autofree char *digest = storage_file_digest(memo->caller->storage, specs);
-      strings_add(identity, digest ? digest : line);
+      identify_by(memo, line + strlen("Reading specs from "), line, identity);
     } else if (g_str_has_prefix(line, "Found candidate GCC installation: ")) {
       memo_depend_on(memo, strchr(line, ':') + 2, "..");
     } else if (*line == ' ' && (strstr(line, "cc1plus ") || strstr(line, " -cc1 "))) {
       // /usr/lib/gcc/x86_64-linux-gnu/12/cc1plus -E -quiet -v ...
       g_autoptr(Strings) words = strings_split(line, " \"");
-      memo_depend_on(memo, words->pdata[0], NULL);
-      g_autofree char *digest = storage_file_digest(memo->caller->storage, words->pdata[0]);
-      strings_add(identity, digest ? digest : line);
+      identify_by(memo, words->pdata[0], line, identity);
       EACH (const char, word, words)
         if (!strchr(word, '/')) strings_add(identity, word);
     } else if (strstr(line, " version ") && !g_str_has_prefix(line, "Found ")) {
@@ -68,7 +77,8 @@ static void read_report(Memo *memo, const char *report, Strings *includes, Strin
 }
 
 static gboolean run(Memo *memo, const char *arguments, ProcessResult *result, GError **error) {
-  g_autoptr(Strings) argv = strings_copy(memo->argument);
+  const Candidate *candidate = memo->argument;
+  g_autoptr(Strings) argv = strings_copy(candidate->command);
   strings_add_words(argv, arguments);
   Caller anywhere = *memo->caller;
   anywhere.cwd = "/";  // clang's report names the working folder, which is no part of its identity
@@ -95,13 +105,11 @@ static const char *find_problem(const ProcessResult *macros, gboolean clang, int
 }
 
 static void *ask_compiler(Memo *memo, GError **error) {
-  const Strings *command = memo->argument;
+  const Candidate *candidate = memo->argument;
+  const Strings *command = candidate->command;
   const char *path = command->pdata[0];
-  g_autoptr(Strings) files = compiler_words_files(memo->caller, command);
-  EACH (const char, file, files) {
-    memo_depend_on(memo, file, NULL);
-    memo->forget |= memo_is_wrapper(file);
-  }
+  EACH (const char, file, candidate->files) memo_depend_on(memo, file, NULL);  // before they run
+  memo->forget |= candidate->wrapped;
   g_auto(ProcessResult) macros = {0};
   g_auto(ProcessResult) search = {0};
   if (!run(memo, "-E -v -dM -x c++ -include cstddef /dev/null", &macros, error)) return NULL;
@@ -125,10 +133,7 @@ static void *ask_compiler(Memo *memo, GError **error) {
   strings_sort(identity);
   read_report(memo, macros.err, compiler->includes, identity);
   for (guint i = 1; i < command->len; i++) strings_add(identity, command->pdata[i]);
-  EACH (const char, file, files) {
-    g_autofree char *digest = storage_file_digest(memo->caller->storage, file);
-    strings_add(identity, digest ? digest : file);
-  }
+  EACH (const char, file, candidate->files) identify_by(memo, file, file, identity);
   g_autofree char *text = strings_join(identity, "\n");
   compiler->identity = storage_digest(text, strlen(text));
   return compiler;
@@ -136,7 +141,6 @@ static void *ask_compiler(Memo *memo, GError **error) {
 
 // The result has a `problem` where the candidate is of no use.
 static Compiler *examine(const Caller *caller, const char *name, GError **error) {
-  MemoFunction function = {.name = "compiler", .schema = &kCompiler, .find = ask_compiler};
   g_autoptr(Strings) command = compiler_words_split(caller, name);
   if (!command) {
     Compiler *absent = compiler_new();
@@ -147,10 +151,15 @@ static Compiler *examine(const Caller *caller, const char *name, GError **error)
   terms_put_list(terms, "command", command);
   g_autoptr(Strings) files = compiler_words_files(caller, command);
   terms_put_list(terms, "files", files);
-  EACH (const char, file, files) function.unshared |= memo_is_wrapper(file);
-  gboolean searches = files->len > 1 || function.unshared;
+  Candidate candidate = {.command = command, .files = files};
+  EACH (const char, file, files) candidate.wrapped |= memo_is_wrapper(file);
+  gboolean searches = files->len > 1 || candidate.wrapped;
   memo_add_variables(terms, caller, searches ? VARIABLES " PATH" : VARIABLES);
-  return memo_ask(caller, &function, terms, command, error);
+  MemoFunction function = {.name = "compiler",
+                           .schema = &kCompiler,
+                           .find = ask_compiler,
+                           .unshared = candidate.wrapped};
+  return memo_ask(caller, &function, terms, &candidate, error);
 }
 
 static gboolean may_be(CompilerFamily one, CompilerFamily other) {
