@@ -5,63 +5,36 @@
   "acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 expm1 lgamma log log10 " \
   "log1p log2 sin sinh tan tanh tgamma"
 
-// Whether the brackets at `open` hold only numbers and arithmetic. `floats` tells of a suffix f.
-static gboolean holds_numbers(const Syntax *syntax, int open, gboolean *floats) {
-  for (int i = open + 1; i < syntax->partners[open]; i++) {
-    const char *text = syntax_text(syntax, i);
-    gboolean number = g_ascii_isdigit(text[text[0] == '.']) && !strchr(text, '_');
-    if (!number && !tokens_in(syntax->tokens, i, "+ - * / ( ) ,")) return FALSE;
-    *floats |= number && (g_str_has_suffix(text, "f") || g_str_has_suffix(text, "F"));
-  }
-  return TRUE;
-}
-
-static gboolean has_fraction(const Syntax *syntax, int from, int to) {
-  for (int i = from; i < to; i++) {
-    const char *text = syntax_text(syntax, i);
-    if (strpbrk(text, ".eE") && !strpbrk(text, "xX")) return TRUE;
-  }
-  return FALSE;
-}
-
 // The maths functions' names under which the file has something of its own, in any scope.
 static GHashTable *collect_own_names(const Syntax *syntax) {
   const Tokens *tokens = syntax->tokens;
   GHashTable *own = g_hash_table_new(g_str_hash, g_str_equal);
   for (int i = 0; i < (int)tokens->len; i++) {
-    if (!tokens_is_name(tokens, i) || !tokens_in(tokens, i, "pow " UNARY_MATHS)) continue;
+    if (!tokens_is_name(tokens, i) || !tokens_in(tokens, i, UNARY_MATHS)) continue;
     const Decl *decl = syntax_decl_at(syntax, i);
-    // x = pow(a, b),   return pow(a, b)
+    // x = log(a),   return log(a)
     gboolean called = tokens_is(tokens, i + 1, "(") &&
                       (!tokens_is_name(tokens, i - 1) || tokens_is(tokens, i - 1, "return")) &&
                       (!decl || decl_name(decl)->last != i);
-    // using std::pow;
+    // using std::log;
     gboolean imported = tokens_is(tokens, i - 2, "std") && tokens_is(tokens, i + 1, ";");
     if (!called && !imported) g_hash_table_add(own, (char *)syntax_text(syntax, i));
   }
   return own;
 }
 
-// pow(2.0, 0.5),   std::log(7.f)
+// log(x),   std::log(7.f)
 static void respell_call(View *view, int at) {
-  const Syntax *syntax = view->syntax;
-  const Tokens *tokens = syntax->tokens;
-  gboolean floats = FALSE;
-  if (!tokens_in(tokens, at, "pow " UNARY_MATHS)) return;
-  if (!holds_numbers(syntax, at + 1, &floats)) return;
+  const Tokens *tokens = view->syntax->tokens;
+  int close = view->syntax->partners[at + 1];
   gboolean qualified = tokens_is(tokens, at - 1, "::") && !tokens_is(tokens, at - 2, "std") &&
                        (tokens_is_name(tokens, at - 2) || tokens_is(tokens, at - 2, ">"));
-  if (qualified || tokens_in(tokens, at - 1, ". ->")) return;
-  if (tokens_is(tokens, at, "pow")) {
-    int close = syntax->partners[at + 1];
-    int comma = tokens_next_comma(tokens, at + 2, close, FALSE);
-    // nvcc folds only the overload for two doubles.
-    if (!floats && has_fraction(syntax, at + 2, comma) && has_fraction(syntax, comma, close))
-      view_replace(view, at, at + 1, "opkiln_folded_pow<>");
-  } else if (floats) {
-    view_append(view, at + 1, "::opkiln::unfolded(");
-    view_prepend(view, syntax->partners[at + 1], ")");
-  }
+  gboolean one_expression = !tokens_in(tokens, at + 2, "{ )") &&
+                            !tokens_is(tokens, close - 1, "...") &&
+                            tokens_next_comma(tokens, at + 2, close, TRUE) == close;
+  if (qualified || tokens_in(tokens, at - 1, ". ->") || !one_expression) return;
+  view_append(view, at + 1, "(::opkiln::Unfold(),");
+  view_prepend(view, close, ")");
 }
 
 // `const float half = 0.5;` may initialise another constant under nvcc, as under g++.
@@ -88,7 +61,8 @@ void folding_respell(View *view) {
   g_autoptr(GHashTable) own = collect_own_names(syntax);
   for (int i = 0; i < (int)syntax->tokens->len; i++) {
     if (!view->dropped[i] && tokens_is(syntax->tokens, i + 1, "(") &&
-        tokens_is_name(syntax->tokens, i) && !g_hash_table_contains(own, syntax_text(syntax, i)))
+        tokens_in(syntax->tokens, i, UNARY_MATHS) &&
+        !g_hash_table_contains(own, syntax_text(syntax, i)))
       respell_call(view, i);
   }
 }

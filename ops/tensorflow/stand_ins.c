@@ -215,7 +215,7 @@ const Libraries kStandIns = {
         "make_from_tuple to_integer get_if holds_alternative "
         // These are declared by what the view names, and under nvcc by what the file includes.
         "real imag norm conj arg polar proj make_tuple tie",
-    .renamed_functions = "pow isfinite isinf isnan signbit",
+    .renamed_functions = "atan2 pow isfinite isinf isnan signbit",
     .host_namespaces =
         "absl caffe chrono cv errors google perftools placeholders py pybind11 se "
         "shape_inference std stream_executor tensorflow tsl",

@@ -221,7 +221,9 @@ static const Case kDeviceCases[] = {
     {"struct H { unsigned a : (2 + 2); };" KERNEL("H h; int n = -1 + h.a++;"),
      "op.cu:1: the value of ++"},
     {"struct H { unsigned a : 4; };" KERNEL("H h; h.a++; for (int n : all) f(n++ - 1);"), "h.a++"},
-    {KERNEL("auto pow = f; pow(2.0, 3.0);"), "pow(2.0,3.0)", "folded"},
+    {KERNEL("auto log = f; log(2.f);"), "log(2.f)", "Unfold"},
+    {KERNEL("std::log(a<1, 2>::b); exp(x, y); sin(x...); s.cos(x);"),
+     "log((::opkiln::Unfold(),a<1,2>::b));exp(x,y);sin(x...);s.cos(x);"},
     {"__device__ int id(Tag); template <int N> struct S { friend __device__ int id(Tag) {} "
      "};" KERNEL("id({});"),
      "op.cu:1: a function that a template defines"},

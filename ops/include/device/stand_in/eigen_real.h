@@ -9,8 +9,9 @@
 #define EIGEN_NO_CPUID
 #define EIGEN_DONT_PARALLELIZE
 
-// Eigen pastes names together from `pow`, which std_cmath.h renames.
-#define scalar_opkiln__pow_op scalar_pow_op
+// Eigen pastes names together from `pow` and `atan2`, which std_cmath.h renames.
+#define scalar___pow_finite_op scalar_pow_op
+#define scalar___atan2_finite_op scalar_atan2_op
 
 // A device variable can have no constructor that runs, and Eigen has two such. The cache sizes
 // become a pointer, and the `lastp1` placeholder an empty object that no expression accepts.

@@ -19,23 +19,30 @@ using IfLongDouble =
                      std::opkiln_no_result>;
 }  // namespace opkiln
 
-// NVRTC also has C++98's pow(float, int), which rounds differently and wins over any template.
-// Only another name gets away from it.
-inline float opkiln__pow(float x, float y) { return powf(x, y); }
-inline double opkiln__pow(double x, double y) { return pow(x, y); }
-// NVRTC folds a call of its own functions, and none that is inside another. See split/folding.c.
-template <class = void>
-constexpr double (&opkiln_folded_pow)(double, double) = pow;
-namespace std {
-using ::opkiln_folded_pow;
-}
+// A call of a C function with constants is folded, and correctly rounded. nvcc runs the overloads
+// that C++ adds, for float and for integers, on the GPU. NVRTC would fold those too, but not where
+// an argument has passed through a function.
 namespace opkiln {
 template <class T>
 T unfolded(T value) {
   return value;
 }
+// split/folding.c writes `exp((Unfold(), x))`. Anything but a float gets the built-in comma.
+struct Unfold {};
+template <class T, std::enable_if_t<std::is_same_v<T, float>, int> = 0>
+T operator,(Unfold, T value) {
+  return value;
+}
 }  // namespace opkiln
-#define pow opkiln__pow
+
+// NVRTC also has C++98's pow(float, int), which rounds differently and wins over any template.
+// Only another name gets away from it. These two are glibc's, which NVRTC folds for doubles alone.
+extern "C" inline double __pow_finite(double x, double y) { return pow(x, y); }
+extern "C" inline double __atan2_finite(double y, double x) { return atan2(y, x); }
+inline float __pow_finite(float x, float y) { return powf(opkiln::unfolded(x), y); }
+inline float __atan2_finite(float y, float x) { return atan2f(opkiln::unfolded(y), x); }
+#define pow __pow_finite
+#define atan2 __atan2_finite
 
 #define OPKILN_EXPORT(name) \
   namespace std {           \
@@ -45,7 +52,7 @@ T unfolded(T value) {
 #define OPKILN_UNARY(name)                           \
   template <class T, opkiln::IfIntegers<int, T> = 0> \
   auto name(T x) {                                   \
-    return name(double(x));                          \
+    return name(opkiln::unfolded(double(x)));        \
   }                                                  \
   template <class T>                                 \
   opkiln::IfLongDouble<T> name(T);                   \
@@ -109,7 +116,6 @@ OPKILN_UNARY(tanh)
 OPKILN_UNARY(tgamma)
 OPKILN_UNARY(trunc)
 
-OPKILN_BINARY(atan2)
 OPKILN_BINARY(copysign)
 OPKILN_BINARY(fdim)
 OPKILN_BINARY(fmax)
@@ -132,6 +138,12 @@ template <class A, class B>
 opkiln::IfNumbers<double, A, B> pow(A x, B y) {
   return pow(double(x), double(y));
 }
+template <class A, class B>
+opkiln::IfNumbers<double, A, B> atan2(A y, B x) {
+  return atan2(double(y), double(x));
+}
+template <class A, class B>
+opkiln::IfLongDouble<A, B> atan2(A, B);
 template <class A, class B, class C>
 opkiln::IfNumbers<double, A, B, C> fma(A x, B y, C z) {
   return fma(double(x), double(y), double(z));
@@ -169,6 +181,8 @@ OPKILN_EXPORT(scalbn)
 
 namespace std {
 using ::abs;
+using ::atan2;
+using ::atan2f;
 using ::labs;
 using ::llabs;
 using ::nan;
