@@ -48,6 +48,9 @@ struct Enrolled {};
 template <int Definition, class Pointer, Pointer Address, unsigned long Size>
 struct Enrolment {
   Enrolment() {
+    // nvcc gives the host's copy of a variable no initial value, unless that is a constant.
+    if (Size && !std::is_const<typename std::remove_pointer<Pointer>::type>::value)
+      __builtin_memset((void *)Address, 0, Size);
     enrol(unit(), typeid(Enrolled<Definition, Layout<Pointer>::value, Pointer, Address>).name(),
           (const void *)Address, Size);
   }
