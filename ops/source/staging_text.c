@@ -269,7 +269,10 @@ static char *write_source(const Staging *staging, const StagedSource *source, St
       at = end;
       continue;
     }
-    move_to(&writer, token);
+    // A line may be continued in the middle of `>>`, which is two tokens here.
+    gboolean continues = !(token->flags & TOKEN_SPACED) && token->kind == TOKEN_PUNCT &&
+                         tokens_in(tokens, at - 1, "< > % :");
+    if (!continues) move_to(&writer, token);
     if (token->flags & TOKEN_SPACED) g_string_append_c(writer.out, ' ');
     g_string_append(writer.out, token->text);
     for (const char *c = token->text; *c; c++) writer.line += *c == '\n';

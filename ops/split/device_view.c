@@ -259,7 +259,7 @@ const char *device_view_note_error(DeviceView *view, int line, const char *messa
   } else if (decl_is_field(decl) || (decl->kind == DECL_CLASS && decl->open != TOKEN_NONE &&
                                      at >= decl->name.to && decl->name.last != TOKEN_NONE)) {
     lower_class(view, decl, at);
-  } else if (!specialises || decl->kind == DECL_FUNCTION) {
+  } else if (!specialises || (decl->kind == DECL_FUNCTION && !decl_may_be_constant(decl))) {
     lower(view, decl, FORM_WITHHELD);
   } else {
     // Without a specialisation the primary template would serve, so one goes only with that.

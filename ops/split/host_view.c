@@ -54,6 +54,15 @@ static gboolean check_template_parameters(const Syntax *syntax, GError **error) 
   return TRUE;
 }
 
+static gboolean is_device_function(const Syntax *syntax, int name) {
+  EACH (const Decl, decl, syntax->all) {
+    if (decl->kind == DECL_FUNCTION && decl->spaces == SPEC_DEVICE &&
+        tokens_is(syntax->tokens, decl_name(decl)->last, syntax_text(syntax, name)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static gboolean split_function(View *view, const Decl *decl, GError **error) {
   const Syntax *syntax = view->syntax;
   if (decl->open == TOKEN_NONE) {
@@ -74,6 +83,22 @@ static gboolean split_function(View *view, const Decl *decl, GError **error) {
   return TRUE;
 }
 
+// The host's copy of a variable needs no value, and `{relu, &ops::gelu<float>}` would make it need
+// the functions.
+static void forget_functions(View *view, const Decl *variable) {
+  const Syntax *syntax = view->syntax;
+  const Tokens *tokens = syntax->tokens;
+  if (variable->specifiers & (SPEC_CONST | SPEC_CONSTEXPR | SPEC_DEDUCED)) return;
+  for (int end = decl_declarator(variable, 0)->name.to; end < variable->to; end++) {
+    if (!tokens_in(tokens, end, ", } ;")) continue;
+    int name = tokens_is(tokens, end - 1, ">") ? tokens_partner(tokens, end - 1) - 1 : end - 1;
+    if (!tokens_is_name(tokens, name) || !is_device_function(syntax, name)) continue;
+    int start = tokens_expression_start(tokens, name);
+    start -= tokens_is(tokens, start - 1, "&");
+    if (tokens_in(tokens, start - 1, "= { ,")) view_replace(view, start, end, "nullptr");
+  }
+}
+
 // `templates` gets the names of the device variables that are templates.
 static gboolean split_declarations(View *view, GHashTable *templates, GError **error) {
   const Syntax *syntax = view->syntax;
@@ -82,6 +107,7 @@ static gboolean split_declarations(View *view, GHashTable *templates, GError **e
     if (!decl_is_device_variable(decl)) continue;
     if (decl_is_member(decl) && !(decl->specifiers & SPEC_CONSTEXPR))
       return program_refuse(syntax->program, decl->from, "a device variable in a class", error);
+    forget_functions(view, decl);
     if (!decl_is_template(decl) && !decl_is_member(decl))
       stub_variables(view, decl);
     else if (!(decl->specifiers & SPEC_CONSTEXPR))

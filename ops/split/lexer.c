@@ -125,6 +125,8 @@ static TokenKind take_token(Lexer *lexer, gboolean header_name) {
     take_quoted(lexer, (char)(c == '<' ? '>' : c));
     return TOKEN_LITERAL;
   }
+  // The digraphs that the preprocessor obeys.
+  if (accept(lexer, "%:")) g_string_append(lexer->text, accept(lexer, "%:") ? "##" : "#");
   // ->*, or any one character
   for (size_t i = 0; i < G_N_ELEMENTS(kOperators) && !lexer->text->len; i++)
     if (accept(lexer, kOperators[i])) g_string_append(lexer->text, kOperators[i]);
@@ -179,10 +181,11 @@ static gint64 lex(const char *bytes, size_t size, const char *file, GStringChunk
     } else if (skip_blank(&lexer, &comments_end)) {
       flags |= TOKEN_SPACED;
     } else {
-      if (line_start && peek(&lexer) == '#') flags |= TOKEN_DIRECTIVE | TOKEN_HASH;
-      Token token = {.file = file, .line = lexer.line, .flags = flags};
+      Token token = {.file = file, .line = lexer.line};
       g_string_truncate(text, 0);
       token.kind = take_token(&lexer, (flags & TOKEN_DIRECTIVE) && context == BEFORE_HEADER_NAME);
+      if (line_start && *text->str == '#') flags |= TOKEN_DIRECTIVE | TOKEN_HASH;
+      token.flags = flags;
       token.text =
           tokens ? g_string_chunk_insert_len(pool, text->str, (gssize)text->len) : text->str;
       if (tokens) g_array_append_val(tokens, token);

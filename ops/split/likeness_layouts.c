@@ -1,4 +1,5 @@
 // Attributes and bit-fields that NVRTC lays out otherwise than nvcc.
+#include "base/pattern.h"
 #include "ops/split/attributes.h"
 #include "ops/split/layout.h"
 #include "ops/split/likeness.h"
@@ -11,6 +12,9 @@
   "noreturn nodiscard warn_unused_result fallthrough likely unlikely const pure nothrow leaf " \
   "malloc nonnull returns_nonnull format visibility may_alias launch_bounds cluster_dims "     \
   "block_size maxnreg local_maxnreg grid_constant nv_* no_sanitize* optimize"
+
+// The forms of the pragma that apply_pack reads.
+#define PLAIN_PACK "pack *\\( *(push|pop|(push *, *)?([01248]|16))? *\\) *$"
 
 typedef struct {
   const Syntax *syntax;
@@ -212,7 +216,19 @@ static gboolean check_fields(const Layouts *layouts, const Decl *decl, GError **
   return TRUE;
 }
 
+static gboolean check_packs(const Syntax *syntax, GError **error) {
+  const GArray *directives = syntax->program->directives;
+  for (guint i = 0; i < directives->len; i++) {
+    const Directive *pragma = &g_array_index(directives, Directive, i);
+    if (pragma->kind == DIRECTIVE_PRAGMA && g_str_equal(pragma->name, "pack") &&
+        !pattern_found(PLAIN_PACK, pragma->text))
+      return split_refuse(pragma->file, pragma->line, "this form of #pragma pack", error);
+  }
+  return TRUE;
+}
+
 gboolean likeness_check_layouts(const Syntax *syntax, const Reach *reach, GError **error) {
+  if (!check_packs(syntax, error)) return FALSE;
   g_autofree guint8 *widths = find_pack_widths(syntax);
   g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) initialised = g_hash_table_new(g_str_hash, g_str_equal);

@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 
-#define LINE_OBSERVERS \
-  "__builtin_LINE __builtin_COLUMN __builtin_source_location source_location SourceLocation"
+#define LINE_OBSERVERS                                                                        \
+  "__builtin_LINE __builtin_COLUMN __builtin_source_location source_location SourceLocation " \
+  "__builtin_is_constant_evaluated is_constant_evaluated"
 // A statement with one of these ahead of its first `(` may want a constant, or make one.
 #define CONSTANT_WORDS \
   "const constexpr constinit static thread_local static_assert enum using typedef asm __asm*"

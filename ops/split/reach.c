@@ -4,6 +4,8 @@
 #define LIBRARY_NAMESPACES "std Eigen cub cuda thrust cooperative_groups nvcuda"
 // The language, or a library's traits, look for these.
 #define IMPLICIT_NAMES "begin end get swap"
+// Stands among the mentioned names for any of the user's traits.
+#define ANY_TRAIT "a trait"
 
 typedef struct {
   const Syntax *syntax;
@@ -72,23 +74,49 @@ static void mention(Walk *walk, const char *name, int how) {
   EACH (const Decl, decl, first ? g_hash_table_lookup(walk->waiting, name) : NULL) keep(walk, decl);
 }
 
-static void wait_for(Walk *walk, const Decl *decl, int name) {
-  const char *text = syntax_text(walk->syntax, name);
-  if (bits_of(walk->reach->mentions, text)) keep(walk, decl);
-  g_ptr_array_add(lists_at(walk->waiting, text), (void *)decl);
+static void wait_for(Walk *walk, const Decl *decl, const char *name) {
+  if (bits_of(walk->reach->mentions, name)) keep(walk, decl);
+  g_ptr_array_add(lists_at(walk->waiting, name), (void *)decl);
+}
+
+// `Strong<int, struct Tag>` declares Tag in the namespace around it, and `using A = enum { a };` a.
+static void wait_for_inner_names(Walk *walk, const Decl *decl) {
+  const Syntax *syntax = walk->syntax;
+  const Tokens *tokens = syntax->tokens;
+  int enum_end = TOKEN_NONE;
+  for (int i = decl->from; i < decl->to; i++) {
+    if (!tokens_is_name(tokens, i)) continue;
+    if (i < enum_end) wait_for(walk, decl, syntax_text(syntax, i));
+    if (!tokens_in(tokens, i, "struct class union enum")) continue;
+    const Decl *inner = syntax_decl_at(syntax, i);
+    gboolean parsed = inner->key == i && inner->open != TOKEN_NONE && inner->kind != DECL_FUNCTION;
+    if (parsed || (inner->tail != TOKEN_NONE && i > inner->tail) ||
+        reach_is_template_parameter(syntax, inner, i + 1))
+      continue;
+    int name = i + 1;
+    while (tokens_in(tokens, name, "[ ( alignas __attribute*"))
+      name = MAX(name, syntax->partners[name]) + 1;
+    if (tokens_is_name(tokens, name)) wait_for(walk, decl, syntax_text(syntax, name));
+    int open = tokens_is(tokens, i, "enum") ? tokens_find(tokens, i, inner->to, "{") : TOKEN_NONE;
+    if (open != TOKEN_NONE) enum_end = syntax->partners[open];
+  }
 }
 
 static void wait_for_names(Walk *walk, const Decl *decl) {
   g_autoptr(GArray) names = decl_names(decl);
-  for (guint i = 0; i < names->len; i++) wait_for(walk, decl, g_array_index(names, int, i));
+  for (guint i = 0; i < names->len; i++)
+    wait_for(walk, decl, syntax_text(walk->syntax, g_array_index(names, int, i)));
+  wait_for_inner_names(walk, decl);
   // static union { int a; };   enum {};
   if (!names->len) keep(walk, decl);
 }
 
 static void mention_token(Walk *walk, const Tokens *tokens, int at, gboolean for_device) {
   const char *name = tokens_at(tokens, at)->text;
-  if (!(tokens_at(tokens, at)->flags & TOKEN_FOREIGN) && words_have(SYNTAX_TRAITS, name))
+  if (!(tokens_at(tokens, at)->flags & TOKEN_FOREIGN) && words_have(SYNTAX_TRAITS, name)) {
     walk->reach->has_traits = TRUE;
+    mention(walk, ANY_TRAIT, 0);
+  }
   int before = at - 1 - tokens_is(tokens, at - 1, "::");
   if (for_device)
     walk->libraries->choose_features(tokens_at(tokens, before)->text, name, walk->reach->features);
@@ -134,7 +162,8 @@ static gboolean is_in_library(const Walk *walk, const Decl *decl) {
   return FALSE;
 }
 
-// The operator of a host class can be chosen only for a class that stays.
+// The operator of a host class can be chosen only for a class that stays, or by a trait for one
+// that converts to it.
 static void offer_host_operator(Walk *walk, const Decl *decl) {
   const Syntax *syntax = walk->syntax;
   int open = decl_declarator(decl, 0)->parameters;
@@ -142,10 +171,11 @@ static void offer_host_operator(Walk *walk, const Decl *decl) {
   for (int i = open; i < syntax->partners[open]; i++) {
     if (has_kind(walk, i, 1 << DECL_ALIAS | 1 << DECL_USING)) keep(walk, decl);
     if (!has_kind(walk, i, 1 << DECL_CLASS | 1 << DECL_ENUM)) continue;
-    wait_for(walk, decl, i);
+    wait_for(walk, decl, syntax_text(syntax, i));
     waits = TRUE;
   }
   if (!waits) keep(walk, decl);
+  if (!(tokens_at(syntax->tokens, open)->flags & TOKEN_FOREIGN)) wait_for(walk, decl, ANY_TRAIT);
 }
 
 static void offer_function(Walk *walk, const Decl *decl) {
@@ -163,15 +193,16 @@ static void offer_function(Walk *walk, const Decl *decl) {
 
 // void S::f() { ... },   const int S::n = 6;   template <> float Act<float>::run(float) { ... }
 static void offer_member_definition(Walk *walk, const Decl *decl) {
-  gboolean needed = decl->kind == DECL_FUNCTION
+  gboolean needed = decl->kind == DECL_FUNCTION && !decl_may_be_constant(decl)
                         ? natural_form(decl) == FORM_WHOLE
                         : decl->specialisation || decl_name(decl)->has_arguments ||
                               (decl->specifiers & (SPEC_CONST | SPEC_CONSTEXPR));
   int owner = decl_name(decl)->qualifier;
   if (!needed) return;
-  if (has_kind(walk, owner, 1 << DECL_CLASS) && !has_kind(walk, owner, 1 << DECL_ALIAS) &&
+  int others = 1 << DECL_ALIAS | 1 << DECL_NAMESPACE | 1 << DECL_NAMESPACE_ALIAS;
+  if (has_kind(walk, owner, 1 << DECL_CLASS) && !has_kind(walk, owner, others) &&
       !is_in_library(walk, decl))
-    wait_for(walk, decl, owner);
+    wait_for(walk, decl, syntax_text(walk->syntax, owner));
   else if (decl->kind == DECL_FUNCTION || has_kind(walk, owner, 1 << DECL_ALIAS))
     keep(walk, decl);
   else
@@ -220,7 +251,10 @@ static void read_hollow_bases(Walk *walk, const Decl *decl) {
                    reach_is_template_parameter(walk->syntax, decl, base->name.from);
     if (!own && walk->reach->forms[decl->number] == FORM_BASELESS) continue;
     g_hash_table_add(walk->reach->hollow_bases, (void *)base);
+    // A template may ask anything of its arguments: `struct S : Sized<S>`.
+    int arguments = tokens_find(walk->syntax->tokens, base->from, base->to, "< (");
     read_range(walk, decl, base->from, base->to, FALSE);
+    if (arguments != TOKEN_NONE) read_range(walk, decl, arguments, base->to, TRUE);
   }
 }
 
@@ -235,6 +269,8 @@ static gboolean needs_object(const Syntax *syntax, const Decl *member) {
 static void read_class(Walk *walk, const Decl *decl) {
   gboolean hollow = walk->reach->forms[decl->number] >= FORM_HOLLOW;
   read_range(walk, decl, decl->from, hollow ? decl->name.to : decl->open, TRUE);
+  // It may have been found by a typedef or a variable, and its members are defined under this name.
+  if (decl->name.last != TOKEN_NONE) mention(walk, syntax_text(walk->syntax, decl->name.last), 0);
   if (hollow)
     read_hollow_bases(walk, decl);
   else

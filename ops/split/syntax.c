@@ -218,6 +218,11 @@ gboolean decl_is_device_variable(const Decl *decl) {
          !(decl->specifiers & (SPEC_SHARED | SPEC_TYPEDEF));
 }
 
+gboolean decl_may_be_constant(const Decl *decl) {
+  return decl->kind == DECL_FUNCTION && decl_declarator(decl, 0)->ambiguous &&
+         (decl->specifiers & (SPEC_CONST | SPEC_CONSTEXPR));
+}
+
 gboolean decl_is_operator(const Syntax *syntax, const Decl *decl) {
   return tokens_is(syntax->tokens, decl_name(decl)->last, "operator");
 }

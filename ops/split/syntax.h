@@ -142,6 +142,8 @@ GArray *decl_names(const Decl *decl);
 gboolean decl_is_field(const Decl *decl);
 // Whether it is a __device__ or __constant__ variable.
 gboolean decl_is_device_variable(const Decl *decl);
+// Whether it was read as a function, and may be a constant: `const int S::n(Limits::digits);`.
+gboolean decl_may_be_constant(const Decl *decl);
 gboolean decl_is_constructor(const Syntax *syntax, const Decl *decl);
 gboolean decl_is_operator(const Syntax *syntax, const Decl *decl);
 // Whether it is a constructor or a destructor that does nothing: `S() {}`.

@@ -111,6 +111,8 @@ static gboolean may_find(const Search *search, const Decl *decl, const Decl *use
   // decltype(x), but not decltype(Trait<T>::x): where a::x is the lost one, it is an error anyway.
   if (name_only) return search->unevaluated[at] && !tokens_is(tokens, at - 1, "::");
   if (decl->kind == DECL_FUNCTION && runs_on(decl, search->side)) return TRUE;
+  // The host view leaves nothing in its place, so any use would find an outer name.
+  if (decl->kind == DECL_USING && search->side == SIDE_HOST) return TRUE;
   return search->unevaluated[at] || is_called(tokens, at) || user->kind == DECL_USING;
 }
 
@@ -121,7 +123,8 @@ static gboolean follow_use(Search *search, const Decl *decl, const Decl *user, i
   if (search->unevaluated[at] || (loss == LOSS_OVERLOAD && runs_on(decl, search->side)))
     return FALSE;
   // using a::f;   int n = f();   struct S<typename T::x>
-  if (user->kind != DECL_FUNCTION) return FALSE;
+  if (user->kind != DECL_FUNCTION || (decl->kind == DECL_USING && search->side == SIDE_HOST))
+    return FALSE;
   // template <class T> int g(typename T::x *);
   if (user->tail == TOKEN_NONE || at < user->tail) {
     lose(search, user, LOSS_OVERLOAD);
