@@ -5,6 +5,7 @@
 #include "ops/compile/fallback.h"
 #include "ops/compile/line_tables.h"
 #include "ops/compile/precompiled.h"
+#include "ops/compile/preprocess.h"
 #include "ops/tensorflow/gpu_prefix.h"
 
 typedef struct {
@@ -185,10 +186,23 @@ static gboolean is_clash(const GError *failure) {
   return log && gpu_prefix_is_blamed(log);
 }
 
+// With the file's own includes alone. NULL if it does not compile so, as where it relies on a
+// header that an older release included for it.
+static ActionResult *compile_unprefixed(const Toolset *toolset, const TranslationUnit *unit,
+                                        gboolean warns) {
+  g_auto(HostFlags) flags = host_flags_of(toolset, unit);
+  flags.prefix = FALSE;
+  return compile_with(toolset, unit, NULL, (HostCompile){.flags = &flags, .warns = warns}, NULL);
+}
+
 // A failure is not cached. So the object that is made after a clash has a key of its own, which
 // spares later builds the failure.
 static ActionResult *compile_unit(const Toolset *toolset, const TranslationUnit *unit,
                                   const char *view, gboolean warns, GError **error) {
+  if (!view && preprocess_notices_prefix(toolset, unit)) {
+    ActionResult *unprefixed = compile_unprefixed(toolset, unit, warns);
+    if (unprefixed) return unprefixed;
+  }
   g_auto(HostFlags) flags = host_flags_sharing(toolset, unit);
   HostCompile first = {.flags = &flags, .warns = warns};
   if (!flags.shares) return compile_with(toolset, unit, view, first, error);

@@ -320,6 +320,13 @@ gboolean preprocess_find_headers(const Toolset *toolset, const TranslationUnit *
   return TRUE;
 }
 
+gboolean preprocess_notices_prefix(const Toolset *toolset, const TranslationUnit *unit) {
+  g_autoptr(Strings) early = staging_early_macros(unit->staging);
+  Passes passes = passes_new(toolset, unit, NULL);
+  g_auto(Pass) pass = pass_new(&passes, NULL);
+  return early->len && pass.prefix && (!choose_dump(&pass, NULL) || !pass.prefix);
+}
+
 Strings *preprocess_command(const Toolset *toolset, const TranslationUnit *unit,
                             const Strings *archs, const char *arch) {
   Passes passes = passes_new(toolset, unit, archs);

@@ -29,6 +29,8 @@ char *preprocess_whole(const Toolset *toolset, const TranslationUnit *unit, cons
 // of a build may be running.
 gboolean preprocess_find_headers(const Toolset *toolset, const TranslationUnit *unit,
                                  const Strings *archs, GError **error);
+// Whether a C++ file tests or defines a macro of the precompiled header ahead of its own includes.
+gboolean preprocess_notices_prefix(const Toolset *toolset, const TranslationUnit *unit);
 // The command of one pass, were there no dump.
 Strings *preprocess_command(const Toolset *toolset, const TranslationUnit *unit,
                             const Strings *archs, const char *arch);

@@ -19,6 +19,7 @@ struct Framework {
   gboolean gpu;             // whether GPU kernels are built
 
   const char *headers;         // words: its headers, and those of the libraries that it bundles
+  const char *main_header;     // the one that defines nearly all of its macros
   const char *c_headers;       // words: those among them that C can include
   const char *tree_prefix;     // what the names of the files in its own source tree start with
   const char *device_headers;  // words: its headers with device code, which a CUDA file inlines

@@ -403,18 +403,24 @@ Strings *staging_foreign_names(const Staging *staging) {
 
 Strings *staging_early_macros(const Staging *staging) {
   const Tokens *raw = staging->raw;
+  const Framework *framework = &staging->options.framework;
   const StagedSource *command_line = staging->sources->pdata[0];
   Strings *names = strings_new();
+  g_autoptr(Strings) changed = strings_new();  // they count only if a header may change them again
   for (int hash = 0; hash < (int)raw->len; hash++) {
     const Token *token = tokens_at(raw, hash);
-    if (token->flags & TOKEN_FOREIGN) break;
     if (!(token->flags & TOKEN_HASH) || token->file == command_line->name) continue;
-    if (tokens_is(raw, hash + 1, "include") &&
-        words_have(staging->options.framework.headers, tokens_at(raw, hash + 2)->text + 1))
-      break;
+    const char *header = tokens_is(raw, hash + 1, "include") ? tokens_at(raw, hash + 2)->text : "";
+    if ((token->flags & TOKEN_FOREIGN) || (*header && words_have(framework->headers, header + 1))) {
+      strings_add_all(names, changed);
+      g_ptr_array_set_size(changed, 0);
+      if (*header && g_str_has_prefix(header + 1, framework->main_header)) break;
+      continue;
+    }
+    Strings *list = tokens_in(raw, hash + 1, "define undef") ? changed : names;
     int end = tokens_macro_names_end(raw, hash);
     for (int i = hash + 2; i < end; i++)
-      if (tokens_is_name(raw, i)) strings_add(names, tokens_at(raw, i)->text);
+      if (tokens_is_name(raw, i)) strings_add(list, tokens_at(raw, i)->text);
   }
   return names;
 }

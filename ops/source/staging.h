@@ -49,5 +49,6 @@ const Tokens *staging_tokens(const Staging *staging, gboolean bridged);
 TextMap *staging_paths(const Staging *staging);
 // The names of the framework's own headers among the files.
 Strings *staging_foreign_names(const Staging *staging);
-// The macros that are tested or defined before the first of the framework's headers.
+// The macros that are tested before the framework's main header, or defined before any of its
+// headers up to that one.
 Strings *staging_early_macros(const Staging *staging);

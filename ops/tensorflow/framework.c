@@ -30,6 +30,7 @@ Framework tensorflow_framework(const char *include, const Strings *features, gbo
       .features = features,
       .gpu = gpu,
       .headers = TENSORFLOW_HEADERS,
+      .main_header = "tensorflow/core/framework/op_kernel.h",
       .c_headers = "tensorflow/c/* xla/tsl/c/* tsl/c/*",
       .tree_prefix = "tensorflow/",
       .device_headers = DEVICE_HEADERS,

@@ -128,6 +128,16 @@ def test_a_macro_of_tensorflows_is_not_defined_before_its_header(opkiln, tmp_pat
     assert call(opkiln.build(tmp_path / "op.cu")[0]["path"]) == 2
 
 
+@pytest.mark.parametrize("source", ["op.cu", "op.cc"])
+def test_a_small_header_of_tensorflows_gives_only_its_own_macros(opkiln, tmp_path, source):
+    text = (
+        '#define TF_PREDICT_TRUE(x) 70\n#include "tensorflow/core/platform/macros.h"\n'
+        "#ifndef DCHECK\n#define DCHECK(x) 20\n#endif\n"
+    )
+    plant(tmp_path, {source: text + returning("DCHECK(0) + TF_PREDICT_TRUE(1)")})
+    assert call(opkiln.build(tmp_path / source)[0]["path"]) == 21
+
+
 def test_a_header_that_a_macro_names_is_never_stale(opkiln, tmp_path):
     text = "#include <climits>\n#define S(x) #x\n#if INT_MAX\n#define N(x) S(x.h)\n#endif\n#include N(v)"
     plant(tmp_path, {"op.cc": f"// {tmp_path}\n{text}" + returning("V"), "late/v.h": "#define V 1"})
