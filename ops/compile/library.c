@@ -1,5 +1,6 @@
 #include "ops/compile/library.h"
 
+#include "ops/compile/argument_order.h"
 #include "ops/compile/fences.h"
 #include "ops/compile/host_flags.h"
 #include "ops/compile/link.h"
@@ -48,7 +49,9 @@ static void describe(const Build *build, const Toolset *toolset, const GPtrArray
 Toolset *library_toolset(const Build *build, CompilerFamily family, GError **error) {
   gboolean cuda_code = FALSE;
   EACH (const TranslationUnit, unit, build->units) {
-    if (host_flags_need_openmp(unit) && environment_compiler(build->environment, FAMILY_GCC, NULL))
+    if (family != FAMILY_GCC &&
+        (host_flags_need_openmp(unit) || argument_order_may_matter(unit->skim->tokens)) &&
+        environment_compiler(build->environment, FAMILY_GCC, NULL))
       family = FAMILY_GCC;
     gboolean needs_cuda = build->gpu ? host_flags_need_cuda(unit) : unit->skim->cuda;
     if (needs_cuda && !environment_cuda(build->environment, error)) return NULL;

@@ -1,5 +1,6 @@
 ops_sources += files(
   'action.c',
+  'argument_order.c',
   'assembler.c',
   'blame.c',
   'build.c',

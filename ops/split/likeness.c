@@ -129,5 +129,6 @@ gboolean likeness_check(const Syntax *syntax, const Libraries *libraries, const 
   }
   return check_tokens(syntax, libraries, reach, error) &&
          likeness_check_layouts(syntax, reach, error) &&
+         likeness_check_dialect(syntax, reach, error) &&
          likeness_check_lookups(syntax, libraries, reach, error);
 }

@@ -8,6 +8,7 @@ gboolean likeness_check(const Syntax *syntax, const Libraries *libraries, const 
                         GError **error);
 
 // Its parts.
+gboolean likeness_check_dialect(const Syntax *syntax, const Reach *reach, GError **error);
 gboolean likeness_check_layouts(const Syntax *syntax, const Reach *reach, GError **error);
 gboolean likeness_check_operators(const Syntax *syntax, const Reach *reach, GError **error);
 gboolean likeness_check_lookups(const Syntax *syntax, const Libraries *libraries,

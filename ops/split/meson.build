@@ -10,6 +10,7 @@ split_sources = files(
   'layout.c',
   'lexer.c',
   'likeness.c',
+  'likeness_dialect.c',
   'likeness_layouts.c',
   'likeness_lookups.c',
   'likeness_operators.c',

@@ -15,6 +15,10 @@ CASES = {
         '#if R == 1\n#include "yes.h"\n#else\n#define VALUE 2\n#endif',
         "yes.h": "#define VALUE 11",
     },
+    "digraphs, and a line continued within an operator": {
+        "main": '%:include "h.h"\nenum { a = 64 >\\\n> 2, b = __LINE__ };\n#define VALUE (a + 100 * b + PASTE(7, 000))',
+        "h.h": "%:define PASTE(a, b) a %:%: b",
+    },
     "counter and line": {
         "main": '#include "ids.h"\n\nenum { b = __COUNTER__, c = __LINE__ };\n#line 70\n#define X\n'
         "enum { d = __LINE__ };\n#define VALUE (a + 10 * b + 100 * c + 1000 * d)",

@@ -180,6 +180,13 @@ static const Case kHostCases[] = {
     {"constexpr int n = cub::Log2<32>::VALUE;\nusing T = decltype(n);", "class>structT;"},
     {"constexpr int n = cub::Log2<32>::VALUE;\nvoid g() { decltype(n) m; }",
      "op.cu:2: n in host code"},
+    {"const int n = 7; namespace a { using cub::n;\nint f() { return n; } }", "op.cu:2: n in host"},
+    {"using cub::Sum; __device__ int f(Sum);", "Withheld", "cub"},
+    {"namespace wmma { namespace own {} }\nusing namespace wmma::own;",
+     "op.cu:2: wmma in host code"},
+    {"__device__ int f(); __device__ F t[] = {f, &n::f<int>, g}, p = f;",
+     "{nullptr,nullptr,g},p=nullptr;"},
+    {"__device__ int f(); __device__ auto p = f;", "p=f;"},
     {"extern \"C\" { typedef cub::Sum T; }", "extern\"C++\"template<"},
     {NULL},
 };
@@ -224,6 +231,50 @@ static const Case kDeviceCases[] = {
     {KERNEL("auto log = f; log(2.f);"), "log(2.f)", "Unfold"},
     {KERNEL("std::log(a<1, 2>::b); exp(x, y); sin(x...); s.cos(x);"),
      "log((::opkiln::Unfold(),a<1,2>::b));exp(x,y);sin(x...);s.cos(x);"},
+    {"__device__ int f(int (&)[]);" KERNEL(""), "op.cu:1: a type for an array of unknown"},
+    {"using Row = int[];" KERNEL("Row *p;"), "op.cu:1: a type for an array of unknown"},
+    {KERNEL("int (*p)[2], q[] = {1}; if (*p) [] {}();"), "q[]"},
+    {KERNEL("decltype((W().a.v)) n;"), "op.cu:1: a reference to a field"},
+    {"struct W { __device__ ~W() {} };" KERNEL("auto &&r = W{}.a[1];"),
+     "op.cu:1: a reference to a"},
+    {"struct W { __device__ ~W() {} };" KERNEL("for (int n : W().a) {}"),
+     "op.cu:1: a reference to"},
+    {"struct W { __device__ ~W() {} };" KERNEL("auto &r = W().f(), n = W().a;"), "auto&r"},
+    {"struct W {};" KERNEL("const int &r = W().a; decltype(W().a) n;"), "constint&r"},
+    {"__device__ int f(int, B); __device__ int f(int, char *);" KERNEL("f(1, size_t(0));"),
+     "op.cu:1: a call with a zero"},
+    {"__device__ int f(B); __device__ int f(char *);" KERNEL("f((long)0);"),
+     "op.cu:1: a call with"},
+    {"__device__ int f(char *, B); __device__ int f(char *, C);" KERNEL("f(p, T(0));"), "T(0)"},
+    {"template <class T> using Step = decltype(++declval<T &>());" KERNEL("Step<bool> s;"),
+     "op.cu:1: a trait that may ask"},
+    {"template <class T> using Sum = decltype(T() + 1);" KERNEL("Sum<void *> s;"),
+     "op.cu:1: a trait that may ask"},
+    {"template <class T> using Sum = decltype(T() + 1);" KERNEL("Sum<int> s;"), "Sum<int>"},
+    {"#pragma pack(push, r1, 2)\n" KERNEL(""), "op.cu:1: this form of #pragma pack"},
+    {"#pragma pack(0x2)\n" KERNEL(""), "op.cu:1: this form of #pragma pack"},
+    {"typedef struct S { template <int> __device__ int f(); } T; template <> __device__ int "
+     "S::f<1>() { return two; }" KERNEL("T t;"),
+     "two"},
+    {"struct O { struct I { template <int> __device__ int f(); } i; }; template <> __device__ int "
+     "O::I::f<1>() { return two; }" KERNEL("O o;"),
+     "two"},
+    {"namespace n { struct v {}; } inline namespace v {} template <> __device__ int v::f<1>() { "
+     "return two; }" KERNEL(""),
+     "two"},
+    {"template <class> struct S {}; template <> const int S<int>::n(L::two);" KERNEL("S<int>::n;"),
+     "two"},
+    {"template <class> struct S {}; template <> const int S<int>::n(Host::m);" KERNEL("S<int>::n;"),
+     "holds out", NULL, "Host"},
+    {"using Sizes = enum { kTile = 32 };" KERNEL("kTile;"), "kTile=32"},
+    {"struct Node { struct Tag *tag; }; using M = Strong<struct Unit>;" KERNEL("Tag *t; Unit *u;"),
+     "Strong<structUnit>"},
+    {"struct Node { struct Tag *tag; };" KERNEL("Tag *t;"), "structNode"},
+    {"template <class T> struct Unused {};" KERNEL("int T;"), "intT", "Unused"},
+    {"struct Any {}; bool operator==(Any, Any);" KERNEL("decltype(V() == V()) b;"), "operator=="},
+    {"struct Any {}; bool operator==(Any, Any);" KERNEL(""), "voidk()", "operator=="},
+    {"template <class> struct B {}; struct H : B<H> { Host h; };" KERNEL("H::bytes();"),
+     "holds out", NULL, "Host"},
     {"__device__ int id(Tag); template <int N> struct S { friend __device__ int id(Tag) {} "
      "};" KERNEL("id({});"),
      "op.cu:1: a function that a template defines"},
@@ -365,14 +416,15 @@ static void test_device_views(void) { check_cases(kDeviceCases, TRUE); }
 static void test_lexer(void) {
   const char source[] =
       "\xEF\xBB\xBF"
-      "a\\\r\nb /* \r */ 1'0e+3 R\"x()\"\n)x\" // \\\n no\n#include <a//b>";
+      "a\\\r\nb /* \r */ 1'0e+3 R\"x()\"\n)x\" // \\\n no\n%:include <a//b>\n#a %:%: b";
   GStringChunk *pool = g_string_chunk_new(64);
   g_autoptr(Tokens) tokens = lexer_run(source, strlen(source), "f", pool);
   g_autoptr(Strings) seen = strings_new();
   for (int i = 0; i < (int)tokens->len; i++)
     strings_printf(seen, "%u:%s", tokens_at(tokens, i)->line, tokens_at(tokens, i)->text);
   g_autofree char *text = strings_join(seen, " ");
-  g_assert_cmpstr(text, ==, "1:ab 3:1'0e+3 3:R\"x()\"\n)x\" 6:# 6:include 6:<a//b>");
+  g_assert_cmpstr(text, ==,
+                  "1:ab 3:1'0e+3 3:R\"x()\"\n)x\" 6:# 6:include 6:<a//b> 7:# 7:a 7:## 7:b");
   g_string_chunk_free(pool);
 }
 

@@ -1,0 +1,78 @@
+#include "ops/compile/argument_order.h"
+
+#define RANDOM_CALLS "rand rand_r random drand48 lrand48 mrand48"
+#define ACCESSORS "begin end cbegin cend data size"
+// Longer lists are not read, which keeps the time linear however deep they nest.
+#define MAX_LIST_TOKENS 512
+#define NO_CALLS                                                                               \
+  "for if while switch return sizeof alignof decltype bool char short int* long float double " \
+  "signed unsigned uint* size_t static_cast reinterpret_cast const_cast"
+
+// A name in capitals is a macro, or a type such as T.
+static gboolean opens_call(const Tokens *tokens, int open) {
+  if (!tokens_is(tokens, open, "(")) return FALSE;
+  int name = tokens_is(tokens, open - 1, ">") ? tokens_partner(tokens, open - 1) - 1 : open - 1;
+  if (!tokens_is_name(tokens, name)) return tokens_in(tokens, open - 1, "> ) ]");  // k<<<1, 1>>>(
+  return !tokens_in(tokens, name, NO_CALLS) && !tokens_is_capitals(tokens, name);
+}
+
+// What the arguments so far hold.
+typedef struct {
+  GHashTable *calls;    // the text of each that has a call
+  GHashTable *names;    // all of their names
+  GHashTable *stepped;  // those next to ++ or --, and the random functions
+} Earlier;
+
+static gboolean is_stepped(const Tokens *tokens, int at) {
+  return tokens_in(tokens, at - 1, "++ --") || tokens_in(tokens, at + 1, "++ --") ||
+         tokens_in(tokens, at, RANDOM_CALLS);
+}
+
+// Adds the argument [from, to), unless it clashes with an earlier one.
+static gboolean clashes(const Earlier *earlier, const Tokens *tokens, int from, int to) {
+  gboolean calls = FALSE;
+  for (int i = from; i < to; i++) {
+    calls |= opens_call(tokens, i) && !tokens_in(tokens, i - 1, ACCESSORS);
+    if (tokens_is_name(tokens, i) &&
+        g_hash_table_contains(is_stepped(tokens, i) ? earlier->names : earlier->stepped,
+                              tokens_at(tokens, i)->text))
+      return TRUE;
+  }
+  for (int i = from; i < to; i++) {
+    if (!tokens_is_name(tokens, i)) continue;
+    g_hash_table_add(earlier->names, (char *)tokens_at(tokens, i)->text);
+    if (is_stepped(tokens, i))
+      g_hash_table_add(earlier->stepped, (char *)tokens_at(tokens, i)->text);
+  }
+  if (!calls) return FALSE;
+  GString *text = g_string_new(NULL);
+  for (int i = from; i < to; i++) g_string_append(text, tokens_at(tokens, i)->text);
+  return !g_hash_table_add(earlier->calls, g_string_free(text, FALSE));
+}
+
+static gboolean has_clash(const Tokens *tokens, int open, int close) {
+  if (close - open > MAX_LIST_TOKENS || !opens_call(tokens, open) ||
+      tokens_next_comma(tokens, open + 1, close, TRUE) == close)
+    return FALSE;
+  g_autoptr(GHashTable) calls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) stepped = g_hash_table_new(g_str_hash, g_str_equal);
+  Earlier earlier = {.calls = calls, .names = names, .stepped = stepped};
+  for (int from = open + 1, to; from < close; from = to + 1) {
+    to = tokens_next_comma(tokens, from, close, TRUE);
+    if (clashes(&earlier, tokens, from, to)) return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean argument_order_may_matter(const Tokens *tokens) {
+  g_autoptr(GArray) opened = g_array_new(FALSE, FALSE, sizeof(int));
+  for (int i = 0; i < (int)tokens->len; i++) {
+    if (tokens_at(tokens, i)->flags & TOKEN_FOREIGN) continue;
+    if (tokens_is(tokens, i, "(")) g_array_append_val(opened, i);
+    if (!tokens_is(tokens, i, ")") || !opened->len) continue;
+    if (has_clash(tokens, g_array_index(opened, int, opened->len - 1), i)) return TRUE;
+    g_array_set_size(opened, opened->len - 1);
+  }
+  return FALSE;
+}

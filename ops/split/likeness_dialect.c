@@ -1,0 +1,158 @@
+// nvcc reads C++ as g++ does, or once did, and NVRTC as the standard does. NVRTC has no option for
+// that. These are the expressions that both accept, with another overload, type or lifetime.
+#include "ops/split/likeness.h"
+
+typedef struct {
+  const Syntax *syntax;
+  const Reach *reach;
+  GHashTable *aliases;     // the names of typedefs
+  gboolean destructs;      // whether the view has a destructor that does something
+  gboolean void_pointers;  // whether the user's part of it has a `void *`
+} Dialect;
+
+// `int (&)[]` or `using Row = int[];`, to which nvcc lets an int[2] bind.
+static gboolean is_unbounded_array(const Dialect *dialect, const Decl *decl, int at) {
+  const Tokens *tokens = dialect->syntax->tokens;
+  if (!tokens_is(tokens, at, "[") || !tokens_is(tokens, at + 1, "]")) return FALSE;
+  if (decl->kind == DECL_ALIAS && tokens_in(tokens, at + 2, "; [")) return TRUE;
+  return tokens_is(tokens, at - 1, ")") && !tokens_in(tokens, at + 2, "( {") &&
+         tokens_in(tokens, tokens_partner(tokens, at - 1) + 1, "& && *");
+}
+
+// Whether [from, to) ends in a field of what may be a temporary: `make().size`, `Box{}.a.b[1]`.
+static gboolean ends_in_temporary(const Tokens *tokens, int from, int to) {
+  int at = to - 1;
+  gboolean field = FALSE;
+  while (at > from) {
+    if (tokens_is(tokens, at, "]")) {
+      at = tokens_partner(tokens, at) - 1;
+    } else if (tokens_is(tokens, at - 1, ".")) {
+      field = TRUE;
+      at -= 2;
+    } else {
+      break;
+    }
+  }
+  return field && tokens_in(tokens, at, ") }");
+}
+
+// To nvcc such a field is a plain value. So its type is no reference, and a reference to it does
+// not keep the temporary alive.
+static gboolean is_field_of_temporary(const Dialect *dialect, const Decl *decl, int at) {
+  const Tokens *tokens = dialect->syntax->tokens;
+  const int *partners = dialect->syntax->partners;
+  // decltype((make().size))
+  if (tokens_is(tokens, at, "decltype") && tokens_is(tokens, at + 2, "("))
+    return ends_in_temporary(tokens, at + 3, partners[at + 2]);
+  // const int &n = make().size;   for (int n : make().sizes)
+  if (!dialect->destructs || !tokens_is_name(tokens, at)) return FALSE;
+  if (!tokens_is(tokens, at + 1, ":") &&
+      !(tokens_in(tokens, at - 1, "& &&") && tokens_in(tokens, at + 1, "= ( {")))
+    return FALSE;
+  int end = at + 2;
+  while (end < decl->to && !tokens_in(tokens, end, "; , ) }")) end = MAX(end, partners[end]) + 1;
+  return ends_in_temporary(tokens, at + 2, end);
+}
+
+// size_t(0),   T(),   (long)0,   static_cast<long>(0)
+static gboolean is_converted_zero(const Dialect *dialect, const Decl *decl, int to) {
+  const Syntax *syntax = dialect->syntax;
+  const Tokens *tokens = syntax->tokens;
+  if (tokens_is(tokens, to - 1, "0")) return tokens_is(tokens, to - 2, ")");
+  int type = to - 3 - tokens_is(tokens, to - 2, "0");
+  return tokens_in(tokens, type + 1, "( {") && tokens_in(tokens, to - 1, ") }") &&
+         (tokens_in(tokens, type, "> bool char short long signed unsigned int* uint*") ||
+          g_str_has_suffix(syntax_text(syntax, type), "_t") ||
+          g_hash_table_contains(dialect->aliases, syntax_text(syntax, type)) ||
+          reach_is_template_parameter(syntax, decl, type));
+}
+
+// Whether the functions called as the token at `name` differ in taking a pointer at `position`.
+static gboolean overloads_pointer(const Dialect *dialect, int name, int position) {
+  const Syntax *syntax = dialect->syntax;
+  gboolean takes[2] = {FALSE, FALSE};  // something else, and a pointer
+  EACH (const Decl, decl, syntax->all) {
+    if (decl->kind != DECL_FUNCTION ||
+        !tokens_is(syntax->tokens, decl_name(decl)->last, syntax_text(syntax, name)))
+      continue;
+    int from = decl_declarator(decl, 0)->parameters + 1;
+    int close = syntax->partners[from - 1];
+    for (int i = 0; i < position; i++)
+      from = tokens_next_comma(syntax->tokens, from, close, TRUE) + 1;
+    if (from >= close) continue;
+    int to = tokens_next_comma(syntax->tokens, from, close, TRUE);
+    takes[tokens_find(syntax->tokens, from, to, "* [ nullptr_t") != TOKEN_NONE] = TRUE;
+  }
+  return takes[0] && takes[1];
+}
+
+// To nvcc a zero of any integer type is a null pointer.
+static gboolean is_call_with_zero(const Dialect *dialect, const Decl *decl, int at) {
+  const Tokens *tokens = dialect->syntax->tokens;
+  if (!tokens_is_name(tokens, at) || !tokens_is(tokens, at + 1, "(") || decl_name(decl)->last == at)
+    return FALSE;
+  int close = dialect->syntax->partners[at + 1];
+  for (int from = at + 2, position = 0; from < close; position++) {
+    int to = tokens_next_comma(tokens, from, close, TRUE);
+    if (is_converted_zero(dialect, decl, to) && overloads_pointer(dialect, at, position))
+      return TRUE;
+    from = to + 1;
+  }
+  return FALSE;
+}
+
+// nvcc has `++` for bool, and arithmetic for `void *`. In a template's signature that chooses
+// another overload or specialisation.
+static gboolean is_trait_of_arithmetic(const Dialect *dialect, const Decl *decl, int at) {
+  const Tokens *tokens = dialect->syntax->tokens;
+  if (!tokens_in(tokens, at, "decltype sizeof") || !tokens_is(tokens, at + 1, "(") ||
+      !decl->template_parameters->len || (decl->tail != TOKEN_NONE && at >= decl->tail))
+    return FALSE;
+  const char *operators = dialect->void_pointers ? "++ -- + - += -=" : "++";
+  return tokens_find(tokens, at, dialect->syntax->partners[at + 1], operators) != TOKEN_NONE;
+}
+
+static const struct {
+  gboolean (*is_at)(const Dialect *dialect, const Decl *decl, int at);
+  const char *what;
+} kForms[] = {
+    {is_unbounded_array, "a type for an array of unknown bound"},
+    {is_field_of_temporary, "a reference to a field of a temporary"},
+    {is_call_with_zero, "a call with a zero that nvcc may take for a null pointer"},
+    {is_trait_of_arithmetic, "a trait that may ask about arithmetic on bool or void *"},
+};
+
+// The declaration that holds a token of the user's which the view has; else NULL.
+static const Decl *find_watched(const Dialect *dialect, int at) {
+  if (tokens_at(dialect->syntax->tokens, at)->flags & TOKEN_FOREIGN) return NULL;
+  const Decl *decl = syntax_decl_at(dialect->syntax, at);
+  return decl && !decl_is_scope(decl) && reach_keeps_token(dialect->reach, decl, at) ? decl : NULL;
+}
+
+gboolean likeness_check_dialect(const Syntax *syntax, const Reach *reach, GError **error) {
+  const Tokens *tokens = syntax->tokens;
+  g_autoptr(GHashTable) aliases = g_hash_table_new(g_str_hash, g_str_equal);
+  Dialect dialect = {.syntax = syntax, .reach = reach, .aliases = aliases};
+  EACH (const Decl, decl, syntax->all) {
+    if (decl->kind == DECL_ALIAS)
+      g_hash_table_add(aliases, (char *)syntax_text(syntax, decl_name(decl)->last));
+  }
+  for (int i = 0; i < (int)tokens->len; i++) {
+    // ~S() { ... }
+    gboolean destructor = tokens_is(tokens, i, "~") && tokens_is(tokens, i + 2, "(") &&
+                          tokens_in(tokens, i + 3, ") void") && !tokens_is(tokens, i + 4, "=");
+    gboolean pointer = tokens_is(tokens, i, "void") && tokens_in(tokens, i + 1, "* const");
+    const Decl *decl = destructor || pointer ? find_watched(&dialect, i) : NULL;
+    if (!decl) continue;
+    dialect.destructs |= destructor && reach_runs_on_device(decl);
+    dialect.void_pointers |= pointer;
+  }
+  for (int i = 0; i < (int)tokens->len; i++) {
+    const Decl *decl = find_watched(&dialect, i);
+    for (size_t row = 0; decl && row < G_N_ELEMENTS(kForms); row++) {
+      if (kForms[row].is_at(&dialect, decl, i))
+        return program_refuse(syntax->program, i, kForms[row].what, error);
+    }
+  }
+  return TRUE;
+}
