@@ -1,7 +1,7 @@
 #include "ops/compile/library.h"
 
-#include "ops/compile/argument_order.h"
 #include "ops/compile/fences.h"
+#include "ops/compile/gcc_reliance.h"
 #include "ops/compile/host_flags.h"
 #include "ops/compile/link.h"
 #include "ops/compile/protoc.h"
@@ -50,7 +50,7 @@ Toolset *library_toolset(const Build *build, CompilerFamily family, GError **err
   gboolean cuda_code = FALSE;
   EACH (const TranslationUnit, unit, build->units) {
     if (family != FAMILY_GCC &&
-        (host_flags_need_openmp(unit) || argument_order_may_matter(unit->skim->tokens)) &&
+        (host_flags_need_openmp(unit) || gcc_reliance_found(unit->skim->tokens)) &&
         environment_compiler(build->environment, FAMILY_GCC, NULL))
       family = FAMILY_GCC;
     gboolean needs_cuda = build->gpu ? host_flags_need_cuda(unit) : unit->skim->cuda;

@@ -1,6 +1,5 @@
 ops_sources += files(
   'action.c',
-  'argument_order.c',
   'assembler.c',
   'blame.c',
   'build.c',
@@ -12,6 +11,7 @@ ops_sources += files(
   'fallback.c',
   'fat_binary.c',
   'fences.c',
+  'gcc_reliance.c',
   'header_inputs.c',
   'host.c',
   'host_flags.c',

@@ -5,36 +5,37 @@
   "acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 expm1 lgamma log log10 " \
   "log1p log2 sin sinh tan tanh tgamma"
 
-// The maths functions' names under which the file has something of its own, in any scope.
-static GHashTable *collect_own_names(const Syntax *syntax) {
-  const Tokens *tokens = syntax->tokens;
-  GHashTable *own = g_hash_table_new(g_str_hash, g_str_equal);
-  for (int i = 0; i < (int)tokens->len; i++) {
-    if (!tokens_is_name(tokens, i) || !tokens_in(tokens, i, UNARY_MATHS)) continue;
-    const Decl *decl = syntax_decl_at(syntax, i);
-    // x = log(a),   return log(a)
-    gboolean called = tokens_is(tokens, i + 1, "(") &&
-                      (!tokens_is_name(tokens, i - 1) || tokens_is(tokens, i - 1, "return")) &&
-                      (!decl || decl_name(decl)->last != i);
-    // using std::log;
-    gboolean imported = tokens_is(tokens, i - 2, "std") && tokens_is(tokens, i + 1, ";");
-    if (!called && !imported) g_hash_table_add(own, (char *)syntax_text(syntax, i));
+// The names of the file's own functions and fields that need their argument as it is: a constant,
+// an object to refer to, or a null pointer.
+static GHashTable *collect_particular_names(const Syntax *syntax) {
+  GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+  EACH (const Decl, decl, syntax->all) {
+    int name = decl_name(decl)->last;
+    if (!tokens_in(syntax->tokens, name, UNARY_MATHS) || decl->kind == DECL_USING) continue;
+    int end = decl->open == TOKEN_NONE ? decl->to : decl->open;
+    if (tokens_find(syntax->tokens, decl->from, end, "constexpr & && *") != TOKEN_NONE)
+      g_hash_table_add(names, (char *)syntax_text(syntax, name));
   }
-  return own;
+  return names;
 }
 
-// log(x),   std::log(7.f)
+// log(x),   std::log(7.f),   but not `float log(float x)` or `Timer log(start)`
+static gboolean is_maths_call(const Syntax *syntax, int at) {
+  const Tokens *tokens = syntax->tokens;
+  if (!tokens_is(tokens, at + 1, "(") || !tokens_in(tokens, at, UNARY_MATHS) ||
+      tokens_in(tokens, at - 1, ". -> ~") ||
+      (tokens_is_name(tokens, at - 1) && !tokens_in(tokens, at - 1, "return else do")))
+    return FALSE;
+  const Decl *decl = syntax_decl_at(syntax, at);
+  int close = syntax->partners[at + 1];
+  return decl && decl_name(decl)->last != at && !tokens_in(tokens, at + 2, "{ )") &&
+         tokens_next_comma(tokens, at + 2, close, TRUE) == close;
+}
+
 static void respell_call(View *view, int at) {
-  const Tokens *tokens = view->syntax->tokens;
   int close = view->syntax->partners[at + 1];
-  gboolean qualified = tokens_is(tokens, at - 1, "::") && !tokens_is(tokens, at - 2, "std") &&
-                       (tokens_is_name(tokens, at - 2) || tokens_is(tokens, at - 2, ">"));
-  gboolean one_expression = !tokens_in(tokens, at + 2, "{ )") &&
-                            !tokens_is(tokens, close - 1, "...") &&
-                            tokens_next_comma(tokens, at + 2, close, TRUE) == close;
-  if (qualified || tokens_in(tokens, at - 1, ". ->") || !one_expression) return;
   view_append(view, at + 1, "(::opkiln::Unfold(),");
-  view_prepend(view, close, ")");
+  view_prepend(view, close - tokens_is(view->syntax->tokens, close - 1, "..."), ")");
 }
 
 // `const float half = 0.5;` may initialise another constant under nvcc, as under g++.
@@ -58,11 +59,11 @@ void folding_respell(View *view) {
     if (!view->dropped[decl->from] && is_scalar_constant(syntax, decl))
       view_prepend(view, decl->from, "constexpr");
   }
-  g_autoptr(GHashTable) own = collect_own_names(syntax);
+  g_autoptr(GHashTable) particular = collect_particular_names(syntax);
   for (int i = 0; i < (int)syntax->tokens->len; i++) {
-    if (!view->dropped[i] && tokens_is(syntax->tokens, i + 1, "(") &&
-        tokens_in(syntax->tokens, i, UNARY_MATHS) &&
-        !g_hash_table_contains(own, syntax_text(syntax, i)))
+    if (view->dropped[i] || !is_maths_call(syntax, i)) continue;
+    if (tokens_is(syntax->tokens, i - 2, "std") ||
+        !g_hash_table_contains(particular, syntax_text(syntax, i)))
       respell_call(view, i);
   }
 }

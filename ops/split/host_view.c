@@ -116,6 +116,18 @@ static gboolean split_declarations(View *view, GHashTable *templates, GError **e
   return TRUE;
 }
 
+// The uses of a device variable template are found by its name alone.
+static gboolean check_namesakes(const Syntax *syntax, GHashTable *templates, GError **error) {
+  EACH (const Decl, decl, syntax->all) {
+    int name = decl_name(decl)->last;
+    if (decl->template_parameters->len && !decl_is_device_variable(decl) &&
+        g_hash_table_contains(templates, syntax_text(syntax, name)))
+      return program_refuse(syntax->program, name,
+                            "a template that is named like a device variable template", error);
+  }
+  return TRUE;
+}
+
 static gboolean lives_on_device(const Decl *decl) {
   if (decl_is_member(decl)) return FALSE;
   if (decl_is_device_variable(decl)) return TRUE;
@@ -293,8 +305,9 @@ static View *edit(const Syntax *syntax, const Libraries *libraries, GError **err
   }
   privatise_variables(view);
   if (!check_nvcc_signs(syntax, error) || !check_template_parameters(syntax, error) ||
-      !split_declarations(view, templates, error) || !check_extern_variables(view, error) ||
-      !check_constant_templates(view, error) || !device_only_remove(view, libraries, error))
+      !split_declarations(view, templates, error) || !check_namesakes(syntax, templates, error) ||
+      !check_extern_variables(view, error) || !check_constant_templates(view, error) ||
+      !device_only_remove(view, libraries, error))
     return NULL;
   for (int i = 0; i < (int)syntax->tokens->len; i++) {
     if (view->dropped[i]) continue;

@@ -30,6 +30,8 @@ static const struct {
      "a built-in that gives a place in the source"},
     {"__PRETTY_FUNCTION__", "__PRETTY_FUNCTION__"},
     {"__underlying_type", "__underlying_type"},
+    {"__is_trivial __is_pod __is_literal_type __has_trivial_* __has_nothrow_*",
+     "a built-in that tells whether a type is trivial"},
     {"__builtin_is_constant_evaluated", "__builtin_is_constant_evaluated"},
 };
 

@@ -5,7 +5,7 @@
 typedef struct {
   const Syntax *syntax;
   const Reach *reach;
-  GHashTable *aliases;     // the names of typedefs
+  GHashTable *aliases;     // the name of a typedef -> whether it may be of a pointer
   gboolean destructs;      // whether the view has a destructor that does something
   gboolean void_pointers;  // whether the user's part of it has a `void *`
 } Dialect;
@@ -21,6 +21,10 @@ static gboolean is_unbounded_array(const Dialect *dialect, const Decl *decl, int
 
 // Whether [from, to) ends in a field of what may be a temporary: `make().size`, `Box{}.a.b[1]`.
 static gboolean ends_in_temporary(const Tokens *tokens, int from, int to) {
+  while (tokens_is(tokens, from, "(") && tokens_partner(tokens, from) == to - 1) {
+    from++;
+    to--;
+  }
   int at = to - 1;
   gboolean field = FALSE;
   while (at > from) {
@@ -67,6 +71,15 @@ static gboolean is_converted_zero(const Dialect *dialect, const Decl *decl, int 
           reach_is_template_parameter(syntax, decl, type));
 }
 
+static gboolean may_be_pointer(const Dialect *dialect, int from, int to) {
+  for (int i = from; i < to; i++) {
+    if (tokens_in(dialect->syntax->tokens, i, "* [ nullptr_t") ||
+        g_hash_table_lookup(dialect->aliases, syntax_text(dialect->syntax, i)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 // Whether the functions called as the token at `name` differ in taking a pointer at `position`.
 static gboolean overloads_pointer(const Dialect *dialect, int name, int position) {
   const Syntax *syntax = dialect->syntax;
@@ -81,35 +94,56 @@ static gboolean overloads_pointer(const Dialect *dialect, int name, int position
       from = tokens_next_comma(syntax->tokens, from, close, TRUE) + 1;
     if (from >= close) continue;
     int to = tokens_next_comma(syntax->tokens, from, close, TRUE);
-    takes[tokens_find(syntax->tokens, from, to, "* [ nullptr_t") != TOKEN_NONE] = TRUE;
+    takes[may_be_pointer(dialect, from, to)] = TRUE;
   }
   return takes[0] && takes[1];
 }
 
-// To nvcc a zero of any integer type is a null pointer.
-static gboolean is_call_with_zero(const Dialect *dialect, const Decl *decl, int at) {
+// To nvcc a zero of any integer type is a null pointer. To NVRTC `c ? "a" : "b"` is a `char *`.
+static gboolean is_call_with_doubtful_pointer(const Dialect *dialect, const Decl *decl, int at) {
   const Tokens *tokens = dialect->syntax->tokens;
-  if (!tokens_is_name(tokens, at) || !tokens_is(tokens, at + 1, "(") || decl_name(decl)->last == at)
-    return FALSE;
-  int close = dialect->syntax->partners[at + 1];
-  for (int from = at + 2, position = 0; from < close; position++) {
+  if (!tokens_in(tokens, at, "( {")) return FALSE;
+  // f(x),   f<int>(x),   S s(x)
+  int name = tokens_is(tokens, at - 1, ">") ? tokens_partner(tokens, at - 1) - 1 : at - 1;
+  if (!tokens_is_name(tokens, name) || decl_name(decl)->last == name) return FALSE;
+  int close = dialect->syntax->partners[at];
+  for (int from = at + 1, position = 0; from < close; position++) {
     int to = tokens_next_comma(tokens, from, close, TRUE);
-    if (is_converted_zero(dialect, decl, to) && overloads_pointer(dialect, at, position))
+    gboolean strings = tokens_is(tokens, to - 2, ":") && *tokens_at(tokens, to - 1)->text == '"';
+    if ((strings || is_converted_zero(dialect, decl, to)) &&
+        (overloads_pointer(dialect, name, position) ||
+         overloads_pointer(dialect, name - 1, position)))
       return TRUE;
     from = to + 1;
   }
   return FALSE;
 }
 
-// nvcc has `++` for bool, and arithmetic for `void *`. In a template's signature that chooses
-// another overload or specialisation.
-static gboolean is_trait_of_arithmetic(const Dialect *dialect, const Decl *decl, int at) {
+// const int *const &r = p;   nvcc binds it to a copy of an `int *`, and NVRTC to p.
+static gboolean is_reference_to_pointer(const Dialect *dialect, const Decl *decl, int at) {
+  const Tokens *tokens = dialect->syntax->tokens;
+  return tokens_is(tokens, at, "*") && tokens_is(tokens, at + 1, "const") &&
+         tokens_is(tokens, at + 2, "&") && tokens_in(tokens, at + 4, "= ( { ;") &&
+         decl_name(decl)->last != (decl->kind == DECL_FUNCTION ? at + 3 : TOKEN_NONE);
+}
+
+// It could take the comma that split/folding.c writes.
+static gboolean is_free_comma_operator(const Dialect *dialect, const Decl *decl, int at) {
+  const Tokens *tokens = dialect->syntax->tokens;
+  return tokens_is(tokens, at, "operator") && tokens_is(tokens, at + 1, ",") &&
+         (!decl_is_member(decl) || (decl->specifiers & SPEC_FRIEND));
+}
+
+// nvcc has `++` for bool, arithmetic for `void *`, and more casts and alignments. In a template's
+// signature that chooses another overload or specialisation.
+static gboolean is_lenient_trait(const Dialect *dialect, const Decl *decl, int at) {
   const Tokens *tokens = dialect->syntax->tokens;
   if (!tokens_in(tokens, at, "decltype sizeof") || !tokens_is(tokens, at + 1, "(") ||
       !decl->template_parameters->len || (decl->tail != TOKEN_NONE && at >= decl->tail))
     return FALSE;
-  const char *operators = dialect->void_pointers ? "++ -- + - += -=" : "++";
-  return tokens_find(tokens, at, dialect->syntax->partners[at + 1], operators) != TOKEN_NONE;
+  int close = dialect->syntax->partners[at + 1];
+  return tokens_find(tokens, at, close, "++ reinterpret_cast alignof") != TOKEN_NONE ||
+         (dialect->void_pointers && tokens_find(tokens, at, close, "-- + - += -=") != TOKEN_NONE);
 }
 
 static const struct {
@@ -118,8 +152,10 @@ static const struct {
 } kForms[] = {
     {is_unbounded_array, "a type for an array of unknown bound"},
     {is_field_of_temporary, "a reference to a field of a temporary"},
-    {is_call_with_zero, "a call with a zero that nvcc may take for a null pointer"},
-    {is_trait_of_arithmetic, "a trait that may ask about arithmetic on bool or void *"},
+    {is_call_with_doubtful_pointer, "an argument that only one compiler takes for a pointer"},
+    {is_reference_to_pointer, "a reference to a const pointer"},
+    {is_free_comma_operator, "a comma operator that is no member"},
+    {is_lenient_trait, "a trait that may ask about an expression that only nvcc has"},
 };
 
 // The declaration that holds a token of the user's which the view has; else NULL.
@@ -134,8 +170,9 @@ gboolean likeness_check_dialect(const Syntax *syntax, const Reach *reach, GError
   g_autoptr(GHashTable) aliases = g_hash_table_new(g_str_hash, g_str_equal);
   Dialect dialect = {.syntax = syntax, .reach = reach, .aliases = aliases};
   EACH (const Decl, decl, syntax->all) {
-    if (decl->kind == DECL_ALIAS)
-      g_hash_table_add(aliases, (char *)syntax_text(syntax, decl_name(decl)->last));
+    if (decl->kind != DECL_ALIAS) continue;
+    g_hash_table_insert(aliases, (char *)syntax_text(syntax, decl_name(decl)->last),
+                        GINT_TO_POINTER(may_be_pointer(&dialect, decl->from, decl->to)));
   }
   for (int i = 0; i < (int)tokens->len; i++) {
     // ~S() { ... }

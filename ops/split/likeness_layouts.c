@@ -216,6 +216,26 @@ static gboolean check_fields(const Layouts *layouts, const Decl *decl, GError **
   return TRUE;
 }
 
+// typedef float Wide __attribute__((aligned(16)));
+// nvcc keeps the alignment in k<Wide>, where the kernel's symbol says k<float>.
+static gboolean check_aligned_alias(const Syntax *syntax, const Decl *decl, GError **error) {
+  const Tokens *tokens = syntax->tokens;
+  if (decl->kind != DECL_ALIAS && !(decl->specifiers & SPEC_TYPEDEF)) return TRUE;
+  int from = decl->open == TOKEN_NONE ? decl->from : decl_declarator(decl, 0)->name.from;
+  if (tokens_find(tokens, from, decl->to, "aligned __aligned__") == TOKEN_NONE) return TRUE;
+  const char *name = syntax_text(syntax, decl_declarator(decl, 0)->name.last);
+  for (int i = decl->to; i < (int)tokens->len; i++) {
+    if (!tokens_is(tokens, i, name)) continue;
+    int before = tokens_expression_start(tokens, i) - 1;
+    while (tokens_in(tokens, before, "const volatile typename")) before--;
+    if (tokens_in(tokens, before, "< = typedef") ||
+        (tokens_is(tokens, before, ",") && tokens_in(tokens, i + 1, ", >")))
+      return program_refuse(syntax->program, i,
+                            "an aligned typedef as a template argument or in another", error);
+  }
+  return TRUE;
+}
+
 static gboolean check_packs(const Syntax *syntax, GError **error) {
   const GArray *directives = syntax->program->directives;
   for (guint i = 0; i < directives->len; i++) {
@@ -243,7 +263,9 @@ gboolean likeness_check_layouts(const Syntax *syntax, const Reach *reach, GError
   add_other_bit_field_names(&layouts);
   for (int i = 0; i < (int)syntax->tokens->len; i++)
     if (!check_token(&layouts, i, error)) return FALSE;
-  EACH (const Decl, decl, syntax->all)
+  EACH (const Decl, decl, syntax->all) {
     if (decl->kind == DECL_CLASS && !check_fields(&layouts, decl, error)) return FALSE;
+    if (decl->declarators->len && !check_aligned_alias(syntax, decl, error)) return FALSE;
+  }
   return TRUE;
 }

@@ -14,6 +14,8 @@ template <> const int S<int>::n(std::numeric_limits<int>::digits);
 struct V { int x; }; struct Any { Any(V); }; bool operator==(Any, Any);
 template <class T, class = void> struct Eq : std::false_type {};
 template <class T> struct Eq<T, std::void_t<decltype(T() == T())>> : std::true_type {};
+template <int Flags, std::enable_if_t<Flags & 4, int> = 0> __device__ int flagged(int) { return 5; }
+template <int Flags> __device__ int flagged(long) { return 1; }
 constexpr int kTile = 8;
 template <class T, class Tag> struct Strong { T v; };
 namespace n { using Sizes = enum { kTile = 32 }; using Metres = Strong<int, struct Tag>; }
@@ -26,7 +28,7 @@ __device__ float (*table[])(float) = {twice};
 namespace n {
 __global__ void k(double* o) {
   o[0] = Op().f<float>(); o[1] = Outer().in.f<3>(); o[2] = g<int>(); o[3] = S<int>::n; o[4] = 1 + Eq<V>::value;
-  o[5] = kTile; o[6] = 1 + std::is_same<Tag, ::Tag>::value; o[7] = table[0](3);
+  o[5] = kTile; o[6] = 1 + std::is_same<Tag, ::Tag>::value; o[7] = table[0](3); o[8] = flagged<4>(0);
 }
 }
 using n::k;

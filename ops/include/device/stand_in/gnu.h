@@ -13,6 +13,13 @@
 #define __signed__ signed
 #define __volatile__ volatile
 
+// nvcc lets any integer be a bool, as in `enable_if_t<Flags & 4>`. NVRTC would pass over that
+// overload in silence. Before 11.5 the pragma had no prefix.
+#pragma nv_diag_suppress constant_narrowing_conversion
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1105
+#pragma diag_suppress constant_narrowing_conversion
+#endif
+
 // libcu++ knows __int128 as an integer only with this.
 #if defined(__CUDACC_RTC_INT128__) && !defined(__SIZEOF_INT128__)
 #define __SIZEOF_INT128__ 16

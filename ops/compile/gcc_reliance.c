@@ -1,4 +1,4 @@
-#include "ops/compile/argument_order.h"
+#include "ops/compile/gcc_reliance.h"
 
 #define RANDOM_CALLS "rand rand_r random drand48 lrand48 mrand48"
 #define ACCESSORS "begin end cbegin cend data size"
@@ -65,10 +65,18 @@ static gboolean has_clash(const Tokens *tokens, int open, int close) {
   return FALSE;
 }
 
-gboolean argument_order_may_matter(const Tokens *tokens) {
+// #pragma GCC target("fma"),   __attribute__((optimize("fast-math"))),   [[gnu::optimize("O3")]]
+static gboolean sets_options(const Tokens *tokens, int at) {
+  if (tokens_is(tokens, at, "GCC")) return tokens_in(tokens, at + 1, "optimize target");
+  return tokens_in(tokens, at, "optimize __optimize__") && tokens_in(tokens, at - 1, "( , ::") &&
+         tokens_at(tokens, at + 2)->kind == TOKEN_LITERAL;
+}
+
+gboolean gcc_reliance_found(const Tokens *tokens) {
   g_autoptr(GArray) opened = g_array_new(FALSE, FALSE, sizeof(int));
   for (int i = 0; i < (int)tokens->len; i++) {
     if (tokens_at(tokens, i)->flags & TOKEN_FOREIGN) continue;
+    if (sets_options(tokens, i)) return TRUE;
     if (tokens_is(tokens, i, "(")) g_array_append_val(opened, i);
     if (!tokens_is(tokens, i, ")") || !opened->len) continue;
     if (has_clash(tokens, g_array_index(opened, int, opened->len - 1), i)) return TRUE;

@@ -1,5 +1,5 @@
-// Which calls make opkiln prefer g++.
-#include "ops/compile/argument_order.h"
+// What makes opkiln prefer g++.
+#include "ops/compile/gcc_reliance.h"
 #include "ops/split/lexer.h"
 
 static const struct {
@@ -11,6 +11,9 @@ static const struct {
     {"g(f(rand() % 2, rand() / 3.f));", TRUE},
     {"f(a[i++], i);", TRUE},
     {"f(i, --i);", TRUE},
+    {"#pragma GCC optimize(\"Ofast\")", TRUE},
+    {"[[gnu::optimize(\"fast-math\")]] float f();", TRUE},
+    {"#pragma GCC diagnostic push\nf(optimize(x));", FALSE},
     {"f(a[i++], j);", FALSE},
     {"f(a.dim(0), a.dim(1), sizeof(x), sizeof(x), T(0), T(0));", FALSE},
     {"copy(v.begin(), v.end(), v.begin());", FALSE},
@@ -22,7 +25,7 @@ static void test_calls(void) {
   GStringChunk *pool = g_string_chunk_new(256);
   for (size_t i = 0; i < G_N_ELEMENTS(kCalls); i++) {
     g_autoptr(Tokens) tokens = lexer_run(kCalls[i].source, strlen(kCalls[i].source), "", pool);
-    if (argument_order_may_matter(tokens) == kCalls[i].matters) continue;
+    if (gcc_reliance_found(tokens) == kCalls[i].matters) continue;
     g_test_message("%s", kCalls[i].source);
     g_test_fail();
   }
@@ -31,6 +34,6 @@ static void test_calls(void) {
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
-  g_test_add_func("/argument_order/calls", test_calls);
+  g_test_add_func("/gcc_reliance/calls", test_calls);
   return g_test_run();
 }

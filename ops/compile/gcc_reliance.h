@@ -1,0 +1,10 @@
+// Finds host code that clang++ would accept, and compile to other values than g++, which is nvcc's
+// usual host compiler.
+#pragma once
+
+#include "ops/split/token.h"
+
+// g++ evaluates arguments from right to left, which shows in `f(next(), next())`,
+// `f(rand() % 2, rand())` and `f(a[i++], i)`. Different calls that share a state are not seen.
+// Only g++ obeys `#pragma GCC optimize` and its kin.
+gboolean gcc_reliance_found(const Tokens *tokens);
