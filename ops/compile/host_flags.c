@@ -17,11 +17,17 @@
   "-fno-lto -fdiagnostics-color=never"
 // g++ would otherwise list a system header by its real path, and a link that moved would go unseen.
 #define GCC_FLAGS "-fno-gnu-unique -fpermissive -fmax-errors=5 -fno-canonical-system-headers"
-// clang++ would fold a*b+c with one rounding even for a processor that has no such instruction.
-#define CLANG_FLAGS                                                                                \
-  "-ffp-contract=off -fno-strict-return -ferror-limit=5 -Wno-c++11-narrowing -Wno-register "       \
-  "-Wno-dynamic-exception-spec -Wno-reserved-user-defined-literal -Wno-enum-constexpr-conversion " \
-  "-Wno-return-type -Wno-missing-template-arg-list-after-template-kw"
+// clang++ would fold a*b+c with one rounding even for a processor that has no such instruction. It
+// would also turn pow(8, x) into exp2(3 * x), and pow(10, x) into exp10(x), if it knew those two.
+#define CLANG_MATHS_FLAGS                                                      \
+  "-ffp-contract=off -fno-builtin-exp2 -fno-builtin-exp2f -fno-builtin-exp2l " \
+  "-fno-builtin-exp10 -fno-builtin-exp10f -fno-builtin-exp10l"
+#define CLANG_FLAGS                                                             \
+  CLANG_MATHS_FLAGS                                                             \
+      " -fno-strict-return -ferror-limit=5 -Wno-c++11-narrowing -Wno-register " \
+      "-Wno-dynamic-exception-spec -Wno-reserved-user-defined-literal "         \
+      "-Wno-enum-constexpr-conversion "                                         \
+      "-Wno-return-type -Wno-missing-template-arg-list-after-template-kw"
 
 // The C++ driver compiles C too, so one identity covers both. Compilers before gcc 10 and clang 11
 // merged a variable that several files define, and those before gcc 14 and clang 16 only warned of
