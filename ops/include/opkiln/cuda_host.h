@@ -2,6 +2,9 @@
 // nvcc.
 #pragma once
 
+// For cuda/std/detail/__config.
+#define OPKILN_HOST_VIEW
+
 #include <assert.h>
 #include <ctype.h>
 #include <cuda_runtime.h>
