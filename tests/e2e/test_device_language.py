@@ -101,6 +101,11 @@ REFUSED = {
     "an overload with a comparator": "p[0] = std::clamp(1, 2, 3, std::less<int>());",
     "an overload for long double": "p[0] = sizeof(floor(2.5L));",
     "the unsigned counterpart of an enumeration": "enum E : int { e }; p[0] = std::make_unsigned_t<E>(1);",
+    "clamping a class": "Eigen::half h; p[0] = std::clamp(h, h, h);",
+    "a long double beside a float": "p[0] = sizeof(fma(1.f, 1.f, 1.L));",
+    "a complex integer": "p[0] = sizeof(std::complex<int>);",
+    "a constructor of a host class": "p[0] = std::is_constructible_v<std::string, int, char>;",
+    "a class that is only declared": "p[0] = std::is_convertible_v<char*, std::string_view>;",
     "a function that nvcc leaves out": "p[0] = std::isnormal(p[1]);",
 }
 
@@ -131,6 +136,12 @@ def test_refused_rather_than_different(opkiln, tmp_path, name):
     assert re.search(
         r"kernel\.cu[:(]5|line 5 of \S*kernel\.cu", json.dumps(json.loads(done.stdout)["error"])
     )
+
+
+def test_limits_of_libcudacxx_that_nvrtc_would_get_wrong(opkiln, tmp_path):
+    path = source(tmp_path, "cuda/std/limits", "p[0] = cuda::std::numeric_limits<int>::traps;")
+    done = opkiln("build", "--json", "--device-compiler", "nvrtc", path, check=False)
+    assert "traps" in json.loads(done.stdout)["error"]["message"]
 
 
 def test_half_without_half_arithmetic(opkiln, tmp_path):

@@ -111,6 +111,48 @@ struct Strict {
   explicit Strict();
   explicit Strict(int);
 };
+// Notes each comparison: the digits of its two operands.
+struct Compared {
+  int value;
+  long long *log;
+  constexpr bool operator<(const Compared &other) const {
+    *log = *log * 100 + value * 10 + other.value;
+    return value < other.value;
+  }
+};
+constexpr long long comparisons(int what, int first, int second, int third) {
+  long long log = 0;
+  const Compared all[] = {{first, &log}, {second, &log}, {third, &log}};
+  const Compared &a = all[0], &b = all[1], &c = all[2];
+  const int result = what == 0   ? std::min_element(all, all + first) - all
+                     : what == 1 ? std::max({a, b, c}).value
+                     : what == 2 ? std::min({a, b, c}).value
+                     : what == 3 ? std::minmax(a, b).first.value
+                     : what == 4 ? std::max_element(all, all + first) - all
+                     : what == 5 ? std::make_pair(a, b) <= std::make_pair(b, c)
+                                 : std::make_tuple(a, b) > std::make_tuple(b, c);
+  return log * 10 + result;
+}
+// Numbers of the user's own, which the standard library's traits have been told of.
+struct Fixed {
+  int raw;
+  constexpr Fixed(int value = 0) : raw(value) {}
+  constexpr operator float() const { return raw; }
+};
+struct Whole : Fixed {
+  using Fixed::Fixed;
+};
+namespace std {
+template <>
+struct is_arithmetic<Fixed> : true_type {};
+template <>
+struct is_integral<Whole> : true_type {};
+}  // namespace std
+// The stand-ins' own members must not hide these in a derived class.
+constexpr char head = 0, elements = 0;
+struct Heir : std::array<int, 2>, std::tuple<int> {
+  static constexpr int kSizes = sizeof(head) + sizeof(elements);
+};
 using std::pair;
 using std::tuple;
 using FixedPair = pair<const int, int>;
@@ -143,7 +185,19 @@ DETECT(has_allocator, sizeof(typename T::allocator_type))
 DETECT(has_result, sizeof(typename T::result_type))
 DETECT(transparent, static_cast<typename T::is_transparent *>(nullptr))
 
+DETECT(has_argument, sizeof(typename T::argument_type))
+DETECT(has_difference, sizeof(typename T::difference_type))
+DETECT(made_empty, T())
+DETECT(copied, T(*x))
+DETECT(assigned, *x = *x)
+
 // clang-format off
+#define COMPARISONS(n) FACT(comparisons(n, 1, 2, 3)) FACT(comparisons(n, 3, 1, 2)) \
+  FACT(comparisons(n, 2, 2, 2)) FACT(comparisons(n, 0, 3, 1))
+#define SPECIALS(T) HAS(has_argument, T) HAS(has_difference, T) HAS(made_empty, T) HAS(copied, T) \
+  HAS(assigned, T) FACT(std::is_convertible<int, T>::value) FACT(std::is_convertible<Function *, T>::value) \
+  FACT(std::is_convertible<std::nullptr_t, T>::value) FACT(std::is_convertible<const char *, T>::value) \
+  FACT(std::is_convertible<std::initializer_list<int>, T>::value)
 #define HAS(name, T) FACT(name<T>(0, nullptr))
 #define MEMBERS(T) HAS(tuple_like, T) HAS(tuple_like, const T) HAS(ordered, T) HAS(unequal, T) \
   HAS(has_size, T) HAS(has_max_size, T) HAS(has_clear, T) HAS(has_pointer, T) \
@@ -254,6 +308,12 @@ __global__ void facts(Half h, bfloat16 b, Complex z) {
   FACT(std::is_invocable_v<std::plus<>, Empty, int>) FACT(std::is_invocable_r_v<void, Function, int>)
   FACT(std::is_invocable_r_v<int *, Function, int>) FACT(std::is_invocable_r_v<long, Function &, int>)
   FACT(std::is_nothrow_invocable_v<Function, int>) FACT(std::is_nothrow_invocable_v<std::negate<>, int>)
+  COMPARISONS(0) COMPARISONS(1) COMPARISONS(2) COMPARISONS(3) COMPARISONS(4) COMPARISONS(5)
+  COMPARISONS(6) KINDS(Fixed) KINDS(Whole) LIMITS(Whole) RESULT(pow(Fixed(), 1.F))
+  RESULT(sqrt(Whole())) FACT(Heir::kSizes) IS(union, std::aligned_storage_t<3>)
+  FACT(std::is_volatile_v<std::iterator_traits<volatile int *>::value_type>)
+  FACT(std::is_constructible_v<Complex, volatile float &>)
+  HOST_CLASSES(SPECIALS) SPECIALS(std::allocator<int>) SPECIALS(std::hash<int>)
   TYPE(std::invoke_result_t<std::plus<>, float, long>)
 }
 // clang-format on

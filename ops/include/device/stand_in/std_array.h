@@ -23,13 +23,13 @@ struct array {
   using const_reverse_iterator = std::reverse_iterator<const T *>;
 
   // An array of nothing takes one byte.
-  struct Nothing {
+  struct opkiln_nothing {
     constexpr operator T *() const { return nullptr; }
   };
-  conditional_t<N == 0, Nothing, T[N ? N : 1]> elements;
+  conditional_t<N == 0, opkiln_nothing, T[N ? N : 1]> opkiln_items;
 
-  constexpr T *data() noexcept { return elements; }
-  constexpr const T *data() const noexcept { return elements; }
+  constexpr T *data() noexcept { return opkiln_items; }
+  constexpr const T *data() const noexcept { return opkiln_items; }
   constexpr T &operator[](size_t i) noexcept { return data()[i]; }
   constexpr const T &operator[](size_t i) const noexcept { return data()[i]; }
   constexpr T &at(size_t i) {
@@ -120,6 +120,14 @@ template <class T, size_t N>
 constexpr T *end(T (&values)[N]) noexcept {
   return values + N;
 }
+template <class T>
+constexpr const T *begin(initializer_list<T> values) noexcept {
+  return values.begin();
+}
+template <class T>
+constexpr const T *end(initializer_list<T> values) noexcept {
+  return values.end();
+}
 template <class C>
 constexpr auto begin(C &values) -> decltype(values.begin()) {
   return values.begin();
@@ -162,7 +170,7 @@ struct iterator_traits {
 };
 template <class T>
 struct iterator_traits<T *> {
-  using value_type = remove_cv_t<T>;
+  using value_type = remove_const_t<T>;
   using difference_type = ptrdiff_t;
   using pointer = T *;
   using reference = T &;

@@ -7,15 +7,15 @@
 
 namespace opkiln {
 template <class Result, class... T>
-using IfIntegers = std::enable_if_t<(std::is_integral_v<T> && ...), Result>;
+using IfIntegers = std::enable_if_t<(std::opkiln_is_integer<T> && ...), Result>;
 template <class Result, class... T>
 using IfNumbers =
-    std::enable_if_t<((std::is_arithmetic_v<T> && sizeof(T) <= sizeof(double)) && ...), Result>;
+    std::enable_if_t<((std::opkiln_is_number<T> && sizeof(T) <= sizeof(double)) && ...), Result>;
 // Overloads for long double have no stand-in, and must not leave their calls to the user's
 // functions.
 template <class... T>
 using IfLongDouble =
-    std::enable_if_t<(std::is_arithmetic_v<T> && ...) && (std::is_same_v<T, long double> || ...),
+    std::enable_if_t<(std::opkiln_is_number<T> && ...) && (std::is_same_v<T, long double> || ...),
                      std::opkiln_no_result>;
 }  // namespace opkiln
 
@@ -144,6 +144,12 @@ opkiln::IfNumbers<double, A, B> atan2(A y, B x) {
 }
 template <class A, class B>
 opkiln::IfLongDouble<A, B> atan2(A, B);
+template <class A, class B>
+opkiln::IfLongDouble<A, B> pow(A, B);
+template <class A, class B, class C>
+opkiln::IfLongDouble<A, B, C> fma(A, B, C);
+template <class A, class B>
+opkiln::IfLongDouble<A, B> remquo(A, B, int *);
 template <class A, class B, class C>
 opkiln::IfNumbers<double, A, B, C> fma(A x, B y, C z) {
   return fma(double(x), double(y), double(z));

@@ -7,10 +7,12 @@ namespace std {
 
 template <class T>
 class complex {
+  static_assert(opkiln_is_float<T>, "libstdc++ has other members for other types");
+
  public:
   using value_type = T;
 
-  constexpr complex(const T &re = T(), const T &im = T()) : re_(re), im_(im) {}
+  constexpr complex(T re = T(), T im = T()) : re_(re), im_(im) {}
   template <class U, enable_if_t<sizeof(U) <= sizeof(T), int> = 0>
   constexpr complex(const complex<U> &z) : re_(z.real()), im_(z.imag()) {}
   template <class U, enable_if_t<(sizeof(U) > sizeof(T)), int> = 0>
@@ -21,17 +23,17 @@ class complex {
   constexpr void real(T value) { re_ = value; }
   constexpr void imag(T value) { im_ = value; }
 
-  constexpr complex &operator=(const T &x) { return *this = complex(x); }
+  constexpr complex &operator=(T x) { return *this = complex(x); }
   template <class U>
   constexpr complex &operator=(const complex<U> &z) {
     return *this = complex(z);
   }
 
-#define OPKILN_UPDATE(op)                                                      \
-  constexpr complex &operator op##=(const T &x) { return *this = *this op x; } \
-  template <class U>                                                           \
-  constexpr complex &operator op##=(const complex<U> &z) {                     \
-    return *this = *this op complex(z);                                        \
+#define OPKILN_UPDATE(op)                                               \
+  constexpr complex &operator op##=(T x) { return *this = *this op x; } \
+  template <class U>                                                    \
+  constexpr complex &operator op##=(const complex<U> &z) {              \
+    return *this = *this op complex(z);                                 \
   }
   OPKILN_UPDATE(+)
   OPKILN_UPDATE(-)
@@ -62,15 +64,15 @@ constexpr complex<T> conj(OPKILN_Z z) {
   return {z.real(), -z.imag()};
 }
 template <class T>
-constexpr enable_if_t<is_floating_point_v<T>, T> real(T x) {
+constexpr enable_if_t<opkiln_is_float<T>, T> real(T x) {
   return x;
 }
 template <class T>
-constexpr enable_if_t<is_floating_point_v<T>, T> imag(T) {
+constexpr enable_if_t<opkiln_is_float<T>, T> imag(T) {
   return 0;
 }
 template <class T>
-constexpr enable_if_t<is_floating_point_v<T>, T> norm(T x) {
+constexpr enable_if_t<opkiln_is_float<T>, T> norm(T x) {
   return x * x;
 }
 template <class T>
@@ -213,7 +215,7 @@ complex<T> pow(OPKILN_Z z, int n) {
 }
 // Without this, a double exponent of a complex<float> would be cut to an int.
 template <class T, class U,
-          enable_if_t<!is_same_v<T, U> && is_arithmetic_v<U> && !is_same_v<U, int>, int> = 0>
+          enable_if_t<!is_same_v<T, U> && opkiln_is_number<U> && !is_same_v<U, int>, int> = 0>
 complex<double> pow(OPKILN_Z a, const U &b) {
   return pow(complex<double>(a), double(b));
 }
@@ -259,19 +261,19 @@ OPKILN_UNKNOWN(atanh)
 OPKILN_UNKNOWN(fabs)
 OPKILN_UNKNOWN(proj)
 #undef OPKILN_UNKNOWN
-#define OPKILN_UNKNOWN(name, kind)                           \
-  template <class T, enable_if_t<is_##kind##_v<T>, int> = 0> \
+#define OPKILN_UNKNOWN(name, kind)                              \
+  template <class T, enable_if_t<opkiln_is_##kind<T>, int> = 0> \
   opkiln_absent_t<T> name(T);
-OPKILN_UNKNOWN(real, integral)
-OPKILN_UNKNOWN(imag, integral)
-OPKILN_UNKNOWN(norm, integral)
-OPKILN_UNKNOWN(arg, arithmetic)
-OPKILN_UNKNOWN(conj, arithmetic)
-OPKILN_UNKNOWN(proj, arithmetic)
+OPKILN_UNKNOWN(real, integer)
+OPKILN_UNKNOWN(imag, integer)
+OPKILN_UNKNOWN(norm, integer)
+OPKILN_UNKNOWN(arg, number)
+OPKILN_UNKNOWN(conj, number)
+OPKILN_UNKNOWN(proj, number)
 #undef OPKILN_UNKNOWN
 template <class T, class U, enable_if_t<!is_same_v<T, U>, int> = 0>
 opkiln_absent_t<T> pow(OPKILN_Z, const complex<U> &);
-template <class T, class U, enable_if_t<!is_same_v<T, U> && is_arithmetic_v<U>, int> = 0>
+template <class T, class U, enable_if_t<!is_same_v<T, U> && opkiln_is_number<U>, int> = 0>
 opkiln_absent_t<T> pow(const U &, OPKILN_Z);
 
 #undef OPKILN_Z

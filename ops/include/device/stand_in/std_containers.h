@@ -3,7 +3,9 @@
 
 #include "std_strings.h"
 
-#define OPKILN_KEYED                                    \
+#define OPKILN_KEYED(name)                              \
+  OPKILN_OTHER_CONSTRUCTORS(name, false, false);        \
+  name(initializer_list<value_type>);                   \
   typedef _Key key_type;                                \
   typedef opkiln_absent<_Key> node_type;                \
   typedef opkiln_absent<_Key, _Key> insert_return_type; \
@@ -36,11 +38,12 @@
   OPKILN_UNCALLED(load_factor);                                     \
   OPKILN_UNCALLED(max_bucket_count);                                \
   OPKILN_UNCALLED(max_load_factor)
-#define OPKILN_MAPPED                \
-  typedef _Tp mapped_type;           \
-  _Tp &operator[](const _Key &);     \
-  OPKILN_UNCALLED(at);               \
-  OPKILN_UNCALLED(insert_or_assign); \
+#define OPKILN_MAPPED                                  \
+  typedef _Tp mapped_type;                             \
+  template <class _Index>                              \
+  opkiln_absent_t<_Index> operator[](_Index &&) const; \
+  OPKILN_UNCALLED(at);                                 \
+  OPKILN_UNCALLED(insert_or_assign);                   \
   OPKILN_UNCALLED(try_emplace)
 
 namespace std {
@@ -51,11 +54,13 @@ class vector {
   OPKILN_OWNER(vector, (is_same_v<_Tp, bool> ? 5 : 3));
   OPKILN_COPYABLE(vector);
   OPKILN_SEQUENCE(_Tp);
-  explicit vector(size_t);
+  OPKILN_OTHER_CONSTRUCTORS(vector, is_arithmetic_v<_Plain>, is_integral_v<_Plain>);
+  explicit vector(size_t, const _Alloc & = _Alloc());
   vector(size_t, const _Tp &);
   vector(initializer_list<_Tp>);
   OPKILN_UNCALLED(emplace);
   OPKILN_UNCALLED(emplace_back);
+  OPKILN_UNCALLED(flip);
 };
 OPKILN_ORDERED(vector);
 
@@ -66,7 +71,7 @@ class map {
   OPKILN_OWNER(map, 6);
   OPKILN_COPYABLE(map);
   OPKILN_CONTAINER(pair<const _Key, _Tp>);
-  OPKILN_KEYED;
+  OPKILN_KEYED(map);
   OPKILN_SORTED;
   OPKILN_MAPPED;
   typedef opkiln_absent<_Less> value_compare;
@@ -79,7 +84,7 @@ class set {
   OPKILN_OWNER(set, 6);
   OPKILN_COPYABLE(set);
   OPKILN_CONTAINER(_Key);
-  OPKILN_KEYED;
+  OPKILN_KEYED(set);
   OPKILN_SORTED;
   typedef _Less value_compare;
 };
@@ -93,7 +98,7 @@ class unordered_map {
   OPKILN_OWNER(unordered_map, 7);
   OPKILN_COPYABLE(unordered_map);
   OPKILN_CONTAINER(pair<const _Key, _Tp>);
-  OPKILN_KEYED;
+  OPKILN_KEYED(unordered_map);
   OPKILN_HASHED;
   OPKILN_MAPPED;
 };
@@ -107,46 +112,90 @@ class unordered_set {
   OPKILN_OWNER(unordered_set, 7);
   OPKILN_COPYABLE(unordered_set);
   OPKILN_CONTAINER(_Key);
-  OPKILN_KEYED;
+  OPKILN_KEYED(unordered_set);
   OPKILN_HASHED;
 };
 OPKILN_EQUATABLE(unordered_set);
 
+template <class _Result, class... _Args>
+struct opkiln_arguments {};
+template <class _Result, class _Only>
+struct opkiln_arguments<_Result, _Only> : unary_function<_Only, _Result> {};
+template <class _Result, class _First, class _Second>
+struct opkiln_arguments<_Result, _First, _Second> : binary_function<_First, _Second, _Result> {};
+
 template <class _Signature>
 class function;
 template <class _Result, class... _Args>
-class function<_Result(_Args...)> {
+class function<_Result(_Args...)> : public opkiln_arguments<_Result, _Args...> {
   OPKILN_OWNER(function, 4);
   OPKILN_COPYABLE(function);
   typedef _Result result_type;
-  function(nullptr_t);
+  function(nullptr_t) noexcept;
+  template <class _Callable, opkiln_if_other<function, _Callable> = 0,
+            enable_if_t<is_invocable_r_v<_Result, _Callable &, _Args...>, int> = 0>
+  function(_Callable);
   _Result operator()(_Args...) const;
   explicit operator bool() const noexcept;
   OPKILN_UNCALLED(swap);
   OPKILN_UNCALLED(target);
   OPKILN_UNCALLED(target_type);
 };
+OPKILN_MIX(function, ==);
+OPKILN_MIX(function, !=);
 
 class mutex {
   void *__storage[5];
 
  public:
-  mutex();
+  typedef opkiln_absent<mutex> *native_handle_type;
+  mutex() noexcept;
   mutex(const mutex &) = delete;
   mutex &operator=(const mutex &) = delete;
   void lock();
   bool try_lock() noexcept;
   void unlock();
+  OPKILN_UNCALLED(native_handle);
+};
+
+template <class _Tp, bool = opkiln_is_integer<_Tp> && !is_same_v<_Tp, bool>>
+struct opkiln_difference {};
+template <class _Tp>
+struct opkiln_difference<_Tp, true> {
+  typedef _Tp difference_type;
+};
+template <class _Tp>
+struct opkiln_difference<_Tp *, false> {
+  typedef ptrdiff_t difference_type;
 };
 
 template <class _Tp>
-struct atomic {
+struct atomic : opkiln_difference<_Tp> {
   atomic() = default;
-  atomic(_Tp);
+  atomic(_Tp) noexcept;
   atomic(const atomic &) = delete;
   atomic &operator=(const atomic &) = delete;
   typedef _Tp value_type;
+  static constexpr bool is_always_lock_free = true;
   operator _Tp() const noexcept;
+  _Tp operator=(_Tp) noexcept;
+#define OPKILN_UPDATE(op) \
+  template <class _Other> \
+  opkiln_absent_t<_Other> operator op(_Other &&);
+#define OPKILN_STEP(op)                \
+  template <class _Own = _Tp>          \
+  opkiln_absent_t<_Own> operator op(); \
+  template <class _Own = _Tp>          \
+  opkiln_absent_t<_Own> operator op(int);
+  OPKILN_UPDATE(+=)
+  OPKILN_UPDATE(-=)
+  OPKILN_UPDATE(&=)
+  OPKILN_UPDATE(|=)
+  OPKILN_UPDATE(^=)
+  OPKILN_STEP(++)
+  OPKILN_STEP(--)
+#undef OPKILN_UPDATE
+#undef OPKILN_STEP
   OPKILN_UNCALLED(compare_exchange_strong);
   OPKILN_UNCALLED(compare_exchange_weak);
   OPKILN_UNCALLED(exchange);
@@ -160,7 +209,7 @@ struct atomic {
   OPKILN_UNCALLED(store);
 
  private:
-  static_assert(is_scalar_v<_Tp>, "a class may gain alignment");
+  static_assert(is_scalar_v<_Tp> && sizeof(_Tp) <= 8, "another type may gain alignment");
   _Tp __value;
 };
 

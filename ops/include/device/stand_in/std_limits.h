@@ -20,7 +20,7 @@ enum float_round_style {
 // one would be in each image, used or not.
 template <class T, class Lazy = void>
 class opkiln_limits {
-  static constexpr bool integer = is_integral_v<T> || opkiln_is_wide<T>;
+  static constexpr bool integer = opkiln_is_integer<T> || opkiln_is_wide<T>;
 
  public:
   static constexpr bool is_specialized = integer, is_integer = integer, is_exact = integer,

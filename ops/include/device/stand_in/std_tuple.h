@@ -23,26 +23,27 @@ using opkiln_rest = conditional_t<sizeof...(Tail) != 0, opkiln_elements<Tail...>
 template <class Head, class... Tail>
 struct opkiln_elements<Head, Tail...> : opkiln_rest<Head, Tail...> {
   static_assert(!is_empty_v<Head>, "libstdc++ gives an empty element no room");
-  using Rest = opkiln_rest<Head, Tail...>;
-  Head head;
+  using opkiln_tail = opkiln_rest<Head, Tail...>;
+  Head opkiln_head;
 
-  constexpr opkiln_elements() : Rest(), head() {}
+  constexpr opkiln_elements() : opkiln_tail(), opkiln_head() {}
   template <class H, class... T>
   constexpr opkiln_elements(opkiln_never *tag, H &&first, T &&...rest)
-      : Rest(tag, static_cast<T &&>(rest)...), head(static_cast<H &&>(first)) {}
+      : opkiln_tail(tag, static_cast<T &&>(rest)...), opkiln_head(static_cast<H &&>(first)) {}
   opkiln_elements(const opkiln_elements &) = default;
   // Written out, as in libstdc++, where moving a tuple is not trivial.
   constexpr opkiln_elements(opkiln_elements &&other) noexcept(
-      is_nothrow_move_constructible_v<Head> &&is_nothrow_move_constructible_v<Rest>)
-      : Rest(static_cast<Rest &&>(other)), head(static_cast<Head &&>(other.head)) {}
+      is_nothrow_move_constructible_v<Head> &&is_nothrow_move_constructible_v<opkiln_tail>)
+      : opkiln_tail(static_cast<opkiln_tail &&>(other)),
+        opkiln_head(static_cast<Head &&>(other.opkiln_head)) {}
 };
 
 template <size_t I, class Elements>
 constexpr auto &opkiln_element(const Elements &values) {
   if constexpr (I == 0)
-    return const_cast<Elements &>(values).head;
+    return const_cast<Elements &>(values).opkiln_head;
   else
-    return std::opkiln_element<I - 1, typename Elements::Rest>(values);
+    return std::opkiln_element<I - 1, typename Elements::opkiln_tail>(values);
 }
 
 template <>

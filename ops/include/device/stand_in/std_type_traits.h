@@ -117,6 +117,17 @@ struct is_same : bool_constant<is_same_v<A, B>> {};
 template <class T, class... Listed>
 inline constexpr bool opkiln_is_one_of = (is_same_v<remove_cv_t<T>, Listed> || ...);
 
+// The built-in numbers. Unlike is_integral and its kin, these are not the user's to specialise.
+template <class T>
+inline constexpr bool opkiln_is_integer =
+    opkiln_is_one_of<T, bool, char, signed char, unsigned char, wchar_t, char16_t, char32_t, short,
+                     unsigned short, int, unsigned, long, unsigned long, long long,
+                     unsigned long long>;
+template <class T>
+inline constexpr bool opkiln_is_float = opkiln_is_one_of<T, float, double, long double>;
+template <class T>
+inline constexpr bool opkiln_is_number = opkiln_is_integer<T> || opkiln_is_float<T>;
+
 // Strict C++ counts __int128 as no integral type.
 template <class T>
 inline constexpr bool opkiln_is_wide =
@@ -138,11 +149,8 @@ inline constexpr bool opkiln_is_wide =
   inline constexpr bool name##_v = name<A, B>::value;
 
 OPKILN_PROPERTY(is_void, opkiln_is_one_of<T, void>)
-OPKILN_PROPERTY(is_integral,
-                opkiln_is_one_of<T, bool, char, signed char, unsigned char, wchar_t, char16_t,
-                                 char32_t, short, unsigned short, int, unsigned, long,
-                                 unsigned long, long long, unsigned long long>)
-OPKILN_PROPERTY(is_floating_point, opkiln_is_one_of<T, float, double, long double>)
+OPKILN_PROPERTY(is_integral, opkiln_is_integer<T>)
+OPKILN_PROPERTY(is_floating_point, opkiln_is_float<T>)
 OPKILN_PROPERTY(is_arithmetic, is_integral_v<T> || is_floating_point_v<T>)
 OPKILN_PROPERTY(is_fundamental, is_arithmetic_v<T> || opkiln_is_one_of<T, void, nullptr_t>)
 OPKILN_PROPERTY(is_const, !is_same_v<T, remove_const_t<T>>)
@@ -186,10 +194,10 @@ inline constexpr bool opkiln_points_to_member<Member Class::*> = true;
 OPKILN_PROPERTY(is_scalar, is_arithmetic_v<T> || __is_enum(T) || is_pointer_v<T> ||
                                opkiln_is_one_of<T, nullptr_t> ||
                                opkiln_points_to_member<remove_cv_t<T>>)
-OPKILN_PROPERTY(is_signed,
-                is_floating_point_v<T> ||
-                    (is_integral_v<T> && conditional_t<is_integral_v<T>, T, int>(-1) < 1))
-OPKILN_PROPERTY(is_unsigned, is_integral_v<T> && !is_signed_v<T>)
+template <class T, class Number = conditional_t<is_arithmetic_v<T>, T, unsigned>>
+inline constexpr bool opkiln_has_sign = Number(-1) < Number(0);
+OPKILN_PROPERTY(is_signed, opkiln_has_sign<T>)
+OPKILN_PROPERTY(is_unsigned, is_arithmetic_v<T> && !is_signed_v<T>)
 OPKILN_PROPERTY(negation, !T::value)
 OPKILN_RELATION(is_base_of, __is_base_of(A, B))
 OPKILN_RELATION(is_assignable, __is_assignable(A, B))
@@ -201,7 +209,10 @@ inline constexpr bool opkiln_converts = is_void_v<From> &&is_void_v<To>;
 template <class From, class To>
 inline constexpr bool opkiln_converts<From, To, decltype(opkiln_accept<To>(declval<From>()))> =
     !is_array_v<To> && !is_function_v<To>;
-OPKILN_RELATION(is_convertible, opkiln_converts<A, B>)
+// A class that these headers only declare would convert to nothing and from nothing.
+template <class T, class Plain = remove_reference_t<T>>
+inline constexpr bool opkiln_is_known = sizeof(conditional_t<__is_class(Plain), Plain, char>) != 0;
+OPKILN_RELATION(is_convertible, opkiln_is_known<A> &&opkiln_is_known<B> &&opkiln_converts<A, B>)
 
 template <class T, class... Args>
 struct is_constructible : bool_constant<__is_constructible(T, Args...)> {};
@@ -342,8 +353,8 @@ using result_of_t = typename result_of<Call>::type;
 
 template <size_t Size, size_t Alignment = 16>
 struct aligned_storage {
-  struct type {
-    alignas(Alignment) unsigned char bytes[Size];
+  union type {
+    alignas(Alignment) unsigned char opkiln_bytes[Size];
   };
 };
 template <size_t Size, size_t Alignment = 16>
