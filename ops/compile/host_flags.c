@@ -22,12 +22,10 @@
 #define CLANG_MATHS_FLAGS                                                      \
   "-ffp-contract=off -fno-builtin-exp2 -fno-builtin-exp2f -fno-builtin-exp2l " \
   "-fno-builtin-exp10 -fno-builtin-exp10f -fno-builtin-exp10l"
-#define CLANG_FLAGS                                                             \
-  CLANG_MATHS_FLAGS                                                             \
-      " -fno-strict-return -ferror-limit=5 -Wno-c++11-narrowing -Wno-register " \
-      "-Wno-dynamic-exception-spec -Wno-reserved-user-defined-literal "         \
-      "-Wno-enum-constexpr-conversion "                                         \
-      "-Wno-return-type -Wno-missing-template-arg-list-after-template-kw"
+#define CLANG_FLAGS                                                                                \
+  "-fno-strict-return -ferror-limit=5 -Wno-c++11-narrowing -Wno-register "                         \
+  "-Wno-dynamic-exception-spec -Wno-reserved-user-defined-literal -Wno-enum-constexpr-conversion " \
+  "-Wno-return-type -Wno-missing-template-arg-list-after-template-kw " CLANG_MATHS_FLAGS
 
 // The C++ driver compiles C too, so one identity covers both. Compilers before gcc 10 and clang 11
 // merged a variable that several files define, and those before gcc 14 and clang 16 only warned of
