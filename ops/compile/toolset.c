@@ -24,7 +24,8 @@ static char *store_headers(Storage *storage, const TextMap *files, GError **erro
 
 static gboolean provide_headers(Toolset *toolset, GError **error) {
   Storage *storage = toolset->caller->storage;
-  g_autoptr(TextMap) prefix = own_headers("opkiln/prefix* opkiln/lines.h", "");
+  g_autoptr(TextMap) prefix = own_headers(
+      "opkiln/prefix* opkiln/lines.h opkiln/host/device_only.h opkiln/host/maths.h", "");
   g_autoptr(TextMap) host = own_headers("opkiln/*", "");
   g_autoptr(TextMap) device = own_headers("device/*", "device/");
   tensorflow_add_overrides(toolset->tensorflow, prefix);

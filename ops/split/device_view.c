@@ -137,6 +137,8 @@ static void render(DeviceView *view, View *edits) {
   }
   if (has_own_name(view, edits))
     strings_add_once(view->reach->features, view->libraries->own_feature);
+  if (view->reach->has_traits)
+    strings_add_once(view->reach->features, view->libraries->traits_feature);
   g_string_truncate(view->text, 0);
   g_array_set_size(view->lines, 0);
   strings_sort(view->reach->features);

@@ -7,6 +7,8 @@ typedef struct {
   // The header that a view includes in place of a system header; NULL for none.
   const char *(*header_for_host)(const char *header);
   const char *(*header_for_device)(const char *header);
+  // A header that the host view includes ahead of that one; NULL for none.
+  const char *(*header_ahead)(const char *header);
   // Whether the device has all the functions that a system header gives to device code.
   gboolean (*is_known_header)(const char *header);
   // Whether a namespace is empty on the host, and whether a type is one of such a namespace.
@@ -19,6 +21,8 @@ typedef struct {
   // framework's, has one of `own_names`.
   const char *own_feature;
   const char *own_names;
+  // And one for a view in which the user's code asks what can be done with a type.
+  const char *traits_feature;
   // As words_have reads them: namespaces that hold nothing for the device, so that a
   // using-directive for one can go.
   const char *host_namespaces;

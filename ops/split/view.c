@@ -190,6 +190,12 @@ static const char *header_for(const Writer *writer, const Directive *include) {
                                    : libraries->header_for_device(include->name);
 }
 
+static void write_header_ahead(Writer *writer, const Directive *include) {
+  const char *header = writer->libraries->header_ahead(include->name);
+  g_autofree char *line = header ? g_strdup_printf("#include <%s>", header) : NULL;
+  if (line) write_line(writer, line);
+}
+
 static gboolean pragma_stays(const Writer *writer, const Directive *pragma) {
   const char *others = writer->side == SIDE_HOST ? DEVICE_PRAGMAS : HOST_PRAGMAS;
   if (words_have(others, pragma->name) || words_have(NEEDLESS_PRAGMAS, pragma->name)) return FALSE;
@@ -246,6 +252,7 @@ static void write_directives(Writer *writer, int before) {
     if (directive->before > before) return;
     if (directive->kind == DIRECTIVE_INCLUDE && header_for(writer, directive)) {
       g_autofree char *line = g_strdup_printf("#include <%s>", header_for(writer, directive));
+      if (writer->side == SIDE_HOST) write_header_ahead(writer, directive);
       end_line(writer);
       move_to(writer, directive->file, directive->line);
       write_line(writer, line);
