@@ -1,12 +1,11 @@
 #include "ops/tensorflow/flags.h"
 
+#include "ops/tensorflow/host_eigen.h"
+
 // Macros that change what the prefix's headers mean. Others are defined after it, so that they need
 // no precompiled header of their own.
 #define HEADER_MACROS "EIGEN_* ABSL_* _GLIBCXX_* __CUDA_NO_* TF_LEAN_BINARY"
 #define COMMAND_LINE_MACROS HEADER_MACROS " _* TF_* TENSORFLOW_* PROTOBUF_* GOOGLE_* CUDA_*"
-#define EIGEN_DENSE "Matrix* Array* Vector* RowVector* Map Ref Quaternion*"
-#define EIGEN_ROUNDING_CALLS \
-  "sum mean prod contract convolve cumsum exp expm1 log log1p pow sqrt rsqrt tanh sigmoid erf"
 #define ALWAYS_SET "EIGEN_USE_GPU EIGEN_USE_THREADS"
 #define EIGEN_MATRICES "Matrix* Array* Vector* RowVector* Quaternion* AngleAxis*"
 #define FLAG_EIGEN_GPU "-DEIGEN_USE_GPU="
@@ -60,30 +59,33 @@ static gboolean is_listed(const char *words, const char *definition) {
          !words_end("_H _H_ _HPP _HPP_", name);
 }
 
-// nvcc turns Eigen's SIMD off, and the scalar code rounds otherwise. Only a file that computes with
-// Eigen gets the flags, since they need a precompiled header of their own.
-static void add_scalar_eigen(const Skim *skim, Strings *flags) {
-  gboolean computes = FALSE;
-  for (int i = 0; skim->cuda && i < (int)skim->tokens->len; i++) {
-    if (tokens_at(skim->tokens, i)->flags & TOKEN_FOREIGN) continue;
-    computes |= tokens_is(skim->tokens, i, ".") && tokens_is(skim->tokens, i + 2, "(") &&
-                tokens_in(skim->tokens, i + 1, EIGEN_ROUNDING_CALLS);
-    computes |=
-        tokens_is(skim->tokens, i, "Eigen") &&
-        (tokens_is(skim->tokens, i + 1, ";") || tokens_in(skim->tokens, i + 2, EIGEN_DENSE));
+static gboolean defines_eigen_gpu(const Strings *defines) {
+  EACH (const char, define, defines)
+    if (words_have("EIGEN_USE_GPU EIGEN_USE_GPU=*", define)) return TRUE;
+  return FALSE;
+}
+
+// Has a CUDA file read Eigen as it does under nvcc. Returns whether a prefix can do that for it.
+static gboolean add_nvcc_eigen(const Skim *skim, const Strings *defines, Strings *flags) {
+  if (!skim->cuda || !skim->uses_framework || !host_eigen_matters(skim)) return TRUE;
+  strings_add(flags, "-DOPKILN_NVCC_EIGEN");
+  guint index = 0;
+  if (!g_ptr_array_find_with_equal_func(flags, FLAG_EIGEN_GPU, g_str_equal, &index)) return TRUE;
+  EigenGpu macro = host_eigen_gpu_macro(skim);
+  if (macro == EIGEN_GPU_UNSURE) {
+    if (!defines_eigen_gpu(defines)) g_ptr_array_remove_index(flags, index);
+    return FALSE;
   }
-  if (!computes) return;
-  strings_add(flags, "-DEIGEN_DONT_VECTORIZE=");
-  // Under nvcc that leaves the alignment as it was.
-  if (skim_find(skim, "EIGEN_DONT_ALIGN* EIGEN_MAX_STATIC_ALIGN_BYTES") == TOKEN_NONE)
-    strings_add(flags, "-DEIGEN_MAX_STATIC_ALIGN_BYTES=16");
+  if (macro == EIGEN_GPU_UNTOUCHED && !defines_eigen_gpu(defines))
+    strings_add(flags, "-DOPKILN_SCALAR_EIGEN");
+  return TRUE;
 }
 
 gboolean tensorflow_add_source_flags(const Skim *skim, const Strings *defines, Strings *flags) {
-  add_scalar_eigen(skim, flags);
+  gboolean prefix_serves = add_nvcc_eigen(skim, defines, flags);
   EACH (const char, define, defines)
     if (is_listed(COMMAND_LINE_MACROS, define)) strings_printf(flags, "-D%s", define);
-  if (!skim->uses_framework) return FALSE;
+  if (!skim->uses_framework || !prefix_serves) return FALSE;
   // Where such a macro may or may not hold, the file's own order of includes must decide.
   EACH (const char, name, skim->leading_unsure)
     if (is_listed(HEADER_MACROS, name)) return FALSE;
@@ -106,5 +108,8 @@ const char *tensorflow_nvcc_prelude(const TensorFlow *tensorflow, const Skim *sk
   gboolean needed = strings_has(tensorflow->features, "trivial Eigen storage") &&
                     skim_find(skim, "Eigen") != TOKEN_NONE &&
                     skim_find(skim, EIGEN_MATRICES) != TOKEN_NONE;
-  return needed ? "#include <opkiln/nvcc_eigen.h>\n" : "";
+  if (!needed) return "";
+  if (host_eigen_gpu_macro(skim) == EIGEN_GPU_UNTOUCHED)
+    return "#define OPKILN_SCALAR_EIGEN\n#include <opkiln/nvcc_eigen.h>\n";
+  return "#include <opkiln/nvcc_eigen.h>\n";
 }

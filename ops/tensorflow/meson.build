@@ -9,6 +9,7 @@ ops_sources += files(
   'framework.c',
   'gpu_prefix.c',
   'header_names.c',
+  'host_eigen.c',
   'installation.c',
   'macro_uses.c',
   'ops.c',

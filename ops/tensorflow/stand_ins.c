@@ -1,5 +1,7 @@
 #include "ops/tensorflow/stand_ins.h"
 
+#include "ops/tensorflow/host_eigen.h"
+
 // Each list is words separated by spaces; a word that ends in * is a prefix.
 typedef struct {
   const char *feature;  // the macro to define
@@ -29,10 +31,34 @@ typedef struct {
   "EIGEN_MPL2_ONLY EIGEN_NO_DEBUG EIGEN_NO_STATIC_ASSERT EIGEN_DONT_PARALLELIZE "       \
   "EIGEN_DONT_VECTORIZE EIGEN_STRONG_INLINE EIGEN_ALWAYS_INLINE EIGEN_STACK_ALLOCATION_LIMIT"
 
+// The questions that tell one class from another with the same members, as far as TensorFlow's GPU
+// helpers do not ask them.
+#define CLASS_TRAITS                                                                          \
+  "declval void_t is_aggregate* is_assignable* is_base_of* is_copy_* is_default_* is_empty* " \
+  "is_invocable* is_literal_type* is_move_* is_nothrow_* is_pod* is_standard_layout* "        \
+  "is_swappable* is_trivial* has_unique_* invoke_result* result_of* __has_* __is_*"
+// What Eigen's tensor maps and their dimensions have, and eigen_tensor.h lacks.
+#define TENSOR_MEMBERS                                                                           \
+  EIGEN_INEXACT_MEMBERS                                                                          \
+  " abs all any arg argmax argmin broadcast cast ceil chip concatenate conjugate constant cube " \
+  "derived device eval extract_* floor format imag index_pairs inflate pad real reshape "        \
+  "reverse rint roll round select setConstant setValues setZero shuffle slice square stride "    \
+  "stridedSlice swap_layout IndexOf* rbegin rend"
+
 static const Sign kSigns[] = {
     {"OPKILN_USE_EIGEN", "Eigen", NULL, LIGHT_EIGEN},
     {"OPKILN_USE_EIGEN", "numext", NULL, LIGHT_NUMEXT},
     {"OPKILN_USE_EIGEN", "#define", "EIGEN_*", LIGHT_SETTINGS},
+    // eigen.h and eigen_tensor.h say which of these go beyond the stand-ins when they meet.
+    {"OPKILN_USE_EIGEN_SCALARS", NULL, "NumTraits numext half_impl bfloat16_impl", ""},
+    {"OPKILN_USE_NUM_TRAITS", NULL, "NumTraits", ""},
+    {"OPKILN_USE_MORE_NUM_TRAITS", NULL,
+     "NonInteger Nested RequireInitialization ReadCost AddCost MulCost digits10 max_digits10 "
+     "min_exponent max_exponent",
+     ""},
+    {"OPKILN_USE_CLASS_TRAITS", NULL, CLASS_TRAITS, ""},
+    {"OPKILN_USE_TENSOR_MEMBERS", ". -> template", TENSOR_MEMBERS, ""},
+    {"OPKILN_USE_TENSOR_TYPES", NULL, "CoeffReturnType Nested RealScalar StorageKind", ""},
     {"OPKILN_USE_EIGEN_GEOMETRY", "Eigen", GEOMETRY, ""},
     // TensorFlow's gpu_kernel_helper.h has using-declarations for these.
     {"OPKILN_USE_EIGEN_OPERATORS", "Eigen", "complex_operator_detail", ""},
@@ -160,11 +186,12 @@ void stand_ins_choose(const char *before, const char *name, Strings *features) {
 }
 
 const char *stand_ins_reserve(const Strings *features) {
-  EACH (const char, feature, features) {
-    if (words_have("OPKILN_USE_EIGEN OPKILN_USE_EIGEN_NAMESPACE OPKILN_USE_EIGEN_NUMBERS", feature))
-      return NULL;
-  }
-  return strings_has(features, "OPKILN_USE_EIGEN_OPERATORS") ? "OPKILN_USE_EIGEN" : NULL;
+  if (strings_has(features, "OPKILN_USE_EIGEN")) return NULL;
+  if (!strings_has(features, "OPKILN_USE_EIGEN_OPERATORS"))
+    return strings_has(features, "OPKILN_USE_EIGEN_SCALARS") ? "OPKILN_USE_EIGEN" : NULL;
+  gboolean is_real = strings_has(features, "OPKILN_USE_EIGEN_NAMESPACE") ||
+                     strings_has(features, "OPKILN_USE_EIGEN_NUMBERS");
+  return is_real ? NULL : "OPKILN_USE_EIGEN";
 }
 
 static const char *without_cuda_folder(const char *header) {
@@ -199,9 +226,16 @@ static gboolean is_known_header(const char *header) {
   return find_replacement(header)->names != NULL;
 }
 
+static const char *header_ahead(const char *header) {
+  gboolean has_eigen =
+      words_have("stand_in/eigen.h stand_in/gpu_prim.h", find_replacement(header)->device);
+  return has_eigen ? "opkiln/prefix_eigen.h" : NULL;
+}
+
 const Libraries kStandIns = {
     .header_for_host = stand_ins_for_host,
     .header_for_device = stand_ins_for_device,
+    .header_ahead = header_ahead,
     .is_known_header = is_known_header,
     .is_device_namespace = stand_ins_is_device_namespace,
     .is_device_type = stand_ins_is_device_type,
@@ -210,6 +244,7 @@ const Libraries kStandIns = {
     // has overloads for them, whether or not the user has any.
     .own_feature = "OPKILN_USE_EIGEN_NUMBERS",
     .own_names = COMPLEX " half bfloat16",
+    .traits_feature = "OPKILN_USE_TRAITS",
     .absent_std_functions =
         "isnormal fpclassify isgreater* isless* isunordered scalbln nexttoward div "
         "make_from_tuple to_integer get_if holds_alternative "

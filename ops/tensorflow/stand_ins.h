@@ -9,8 +9,8 @@
 // "#define" for the name of a macro that the user defines.
 void stand_ins_choose(const char *before, const char *name, Strings *features);
 // A macro that these features do not call for, but that a view which fails without it should be
-// tried with; else NULL. A view that names Eigen's operators has every right to the rest of Eigen,
-// which takes long to read and is seldom used.
+// tried with; else NULL. A view that names Eigen's operators or scalar functions has every right
+// to the rest of Eigen, which takes long to read and is seldom used.
 const char *stand_ins_reserve(const Strings *features);
 
 // The header that a view includes where the source includes the system header `header`, or NULL for

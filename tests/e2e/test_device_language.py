@@ -58,6 +58,13 @@ ACCEPTED = {
         SAME(float, pow(h, 2)) SAME(float, max(h, 0.f)) SAME(bool, std::isnan(h))
         p[0] = __shfl_down_sync(~0u, exp(h) / h, 1) + Eigen::NumTraits<Eigen::half>::lowest();""",
     ),
+    "beyond the light Eigen": (
+        "Eigen/Core",
+        """static_assert(sizeof(Eigen::NumTraits<int>::NonInteger) == 8);
+        static_assert(Eigen::NumTraits<float>::dummy_precision() > 0);
+        SAME(long, Eigen::numext::floor(1L))
+        p[0] = Eigen::numext::floor(long(p[1]));""",
+    ),
     "geometry": (
         "Eigen/Geometry",
         """using namespace Eigen;
@@ -120,6 +127,14 @@ def source(folder, headers, body):
 def test_accepted(opkiln, tmp_path, name):
     (library,) = opkiln.build("--arch", "sm_80", source(tmp_path, *ACCEPTED[name]))
     assert library["device_compiler"] == "nvrtc"
+
+
+def test_a_trait_cannot_see_what_a_tensor_map_lacks(opkiln, tmp_path):
+    body = "p[0] = std::is_copy_assignable_v<Eigen::TensorMap<Eigen::Tensor<float, 1>>>;"
+    path = source(tmp_path, TENSOR, body)
+    done = opkiln("build", "--device-compiler", "nvrtc", path, check=False)
+    assert done.returncode != 0
+    assert "type traits together with Eigen's tensors" in done.stderr
 
 
 @pytest.mark.parametrize("name", REFUSED)

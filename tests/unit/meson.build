@@ -5,7 +5,7 @@ test('bridges', executable('bridges_test', 'bridges_test.c', dependencies: ops),
      args: files('bridges_test.txt'))
 test('diagnose', executable('diagnose_test', 'diagnose_test.c', dependencies: ops))
 test('stand_ins', executable('stand_ins_test', 'stand_ins_test.c', dependencies: ops))
-foreach name : ['archs', 'call', 'config', 'files', 'project', 'schema']
+foreach name : ['archs', 'call', 'config', 'files', 'host_eigen', 'project', 'schema']
   test(name, executable(name + '_test', name + '_test.c', dependencies: ops))
 endforeach
 test('split', executable('split_test', 'split_test.c', dependencies: ops))

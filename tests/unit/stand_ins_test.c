@@ -11,6 +11,11 @@ static const struct {
     {"Eigen", "internal", "OPKILN_USE_EIGEN"},
     {"Eigen", "Matrix3f", "OPKILN_USE_EIGEN OPKILN_USE_BARE_MATRIX"},
     {"Eigen", "complex_operator_detail", "OPKILN_USE_EIGEN_OPERATORS"},
+    {"Eigen", "NumTraits", "OPKILN_USE_EIGEN_SCALARS OPKILN_USE_NUM_TRAITS"},
+    {">", "NonInteger", "OPKILN_USE_MORE_NUM_TRAITS"},
+    {"std", "void_t", "OPKILN_USE_CLASS_TRAITS"},
+    {"->", "chip", "OPKILN_USE_TENSOR_MEMBERS"},
+    {"T", "StorageKind", "OPKILN_USE_TENSOR_TYPES"},
     {"const", "Matrix3f", "OPKILN_USE_BARE_MATRIX"},
     {"namespace", "Eigen", "OPKILN_USE_EIGEN_NAMESPACE"},
     {".", "cross", "OPKILN_USE_GEOMETRY_MEMBERS"},
@@ -35,6 +40,9 @@ static void test_choices(void) {
 static void test_reserve(void) {
   g_autoptr(Strings) features = strings_new();
   g_assert_null(stand_ins_reserve(features));
+  stand_ins_choose("Eigen", "numext", features);
+  g_assert_cmpstr(stand_ins_reserve(features), ==, "OPKILN_USE_EIGEN");
+  g_ptr_array_set_size(features, 0);
   stand_ins_choose("Eigen", "complex_operator_detail", features);
   g_assert_cmpstr(stand_ins_reserve(features), ==, "OPKILN_USE_EIGEN");
   stand_ins_choose("std", "complex", features);

@@ -6,8 +6,10 @@
 #pragma push_macro("NDEBUG")
 #pragma push_macro("EIGEN_USE_GPU")
 #undef NDEBUG
+#ifndef OPKILN_SCALAR_EIGEN  // else the file does not define it ahead of Eigen
 #undef EIGEN_USE_GPU
 #define EIGEN_USE_GPU
+#endif
 #ifndef eigen_assert
 #define eigen_assert(x) ((void)0)
 #endif

@@ -13,6 +13,10 @@
 #include <cstdint>
 #include <limits>
 
+// Ahead of any other header that includes Eigen.
+#include "opkiln/prefix_eigen.h"
+
+// The headers that nearly every op includes.
 #include "tensorflow/core/framework/common_shape_fns.h"
 #include "tensorflow/core/framework/op.h"
 #include "tensorflow/core/framework/op_kernel.h"

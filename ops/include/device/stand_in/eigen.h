@@ -18,6 +18,15 @@
     (defined(OPKILN_USE_EIGEN_NAMESPACE) &&                              \
      (defined(OPKILN_USE_BARE_MATRIX) || defined(OPKILN_USE_COMPLEX)))
 #include "eigen_real.h"
+// A trait takes what the stand-ins lack for an answer, and so does a name that is looked up in one
+// of Eigen's namespaces.
+#elif (defined(OPKILN_USE_EIGEN_NUMBERS) &&                                 \
+       (defined(OPKILN_USE_TRAITS) || defined(OPKILN_USE_CLASS_TRAITS))) || \
+    (defined(OPKILN_USE_NUM_TRAITS) &&                                      \
+     (defined(OPKILN_USE_MORE_NUM_TRAITS) || defined(OPKILN_USE_TRAITS) ||  \
+      defined(OPKILN_USE_CLASS_TRAITS) || defined(OPKILN_USE_COMPLEX))) ||  \
+    (defined(OPKILN_USE_EIGEN_NAMESPACE) && defined(OPKILN_USE_EIGEN_SCALARS))
+#include "eigen_real.h"
 #else
 #include "eigen_light.h"
 #endif

@@ -1,5 +1,5 @@
 // Eigen::NumTraits and Eigen::numext for real scalars. ops/tensorflow/stand_ins.c lists these
-// names; any other brings in the real Eigen.
+// names; any other brings in the real Eigen, and so does a static assertion that fails.
 #pragma once
 
 #include "eigen_bfloat16.h"
@@ -8,9 +8,13 @@
 namespace Eigen {
 
 template <class T>
+constexpr bool opkiln_is_float = std::is_same_v<T, float> || std::is_same_v<T, double> ||
+                                 std::is_same_v<T, half> || std::is_same_v<T, bfloat16>;
+
+template <class T>
 struct NumTraits {
   using Limits = std::numeric_limits<T>;
-  static_assert(Limits::is_specialized, "NumTraits needs a number");
+  static_assert(opkiln_is_float<T> || std::is_integral_v<T>, "this needs the real Eigen");
   enum { IsInteger = Limits::is_integer, IsSigned = Limits::is_signed, IsComplex = 0 };
   typedef T Real;
   typedef T Literal;
@@ -37,17 +41,6 @@ struct NumTraits {
   }
 };
 
-template <class T>
-struct NumTraits<const T> : NumTraits<T> {};
-
-template <class T>
-struct NumTraits<std::complex<T>> {
-  enum { IsInteger = 0, IsSigned = 1, IsComplex = 1 };
-  typedef T Real;
-  static constexpr T epsilon() { return NumTraits<T>::epsilon(); }
-  static constexpr T dummy_precision() { return NumTraits<T>::dummy_precision(); }
-};
-
 namespace numext {
 using std::int16_t;
 using std::int32_t;
@@ -66,20 +59,16 @@ To bit_cast(const From &from) {
   return to;
 }
 
-// On a GPU, Eigen's float and double versions drop a NaN.
+// On a GPU these are CUDA's, which drop a NaN.
 template <class T>
 T mini(const T &a, const T &b) {
-  if constexpr (std::is_floating_point_v<T>)
-    return ::fmin(a, b);
-  else
-    return b < a ? b : a;
+  static_assert(std::is_arithmetic_v<T>, "this needs the real Eigen");
+  return ::min(a, b);
 }
 template <class T>
 T maxi(const T &a, const T &b) {
-  if constexpr (std::is_floating_point_v<T>)
-    return ::fmax(a, b);
-  else
-    return a < b ? b : a;
+  static_assert(std::is_arithmetic_v<T>, "this needs the real Eigen");
+  return ::max(a, b);
 }
 
 template <class T>
@@ -91,12 +80,12 @@ typename NumTraits<T>::Real abs(const T &x) {
     return x;
 }
 
-#define OPKILN_FORWARD(Result, name)                                       \
-  template <class T>                                                       \
-  Result name(const T &x) {                                                \
-    static_assert(!NumTraits<T>::IsComplex, "Eigen has its own formulas"); \
-    using std::name;                                                       \
-    return static_cast<Result>(name(x));                                   \
+#define OPKILN_FORWARD(Result, name)                                         \
+  template <class T>                                                         \
+  Result name(const T &x) {                                                  \
+    static_assert(std::is_floating_point_v<T>, "this needs the real Eigen"); \
+    using std::name;                                                         \
+    return static_cast<Result>(name(x));                                     \
   }
 OPKILN_FORWARD(T, ceil)
 OPKILN_FORWARD(T, cos)

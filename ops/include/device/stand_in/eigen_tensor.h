@@ -10,9 +10,70 @@ struct DefaultDevice;
 struct GpuDevice;
 struct ThreadPoolDevice;
 
+// These classes have only Eigen's common members, and a trait would take the lack of another for an
+// answer. So none can be used in a view whose code asks such questions.
+#if defined(OPKILN_USE_CLASS_TRAITS) || defined(OPKILN_USE_TENSOR_TYPES) || \
+    (defined(OPKILN_USE_TRAITS) && defined(OPKILN_USE_TENSOR_MEMBERS))
+#define OPKILN_UNQUESTIONED(T) \
+  static_assert(sizeof(T *) == 0, "opkiln: type traits together with Eigen's tensors")
+#else
+#define OPKILN_UNQUESTIONED(T) static_assert(true)
+#endif
+
 #ifndef EIGEN_EMULATE_ARRAY_H
+// In a CUDA file this is a class with constructors, and no std::array.
 template <class T, size_t N>
-using array = std::array<T, N>;
+class array {
+  OPKILN_UNQUESTIONED(T);
+
+ public:
+  using value_type = T;
+  using iterator = T *;
+  using const_iterator = const T *;
+
+  array() {}
+  array(const T &only) : values{only} { static_assert(N == 1, "one value for each element"); }
+  template <class... More, class = std::enable_if_t<(std::is_convertible_v<More, T> && ...)>>
+  array(const T &first, const T &second, const More &...more) : values{first, second, T(more)...} {
+    static_assert(N == 2 + sizeof...(More), "one value for each element");
+  }
+  array(std::initializer_list<T> list) {
+    for (size_t i = 0; i < list.size(); i++) values[i] = list.begin()[i];
+  }
+
+  static constexpr size_t size() { return N; }
+#define OPKILN_ACCESS(cv)                             \
+  cv T &operator[](size_t i) cv { return values[i]; } \
+  cv T &at(size_t i) cv { return values[i]; }         \
+  cv T &front() cv { return values[0]; }              \
+  cv T &back() cv { return values[N - 1]; }           \
+  cv T *begin() cv { return values; }                 \
+  cv T *end() cv { return values + N; }
+  OPKILN_ACCESS()
+  OPKILN_ACCESS(const)
+#undef OPKILN_ACCESS
+
+  T values[N];
+};
+
+template <class T>
+class array<T, 0> {
+  OPKILN_UNQUESTIONED(T);
+  T unused_ = T();
+
+ public:
+  array() {}
+  static constexpr size_t size() { return 0; }
+  T &operator[](size_t) { return unused_; }
+  const T &operator[](size_t) const { return unused_; }
+};
+
+template <class T, size_t N>
+bool operator==(const array<T, N> &a, const array<T, N> &b) {
+  bool same = true;
+  for (size_t i = 0; same && i != N; i++) same = !(a[i] != b[i]);
+  return same;
+}
 #endif
 
 // Releases differ for negative and very large numbers, so this needs the real Eigen. The formula
@@ -32,6 +93,8 @@ constexpr T divup(T x, T y) {
 
 template <class IndexType, int Rank>
 struct DSizes : array<IndexType, Rank> {
+  OPKILN_UNQUESTIONED(IndexType);
+  using Base = array<IndexType, Rank>;
   static constexpr int count = Rank;
 
   DSizes() {
@@ -55,12 +118,13 @@ struct DSizes : array<IndexType, Rank> {
 
 template <ptrdiff_t... Extents>
 struct Sizes {
-  static constexpr ptrdiff_t count = sizeof...(Extents);
-  static constexpr ptrdiff_t TotalSize() { return (Extents * ... * 1); }
+  OPKILN_UNQUESTIONED(Sizes);
+  static constexpr ptrdiff_t count = sizeof...(Extents), total_size = (Extents * ... * 1);
+  static constexpr ptrdiff_t TotalSize() { return total_size; }
   constexpr ptrdiff_t rank() const { return count; }
   constexpr ptrdiff_t operator[](ptrdiff_t i) const {
     const ptrdiff_t extents[] = {Extents..., 0};
-    return extents[i];
+    return i >= 0 && i < count ? extents[i] : 0;
   }
 };
 
@@ -70,7 +134,8 @@ struct TensorDescription {
   using Scalar = T;
   using Dimensions = Shape;
   using Index = IndexType;
-  static constexpr int NumIndices = Shape::count, Layout = Options & RowMajor;
+  static constexpr Index NumIndices = Shape::count;
+  static constexpr int Layout = Options & RowMajor;
 };
 template <class T, int Rank, int Options = 0, class IndexType = DenseIndex>
 class Tensor;
@@ -89,10 +154,14 @@ struct TensorDescribed<TensorFixedSize<T, Shape, Options, IndexType>>
 template <class T>
 struct MakePointer {
   using Type = T *;
+  using ConstType = const T *;
 };
 
-template <class Plain, int Options = Unaligned, template <class> class Pointer = MakePointer>
+template <class Plain, int Alignment = Unaligned, template <class> class Pointer = MakePointer>
 class TensorMap : public TensorDescribed<std::remove_const_t<Plain>> {
+  OPKILN_UNQUESTIONED(Plain);
+  static_assert(std::is_same_v<Pointer<int>, MakePointer<int>>,
+                "opkiln: a tensor of other pointers");
   using Described = TensorDescribed<std::remove_const_t<Plain>>;
   using Element = std::conditional_t<std::is_const_v<Plain>, const typename Described::Scalar,
                                      typename Described::Scalar>;
@@ -101,6 +170,14 @@ class TensorMap : public TensorDescribed<std::remove_const_t<Plain>> {
   using Described::NumIndices;
   using typename Described::Dimensions;
   using typename Described::Index;
+  using typename Described::Scalar;
+  using Self = TensorMap;
+  using PointerType = Scalar *;
+  using PointerConstType = const Scalar *;
+  using StoragePointerType = Element *;
+  using StorageRefType = Element &;
+  static constexpr int Options = Alignment;
+  enum { IsAligned = (Alignment & Aligned) != 0, CoordAccess = 1, RawAccess = 1 };
 
   template <class... More>
   TensorMap(Element *data, Index first, More... more) : data_(data), dimensions_(first, more...) {}
@@ -145,5 +222,6 @@ class TensorMap : public TensorDescribed<std::remove_const_t<Plain>> {
   Element *data_;
   Dimensions dimensions_;
 };
+#undef OPKILN_UNQUESTIONED
 
 }  // namespace Eigen
