@@ -10,6 +10,7 @@
 #include "ops/split/enrolment.h"
 #include "ops/split/host_view.h"
 #include "ops/split/layout.h"
+#include "ops/tensorflow/host_eigen.h"
 #include "ops/tensorflow/stand_ins.h"
 #include "ops/tensorflow/symbols.h"
 
@@ -50,6 +51,14 @@ static gboolean check_dialect(const ParsedPass *host, GError **error) {
                      token->line);
 }
 
+static gboolean check_eigen(const ParsedPass *host, GError **error) {
+  if (!host_eigen_needs_nvcc(host->unit->skim)) return TRUE;
+  const Tokens *tokens = host->program->tokens;
+  int at = tokens_find(tokens, 0, (int)tokens->len, "Eigen");
+  return at == TOKEN_NONE ||
+         program_refuse(host->program, at, "an Eigen that is included by another path", error);
+}
+
 // It reads the view with the true lines, whichever was compiled.
 static gboolean inspect_host(const ParsedPass *host, const char *table, GError **error) {
   Inspection *inspection = host->inspection;
@@ -71,7 +80,7 @@ static gboolean inspect_host(const ParsedPass *host, const char *table, GError *
 static ActionResult *compile_host(const ParsedPass *host, GArray *lines, GError **error) {
   g_auto(HostView) view = {0};
   if (!view_object_render(host, name_table(host->unit), &view, error)) return NULL;
-  if (!check_dialect(host, error)) return NULL;
+  if (!check_eigen(host, error) || !check_dialect(host, error)) return NULL;
   g_autoptr(GError) failure = NULL;
   g_autoptr(ActionResult) object = view_object_compile(host, &view, &failure);
   if (!object) blame_review(host, &failure);
