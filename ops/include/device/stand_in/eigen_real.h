@@ -45,7 +45,19 @@ class AddExpr<SymbolExpr<internal::symbolic_last_tag>, ValueExpr<internal::Fixed
 #undef eigen_assert
 #define eigen_assert(...) ((void)0)
 #define EIGEN_DISABLE_UNALIGNED_ARRAY_ASSERT
+// For nvcc, Eigen calls the global functions in place of those of std.
+using std::realloc;
+#ifndef __NVCC__
+#define OPKILN_LACKED_NVCC
+#define __NVCC__ 1
+#endif
+#ifndef __CUDACC_RELAXED_CONSTEXPR__
+#define __CUDACC_RELAXED_CONSTEXPR__ 1
+#endif
 #include <Eigen/Core>
+#ifdef OPKILN_LACKED_NVCC
+#undef __NVCC__
+#endif
 #ifdef OPKILN_HAD_NDEBUG
 #define NDEBUG 1
 #endif
