@@ -158,10 +158,9 @@ static gboolean prepare(const Toolset *toolset, const TranslationUnit *unit, con
   if (host_flags_need_openmp(unit)) strings_add(flags, "-Xcompiler=-fopenmp");
   g_autofree char *borrowed =
       is_foreign(toolset, compile->nvcc) ? borrow_device_properties(toolset) : g_strdup("");
-  g_autofree char *top =
-      g_strconcat("#include <assert.h>\n#include <cstdint>\n#include <limits>\n", borrowed,
-                  tensorflow_nvcc_prelude(toolset->tensorflow, unit->skim),
-                  "#include <opkiln/bridges.h>\n", NULL);
+  g_autofree char *eigen = tensorflow_nvcc_prelude(toolset->tensorflow, unit->skim);
+  g_autofree char *top = g_strconcat("#include <assert.h>\n#include <cstdint>\n#include <limits>\n",
+                                     borrowed, eigen, "#include <opkiln/bridges.h>\n", NULL);
   compile->files = staging_render_located(unit->staging, compile->paths, "whole.cu", top);
   return TRUE;
 }

@@ -104,12 +104,21 @@ void tensorflow_add_version_macros(const TensorFlow *tensorflow, Strings *define
                    (int)g_ascii_strtoll(version->pdata[i], NULL, 10));
 }
 
-const char *tensorflow_nvcc_prelude(const TensorFlow *tensorflow, const Skim *skim) {
+char *tensorflow_nvcc_prelude(const TensorFlow *tensorflow, const Skim *skim) {
   gboolean needed = strings_has(tensorflow->features, "trivial Eigen storage") &&
                     skim_find(skim, "Eigen") != TOKEN_NONE &&
                     skim_find(skim, EIGEN_MATRICES) != TOKEN_NONE;
-  if (!needed) return "";
-  if (host_eigen_gpu_macro(skim) == EIGEN_GPU_UNTOUCHED)
-    return "#define OPKILN_SCALAR_EIGEN\n#include <opkiln/nvcc_eigen.h>\n";
-  return "#include <opkiln/nvcc_eigen.h>\n";
+  // Eigen must see the file's settings, so where those are in doubt it is left to the file.
+  EACH (const char, name, skim->leading_unsure) needed &= !is_listed(HEADER_MACROS, name);
+  if (!needed) return g_strdup("");
+  EigenGpu gpu = host_eigen_gpu_macro(skim);
+  GString *text = g_string_new(gpu == EIGEN_GPU_UNTOUCHED ? "#define OPKILN_SCALAR_EIGEN\n" : "");
+  EACH (const char, define, skim->leading) {
+    if (!is_listed(HEADER_MACROS, define) || g_str_has_prefix(define, TENSORFLOW_ABI_MACRO))
+      continue;
+    int length = (int)strcspn(define, "=");
+    g_string_append_printf(text, "#define %.*s %s\n", length, define, define + length + 1);
+  }
+  g_string_append(text, "#include <opkiln/nvcc_eigen.h>\n");
+  return g_string_free(text, FALSE);
 }

@@ -36,4 +36,4 @@ void tensorflow_add_version_macros(const TensorFlow *tensorflow, Strings *define
 // Whether a source asks for Eigen's GPU device, and so for CUDA's headers.
 gboolean tensorflow_uses_gpu_device(const Skim *skim);
 // What nvcc must read ahead of a source for TensorFlow's Eigen to compile; may be "".
-const char *tensorflow_nvcc_prelude(const TensorFlow *tensorflow, const Skim *skim);
+char *tensorflow_nvcc_prelude(const TensorFlow *tensorflow, const Skim *skim);

@@ -81,10 +81,22 @@ static void test_other_path(void) {
   g_assert_true(host_eigen_needs_nvcc(skim));
 }
 
+static void test_nvcc_prelude(void) {
+  g_autoptr(Snapshot) snapshot = snapshot_new("/nowhere");
+  g_autoptr(Skim) skim =
+      scan(snapshot, "#define EIGEN_DEFAULT_TO_ROW_MAJOR 1\n" GPU CORE "Eigen::Matrix2f m;");
+  g_autoptr(Strings) features = strings_new();
+  strings_add(features, "trivial Eigen storage");
+  g_autofree char *text = tensorflow_nvcc_prelude(&(TensorFlow){.features = features}, skim);
+  g_assert_cmpstr(text, ==,
+                  "#define EIGEN_DEFAULT_TO_ROW_MAJOR 1\n#include <opkiln/nvcc_eigen.h>\n");
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/host_eigen/uses", test_uses);
   g_test_add_func("/host_eigen/flags", test_flags);
   g_test_add_func("/host_eigen/other-path", test_other_path);
+  g_test_add_func("/host_eigen/nvcc-prelude", test_nvcc_prelude);
   return g_test_run();
 }
