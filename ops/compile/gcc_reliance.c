@@ -51,8 +51,7 @@ static gboolean clashes(const Earlier *earlier, const Tokens *tokens, int from, 
 }
 
 static gboolean has_clash(const Tokens *tokens, int open, int close) {
-  if (close - open > MAX_LIST_TOKENS || !opens_call(tokens, open) ||
-      tokens_next_comma(tokens, open + 1, close, TRUE) == close)
+  if (close - open > MAX_LIST_TOKENS || tokens_next_comma(tokens, open + 1, close, TRUE) == close)
     return FALSE;
   g_autoptr(GHashTable) calls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
@@ -67,6 +66,10 @@ static gboolean has_clash(const Tokens *tokens, int open, int close) {
 
 // #pragma GCC target("fma"),   __attribute__((optimize("fast-math"))),   [[gnu::optimize("O3")]]
 static gboolean sets_options(const Tokens *tokens, int at) {
+  // Only clang++ obeys these.
+  if (tokens_is(tokens, at, "pragma"))
+    return tokens_in(tokens, at + 1, "STDC float_control ms_struct options align") ||
+           (tokens_is(tokens, at + 1, "clang") && !tokens_is(tokens, at + 2, "diagnostic"));
   if (tokens_is(tokens, at, "GCC")) return tokens_in(tokens, at + 1, "optimize target");
   return tokens_in(tokens, at, "optimize __optimize__") && tokens_in(tokens, at - 1, "( , ::") &&
          tokens_at(tokens, at + 2)->kind == TOKEN_LITERAL;
@@ -74,12 +77,19 @@ static gboolean sets_options(const Tokens *tokens, int at) {
 
 gboolean gcc_reliance_found(const Tokens *tokens) {
   g_autoptr(GArray) opened = g_array_new(FALSE, FALSE, sizeof(int));
+  int launch = TOKEN_NONE;  // the last `<` of a `<<<` that is still open
   for (int i = 0; i < (int)tokens->len; i++) {
     if (tokens_at(tokens, i)->flags & TOKEN_FOREIGN) continue;
+    if (tokens_is_launch(tokens, i)) launch = i + 2;
+    if (launch != TOKEN_NONE && tokens_are_operator(tokens, i, ">>>")) {
+      if (has_clash(tokens, launch, i)) return TRUE;
+      launch = TOKEN_NONE;
+    }
     if (sets_options(tokens, i)) return TRUE;
     if (tokens_is(tokens, i, "(")) g_array_append_val(opened, i);
     if (!tokens_is(tokens, i, ")") || !opened->len) continue;
-    if (has_clash(tokens, g_array_index(opened, int, opened->len - 1), i)) return TRUE;
+    int open = g_array_index(opened, int, opened->len - 1);
+    if (opens_call(tokens, open) && has_clash(tokens, open, i)) return TRUE;
     g_array_set_size(opened, opened->len - 1);
   }
   return FALSE;

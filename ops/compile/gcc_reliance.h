@@ -6,5 +6,5 @@
 
 // g++ evaluates arguments from right to left, which shows in `f(next(), next())`,
 // `f(rand() % 2, rand())` and `f(a[i++], i)`. Different calls that share a state are not seen.
-// Only g++ obeys `#pragma GCC optimize` and its kin.
+// Each compiler also has pragmas that the other ignores, such as `#pragma GCC optimize`.
 gboolean gcc_reliance_found(const Tokens *tokens);

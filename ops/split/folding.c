@@ -5,52 +5,86 @@
   "acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 expm1 lgamma log log10 " \
   "log1p log2 sin sinh tan tanh tgamma"
 
-// The names of the file's own functions and fields that need their argument as it is: a constant,
-// an object to refer to, or a null pointer.
-static GHashTable *collect_particular_names(const Syntax *syntax) {
-  GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
-  EACH (const Decl, decl, syntax->all) {
-    int name = decl_name(decl)->last;
-    if (!tokens_in(syntax->tokens, name, UNARY_MATHS) || decl->kind == DECL_USING) continue;
-    int end = decl->open == TOKEN_NONE ? decl->to : decl->open;
-    if (tokens_find(syntax->tokens, decl->from, end, "constexpr & && *") != TOKEN_NONE)
-      g_hash_table_add(names, (char *)syntax_text(syntax, name));
-  }
-  return names;
+// Whether the token can end the type in a declaration: `float`, `float &`, `Ref<float>`.
+static gboolean ends_type(const Tokens *tokens, int at) {
+  if (tokens_is(tokens, at, ">")) return tokens_partner(tokens, at) != TOKEN_NONE;
+  return tokens_is(tokens, at, "&") ||
+         (tokens_is_name(tokens, at) && !tokens_in(tokens, at, "return else do"));
 }
 
-// log(x),   std::log(7.f),   but not `float log(float x)` or `Timer log(start)`
-static gboolean is_maths_call(const Syntax *syntax, int at) {
+// The `(` of the argument in `log(x)` or `(std::log)(7.f)`, where the name is at `at`; TOKEN_NONE
+// for anything else, such as `float log(float x)`.
+static int find_argument(const Syntax *syntax, int at) {
   const Tokens *tokens = syntax->tokens;
-  if (!tokens_is(tokens, at + 1, "(") || !tokens_in(tokens, at, UNARY_MATHS) ||
-      tokens_in(tokens, at - 1, ". -> ~") ||
-      (tokens_is_name(tokens, at - 1) && !tokens_in(tokens, at - 1, "return else do")))
-    return FALSE;
+  if (!tokens_is_name(tokens, at) || !tokens_in(tokens, at + 1, "( )") ||
+      !tokens_in(tokens, at, UNARY_MATHS) || tokens_in(tokens, at - 1, ". -> ~"))
+    return TOKEN_NONE;
+  int start = at;
+  int open = at + 1;
+  if (tokens_is(tokens, open, ")")) {
+    start = tokens_expression_start(tokens, at) - 1;
+    open++;
+  }
   const Decl *decl = syntax_decl_at(syntax, at);
-  int close = syntax->partners[at + 1];
-  return decl && decl_name(decl)->last != at && !tokens_in(tokens, at + 2, "{ )") &&
-         tokens_next_comma(tokens, at + 2, close, TRUE) == close;
+  if (!tokens_is(tokens, open, "(") || (start < at && !tokens_is(tokens, start, "(")) ||
+      ends_type(tokens, start - 1) || !decl || decl_name(decl)->last == at ||
+      tokens_in(tokens, open + 1, "{ )"))
+    return TOKEN_NONE;
+  int close = syntax->partners[open];
+  return tokens_next_comma(tokens, open + 1, close, TRUE) == close ? open : TOKEN_NONE;
 }
 
-static void respell_call(View *view, int at) {
-  int close = view->syntax->partners[at + 1];
-  view_append(view, at + 1, "(::opkiln::Unfold(),");
+// float3 exp(float3 v),   but nothing that could tell a copy from a variable, a constant or a zero
+static gboolean takes_any_value(const Syntax *syntax, int name) {
+  const Decl *decl = syntax_decl_at(syntax, name);
+  if (!decl || decl->kind != DECL_FUNCTION || decl_name(decl)->last != name) return FALSE;
+  int close = syntax->partners[decl_declarator(decl, 0)->parameters];
+  return tokens_find(syntax->tokens, decl->from, close, "constexpr * & &&") == TOKEN_NONE;
+}
+
+// The maths functions' names under which the file has something else of its own, in any scope.
+static GHashTable *collect_own_names(const Syntax *syntax) {
+  const Tokens *tokens = syntax->tokens;
+  GHashTable *own = g_hash_table_new(g_str_hash, g_str_equal);
+  for (int i = 0; i < (int)tokens->len; i++) {
+    if (!tokens_is_name(tokens, i) || !tokens_in(tokens, i, UNARY_MATHS) ||
+        tokens_in(tokens, i - 1, ". ->"))
+      continue;
+    // using std::log;
+    gboolean imported = tokens_is(tokens, i - 1, "::") && tokens_is(tokens, i + 1, ";");
+    if (!imported && find_argument(syntax, i) == TOKEN_NONE && !takes_any_value(syntax, i))
+      g_hash_table_add(own, (char *)syntax_text(syntax, i));
+  }
+  return own;
+}
+
+static void respell_argument(View *view, int open) {
+  int close = view->syntax->partners[open];
+  view_append(view, open, "(::opkiln::Unfold(),");
   view_prepend(view, close - tokens_is(view->syntax->tokens, close - 1, "..."), ")");
 }
 
 // `const float half = 0.5;` may initialise another constant under nvcc, as under g++.
 static gboolean is_scalar_constant(const Syntax *syntax, const Decl *decl) {
-  if (decl->kind != DECL_VARIABLE || decl->specifiers & ~(SPEC_CONST | SPEC_STATIC) ||
+  const Tokens *tokens = syntax->tokens;
+  if (decl->kind != DECL_VARIABLE ||
+      decl->specifiers & ~(SPEC_CONST | SPEC_STATIC | SPEC_EXTERN | SPEC_DEDUCED) ||
       !(decl->specifiers & SPEC_CONST) || decl_is_member(decl) || decl_is_template(decl) ||
       decl_name(decl)->qualifier != TOKEN_NONE ||
-      tokens_find(syntax->tokens, decl->from, decl_name(decl)->from,
-                  "extern __attribute__ [ alignas volatile") != TOKEN_NONE)
+      tokens_find(tokens, decl->from, decl_name(decl)->from,
+                  "__attribute__ [ alignas volatile \"*") != TOKEN_NONE)
     return FALSE;
+  // With any other type, brackets may be a class's.
+  gboolean real =
+      tokens_find(tokens, decl->from, decl_name(decl)->from, "float double") != TOKEN_NONE &&
+      tokens_find(tokens, decl->from, decl_name(decl)->from, "<") == TOKEN_NONE;
   for (guint i = 0; i < decl->declarators->len; i++) {
     const Declarator *variable = decl_declarator(decl, i);
-    if (variable->indirect || !tokens_is(syntax->tokens, variable->name.to, "=")) return FALSE;
+    if (variable->indirect || !variable->initialised ||
+        !tokens_in(tokens, variable->name.to, real ? "= { (" : "="))
+      return FALSE;
   }
-  return tokens_find(syntax->tokens, decl->from, decl->to, "{ &") == TOKEN_NONE;
+  return tokens_find(tokens, decl->from, decl->to, real ? "&" : "{ &") == TOKEN_NONE;
 }
 
 void folding_respell(View *view) {
@@ -59,11 +93,12 @@ void folding_respell(View *view) {
     if (!view->dropped[decl->from] && is_scalar_constant(syntax, decl))
       view_prepend(view, decl->from, "constexpr");
   }
-  g_autoptr(GHashTable) particular = collect_particular_names(syntax);
+  g_autoptr(GHashTable) own = collect_own_names(syntax);
   for (int i = 0; i < (int)syntax->tokens->len; i++) {
-    if (view->dropped[i] || !is_maths_call(syntax, i)) continue;
+    int open = view->dropped[i] ? TOKEN_NONE : find_argument(syntax, i);
+    if (open == TOKEN_NONE) continue;
     if (tokens_is(syntax->tokens, i - 2, "std") ||
-        !g_hash_table_contains(particular, syntax_text(syntax, i)))
-      respell_call(view, i);
+        !g_hash_table_contains(own, syntax_text(syntax, i)))
+      respell_argument(view, open);
   }
 }

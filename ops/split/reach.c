@@ -203,7 +203,8 @@ static void offer_member_definition(Walk *walk, const Decl *decl) {
   if (has_kind(walk, owner, 1 << DECL_CLASS) && !has_kind(walk, owner, others) &&
       !is_in_library(walk, decl))
     wait_for(walk, decl, syntax_text(walk->syntax, owner));
-  else if (decl->kind == DECL_FUNCTION || has_kind(walk, owner, 1 << DECL_ALIAS))
+  else if (decl->kind == DECL_FUNCTION || has_kind(walk, owner, 1 << DECL_ALIAS) ||
+           is_in_library(walk, decl))
     keep(walk, decl);
   else
     wait_for_names(walk, decl);

@@ -138,6 +138,11 @@ gboolean stub_variable_use(View *view, int at, GError **error) {
                           "a use of a device variable template that opkiln cannot read", error);
   }
   if (stub_is_decltype_operand(tokens, start, close)) return TRUE;
+  // The call would make `const void *symbol = &table<int>;` wait for the program's start.
+  if (syntax_decl_at(view->syntax, at)->kind != DECL_FUNCTION) {
+    return program_refuse(view->syntax->program, at,
+                          "a device variable template outside a function", error);
+  }
   view_prepend(view, start, "OPKILN_VARIABLE(");
   view_append(view, close, ")");
   return TRUE;
