@@ -141,9 +141,14 @@ static gboolean is_lenient_trait(const Dialect *dialect, const Decl *decl, int a
   if (!tokens_in(tokens, at, "decltype sizeof") || !tokens_is(tokens, at + 1, "(") ||
       !decl->template_parameters->len || (decl->tail != TOKEN_NONE && at >= decl->tail))
     return FALSE;
-  int close = dialect->syntax->partners[at + 1];
-  return tokens_find(tokens, at, close, "++ reinterpret_cast alignof") != TOKEN_NONE ||
-         (dialect->void_pointers && tokens_find(tokens, at, close, "-- + - += -=") != TOKEN_NONE);
+  for (int i = at; i < dialect->syntax->partners[at + 1]; i++) {
+    if (tokens_in(tokens, i, "++ reinterpret_cast alignof")) return TRUE;
+    // Not in `Size<T>::value + 1`, which is about a number.
+    if (dialect->void_pointers && tokens_in(tokens, i, "-- + - += -=") &&
+        !tokens_is(tokens, i - 2, "::"))
+      return TRUE;
+  }
+  return FALSE;
 }
 
 static const struct {
