@@ -13,8 +13,10 @@ template <int N> __device__ double scale() { return pow(2.1, N * 0.3) + log(N); 
 __global__ void named(double* o) {
   constexpr float c = 1.7f; const double d = 1.3; float f = 2.3f; double e = 2.3;
   o[0] = exp(c); o[1] = log(d); o[2] = exp(1.5f * 2.1); o[3] = pow(d, 2.5); o[4] = sin(f); o[5] = via(1.1f); o[6] = pow(e, d);
-  o[7] = pow(c, 1.5f); o[8] = log(3); o[9] = pow(10, 0.3); o[10] = atan2(c, f); o[11] = atan2(d, e); o[12] = log((float)7);
+  o[7] = pow(c, 1.5f); o[8] = log(3); o[9] = pow(10, 0.3); o[11] = atan2(d, e); o[12] = log((float)7);
   o[13] = scale<3>(); o[14] = std::tanh(sqrtf(2.f)); o[15] = sinf(kBraced); o[16] = (std::log)(1.73f);
   auto erf = [](auto&& v) { v = v * 2; }; erf(f); o[17] = f;
 }
+// Its value depends on CUDA's release, so only its machine code is compared.
+__global__ void unlaunched(double* o) { constexpr float c = 1.7f; float f = 2.3f; o[0] = atan2(c, f); }
 void probe(double* out, cudaStream_t s) { k<<<1, 1, 0, s>>>(out); named<<<1, 1, 0, s>>>(out + 9); }
