@@ -85,7 +85,7 @@ gboolean gcc_reliance_found(const Tokens *tokens) {
       if (has_clash(tokens, launch, i)) return TRUE;
       launch = TOKEN_NONE;
     }
-    if (sets_options(tokens, i)) return TRUE;
+    if (sets_options(tokens, i) || tokens_in(tokens, i, "__int128* __uint128_t")) return TRUE;
     if (tokens_is(tokens, i, "(")) g_array_append_val(opened, i);
     if (!tokens_is(tokens, i, ")") || !opened->len) continue;
     int open = g_array_index(opened, int, opened->len - 1);

@@ -5,11 +5,15 @@
   "acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 expm1 lgamma log log10 " \
   "log1p log2 sin sinh tan tanh tgamma"
 
-// Whether the token can end the type in a declaration: `float`, `float &`, `Ref<float>`.
+// Whether the token ends the type in a declaration: `float`, `float &`, `; Ref<float>`.
 static gboolean ends_type(const Tokens *tokens, int at) {
-  if (tokens_is(tokens, at, ">")) return tokens_partner(tokens, at) != TOKEN_NONE;
+  if (tokens_is(tokens, at, ">"))
+    return tokens_partner(tokens, at) != TOKEN_NONE &&
+           tokens_in(tokens, tokens_expression_start(tokens, at) - 1,
+                     "; { } const static typename");
   return tokens_is(tokens, at, "&") ||
-         (tokens_is_name(tokens, at) && !tokens_in(tokens, at, "return else do"));
+         (tokens_is_name(tokens, at) &&
+          !tokens_in(tokens, at, "return else do and or not not_eq sizeof"));
 }
 
 // The `(` of the argument in `log(x)` or `(std::log)(7.f)`, where the name is at `at`; TOKEN_NONE
@@ -34,15 +38,7 @@ static int find_argument(const Syntax *syntax, int at) {
   return tokens_next_comma(tokens, open + 1, close, TRUE) == close ? open : TOKEN_NONE;
 }
 
-// float3 exp(float3 v),   but nothing that could tell a copy from a variable, a constant or a zero
-static gboolean takes_any_value(const Syntax *syntax, int name) {
-  const Decl *decl = syntax_decl_at(syntax, name);
-  if (!decl || decl->kind != DECL_FUNCTION || decl_name(decl)->last != name) return FALSE;
-  int close = syntax->partners[decl_declarator(decl, 0)->parameters];
-  return tokens_find(syntax->tokens, decl->from, close, "constexpr * & &&") == TOKEN_NONE;
-}
-
-// The maths functions' names under which the file has something else of its own, in any scope.
+// The maths functions' names under which the file has something of its own, in any scope.
 static GHashTable *collect_own_names(const Syntax *syntax) {
   const Tokens *tokens = syntax->tokens;
   GHashTable *own = g_hash_table_new(g_str_hash, g_str_equal);
@@ -52,7 +48,7 @@ static GHashTable *collect_own_names(const Syntax *syntax) {
       continue;
     // using std::log;
     gboolean imported = tokens_is(tokens, i - 1, "::") && tokens_is(tokens, i + 1, ";");
-    if (!imported && find_argument(syntax, i) == TOKEN_NONE && !takes_any_value(syntax, i))
+    if (!imported && find_argument(syntax, i) == TOKEN_NONE)
       g_hash_table_add(own, (char *)syntax_text(syntax, i));
   }
   return own;

@@ -19,12 +19,16 @@ static gboolean is_unbounded_array(const Dialect *dialect, const Decl *decl, int
          tokens_in(tokens, tokens_partner(tokens, at - 1) + 1, "& && *");
 }
 
+static void strip_parentheses(const Tokens *tokens, int *from, int *to) {
+  while (tokens_is(tokens, *from, "(") && tokens_partner(tokens, *from) == *to - 1) {
+    ++*from;
+    --*to;
+  }
+}
+
 // Whether [from, to) ends in a field of what may be a temporary: `make().size`, `Box{}.a.b[1]`.
 static gboolean ends_in_temporary(const Tokens *tokens, int from, int to) {
-  while (tokens_is(tokens, from, "(") && tokens_partner(tokens, from) == to - 1) {
-    from++;
-    to--;
-  }
+  strip_parentheses(tokens, &from, &to);
   int at = to - 1;
   gboolean field = FALSE;
   while (at > from) {
@@ -58,12 +62,17 @@ static gboolean is_field_of_temporary(const Dialect *dialect, const Decl *decl, 
   return ends_in_temporary(tokens, at + 2, end);
 }
 
+static gboolean is_zero(const Tokens *tokens, int at) {
+  const char *text = tokens_at(tokens, at)->text;
+  return *text == '0' && !text[strspn(text, "0xXuUlL")];
+}
+
 // size_t(0),   T(),   (long)0,   static_cast<long>(0)
 static gboolean is_converted_zero(const Dialect *dialect, const Decl *decl, int to) {
   const Syntax *syntax = dialect->syntax;
   const Tokens *tokens = syntax->tokens;
-  if (tokens_is(tokens, to - 1, "0")) return tokens_is(tokens, to - 2, ")");
-  int type = to - 3 - tokens_is(tokens, to - 2, "0");
+  if (is_zero(tokens, to - 1)) return tokens_is(tokens, to - 2, ")");
+  int type = to - 3 - is_zero(tokens, to - 2);
   return tokens_in(tokens, type + 1, "( {") && tokens_in(tokens, to - 1, ") }") &&
          (tokens_in(tokens, type, "> bool char short long signed unsigned int* uint*") ||
           g_str_has_suffix(syntax_text(syntax, type), "_t") ||
@@ -109,8 +118,11 @@ static gboolean is_call_with_doubtful_pointer(const Dialect *dialect, const Decl
   int close = dialect->syntax->partners[at];
   for (int from = at + 1, position = 0; from < close; position++) {
     int to = tokens_next_comma(tokens, from, close, TRUE);
-    gboolean strings = tokens_is(tokens, to - 2, ":") && *tokens_at(tokens, to - 1)->text == '"';
-    if ((strings || is_converted_zero(dialect, decl, to)) &&
+    int start = from;
+    int end = to;
+    strip_parentheses(tokens, &start, &end);
+    gboolean strings = tokens_is(tokens, end - 2, ":") && *tokens_at(tokens, end - 1)->text == '"';
+    if ((strings || is_converted_zero(dialect, decl, end)) &&
         (overloads_pointer(dialect, name, position) ||
          overloads_pointer(dialect, name - 1, position)))
       return TRUE;

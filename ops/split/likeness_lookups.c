@@ -1,5 +1,6 @@
 // Calls and traits for which NVRTC may find other functions than nvcc.
 #include "ops/split/likeness.h"
+#include "ops/split/view.h"
 
 // What a trait may ask about, since NVRTC has the same overloads as nvcc.
 #define ALIKE_CALLS                                                                           \
@@ -9,6 +10,8 @@
   "abs fabs min max fmin fmax pow sqrt rsqrt cbrt exp exp2 expm1 log log2 log10 log1p sin " \
   "cos tan asin acos atan atan2 sinh cosh tanh erf erfc floor ceil round trunc fmod hypot " \
   "fma isnan isinf isfinite signbit get begin end"
+// The host view declares these loosely, since it never calls them.
+#define DEVICE_CALLS "atomic* __* h* tex* surf*"
 #define STREAMS "ostream istream iostream basic_ostream stringstream ostringstream istringstream"
 
 static GHashTable *collect_names(const Syntax *syntax) {
@@ -36,12 +39,14 @@ static gboolean is_parameter(const Syntax *syntax, const Decl *decl, int at) {
   return FALSE;
 }
 
-// The first name in the operand at `open` for which the device's libraries may answer otherwise.
-static int find_library_question(const Syntax *syntax, const Decl *decl, GHashTable *own,
-                                 int open) {
+// The first name in the operand at `open` for which the libraries of that side may answer
+// otherwise.
+static int find_library_question(const Syntax *syntax, const Decl *decl, GHashTable *own, int open,
+                                 Side side) {
   const Tokens *tokens = syntax->tokens;
   gboolean exact = tokens_is(tokens, open - 1, "noexcept");
   for (int i = open + 1; i < syntax->partners[open]; i++) {
+    if (side == SIDE_HOST && !tokens_in(tokens, i, DEVICE_CALLS)) continue;
     if (tokens_in(tokens, i, STREAMS)) return i;
     if (!tokens_is_name(tokens, i) || !tokens_is(tokens, i + 1, "(") ||
         tokens_in(tokens, i - 1, ". ->") || tokens_in(tokens, i, ALIKE_CALLS))
@@ -63,17 +68,18 @@ static gboolean check_questions(const Syntax *syntax, const Reach *reach, GError
         (tokens_at(tokens, i)->flags & TOKEN_FOREIGN))
       continue;
     const Decl *decl = syntax_decl_at(syntax, i);
-    if (!decl || !reach_keeps_token(reach, decl, i)) continue;
+    if (!decl) continue;
+    Side side = reach_keeps_token(reach, decl, i) ? SIDE_DEVICE : SIDE_HOST;
     gboolean signature =
         decl->template_parameters->len && (decl->tail == TOKEN_NONE || i < decl->tail);
     gboolean unasked = decl_is_operator(syntax, decl) && !reach_runs_on_device(decl);
     // nvcc gives void and functions a size, as g++ does.
-    if (signature && tokens_is(tokens, i, "sizeof") && tokens_is(tokens, i - 2, "decltype") &&
-        tokens_is(tokens, i + 3, ")"))
+    if (side == SIDE_DEVICE && signature && tokens_is(tokens, i, "sizeof") &&
+        tokens_is(tokens, i - 2, "decltype") && tokens_is(tokens, i + 3, ")"))
       return program_refuse(syntax->program, i, "a trait that asks whether a type has a size",
                             error);
     if (unasked || !(signature || tokens_is(tokens, i, "noexcept"))) continue;
-    int name = find_library_question(syntax, decl, own, i + 1);
+    int name = find_library_question(syntax, decl, own, i + 1, side);
     if (name == TOKEN_NONE) continue;
     g_autofree char *what =
         g_strdup_printf("a trait that asks about %s", syntax_text(syntax, name));

@@ -18,6 +18,7 @@ static const struct {
     {"#pragma clang fp reassociate(on)", TRUE},
     {"k<<<next(), next()>>>(x);", TRUE},
     {"#pragma clang diagnostic push\nk<<<blocks(n), 256>>>(blocks(n));", FALSE},
+    {"long f(unsigned __int128 n);", TRUE},
     {"f(a[i++], j);", FALSE},
     {"f(a.dim(0), a.dim(1), sizeof(x), sizeof(x), T(0), T(0));", FALSE},
     {"copy(v.begin(), v.end(), v.begin());", FALSE},
