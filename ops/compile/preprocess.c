@@ -322,7 +322,8 @@ gboolean preprocess_find_headers(const Toolset *toolset, const TranslationUnit *
 
 gboolean preprocess_notices_prefix(const Toolset *toolset, const TranslationUnit *unit) {
   g_autoptr(Strings) early = staging_early_macros(unit->staging);
-  Passes passes = passes_new(toolset, unit, NULL);
+  g_autoptr(Strings) no_archs = strings_new();
+  Passes passes = passes_new(toolset, unit, no_archs);
   g_auto(Pass) pass = pass_new(&passes, NULL);
   return early->len && pass.prefix && (!choose_dump(&pass, NULL) || !pass.prefix);
 }
