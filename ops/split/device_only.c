@@ -105,16 +105,6 @@ static gboolean visit_function(Search *search, const Decl *decl, GError **error)
   return TRUE;
 }
 
-static gboolean defines_namespace(const Syntax *syntax, int name) {
-  EACH (const Decl, decl, syntax->all) {
-    if ((decl->kind == DECL_NAMESPACE || decl->kind == DECL_NAMESPACE_ALIAS) &&
-        tokens_find(syntax->tokens, decl->name.from, decl->name.to, syntax_text(syntax, name)) !=
-            TOKEN_NONE)
-      return TRUE;
-  }
-  return FALSE;
-}
-
 static gboolean visit(Search *search, const Decl *decl, GError **error) {
   const Syntax *syntax = search->view->syntax;
   if (decl->kind == DECL_FUNCTION) return visit_function(search, decl, error);
@@ -123,7 +113,7 @@ static gboolean visit(Search *search, const Decl *decl, GError **error) {
     int mention = find_mention(search, decl, decl->from, decl->to, FALSE);
     gboolean exists = is_library(search, decl->to - 2);
     if (!exists && mention == TOKEN_NONE) return TRUE;
-    if (!exists && defines_namespace(syntax, decl->to - 2))
+    if (!exists && syntax_has_namespace(syntax, decl->to - 2))
       return fail_in_host_code(search, mention, error);
     if (!exists) view_drop(search->view, decl->from, decl->to);  // cub::detail
     search->opened |= decl->kind == DECL_USING_NAMESPACE;

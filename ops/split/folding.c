@@ -54,6 +54,13 @@ static GHashTable *collect_own_names(const Syntax *syntax) {
   return own;
 }
 
+// library::log(x), which calls whatever it calls under nvcc too
+static gboolean is_of_library(const Syntax *syntax, int at) {
+  const Tokens *tokens = syntax->tokens;
+  return tokens_is(tokens, at - 1, "::") && tokens_is_name(tokens, at - 2) &&
+         !tokens_in(tokens, at - 2, "std return else do") && !syntax_has_namespace(syntax, at - 2);
+}
+
 static void respell_argument(View *view, int open) {
   int close = view->syntax->partners[open];
   view_append(view, open, "(::opkiln::Unfold(),");
@@ -92,7 +99,7 @@ void folding_respell(View *view) {
   g_autoptr(GHashTable) own = collect_own_names(syntax);
   for (int i = 0; i < (int)syntax->tokens->len; i++) {
     int open = view->dropped[i] ? TOKEN_NONE : find_argument(syntax, i);
-    if (open == TOKEN_NONE) continue;
+    if (open == TOKEN_NONE || is_of_library(syntax, i)) continue;
     if (tokens_is(syntax->tokens, i - 2, "std") ||
         !g_hash_table_contains(own, syntax_text(syntax, i)))
       respell_argument(view, open);

@@ -265,6 +265,16 @@ char *decl_path(const Syntax *syntax, const Decl *decl) {
   return g_string_free(path, FALSE);
 }
 
+gboolean syntax_has_namespace(const Syntax *syntax, int name) {
+  EACH (const Decl, decl, syntax->all) {
+    if ((decl->kind == DECL_NAMESPACE || decl->kind == DECL_NAMESPACE_ALIAS) &&
+        tokens_find(syntax->tokens, decl->name.from, decl->name.to, syntax_text(syntax, name)) !=
+            TOKEN_NONE)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 const Decl *syntax_decl_at(const Syntax *syntax, int index) {
   guint low = 0;
   guint high = syntax->all->len;

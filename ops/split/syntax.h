@@ -153,5 +153,7 @@ gboolean decl_is_empty_special(const Decl *decl);
 gboolean decl_has_unparsed_class_at(const Syntax *syntax, const Decl *decl, int at);
 // The namespaces and classes around it as the demangler spells them: "a::(anonymous namespace)::".
 char *decl_path(const Syntax *syntax, const Decl *decl);
+// Whether the program has a namespace, or an alias of one, that is called as the token at `name`.
+gboolean syntax_has_namespace(const Syntax *syntax, int name);
 // The innermost declaration that holds the token at `index`, or NULL.
 const Decl *syntax_decl_at(const Syntax *syntax, int index);

@@ -240,7 +240,8 @@ static const Case kDeviceCases[] = {
     {"template <class T> using Adds = decltype(atomicAdd((T *)0, T()));" KERNEL(""),
      "op.cu:1: a trait that asks about atomicAdd"},
     {"template <class T> using Prints = decltype(to_string(T()));" KERNEL(""), "voidk()"},
-    {KERNEL("m::log(a<1, 2>::b); exp(x, y); sin(x...); s.cos(x); T tan(x);"),
+    {KERNEL("numext::log(x);"), "numext::log(x)"},
+    {"namespace m {}" KERNEL("m::log(a<1, 2>::b); exp(x, y); sin(x...); s.cos(x); T tan(x);"),
      "log((::opkiln::Unfold(),a<1,2>::b));exp(x,y);sin((::opkiln::Unfold(),x)...);s.cos(x);Ttan(x)"
      ";"},
     {KERNEL("(std::log)(x); f(a, log)(y);"), "(std::log)((::opkiln::Unfold(),x));f(a,log)(y);"},

@@ -11,7 +11,7 @@ const float kBraced{0.8f};
 __device__ float via(float x) { return exp(x); }
 template <int N> __device__ double scale() { return pow(2.1, N * 0.3) + log(N); }
 __global__ void named(double* o) {
-  constexpr float c = 1.7f; const double d = 1.3; float f = 2.3f; double e = 2.3;
+  constexpr float c = 1.7f; const double d = 1.3; float f = 2.3f; register double e = 2.3;
   o[0] = exp(c); o[1] = log(d); o[2] = exp(1.5f * 2.1); o[3] = pow(d, 2.5); o[4] = sin(f); o[5] = via(1.1f); o[6] = pow(e, d);
   o[7] = pow(c, 1.5f); o[8] = log(3); o[9] = pow(10, 0.3); o[11] = atan2(d, e); o[12] = log((float)7);
   o[13] = scale<3>(); o[14] = std::tanh(sqrtf(2.f)); o[15] = sinf(kBraced); o[16] = (std::log)(1.73f);

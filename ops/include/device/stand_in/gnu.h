@@ -10,6 +10,7 @@
 #define __const const
 #define __extension__
 #define __null 0L
+#define register
 #define __signed__ signed
 #define __volatile__ volatile
 
