@@ -11,7 +11,7 @@
 // A name in capitals is a macro, or a type such as T.
 static gboolean opens_call(const Tokens *tokens, int open) {
   if (!tokens_is(tokens, open, "(")) return FALSE;
-  int name = tokens_is(tokens, open - 1, ">") ? tokens_partner(tokens, open - 1) - 1 : open - 1;
+  int name = tokens_before_arguments(tokens, open - 1);
   if (!tokens_is_name(tokens, name)) return tokens_in(tokens, open - 1, "> ) ]");  // k<<<1, 1>>>(
   return !tokens_in(tokens, name, NO_CALLS) && !tokens_is_capitals(tokens, name);
 }

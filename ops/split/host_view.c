@@ -91,7 +91,7 @@ static void forget_functions(View *view, const Decl *variable) {
   if (variable->specifiers & (SPEC_CONST | SPEC_CONSTEXPR | SPEC_DEDUCED)) return;
   for (int end = decl_declarator(variable, 0)->name.to; end < variable->to; end++) {
     if (!tokens_in(tokens, end, ", } ;")) continue;
-    int name = tokens_is(tokens, end - 1, ">") ? tokens_partner(tokens, end - 1) - 1 : end - 1;
+    int name = tokens_before_arguments(tokens, end - 1);
     if (!tokens_is_name(tokens, name) || !is_device_function(syntax, name)) continue;
     int start = tokens_expression_start(tokens, name);
     start -= tokens_is(tokens, start - 1, "&");

@@ -96,8 +96,8 @@ static gboolean check_tokens(const Syntax *syntax, const Libraries *libraries, c
   const Tokens *tokens = syntax->tokens;
   for (int i = 0; i < (int)tokens->len; i++) {
     gboolean literal = tokens_at(tokens, i)->kind == TOKEN_LITERAL;
-    const Decl *decl = literal || is_watched(tokens, i) ? syntax_decl_at(syntax, i) : NULL;
-    if (!decl || decl_is_scope(decl) || !reach_keeps_token(reach, decl, i)) continue;
+    const Decl *decl = literal || is_watched(tokens, i) ? reach_decl_at(reach, syntax, i) : NULL;
+    if (!decl) continue;
     if (tokens_is(tokens, i, "__assert_fail") && tokens_is(tokens, i + 1, "("))
       i = syntax->partners[i + 1];  // only the text of its message differs
     if (literal && is_wide_beyond_ascii(tokens, i))

@@ -113,7 +113,7 @@ static gboolean is_call_with_doubtful_pointer(const Dialect *dialect, const Decl
   const Tokens *tokens = dialect->syntax->tokens;
   if (!tokens_in(tokens, at, "( {")) return FALSE;
   // f(x),   f<int>(x),   S s(x)
-  int name = tokens_is(tokens, at - 1, ">") ? tokens_partner(tokens, at - 1) - 1 : at - 1;
+  int name = tokens_before_arguments(tokens, at - 1);
   if (!tokens_is_name(tokens, name) || decl_name(decl)->last == name) return FALSE;
   int close = dialect->syntax->partners[at];
   for (int from = at + 1, position = 0; from < close; position++) {
@@ -178,8 +178,7 @@ static const struct {
 // The declaration that holds a token of the user's which the view has; else NULL.
 static const Decl *find_watched(const Dialect *dialect, int at) {
   if (tokens_at(dialect->syntax->tokens, at)->flags & TOKEN_FOREIGN) return NULL;
-  const Decl *decl = syntax_decl_at(dialect->syntax, at);
-  return decl && !decl_is_scope(decl) && reach_keeps_token(dialect->reach, decl, at) ? decl : NULL;
+  return reach_decl_at(dialect->reach, dialect->syntax, at);
 }
 
 gboolean likeness_check_dialect(const Syntax *syntax, const Reach *reach, GError **error) {

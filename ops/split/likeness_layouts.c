@@ -137,17 +137,12 @@ static gboolean declares_bit_field(const Syntax *syntax, int at) {
   return tokens_is(tokens, end, ";");
 }
 
-static gboolean is_in_view(const Syntax *syntax, const Reach *reach, int at) {
-  const Decl *decl = syntax_decl_at(syntax, at);
-  return decl && !decl_is_scope(decl) && reach_keeps_token(reach, decl, at);
-}
-
 static void read_names(Layouts *layouts) {
   const Syntax *syntax = layouts->syntax;
   for (int i = 0; i < (int)syntax->tokens->len; i++) {
     if (!tokens_is_name(syntax->tokens, i)) continue;
     char *name = (char *)syntax_text(syntax, i);
-    if (declares_bit_field(syntax, i) && is_in_view(syntax, layouts->reach, i))
+    if (declares_bit_field(syntax, i) && reach_decl_at(layouts->reach, syntax, i))
       g_hash_table_add(layouts->bit_fields, name);
     int count = GPOINTER_TO_INT(g_hash_table_lookup(layouts->counts, name));
     g_hash_table_insert(layouts->counts, name, GINT_TO_POINTER(count + 1));
@@ -164,7 +159,7 @@ static void add_other_bit_field_names(Layouts *layouts) {
     for (guint i = 0; i < decl->declarators->len; i++) {
       int name = decl_declarator(decl, i)->name.last;
       if (decl_declarator(decl, i)->bit_field && name != TOKEN_NONE &&
-          is_in_view(syntax, layouts->reach, name))
+          reach_decl_at(layouts->reach, syntax, name))
         g_hash_table_add(layouts->bit_fields, (char *)syntax_text(syntax, name));
     }
   }
@@ -183,7 +178,7 @@ static void add_other_bit_field_names(Layouts *layouts) {
 static gboolean is_packed_local_colon(const Layouts *layouts, int at) {
   const Syntax *syntax = layouts->syntax;
   return layouts->widths[at] && tokens_is(syntax->tokens, at, ":") &&
-         is_in_view(syntax, layouts->reach, at) &&
+         reach_decl_at(layouts->reach, syntax, at) &&
          decl_has_unparsed_class_at(syntax, syntax_decl_at(syntax, at), at);
 }
 
@@ -202,7 +197,7 @@ static gboolean check_token(const Layouts *layouts, int at, GError **error) {
     list = at + 2;
   // [[gnu::packed]]
   if (tokens_is(tokens, at, "[") && tokens_is(tokens, at + 1, "[")) list = at + 1;
-  if (list == TOKEN_NONE || !is_in_view(syntax, layouts->reach, at)) return TRUE;
+  if (list == TOKEN_NONE || !reach_decl_at(layouts->reach, syntax, at)) return TRUE;
   return check_attributes(layouts, syntax_decl_at(syntax, at), list, error);
 }
 

@@ -82,8 +82,7 @@ static void replace_literal(const Replacer *replacer, int at) {
 static gboolean opens_constant(const Replacer *replacer, int open) {
   const Syntax *syntax = replacer->view->syntax;
   if (tokens_is(syntax->tokens, open, "[")) return TRUE;
-  int name = open - 1;
-  if (tokens_is(syntax->tokens, name, ">")) name = tokens_partner(syntax->tokens, name) - 1;
+  int name = tokens_before_arguments(syntax->tokens, open - 1);
   return tokens_in(syntax->tokens, name,
                    "constexpr noexcept alignas __attribute__ __builtin_constant_p") ||
          g_hash_table_contains(replacer->constexprs, syntax_text(syntax, name));

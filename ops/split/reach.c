@@ -370,6 +370,11 @@ gboolean reach_keeps_token(const Reach *reach, const Decl *decl, int index) {
          (form == FORM_DECLARED && (decl->tail == TOKEN_NONE || index < decl->tail));
 }
 
+const Decl *reach_decl_at(const Reach *reach, const Syntax *syntax, int index) {
+  const Decl *decl = syntax_decl_at(syntax, index);
+  return decl && !decl_is_scope(decl) && reach_keeps_token(reach, decl, index) ? decl : NULL;
+}
+
 gboolean reach_keeps_base(const Reach *reach, const Base *base) {
   return g_hash_table_contains(reach->hollow_bases, base);
 }

@@ -44,6 +44,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reach, reach_free)
 int reach_mentions(const Reach *reach, const Syntax *syntax, const Decl *decl);
 // Whether the device view has the token at `index`, which is in `decl` and none of its members.
 gboolean reach_keeps_token(const Reach *reach, const Decl *decl, int index);
+// The declaration that holds the token at `index`, if the device view has that token; else NULL.
+const Decl *reach_decl_at(const Reach *reach, const Syntax *syntax, int index);
 // Whether a base stays, where its class is hollow.
 gboolean reach_keeps_base(const Reach *reach, const Base *base);
 // Whether the token at `name` spells a template parameter of `decl` or of a class around it.

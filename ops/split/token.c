@@ -48,6 +48,10 @@ int tokens_partner(const Tokens *tokens, int index) {
   return TOKEN_NONE;
 }
 
+int tokens_before_arguments(const Tokens *tokens, int last) {
+  return tokens_is(tokens, last, ">") ? tokens_partner(tokens, last) - 1 : last;
+}
+
 int tokens_next_comma(const Tokens *tokens, int from, int to, gboolean angles) {
   for (int i = from; i < to; i++) {
     char c = bracket_at(tokens, i);

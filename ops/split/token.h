@@ -64,6 +64,8 @@ int tokens_directive_end(const Tokens *tokens, int hash);
 int tokens_macro_names_end(const Tokens *tokens, int hash);
 // The partner of the ( [ { < or ) ] } > at `index`, or TOKEN_NONE. Never leaves a directive.
 int tokens_partner(const Tokens *tokens, int index);
+// The name in `f` or `f<int>`, given the last token of either.
+int tokens_before_arguments(const Tokens *tokens, int last);
 // The first `,` outside brackets in [from, to), or `to`. With `angles`, <...> counts as brackets.
 int tokens_next_comma(const Tokens *tokens, int from, int to, gboolean angles);
 // Where the postfix expression that ends at `last` starts: all of `a::b<c>(d)->e`.

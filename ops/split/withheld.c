@@ -123,8 +123,7 @@ static gboolean follow_use(Search *search, const Decl *decl, const Decl *user, i
   if (search->unevaluated[at] || (loss == LOSS_OVERLOAD && runs_on(decl, search->side)))
     return FALSE;
   // using a::f;   int n = f();   struct S<typename T::x>
-  if (user->kind != DECL_FUNCTION || (decl->kind == DECL_USING && search->side == SIDE_HOST))
-    return FALSE;
+  if (user->kind != DECL_FUNCTION) return FALSE;
   // template <class T> int g(typename T::x *);
   if (user->tail == TOKEN_NONE || at < user->tail) {
     lose(search, user, LOSS_OVERLOAD);
