@@ -7,13 +7,13 @@
 
 // Whether the token ends the type in a declaration: `float`, `float &`, `; Ref<float>`.
 static gboolean ends_type(const Tokens *tokens, int at) {
-  if (tokens_is(tokens, at, ">"))
-    return tokens_partner(tokens, at) != TOKEN_NONE &&
-           tokens_in(tokens, tokens_expression_start(tokens, at) - 1,
-                     "; { } const static typename");
-  return tokens_is(tokens, at, "&") ||
-         (tokens_is_name(tokens, at) &&
-          !tokens_in(tokens, at, "return else do and or not not_eq sizeof"));
+  if (tokens_is_name(tokens, at))
+    return !tokens_in(tokens, at, "return else do and or not not_eq sizeof bitand bitor xor throw");
+  if (tokens_is(tokens, at, "&"))
+    at -= 1 + tokens_is(tokens, at - 1, "const");
+  else if (!tokens_is(tokens, at, ">") || tokens_partner(tokens, at) == TOKEN_NONE)
+    return FALSE;
+  return tokens_in(tokens, tokens_expression_start(tokens, at) - 1, "; { } const static typename");
 }
 
 // The `(` of the argument in `log(x)` or `(std::log)(7.f)`, where the name is at `at`; TOKEN_NONE

@@ -83,7 +83,10 @@ static char *spell_fingerprint(const Syntax *syntax, const Decl *decl) {
   const char *name = syntax_text(syntax, reported_name(decl));
   gboolean is_union = tokens_is(syntax->tokens, decl->key, "union");
   const char *key = is_union ? "union " : "struct ";  // a function of that name may hide the class
-  g_autofree char *type = g_strconcat(decl->name.last == TOKEN_NONE ? "" : key, name, NULL);
+  // A qualified name passes over what using-directives bring in.
+  g_autofree char *path = decl_path(syntax, decl);
+  g_autofree char *scope = strchr(path, '(') ? g_strdup("") : g_strconcat("::", path, NULL);
+  g_autofree char *type = g_strconcat(decl->name.last == TOKEN_NONE ? "" : key, scope, name, NULL);
   g_autoptr(Strings) terms = strings_new();
   strings_printf(terms, "::opkiln::Shape<%s, 0>::value", type);
   if (!takes_friend(decl) && hides_nothing(syntax, decl))
@@ -92,11 +95,37 @@ static char *spell_fingerprint(const Syntax *syntax, const Decl *decl) {
   return g_strdup_printf("::opkiln::Mix<%s>::value", list);
 }
 
+// A fingerprint instantiates the templates that the fields' types name. Beside the class, that
+// would make them miss their later specialisations. So it goes last, in the class's namespace.
+static void end_with(View *view, const Decl *decl, const char *declaration) {
+  g_autoptr(GString) text = g_string_new(declaration);
+  for (const Decl *outer = decl->parent; outer; outer = outer->parent) {
+    if (outer->kind == DECL_LINKAGE) continue;
+    g_autofree char *name =
+        outer->name.last == TOKEN_NONE
+            ? g_strdup("")
+            : tokens_spell(view->syntax->tokens, outer->name.from, outer->name.to);
+    g_autofree char *head = g_strdup_printf(
+        "%snamespace %s { ",
+        tokens_is(view->syntax->tokens, outer->from, "inline") ? "inline " : "", name);
+    g_string_append(g_string_prepend(text, head), " }");
+  }
+  view_end_with(view, decl->to - 1, text->str);
+}
+
 void layout_report(View *view, const Decl *decl) {
   if (reported_name(decl) == TOKEN_NONE) return;
   g_autofree char *fingerprint = spell_fingerprint(view->syntax, decl);
-  view_append(view, decl->to - 1, "OPKILN_REPORT(%" G_GUINT64_FORMAT "UL, %s)",
-              class_id(view->syntax, decl), fingerprint);
+  g_autofree char *report = g_strdup_printf("OPKILN_REPORT(%" G_GUINT64_FORMAT "UL, %s)",
+                                            class_id(view->syntax, decl), fingerprint);
+  end_with(view, decl, report);
+}
+
+static void assert_layout(View *view, const Decl *decl, const char *condition) {
+  g_autofree char *assertion = g_strdup_printf(
+      "static_assert(%s, \"opkiln: layout of %s differs between host and device\");", condition,
+      syntax_text(view->syntax, reported_name(decl)));
+  end_with(view, decl, assertion);
 }
 
 void layout_check(View *view, const Decl *decl, const GArray *reports, gboolean required) {
@@ -106,14 +135,10 @@ void layout_check(View *view, const Decl *decl, const GArray *reports, gboolean 
     const LayoutReport *report = &g_array_index(reports, LayoutReport, i);
     if (report->id != id) continue;
     g_autofree char *fingerprint = spell_fingerprint(view->syntax, decl);
-    view_append(view, decl->to - 1,
-                "static_assert(%s == %" G_GUINT64_FORMAT
-                "UL, \"opkiln: layout of %s differs between host and device\");",
-                fingerprint, report->fingerprint, syntax_text(view->syntax, reported_name(decl)));
+    g_autofree char *equal =
+        g_strdup_printf("%s == %" G_GUINT64_FORMAT "UL", fingerprint, report->fingerprint);
+    assert_layout(view, decl, equal);
     return;
   }
-  if (!required) return;
-  view_append(view, decl->to - 1,
-              "static_assert(false, \"opkiln: layout of %s differs between host and device\");",
-              syntax_text(view->syntax, reported_name(decl)));
+  if (required) assert_layout(view, decl, "false");
 }

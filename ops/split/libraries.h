@@ -14,6 +14,8 @@ typedef struct {
   // Whether a namespace is empty on the host, and whether a type is one of such a namespace.
   gboolean (*is_device_namespace)(const char *name);
   gboolean (*is_device_type)(const char *name);
+  // Whether the host's C library has a function of that name.
+  gboolean (*is_c_function)(const char *name);
   // Adds the macros that the device headers want for a name. `before` is X for `X :: name`,
   // "#define" for a macro's name, else the previous token.
   void (*choose_features)(const char *before, const char *name, Strings *features);

@@ -58,9 +58,23 @@ static int find_library_question(const Syntax *syntax, const Decl *decl, GHashTa
   return TOKEN_NONE;
 }
 
+// nvcc also sees the C library's functions, so `decltype(gamma(1.0))` may be about one of those.
+static int find_c_rival(const Syntax *syntax, const Libraries *libraries, GHashTable *own,
+                        int open) {
+  const Tokens *tokens = syntax->tokens;
+  for (int i = open + 1; i < syntax->partners[open]; i++) {
+    if (tokens_is(tokens, i + 1, "(") && !tokens_in(tokens, i - 1, ". ->") &&
+        !tokens_in(tokens, i, ALIKE_MATHS) && g_hash_table_contains(own, syntax_text(syntax, i)) &&
+        libraries->is_c_function(syntax_text(syntax, i)))
+      return i;
+  }
+  return TOKEN_NONE;
+}
+
 // In a template's signature, a function that the device lacks is no error, and only chooses another
 // overload or specialisation. Anywhere, noexcept(f()) depends on how a stand-in declares f.
-static gboolean check_questions(const Syntax *syntax, const Reach *reach, GError **error) {
+static gboolean check_questions(const Syntax *syntax, const Libraries *libraries,
+                                const Reach *reach, GError **error) {
   const Tokens *tokens = syntax->tokens;
   g_autoptr(GHashTable) own = collect_names(syntax);
   for (int i = 0; i < (int)tokens->len; i++) {
@@ -78,8 +92,10 @@ static gboolean check_questions(const Syntax *syntax, const Reach *reach, GError
         tokens_is(tokens, i - 2, "decltype") && tokens_is(tokens, i + 3, ")"))
       return program_refuse(syntax->program, i, "a trait that asks whether a type has a size",
                             error);
-    if (unasked || !(signature || tokens_is(tokens, i, "noexcept"))) continue;
-    int name = find_library_question(syntax, decl, own, i + 1, side);
+    if (unasked) continue;
+    int name = side == SIDE_DEVICE ? find_c_rival(syntax, libraries, own, i + 1) : TOKEN_NONE;
+    if (name == TOKEN_NONE && (signature || tokens_is(tokens, i, "noexcept")))
+      name = find_library_question(syntax, decl, own, i + 1, side);
     if (name == TOKEN_NONE) continue;
     g_autofree char *what =
         g_strdup_printf("a trait that asks about %s", syntax_text(syntax, name));
@@ -137,7 +153,8 @@ static gboolean check_injected_friends(const Syntax *syntax, const Reach *reach,
 
 gboolean likeness_check_lookups(const Syntax *syntax, const Libraries *libraries,
                                 const Reach *reach, GError **error) {
-  return check_questions(syntax, reach, error) && check_rivals(syntax, libraries, reach, error) &&
+  return check_questions(syntax, libraries, reach, error) &&
+         check_rivals(syntax, libraries, reach, error) &&
          likeness_check_operators(syntax, reach, error) &&
          check_injected_friends(syntax, reach, error);
 }

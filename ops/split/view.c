@@ -15,12 +15,18 @@
 // These only silence nvcc's check of who calls whom, and must stand directly before a function.
 #define NEEDLESS_PRAGMAS "nv_exec_check_disable hd_warning_disable"
 
+typedef struct {
+  int at;
+  char text[];
+} Ending;
+
 View *view_new(const Syntax *syntax) {
   View *view = g_new(View, 1);
   *view = (View){.syntax = syntax,
                  .dropped = g_new0(guint8, syntax->tokens->len + 1),
                  .before = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                 .after = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+                 .after = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                 .endings = g_ptr_array_new_with_free_func(g_free)};
   return view;
 }
 
@@ -28,6 +34,7 @@ void view_free(View *view) {
   g_free(view->dropped);
   g_hash_table_unref(view->before);
   g_hash_table_unref(view->after);
+  g_ptr_array_unref(view->endings);
   g_free(view);
 }
 
@@ -68,6 +75,14 @@ void view_append(View *view, int at, const char *format, ...) {
   va_start(arguments, format);
   add_text(view->after, at, format, arguments);
   va_end(arguments);
+}
+
+void view_end_with(View *view, int at, const char *text) {
+  size_t size = strlen(text) + 1;
+  Ending *ending = g_malloc(sizeof(Ending) + size);
+  ending->at = at;
+  memcpy(ending->text, text, size);
+  g_ptr_array_add(view->endings, ending);
 }
 
 gboolean view_has(const View *view, const char *words, int except) {
@@ -315,6 +330,12 @@ static void render(Writer writer) {
   }
   write_directives(&writer, G_MAXINT);
   end_line(&writer);
+  EACH (const Ending, ending, writer.view->endings) {
+    const Token *token = tokens_at(syntax->tokens, ending->at);
+    move_to(&writer, token->file, token->line);
+    write_text(&writer, ending->text, ending->at);
+    end_line(&writer);
+  }
 }
 
 void view_render(const View *view, Side side, const Libraries *libraries, GString *out,

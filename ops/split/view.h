@@ -11,6 +11,7 @@ typedef struct {
   guint8 *dropped;     // for each token
   GHashTable *before;  // token index -> text that goes before it
   GHashTable *after;   // likewise
+  GPtrArray *endings;  // see view_end_with
 } View;
 
 View *view_new(const Syntax *syntax);
@@ -24,6 +25,8 @@ void view_replace(View *view, int from, int to, const char *format, ...) G_GNUC_
 // Puts text before or after a token, following what is there already.
 void view_prepend(View *view, int at, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void view_append(View *view, int at, const char *format, ...) G_GNUC_PRINTF(3, 4);
+// Puts a line after all of the program. Messages about it point at the token at `at`.
+void view_end_with(View *view, int at, const char *text);
 // Puts a declaration that nothing can use in the place of `decl`. Its names still hide outer ones,
 // and a class still has the same kind of constructors and virtual functions.
 void view_withhold(View *view, const Decl *decl);

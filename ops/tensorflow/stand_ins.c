@@ -1,5 +1,7 @@
 #include "ops/tensorflow/stand_ins.h"
 
+#include <dlfcn.h>
+
 #include "ops/tensorflow/host_eigen.h"
 
 // Each list is words separated by spaces; a word that ends in * is a prefix.
@@ -226,6 +228,14 @@ static gboolean is_known_header(const char *header) {
   return find_replacement(header)->names != NULL;
 }
 
+// A look-up in libm goes on to libc.
+static gboolean is_c_function(const char *name) {
+  void *maths = dlopen("libm.so.6", RTLD_LAZY);
+  gboolean found = !maths || dlsym(maths, name);
+  if (maths) dlclose(maths);
+  return found;
+}
+
 static const char *header_ahead(const char *header) {
   gboolean has_eigen =
       words_have("stand_in/eigen.h stand_in/gpu_prim.h", find_replacement(header)->device);
@@ -239,6 +249,7 @@ const Libraries kStandIns = {
     .is_known_header = is_known_header,
     .is_device_namespace = stand_ins_is_device_namespace,
     .is_device_type = stand_ins_is_device_type,
+    .is_c_function = is_c_function,
     .choose_features = stand_ins_choose,
     // The types for which the real Eigen gives other machine code than the stand-ins. GpuAtomicAdd
     // has overloads for them, whether or not the user has any.

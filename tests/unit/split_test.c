@@ -240,6 +240,10 @@ static const Case kDeviceCases[] = {
     {"template <class T> using Adds = decltype(atomicAdd((T *)0, T()));" KERNEL(""),
      "op.cu:1: a trait that asks about atomicAdd"},
     {"template <class T> using Prints = decltype(to_string(T()));" KERNEL(""), "voidk()"},
+    {"__device__ float gamma(float);" KERNEL("sizeof(gamma(1.0));"),
+     "op.cu:1: a trait that asks about gamma"},
+    {"__device__ float gain(float);" KERNEL("sizeof(gain(1.0));"), "sizeof(gain(1.0))"},
+    {KERNEL("b = m & log(x) > 1; log(2.f);"), "log((::opkiln::Unfold(),2.f))"},
     {KERNEL("numext::log(x);"), "numext::log(x)"},
     {"namespace m {}" KERNEL("m::log(a<1, 2>::b); exp(x, y); sin(x...); s.cos(x); T tan(x);"),
      "log((::opkiln::Unfold(),a<1,2>::b));exp(x,y);sin((::opkiln::Unfold(),x)...);s.cos(x);Ttan(x)"
