@@ -84,6 +84,17 @@ static gboolean fail_in_host_code(const Search *search, int at, GError **error) 
   return program_refuse(search->view->syntax->program, at, what, error);
 }
 
+// A body that stays for its deduced type may instantiate a static member, whose initialiser then
+// runs on the host. So it stays only where host code could ask for that type.
+static gboolean is_deduced_in_vain(const View *view, const Decl *decl) {
+  const Name *name = decl_name(decl);
+  return (decl->specifiers & (SPEC_DEDUCED | SPEC_CONSTEXPR)) == SPEC_DEDUCED &&
+         name->qualifier == TOKEN_NONE && !decl_is_operator(view->syntax, decl) &&
+         !(tokens_at(view->syntax->tokens, name->last)->flags & TOKEN_FOREIGN) &&
+         !tokens_in(view->syntax->tokens, name->last, SYNTAX_IMPLICIT_NAMES) &&
+         !view_has(view, syntax_text(view->syntax, name->last), name->last);
+}
+
 static gboolean visit_function(Search *search, const Decl *decl, GError **error) {
   if (decl->spaces != SPEC_DEVICE) {
     int mention = find_mention(search, decl, decl->from, decl->to, FALSE);
@@ -101,6 +112,8 @@ static gboolean visit_function(Search *search, const Decl *decl, GError **error)
     view_replace(search->view, decl->tail, decl->to, ";");
     if (decl->specifiers & (SPEC_DEDUCED | SPEC_CONSTEXPR))
       g_ptr_array_add(search->lost, (void *)decl);
+  } else if (has_body && is_deduced_in_vain(search->view, decl)) {
+    view_replace(search->view, decl->tail, decl->to, ";");
   }
   return TRUE;
 }

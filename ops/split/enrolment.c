@@ -78,7 +78,9 @@ static char *spell_range(const Tokens *tokens, int from, int to) {
                    "void bool char wchar_t char16_t char32_t short int long float double signed "
                    "unsigned __int128 true false decltype nullptr"))
       g_string_append(text, " ::");
-    g_string_append(text, tokens_at(tokens, i)->text);
+    gboolean restricts =
+        tokens_is(tokens, i, "restrict") && tokens_in(tokens, i - 1, "* const volatile");
+    g_string_append(text, restricts ? "__restrict__" : tokens_at(tokens, i)->text);
   }
   return g_string_free(g_steal_pointer(&text), FALSE);
 }

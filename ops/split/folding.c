@@ -25,14 +25,11 @@ static int find_argument(const Syntax *syntax, int at) {
     return TOKEN_NONE;
   int start = at;
   int open = at + 1;
-  if (tokens_is(tokens, open, ")")) {
-    start = tokens_expression_start(tokens, at) - 1;
-    open++;
-  }
+  if (tokens_is(tokens, open, ")")) start = tokens_expression_start(tokens, at);
+  for (; tokens_is(tokens, open, ")") && tokens_is(tokens, start - 1, "("); open++) start--;
   const Decl *decl = syntax_decl_at(syntax, at);
-  if (!tokens_is(tokens, open, "(") || (start < at && !tokens_is(tokens, start, "(")) ||
-      ends_type(tokens, start - 1) || !decl || decl_name(decl)->last == at ||
-      tokens_in(tokens, open + 1, "{ )"))
+  if (!tokens_is(tokens, open, "(") || ends_type(tokens, start - 1) || !decl ||
+      decl_name(decl)->last == at || tokens_in(tokens, open + 1, "{ )"))
     return TOKEN_NONE;
   int close = syntax->partners[open];
   return tokens_next_comma(tokens, open + 1, close, TRUE) == close ? open : TOKEN_NONE;
@@ -46,8 +43,9 @@ static GHashTable *collect_own_names(const Syntax *syntax) {
     if (!tokens_is_name(tokens, i) || !tokens_in(tokens, i, UNARY_MATHS) ||
         tokens_in(tokens, i - 1, ". ->"))
       continue;
-    // using std::log;
-    gboolean imported = tokens_is(tokens, i - 1, "::") && tokens_is(tokens, i + 1, ";");
+    // using ::log;   std::log<int>
+    gboolean imported = tokens_is(tokens, i - 1, "::") &&
+                        (tokens_is(tokens, i + 1, ";") || tokens_is(tokens, i - 2, "std"));
     if (!imported && find_argument(syntax, i) == TOKEN_NONE)
       g_hash_table_add(own, (char *)syntax_text(syntax, i));
   }

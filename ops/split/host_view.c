@@ -63,6 +63,21 @@ static gboolean is_device_function(const Syntax *syntax, int name) {
   return FALSE;
 }
 
+// Whether the host may run this constructor or destructor for its copy of a device variable. nvcc
+// has it empty on the device, but `#ifndef __CUDA_ARCH__` may fill it here.
+static gboolean serves_device_variable(const Syntax *syntax, const Decl *function) {
+  int open = decl_declarator(function, 0)->parameters;
+  gboolean plain = function->special && !decl_is_operator(syntax, function) &&
+                   tokens_in(syntax->tokens, open + 1, ") void");
+  const char *type = syntax_text(syntax, decl_name(function)->last);
+  EACH (const Decl, decl, plain ? syntax->all : NULL) {
+    if (decl_is_device_variable(decl) &&
+        tokens_find(syntax->tokens, decl->from, decl->to, type) != TOKEN_NONE)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static gboolean split_function(View *view, const Decl *decl, GError **error) {
   const Syntax *syntax = view->syntax;
   if (decl->open == TOKEN_NONE) {
@@ -76,7 +91,8 @@ static gboolean split_function(View *view, const Decl *decl, GError **error) {
     return program_refuse(syntax->program, decl->from,
                           "a kernel's specialisation that does not repeat __global__", error);
   } else if (!needs_body(decl)) {
-    view_replace(view, decl->open, decl->close + 1, "{ ::opkiln::device_only(); }");
+    view_replace(view, decl->open, decl->close + 1,
+                 serves_device_variable(syntax, decl) ? "{}" : "{ ::opkiln::device_only(); }");
   }
   if ((decl->specifiers & (SPEC_DEVICE | SPEC_GLOBAL)) && decl->declarators->len > 1)
     stub_variables(view, decl);
@@ -136,23 +152,28 @@ static gboolean lives_on_device(const Decl *decl) {
          (decl->specifiers & (SPEC_SHARED | SPEC_EXTERN | SPEC_TYPEDEF)) == SPEC_SHARED;
 }
 
-static gboolean has_name_in(const Syntax *syntax, const Decl *decl, GHashTable *names) {
-  for (guint i = 0; i < decl->declarators->len; i++)
-    if (g_hash_table_contains(names, syntax_text(syntax, decl_declarator(decl, i)->name.last)))
-      return TRUE;
-  return FALSE;
+// Whether two declarations may be of one variable.
+static gboolean may_be_same(const Syntax *syntax, const Decl *one, const Decl *other) {
+  gboolean named = FALSE;
+  for (guint i = 0; i < one->declarators->len; i++) {
+    const char *name = syntax_text(syntax, decl_declarator(one, i)->name.last);
+    for (guint j = 0; j < other->declarators->len; j++)
+      named |= tokens_is(syntax->tokens, decl_declarator(other, j)->name.last, name);
+  }
+  if (!named) return FALSE;
+  g_autofree char *path = decl_path(syntax, one);
+  g_autofree char *other_path = decl_path(syntax, other);
+  return g_str_equal(path, other_path) || decl_name(one)->qualifier != TOKEN_NONE ||
+         (one->c_linkage && other->c_linkage);
 }
 
 // Under nvcc each file has its own device variables, even those of a header that several include.
 // So the host's copies become static, unless they are declared `extern`.
 static void privatise_variables(View *view) {
   const Syntax *syntax = view->syntax;
-  g_autoptr(GHashTable) externs = g_hash_table_new(g_str_hash, g_str_equal);
-  EACH (const Decl, decl, syntax->all) {
-    if (!lives_on_device(decl) || !(decl->specifiers & SPEC_EXTERN)) continue;
-    for (guint i = 0; i < decl->declarators->len; i++)
-      g_hash_table_add(externs, (char *)syntax_text(syntax, decl_declarator(decl, i)->name.last));
-  }
+  g_autoptr(GPtrArray) externs = g_ptr_array_new();
+  EACH (Decl, decl, syntax->all)
+    if (lives_on_device(decl) && (decl->specifiers & SPEC_EXTERN)) g_ptr_array_add(externs, decl);
   EACH (const Decl, decl, syntax->all) {
     if (!lives_on_device(decl) || decl->specialisation || (decl->specifiers & SPEC_STATIC))
       continue;
@@ -163,8 +184,9 @@ static void privatise_variables(View *view) {
       if (keyword == decl->open) keyword = decl->close;
       keyword++;
     }
-    if (keyword < decl->to && !has_name_in(syntax, decl, externs))
-      view_replace(view, keyword, keyword + 1, "static");
+    gboolean external = FALSE;
+    EACH (const Decl, other, externs) external |= may_be_same(syntax, decl, other);
+    if (keyword < decl->to && !external) view_replace(view, keyword, keyword + 1, "static");
   }
 }
 
@@ -215,12 +237,23 @@ static gboolean is_in_body(const Decl *decl, int index) {
   return decl && decl->kind == DECL_FUNCTION && decl->tail != TOKEN_NONE && index >= decl->tail;
 }
 
+// Whether the keyword at `at` is in a function's prototype inside a body. The parser reads none of
+// those, so it cannot tell that the function is for the host too.
+static gboolean is_in_local_prototype(const Syntax *syntax, const Decl *decl, int at) {
+  int start = at;
+  while (tokens_in(syntax->tokens, start - 1, CUDA_KEYWORDS)) start--;
+  return is_in_body(decl, at) && !tokens_in(syntax->tokens, start - 1, "] )") &&
+         !decl_has_unparsed_class_at(syntax, decl, at);
+}
+
 // What is left of CUDA's keywords must belong to a declaration that has been dealt with.
 static gboolean remove_keyword(View *view, int at, GError **error) {
   const Syntax *syntax = view->syntax;
   const Decl *decl = syntax_decl_at(syntax, at);
   gboolean kernel = tokens_is(syntax->tokens, at, "__global__");
   gboolean device = tokens_in(syntax->tokens, at, "__device__ __constant__");
+  if (tokens_is(syntax->tokens, at, "__host__") && is_in_local_prototype(syntax, decl, at))
+    return program_refuse(syntax->program, at, "a __host__ prototype inside a function", error);
   if (decl && !decl_is_scope(decl) && (kernel || device)) {
     gboolean inner = is_in_body(decl, at);
     if (kernel && decl->kind != DECL_INSTANTIATION && (inner || decl->kind != DECL_FUNCTION))
@@ -245,7 +278,7 @@ static gboolean is_redeclared(const Tokens *tokens, int at) {
   for (int i = 0; i < (int)tokens->len; i++) {
     if (tokens_is(tokens, i, tokens_at(tokens, at)->text) && !tokens_is(tokens, i + 1, ".") &&
         (tokens_is_name(tokens, i - 1) || tokens_in(tokens, i - 1, "& * , >") ||
-         tokens_is(tokens, i + 1, "=") ||
+         tokens_in(tokens, i + 1, "= { (") ||
          (tokens_is(tokens, i - 1, "[") && tokens_in(tokens, i - 2, "auto & &&"))) &&
         !tokens_is(tokens, i - 1, "return"))
       return TRUE;

@@ -6,6 +6,7 @@ typedef struct {
   const Syntax *syntax;
   const Reach *reach;
   GHashTable *aliases;     // the name of a typedef -> whether it may be of a pointer
+  GHashTable *to_const;    // the names of the typedefs of a pointer to const
   gboolean destructs;      // whether the view has a destructor that does something
   gboolean void_pointers;  // whether the user's part of it has a `void *`
 } Dialect;
@@ -15,6 +16,9 @@ static gboolean is_unbounded_array(const Dialect *dialect, const Decl *decl, int
   const Tokens *tokens = dialect->syntax->tokens;
   if (!tokens_is(tokens, at, "[") || !tokens_is(tokens, at + 1, "]")) return FALSE;
   if (decl->kind == DECL_ALIAS && tokens_in(tokens, at + 2, "; [")) return TRUE;
+  // f<int[]>(a)
+  if (decl->kind == DECL_FUNCTION && reach_runs_on_device(decl) && tokens_is(tokens, at + 2, ">"))
+    return TRUE;
   return tokens_is(tokens, at - 1, ")") && !tokens_in(tokens, at + 2, "( {") &&
          tokens_in(tokens, tokens_partner(tokens, at - 1) + 1, "& && *");
 }
@@ -49,9 +53,21 @@ static gboolean ends_in_temporary(const Tokens *tokens, int from, int to) {
 static gboolean is_field_of_temporary(const Dialect *dialect, const Decl *decl, int at) {
   const Tokens *tokens = dialect->syntax->tokens;
   const int *partners = dialect->syntax->partners;
-  // decltype((make().size))
-  if (tokens_is(tokens, at, "decltype") && tokens_is(tokens, at + 2, "("))
-    return ends_in_temporary(tokens, at + 3, partners[at + 2]);
+  // decltype((make().size)),   decltype(c ? n : make().size),   decltype(0, make().size)
+  if (tokens_is(tokens, at, "decltype") && tokens_is(tokens, at + 1, "(")) {
+    int close = partners[at + 1];
+    int start = tokens_expression_start(tokens, close - 1);
+    return ends_in_temporary(tokens, at + 2, close) &&
+           (partners[at + 2] == close - 1 || tokens_in(tokens, start - 1, ": ,"));
+  }
+  // Ref r{make().size};
+  if (dialect->destructs && tokens_is(tokens, at, "{") &&
+      !tokens_is(tokens, partners[at] - 1, ";")) {
+    for (int from = at + 1, to; from < partners[at]; from = to + 1) {
+      to = tokens_next_comma(tokens, from, partners[at], TRUE);
+      if (ends_in_temporary(tokens, from, to)) return TRUE;
+    }
+  }
   // const int &n = make().size;   for (int n : make().sizes)
   if (!dialect->destructs || !tokens_is_name(tokens, at)) return FALSE;
   if (!tokens_is(tokens, at + 1, ":") &&
@@ -134,9 +150,15 @@ static gboolean is_call_with_doubtful_pointer(const Dialect *dialect, const Decl
 // const int *const &r = p;   nvcc binds it to a copy of an `int *`, and NVRTC to p.
 static gboolean is_reference_to_pointer(const Dialect *dialect, const Decl *decl, int at) {
   const Tokens *tokens = dialect->syntax->tokens;
-  return tokens_is(tokens, at, "*") && tokens_is(tokens, at + 1, "const") &&
-         tokens_is(tokens, at + 2, "&") && tokens_in(tokens, at + 4, "= ( { ;") &&
-         decl_name(decl)->last != (decl->kind == DECL_FUNCTION ? at + 3 : TOKEN_NONE);
+  if (!tokens_is(tokens, at, "&") || !tokens_in(tokens, at + 2, "= ( { ;") ||
+      (decl->kind == DECL_FUNCTION && decl_name(decl)->last == at + 1))
+    return FALSE;
+  // int *const &,   Pointer const &,   const Pointer &
+  gboolean trailing = tokens_is(tokens, at - 1, "const");
+  int type = at - 1 - trailing;
+  if (tokens_is(tokens, type, "*")) return trailing;
+  return g_hash_table_contains(dialect->to_const, syntax_text(dialect->syntax, type)) &&
+         (trailing || tokens_is(tokens, tokens_expression_start(tokens, type) - 1, "const"));
 }
 
 // It could take the comma that split/folding.c writes.
@@ -184,11 +206,17 @@ static const Decl *find_watched(const Dialect *dialect, int at) {
 gboolean likeness_check_dialect(const Syntax *syntax, const Reach *reach, GError **error) {
   const Tokens *tokens = syntax->tokens;
   g_autoptr(GHashTable) aliases = g_hash_table_new(g_str_hash, g_str_equal);
-  Dialect dialect = {.syntax = syntax, .reach = reach, .aliases = aliases};
+  g_autoptr(GHashTable) to_const = g_hash_table_new(g_str_hash, g_str_equal);
+  Dialect dialect = {.syntax = syntax, .reach = reach, .aliases = aliases, .to_const = to_const};
   EACH (const Decl, decl, syntax->all) {
     if (decl->kind != DECL_ALIAS) continue;
-    g_hash_table_insert(aliases, (char *)syntax_text(syntax, decl_name(decl)->last),
+    char *name = (char *)syntax_text(syntax, decl_name(decl)->last);
+    g_hash_table_insert(aliases, name,
                         GINT_TO_POINTER(may_be_pointer(&dialect, decl->from, decl->to)));
+    int end = decl->specifiers & SPEC_TYPEDEF ? decl_name(decl)->from : decl->to - 1;
+    if (tokens_is(tokens, end - 1, "*") &&
+        tokens_find(tokens, decl->from, end, "const") != TOKEN_NONE)
+      g_hash_table_add(to_const, name);
   }
   for (int i = 0; i < (int)tokens->len; i++) {
     // ~S() { ... }

@@ -151,10 +151,26 @@ static gboolean check_injected_friends(const Syntax *syntax, const Reach *reach,
   return TRUE;
 }
 
+// int S::scale(int by = 3) { ... }
+// The view lacks that definition, so a trait would find no `s.scale()`.
+static gboolean check_late_defaults(const Syntax *syntax, const Reach *reach, GError **error) {
+  EACH (const Decl, decl, reach->has_traits ? syntax->all : NULL) {
+    if (decl->kind != DECL_FUNCTION || reach_runs_on_device(decl) ||
+        !g_hash_table_contains(reach->mentions, syntax_text(syntax, decl_name(decl)->qualifier)))
+      continue;
+    int open = decl_declarator(decl, 0)->parameters;
+    int equals = tokens_find(syntax->tokens, open, syntax->partners[open], "=");
+    if (equals != TOKEN_NONE)
+      return program_refuse(syntax->program, equals, "a default argument that a definition adds",
+                            error);
+  }
+  return TRUE;
+}
+
 gboolean likeness_check_lookups(const Syntax *syntax, const Libraries *libraries,
                                 const Reach *reach, GError **error) {
   return check_questions(syntax, libraries, reach, error) &&
          check_rivals(syntax, libraries, reach, error) &&
          likeness_check_operators(syntax, reach, error) &&
-         check_injected_friends(syntax, reach, error);
+         check_injected_friends(syntax, reach, error) && check_late_defaults(syntax, reach, error);
 }

@@ -15,6 +15,7 @@ typedef struct {
   const Syntax *syntax;
   GHashTable *homes;     // "a::S::T" -> the namespace in which ADL looks for that type: "a::"
   GHashTable *declared;  // every name that the user has declared so far
+  gboolean converts;     // whether the user has declared a conversion function so far
 } Types;
 
 static gboolean is_cuda_vector(const Types *types, int at) {
@@ -67,6 +68,7 @@ static char *spell_home(const Types *types, const Decl *decl) {
 }
 
 static void add_names(Types *types, const Decl *decl) {
+  types->converts |= decl->special && decl_is_operator(types->syntax, decl);
   g_autofree char *home = spell_home(types, decl);
   g_autofree char *path = home ? decl_path(types->syntax, decl) : NULL;
   g_autoptr(GArray) names = decl_names(decl);
@@ -101,11 +103,17 @@ static gboolean is_harmless(const Types *types, const Reach *reach, const Decl *
   int open = decl_declarator(decl, 0)->parameters;
   int close = syntax->partners[open];
   gboolean vectors = TRUE;
+  gboolean at_home = FALSE;
+  gboolean abroad = FALSE;
   for (int i = open + 1; i < close; i = tokens_next_comma(syntax->tokens, i, close, TRUE) + 1) {
     int type = find_required_type(syntax, decl, skip_words(types, i));
-    if (g_strcmp0(find_home(types, decl, type), own) == 0) return TRUE;
+    const char *home = find_home(types, decl, type);
+    at_home |= home && g_str_equal(home, own);
+    abroad |= home && !g_str_equal(home, own) && !is_cuda_vector(types, type);
     vectors &= is_cuda_vector(types, type) || tokens_in(syntax->tokens, type, SCALAR_WORDS);
   }
+  // Both operands may be of the other namespace's type, which may convert to a number.
+  if (at_home) return !abroad || !types->converts;
   // Only a trait forgives a missing operator for vectors, or asks about one for the host.
   return (vectors || !reach_runs_on_device(decl)) && !reach->has_traits;
 }

@@ -5,9 +5,11 @@
 #define LINE_OBSERVERS                                                                        \
   "__builtin_LINE __builtin_COLUMN __builtin_source_location source_location SourceLocation " \
   "__builtin_is_constant_evaluated is_constant_evaluated"
-// A statement with one of these ahead of its first `(` may want a constant, or make one.
+// A statement with one of these outside parentheses may want a constant, or make one.
 #define CONSTANT_WORDS \
   "const constexpr constinit static thread_local static_assert enum using typedef asm __asm*"
+// What the standard library can make of a string and a number while compiling.
+#define CONSTEXPR_CALLS "string_view basic_string_view pair make_pair tuple make_tuple"
 #define DIGITS 10  // of each of the view's line numbers
 
 gboolean movable_is_possible(const View *view) {
@@ -54,7 +56,6 @@ static gboolean looks_like_line(const Tokens *tokens, int at) {
 typedef struct {
   char bracket;       // the innermost one around it
   gboolean constant;  // whether the expression there may have to be a constant
-  gboolean starting;  // whether its statement has had no `(` yet
 } Context;
 
 typedef struct {
@@ -84,7 +85,8 @@ static gboolean opens_constant(const Replacer *replacer, int open) {
   if (tokens_is(syntax->tokens, open, "[")) return TRUE;
   int name = tokens_before_arguments(syntax->tokens, open - 1);
   return tokens_in(syntax->tokens, name,
-                   "constexpr noexcept alignas __attribute__ __builtin_constant_p") ||
+                   "constexpr noexcept alignas decltype sizeof __attribute__ "
+                   "__builtin_constant_p " CONSTEXPR_CALLS) ||
          g_hash_table_contains(replacer->constexprs, syntax_text(syntax, name));
 }
 
@@ -96,7 +98,7 @@ static gboolean opens_block(const Tokens *tokens, int open) {
 
 static void replace_in_body(const Replacer *replacer, const Decl *function) {
   const Tokens *tokens = replacer->view->syntax->tokens;
-  const Context statement = {.bracket = '{', .starting = TRUE};
+  const Context statement = {.bracket = '{'};
   g_autoptr(GArray) outer = g_array_new(FALSE, FALSE, sizeof(Context));
   Context context = statement;
   for (int i = function->open + 1; i < function->close; i++) {
@@ -104,7 +106,6 @@ static void replace_in_body(const Replacer *replacer, const Decl *function) {
       g_array_append_vals(outer, context.bracket == '{' ? &statement : &context, 1);
       context = statement;
     } else if (tokens_in(tokens, i, "( [ {")) {
-      if (tokens_is(tokens, i, "(")) context.starting = FALSE;
       g_array_append_val(outer, context);
       context.bracket = *tokens_at(tokens, i)->text;
       context.constant |= opens_constant(replacer, i);
@@ -113,7 +114,7 @@ static void replace_in_body(const Replacer *replacer, const Decl *function) {
       g_array_set_size(outer, outer->len - 1);
     } else if (tokens_is(tokens, i, ";") && context.bracket == '{') {
       context = statement;
-    } else if (context.starting && tokens_in(tokens, i, CONSTANT_WORDS)) {
+    } else if (context.bracket == '{' && tokens_in(tokens, i, CONSTANT_WORDS)) {
       context.constant = TRUE;
     } else if (!context.constant && !replacer->view->dropped[i] && looks_like_line(tokens, i) &&
                is_whole_argument(tokens, i, &context)) {

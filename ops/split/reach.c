@@ -2,8 +2,6 @@
 
 // Templates in these may use a specialisation or an overload that the user's code never names.
 #define LIBRARY_NAMESPACES "std Eigen cub cuda thrust cooperative_groups nvcuda"
-// The language, or a library's traits, look for these.
-#define IMPLICIT_NAMES "begin end get swap"
 // Stands among the mentioned names for any of the user's traits.
 #define ANY_TRAIT "a trait"
 
@@ -191,12 +189,26 @@ static void offer_function(Walk *walk, const Decl *decl) {
     wait_for_names(walk, decl);
 }
 
+// Whether the definition of a static member may make it a constant, or give it an array's bound.
+static gboolean completes_member(const Walk *walk, const Decl *decl) {
+  const Tokens *tokens = walk->syntax->tokens;
+  const Name *name = decl_name(decl);
+  if (decl->specialisation || name->has_arguments || tokens_is(tokens, name->to, "[") ||
+      (decl->specifiers & (SPEC_CONST | SPEC_CONSTEXPR)))
+    return TRUE;
+  // Count S::n = 4;
+  for (int i = decl->from; decl_declarator(decl, 0)->initialised && i < name->from; i++) {
+    if (has_kind(walk, i, 1 << DECL_ALIAS) || tokens_in(tokens, i, "template decltype add_c*"))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 // void S::f() { ... },   const int S::n = 6;   template <> float Act<float>::run(float) { ... }
 static void offer_member_definition(Walk *walk, const Decl *decl) {
   gboolean needed = decl->kind == DECL_FUNCTION && !decl_may_be_constant(decl)
                         ? natural_form(decl) == FORM_WHOLE
-                        : decl->specialisation || decl_name(decl)->has_arguments ||
-                              (decl->specifiers & (SPEC_CONST | SPEC_CONSTEXPR));
+                        : completes_member(walk, decl);
   int owner = decl_name(decl)->qualifier;
   if (!needed) return;
   int others = 1 << DECL_ALIAS | 1 << DECL_NAMESPACE | 1 << DECL_NAMESPACE_ALIAS;
@@ -346,7 +358,7 @@ Reach *reach_new(const Syntax *syntax, const Libraries *libraries, const Form *l
     if (!decl_is_member(decl)) offer(&walk, decl);
   EACH (const Decl, decl, syntax->all)
     if (!decl_is_member(decl) && decl->kind == DECL_FUNCTION &&
-        tokens_in(syntax->tokens, decl_name(decl)->last, IMPLICIT_NAMES) &&
+        tokens_in(syntax->tokens, decl_name(decl)->last, SYNTAX_IMPLICIT_NAMES) &&
         decl_name(decl)->qualifier == TOKEN_NONE)
       offer_host_operator(&walk, decl);
   for (int i = 0; i < (int)roots->len; i++)

@@ -4,10 +4,15 @@
 
 #include "ops/split/program.h"
 
-// The words with which code asks whether an expression would compile.
+// The words with which code asks whether an expression would compile, or what a class can do.
 #define SYNTAX_TRAITS                                                                            \
   "decltype declval is_constructible* is_default_* is_nothrow_* is_trivially_* is_convertible* " \
-  "is_assignable* is_invocable* is_swappable* invoke_result* result_of* __is_*"
+  "is_assignable* is_invocable* is_swappable* invoke_result* result_of* __is_* "                 \
+  "is_abstract* is_aggregate* is_copy_* is_move_* is_destructible* is_pod* is_literal_type* "    \
+  "is_trivial is_trivial_v has_virtual_destructor* has_unique_object_* __has_virtual_*"
+
+// The functions that the language, or a library's traits, look for.
+#define SYNTAX_IMPLICIT_NAMES "begin end get swap"
 
 typedef enum {
   DECL_NAMESPACE,        // namespace a { ... }

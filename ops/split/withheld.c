@@ -156,6 +156,9 @@ static int follow(Search *search, const Decl *decl) {
     gboolean rivalled = loss == LOSS_OVERLOAD && runs_on(decl, search->side);
     return rivalled ? decl_name(decl)->last : search->question;
   }
+  // It may be what makes its class abstract.
+  if ((decl->specifiers & SPEC_VIRTUAL) && loss == LOSS_OVERLOAD && search->question != TOKEN_NONE)
+    return search->question;
   g_autoptr(GArray) names = decl_names(decl);
   for (guint i = 0; i < names->len; i++) {
     int witness = follow_name(search, decl, syntax_text(syntax, g_array_index(names, int, i)));
