@@ -52,8 +52,8 @@ test: unit sanitized fuzz warm old-installed protoc $(TESTED_WHEEL) tf1-installe
 	OPKILN_TEST_OLD_PYTHON="$$(test ! -e '$(OLD)/ready' || echo '$(OLD)/bin/python')" \
 	OPKILN_TEST_DATA_HOME='$(CURDIR)/build/data' \
 	OPKILN_TEST_WHEEL="$(if $(TESTED_WHEEL),$$(echo '$(CURDIR)'/dist/opkiln-*.whl))" \
-	python -m pytest --numprocesses=$$(($(CORES) < 4 ? $(CORES) : 4)) --dist=loadfile \
-	  --durations=10 $(ARGS)
+	python -m pytest --numprocesses=$$(($(CORES) < 3 ? $(CORES) + 1 : 4)) --dist=loadfile \
+	  --no-loadscope-reorder --durations=10 $(ARGS)
 
 lint: format tidy python-lint
 

@@ -19,8 +19,13 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 collect_ignore = ["cases", "bench", "fuzz", "old_programs", "probes", "projects", "scripts", "unit"]
 
+# A worker takes a whole file. These start first, so that the run does not end with one busy core.
+LONGEST = "probes cases tf1_oracle xla install nvcc_route one_wheel projects protos tf1 run reload"
+
 
 def pytest_collection_modifyitems(items):
+    ranks = {f"test_{name}": rank for rank, name in enumerate(LONGEST.split())}
+    items.sort(key=lambda item: ranks.get(item.path.stem, len(ranks)))
     needy = [item for item in items if item.get_closest_marker("gpu")]
     if needy and not support.has_gpu():
         for item in needy:
