@@ -99,6 +99,22 @@ static void read_arguments(const char *text, char **arguments) {
   g_string_chunk_free(pool);
 }
 
+// A symbol's name does not tell `k<table>` from `k<&table>`, which differ for an `auto` parameter.
+static gboolean has_doubtful_address(const Syntax *syntax, const char *name) {
+  gboolean deduces = FALSE;
+  gboolean addressed = FALSE;
+  EACH (const Decl, decl, name && strchr(name, '&') ? syntax->all : NULL) {
+    int end = decl->template_parameters->len ? syntax->partners[decl->from + 1] : decl->from;
+    deduces |= tokens_find(syntax->tokens, decl->from, end, "auto") != TOKEN_NONE;
+    for (guint i = 0; decl->kind == DECL_VARIABLE && i < decl->declarators->len; i++) {
+      const Name *own = &decl_declarator(decl, i)->name;
+      addressed |= tokens_is(syntax->tokens, own->to, "[") &&
+                   strstr(strchr(name, '&'), syntax_text(syntax, own->last));
+    }
+  }
+  return deduces && addressed;
+}
+
 Enrolment *enrolment_parse(const char *symbol, const char *demangled, const Syntax *syntax,
                            GError **error) {
   g_autofree char *text = name_anonymous(demangled ? demangled : "");
@@ -110,11 +126,11 @@ Enrolment *enrolment_parse(const char *symbol, const char *demangled, const Synt
   g_autofree char *name = arguments[ADDRESS];
   gboolean local = strstr(text, ")::") || strstr(text, ") const::") || strchr(text, '{');
   int number = definition ? (int)strtol(definition, NULL, 10) - 1 : -1;
-  if (!definition || !layout || !type || !name || local) {
+  if (!definition || !layout || !type || !name || local || has_doubtful_address(syntax, name)) {
     const Decl *decl = number >= 0 ? strings_item(syntax->all, number) : NULL;
     g_autofree char *what = g_strdup_printf(
         "%s among the template arguments of %s",
-        local ? "a lambda or a function's local type" : "an unreadable type",
+        local ? "a lambda or a function's local type" : "an unreadable type or address",
         decl ? syntax_text(syntax, decl_name(decl)->last) : "a kernel or a device variable");
     program_refuse(syntax->program, decl ? decl->from : 0, what, error);
     return NULL;

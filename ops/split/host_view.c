@@ -57,23 +57,40 @@ static gboolean check_template_parameters(const Syntax *syntax, GError **error) 
 static gboolean is_device_function(const Syntax *syntax, int name) {
   EACH (const Decl, decl, syntax->all) {
     if (decl->kind == DECL_FUNCTION && decl->spaces == SPEC_DEVICE &&
+        (!decl_is_member(decl) || tokens_is(syntax->tokens, name - 1, "::")) &&
         tokens_is(syntax->tokens, decl_name(decl)->last, syntax_text(syntax, name)))
       return TRUE;
   }
   return FALSE;
 }
 
+static gboolean lives_on_device(const Decl *decl) {
+  if (decl_is_member(decl)) return FALSE;
+  if (decl_is_device_variable(decl)) return TRUE;
+  return decl->kind != DECL_FUNCTION && decl->kind != DECL_INSTANTIATION &&
+         decl->declarators->len &&
+         (decl->specifiers & (SPEC_SHARED | SPEC_EXTERN | SPEC_TYPEDEF)) == SPEC_SHARED;
+}
+
 // Whether the host may run this constructor or destructor for its copy of a device variable. nvcc
 // has it empty on the device, but `#ifndef __CUDA_ARCH__` may fill it here.
 static gboolean serves_device_variable(const Syntax *syntax, const Decl *function) {
-  int open = decl_declarator(function, 0)->parameters;
-  gboolean plain = function->special && !decl_is_operator(syntax, function) &&
-                   tokens_in(syntax->tokens, open + 1, ") void");
-  const char *type = syntax_text(syntax, decl_name(function)->last);
-  EACH (const Decl, decl, plain ? syntax->all : NULL) {
-    if (decl_is_device_variable(decl) &&
-        tokens_find(syntax->tokens, decl->from, decl->to, type) != TOKEN_NONE)
-      return TRUE;
+  if (!function->special || decl_is_operator(syntax, function) ||
+      !tokens_in(syntax->tokens, decl_declarator(function, 0)->parameters + 1, ") void"))
+    return FALSE;
+  // Its class, and the types that are made from that.
+  g_autoptr(GHashTable) types = g_hash_table_new(g_str_hash, g_str_equal);
+  g_hash_table_add(types, (char *)syntax_text(syntax, decl_name(function)->last));
+  EACH (const Decl, decl, syntax->all) {
+    gboolean variable = lives_on_device(decl);
+    if (!variable && decl->kind != DECL_CLASS && decl->kind != DECL_ALIAS) continue;
+    int at = decl->from;
+    while (at < decl->to && !g_hash_table_contains(types, syntax_text(syntax, at))) at++;
+    if (at == decl->to) continue;
+    if (variable) return TRUE;
+    g_autoptr(GArray) names = decl_names(decl);
+    for (guint i = 0; i < names->len; i++)
+      g_hash_table_add(types, (char *)syntax_text(syntax, g_array_index(names, int, i)));
   }
   return FALSE;
 }
@@ -123,6 +140,10 @@ static gboolean split_declarations(View *view, GHashTable *templates, GError **e
     if (!decl_is_device_variable(decl)) continue;
     if (decl_is_member(decl) && !(decl->specifiers & SPEC_CONSTEXPR))
       return program_refuse(syntax->program, decl->from, "a device variable in a class", error);
+    // Its address is that of what it refers to, so it cannot be enrolled.
+    if (decl_declarator(decl, 0)->reference)
+      return program_refuse(syntax->program, decl->from, "a device variable that is a reference",
+                            error);
     forget_functions(view, decl);
     if (!decl_is_template(decl) && !decl_is_member(decl))
       stub_variables(view, decl);
@@ -142,14 +163,6 @@ static gboolean check_namesakes(const Syntax *syntax, GHashTable *templates, GEr
                             "a template that is named like a device variable template", error);
   }
   return TRUE;
-}
-
-static gboolean lives_on_device(const Decl *decl) {
-  if (decl_is_member(decl)) return FALSE;
-  if (decl_is_device_variable(decl)) return TRUE;
-  return decl->kind != DECL_FUNCTION && decl->kind != DECL_INSTANTIATION &&
-         decl->declarators->len &&
-         (decl->specifiers & (SPEC_SHARED | SPEC_EXTERN | SPEC_TYPEDEF)) == SPEC_SHARED;
 }
 
 // Whether two declarations may be of one variable.

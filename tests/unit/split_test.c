@@ -107,6 +107,11 @@ static void check_cases(const Case *rows, gboolean device) {
 }
 
 static const Case kHostCases[] = {
+    {"struct S { __device__ S() { f(); } }; struct O { S s; }; using A = O; __shared__ A a;",
+     "S(){}"},
+    {"struct S { __device__ S() { f(); } }; __device__ int n;", "S(){::opkiln::device_only();}"},
+    {"__device__ int n; __device__ int &r = n;", "op.cu:1: a device variable that is a reference"},
+    {"struct S { __device__ int size(); }; __device__ int a[] = {size};", "{size}"},
     {"__device__ auto f() { return 1; } __device__ auto g() { return 2; } decltype(g()) n;",
      "autof();autog(){return2;}"},
     {"__host__ __device__ int f() { __host__ __device__ int g(); return g(); }",
@@ -521,6 +526,22 @@ static void test_enrolment(void) {
   g_assert_error(error, SPLIT_REFUSAL, 0);
 }
 
+static void test_array_for_auto(void) {
+  static const char kSymbol[] =
+      "typeinfo name for opkiln::(anonymous namespace)::Enrolled<2, 7ul, void (*)(), &(void "
+      "k<&table>())>";
+  g_autoptr(Program) deduced =
+      program_read(TOP "int table[4]; template <auto> __global__ void k() {}", NULL, NULL);
+  g_autoptr(Syntax) doubtful = syntax_parse(deduced, NULL);
+  g_assert_null(enrolment_parse("_ZTStag", kSymbol, doubtful, NULL));
+  g_autoptr(Program) typed =
+      program_read(TOP "int table[4]; template <int (*)[4]> __global__ void k() {}", NULL, NULL);
+  g_autoptr(Syntax) plain = syntax_parse(typed, NULL);
+  Enrolment *kernel = enrolment_parse("_ZTStag", kSymbol, plain, NULL);
+  g_assert_nonnull(kernel);
+  enrolment_free(kernel);
+}
+
 // The view of a kernel with `added` more lines, and then of `source`, in which each @ is __LINE__.
 static char *movable_view(const char *source, int added, GArray *table) {
   g_autofree char *lines = g_strnfill(added, '\n');
@@ -619,6 +640,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/split/device-views", test_device_views);
   g_test_add_func("/split/own-names", test_own_names);
   g_test_add_func("/split/enrolment", test_enrolment);
+  g_test_add_func("/split/array-for-auto", test_array_for_auto);
   g_test_add_func("/split/too-many-tokens", test_too_many_tokens);
   return g_test_run();
 }
