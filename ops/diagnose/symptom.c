@@ -124,7 +124,7 @@ static const char *const kClangOnly[] = {
     "cast from pointer to smaller type|ordered comparison between pointer and zero",
     "explicit (specialization|instantiation) .*(after|must|cannot|not in)",
     "constexpr variable .* must be initialized by a constant expression",
-    "in-class initializer for static data member",
+    "in-class initializer for static data member|'decltype' cannot be used to name a declaration",
     "use of unknown builtin|undeclared identifier '__builtin_",
     "reference to local binding|C\\+\\+ requires a type specifier|exception specification",
     "flexible array member|non-const lvalue reference to type .* cannot bind to a temporary",

@@ -275,6 +275,14 @@ const char *device_view_note_error(DeviceView *view, int line, const char *messa
   return NULL;
 }
 
+// Nothing takes the place of a withheld operator. A virtual one may be why its class has a table,
+// and `operator=` why its padding is reused.
+static gboolean shapes_its_class(const Syntax *syntax, const Decl *decl) {
+  return decl_is_member(decl) && decl_is_operator(syntax, decl) &&
+         ((decl->specifiers & SPEC_VIRTUAL) ||
+          tokens_is(syntax->tokens, decl_name(decl)->last + 1, "="));
+}
+
 // Whether the code that stays could compile, and mean something else, for what it has lost.
 static gboolean could_tell(const DeviceView *view, const View *edits) {
   const Syntax *syntax = view->syntax;
@@ -293,6 +301,7 @@ static gboolean could_tell(const DeviceView *view, const View *edits) {
       // `S(int) -> S<Host>;` and `using Base::f;` serve code that does not name them.
       if (decl->kind == DECL_GUIDE || (decl_is_member(decl) && decl->kind == DECL_USING))
         return TRUE;
+      if (shapes_its_class(syntax, decl) && !in_hollow) return TRUE;
       g_ptr_array_add(lost, (void *)decl);
     } else if (form == FORM_DECLARED && (decl->specifiers & (SPEC_CONSTEXPR | SPEC_DEDUCED))) {
       g_ptr_array_add(lost, (void *)decl);

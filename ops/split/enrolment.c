@@ -66,10 +66,10 @@ static char *spell_range(const Tokens *tokens, int from, int to) {
       continue;
     }
     // -2147483648 is the negation of a long, and the least long has no literal at all.
-    if (tokens_is(tokens, i - 1, "-") && tokens_in(tokens, i, "2147483648 9223372036854775808l*")) {
-      const char *digits = tokens_at(tokens, i)->text;
+    if (tokens_is(tokens, i, "-") && tokens_in(tokens, i + 1, "2147483648 9223372036854775808l*")) {
+      const char *digits = tokens_at(tokens, ++i)->text;
       int last = (int)strspn(digits, G_CSET_DIGITS) - 1;
-      g_string_append_printf(text, "%.*s7%s - 1", last, digits, digits + last + 1);
+      g_string_append_printf(text, "(-%.*s7%s - 1)", last, digits, digits + last + 1);
       continue;
     }
     // At the global scope a using-directive could bring in a second `S`; `::S` is the global one.

@@ -6,6 +6,7 @@ split_sources = files(
   'device_view.c',
   'enrolment.c',
   'folding.c',
+  'host_variables.c',
   'host_view.c',
   'layout.c',
   'lexer.c',

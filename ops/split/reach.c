@@ -193,7 +193,8 @@ static void offer_function(Walk *walk, const Decl *decl) {
 static gboolean completes_member(const Walk *walk, const Decl *decl) {
   const Tokens *tokens = walk->syntax->tokens;
   const Name *name = decl_name(decl);
-  if (decl->specialisation || name->has_arguments || tokens_is(tokens, name->to, "[") ||
+  if (decl->specialisation || name->has_arguments ||
+      tokens_find(tokens, name->to, decl->to, "[") != TOKEN_NONE ||
       (decl->specifiers & (SPEC_CONST | SPEC_CONSTEXPR)))
     return TRUE;
   // Count S::n = 4;
@@ -207,7 +208,8 @@ static gboolean completes_member(const Walk *walk, const Decl *decl) {
 // void S::f() { ... },   const int S::n = 6;   template <> float Act<float>::run(float) { ... }
 static void offer_member_definition(Walk *walk, const Decl *decl) {
   gboolean needed = decl->kind == DECL_FUNCTION && !decl_may_be_constant(decl)
-                        ? natural_form(decl) == FORM_WHOLE
+                        ? natural_form(decl) == FORM_WHOLE ||
+                              tokens_is(walk->syntax->tokens, decl->to - 2, "delete")
                         : completes_member(walk, decl);
   int owner = decl_name(decl)->qualifier;
   if (!needed) return;

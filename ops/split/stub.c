@@ -125,8 +125,8 @@ void stub_variables(View *view, const Decl *decl) {
 }
 
 gboolean stub_is_decltype_operand(const Tokens *tokens, int first, int last) {
-  return tokens_in(tokens, first - 2, "decltype __decltype") && tokens_is(tokens, first - 1, "(") &&
-         tokens_is(tokens, last + 1, ")");
+  return tokens_in(tokens, first - 2, "decltype __decltype alignof __alignof*") &&
+         tokens_is(tokens, first - 1, "(") && tokens_is(tokens, last + 1, ")");
 }
 
 gboolean stub_variable_use(View *view, int at, GError **error) {
@@ -139,9 +139,16 @@ gboolean stub_variable_use(View *view, int at, GError **error) {
   }
   if (stub_is_decltype_operand(tokens, start, close)) return TRUE;
   // The call would make `const void *symbol = &table<int>;` wait for the program's start.
-  if (syntax_decl_at(view->syntax, at)->kind != DECL_FUNCTION) {
+  const Decl *user = syntax_decl_at(view->syntax, at);
+  if (user->kind != DECL_FUNCTION) {
     return program_refuse(view->syntax->program, at,
                           "a device variable template outside a function", error);
+  }
+  // It would also make the deduced type a reference.
+  for (int i = user->from; i < at; i++) {
+    if (tokens_is(tokens, i, "decltype") && tokens_is(tokens, i + 2, "auto"))
+      return program_refuse(view->syntax->program, at,
+                            "a device variable template after decltype(auto)", error);
   }
   view_prepend(view, start, "OPKILN_VARIABLE(");
   view_append(view, close, ")");

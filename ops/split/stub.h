@@ -12,6 +12,6 @@ gboolean stub_launch(View *view, int at, GHashTable *kernels, GError **error);
 void stub_variables(View *view, const Decl *decl);
 // Enrols an instance of a variable template where it is used. `at` is its name.
 gboolean stub_variable_use(View *view, int at, GError **error);
-// Whether the name in [first, last] is all of decltype's operand. It must then not be wrapped,
-// since that would turn its declared type into a reference.
+// Whether the name in [first, last] is all the operand of decltype or alignof. It must then not be
+// wrapped, since that would lose its declared type and alignment.
 gboolean stub_is_decltype_operand(const Tokens *tokens, int first, int last);

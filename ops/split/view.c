@@ -144,10 +144,12 @@ typedef struct {
   GArray *table;     // of a movable view, whose last entry is for the line being written; else NULL
   const char *file;  // of the line being written; NULL where it is not one of the user's
   guint32 line;
-  guint written;        // how many directives were dealt with
-  guint last_include;   // the number of directives up to the last include that this side has
-  GHashTable *defined;  // the user's macros that may be defined here
-  GHashTable *history;  // macro -> its #define or #undef line, after those that push_macro saved
+  guint written;         // how many directives were dealt with
+  guint last_include;    // the number of directives up to the last include that this side has
+  GHashTable *defined;   // the user's macros that may be defined here
+  GHashTable *lines_of;  // macro -> the #define that holds for it, where that is known
+  Strings *suspended;    // the macros that are undefined only for the sake of the user's code
+  GHashTable *history;   // macro -> its #define or #undef line, after those that push_macro saved
 } Writer;
 
 static gboolean is_mid_line(const Writer *writer) {
@@ -249,6 +251,34 @@ static void undefine(Writer *writer, const char *name) {
   write_line(writer, line);
 }
 
+// `#define size (size + 1)` has been applied once, and must not be again.
+static void suspend(Writer *writer, const char *name) {
+  if (!g_hash_table_contains(writer->defined, name)) return;
+  strings_add(writer->suspended, name);
+  undefine(writer, name);
+}
+
+// An edit may hold a copy of the user's code, such as a launch's configuration.
+static void suspend_within(Writer *writer, const char *text) {
+  if (!text || !g_hash_table_size(writer->defined)) return;
+  g_autofree char *spaced =
+      g_strcanon(g_strdup(text), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_$", ' ');
+  g_autoptr(Strings) words = strings_split(spaced, " ");
+  EACH (const char, word, words) suspend(writer, word);
+}
+
+// The next header sees them again.
+static void resume_macros(Writer *writer) {
+  EACH (const char, name, writer->suspended) {
+    void *key = NULL;
+    void *line = NULL;
+    if (g_hash_table_lookup_extended(writer->lines_of, name, &key, &line) &&
+        g_hash_table_add(writer->defined, key))
+      write_line(writer, line);
+  }
+  g_ptr_array_set_size(writer->suspended, 0);
+}
+
 // After the last header they could only change the text that the edits add.
 static void undefine_macros(Writer *writer) {
   const GArray *directives = writer->view->syntax->program->directives;
@@ -267,6 +297,7 @@ static void write_directives(Writer *writer, int before) {
     if (directive->before > before) return;
     if (directive->kind == DIRECTIVE_INCLUDE && header_for(writer, directive)) {
       g_autofree char *line = g_strdup_printf("#include <%s>", header_for(writer, directive));
+      resume_macros(writer);
       if (writer->side == SIDE_HOST) write_header_ahead(writer, directive);
       end_line(writer);
       move_to(writer, directive->file, directive->line);
@@ -278,6 +309,10 @@ static void write_directives(Writer *writer, int before) {
         continue;
       // The user may have taken the name from a system header, which defines it here too.
       g_hash_table_add(writer->defined, (char *)directive->name);
+      if (g_str_has_prefix(directive->text, "#define"))
+        g_hash_table_insert(writer->lines_of, (char *)directive->name, (char *)directive->text);
+      else
+        g_hash_table_remove(writer->lines_of, directive->name);
       if (writer->written < writer->last_include) write_macro(writer, directive);
     } else if (directive->kind == DIRECTIVE_PRAGMA && pragma_stays(writer, directive)) {
       end_line(writer);
@@ -293,8 +328,8 @@ static void write_token(Writer *writer, int index, gboolean starts_line) {
   const char *before = g_hash_table_lookup(view->before, GINT_TO_POINTER(index));
   const char *after = g_hash_table_lookup(view->after, GINT_TO_POINTER(index));
   if (view->dropped[index] && !before && !after) return;
-  // `#define size (size + 1)` has been applied once, and must not be again.
-  if (token->kind == TOKEN_NAME) undefine(writer, token->text);
+  if (token->kind == TOKEN_NAME) suspend(writer, token->text);
+  if (writer->written < writer->last_include) suspend_within(writer, before);
   if (starts_line) end_line(writer);
   move_to(writer, token->file, token->line);
   if (before) write_text(writer, before, index);
@@ -310,7 +345,11 @@ static void render(Writer writer) {
   g_autoptr(GHashTable) defined = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) history =
       g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+  g_autoptr(GHashTable) lines_of = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(Strings) suspended = strings_new();
   writer.defined = defined;
+  writer.lines_of = lines_of;
+  writer.suspended = suspended;
   writer.history = history;
   for (guint i = 0; i < syntax->program->directives->len; i++) {
     const Directive *directive = &g_array_index(syntax->program->directives, Directive, i);

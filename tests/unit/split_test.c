@@ -107,6 +107,20 @@ static void check_cases(const Case *rows, gboolean device) {
 }
 
 static const Case kHostCases[] = {
+    {"template <class> struct O; using A = O<int>; struct S { __device__ S() { f(); } };"
+     "template <class> struct O { S s; }; A make(); __device__ decltype(make()) a;",
+     "S(){}"},
+    {"struct S { __device__ static int f() { return 1; } };\n"
+     "struct T { friend __host__ __device__ int S::f(); };",
+     "op.cu:2: a __host__ prototype that may"},
+    {"struct B { int uint; };\n__host__ int f(uint); __device__ int f(uint x) { return x; }",
+     "op.cu:2: a __host__ prototype that may"},
+    {"__host__ __device__ int f(); __device__ int f() { return 1; }", "intf(){return1;}"},
+    {"__attribute__((nv_weak, constructor)) void f() {}", "op.cu:1: a CUDA attribute in a list"},
+    {"template <class T> __device__ T v; int f() { return __alignof__(v<int>); }",
+     "__alignof__(v<int>)"},
+    {"template <class T> __device__ T v; decltype(auto) f() { return v<int>; }",
+     "op.cu:1: a device variable template after"},
     {"struct S { __device__ S() { f(); } }; struct O { S s; }; using A = O; __shared__ A a;",
      "S(){}"},
     {"struct S { __device__ S() { f(); } }; __device__ int n;", "S(){::opkiln::device_only();}"},
@@ -286,6 +300,12 @@ static const Case kDeviceCases[] = {
      "Host"},
     {"struct S { Host operator=(const S &) = delete; };" KERNEL("std::is_copy_assignable_v<S>;"),
      "holds out", NULL, "Host"},
+    {"struct S { virtual int operator()(Host &); };" KERNEL("S s;"), "holds out", NULL, "Host"},
+    {"struct S { S &operator=(Host &); };" KERNEL("S s;"), "holds out", NULL, "Host"},
+    {"struct S { static int n, a[]; }; int S::n = 2, S::a[3];" KERNEL("S s;"), "S::a[3];"},
+    {"namespace l { template <class T> int f(T); } template <> int l::f(float) = delete;" KERNEL(
+         "decltype(l::f(1.f)) n;"),
+     "=delete;"},
     {KERNEL("numext::log(x);"), "numext::log(x)"},
     {"namespace m {}" KERNEL("m::log(a<1, 2>::b); exp(x, y); sin(x...); s.cos(x); T tan(x);"),
      "log((::opkiln::Unfold(),a<1,2>::b));exp(x,y);sin((::opkiln::Unfold(),x)...);s.cos(x);Ttan(x)"
