@@ -107,6 +107,7 @@ static View *make_edits(const DeviceView *view) {
 
 // `lines` is as for view_render.
 static void write_text(const DeviceView *view, View *edits, GString *out, GArray *lines) {
+  likeness_respell(edits);
   folding_respell(edits);
   EACH (const char, feature, view->reach->features) {
     g_autofree char *line = g_strdup_printf("#define %s\n", feature);

@@ -52,24 +52,33 @@ static gboolean has_unlike_escape(const char *text) {
   return FALSE;
 }
 
-static gboolean is_in_namespace(const Decl *decl) {
-  while (decl && decl->kind != DECL_NAMESPACE) decl = decl->parent;
-  return decl != NULL;
+static gboolean is_function_name(const Tokens *tokens, int at) {
+  return tokens_in(tokens, at, "__func__ __FUNCTION__");
 }
 
-// NVRTC qualifies a function's name, and spells that of an operator or a lambda in its own way.
-static gboolean is_unlike_function_name(const Syntax *syntax, const Libraries *libraries,
-                                        const Decl *decl, int at) {
-  if (!tokens_in(syntax->tokens, at, "__func__ __FUNCTION__")) return FALSE;
-  if (decl->tail == TOKEN_NONE || decl->special || decl_is_operator(syntax, decl) ||
-      decl_is_member(decl) || is_in_namespace(decl) || decl_name(decl)->qualifier != TOKEN_NONE ||
-      decl_has_unparsed_class_at(syntax, decl, at) ||
-      tokens_in(syntax->tokens, decl_name(decl)->last, libraries->renamed_functions))
+// NVRTC qualifies a function's name, so likeness_respell writes it out. It cannot for an operator
+// or a lambda, which each compiler spells in its own way, nor where the type of a literal would
+// show.
+static gboolean is_unlike_function_name(const Syntax *syntax, const Decl *decl, int at) {
+  const Tokens *tokens = syntax->tokens;
+  if (!is_function_name(tokens, at)) return FALSE;
+  if (decl->tail == TOKEN_NONE || at < decl->tail || decl->special ||
+      decl_is_operator(syntax, decl) || decl_has_unparsed_class_at(syntax, decl, at) ||
+      tokens_is(tokens, at - 2, "decltype"))
     return TRUE;
   for (int i = decl->tail; i < at; i++)
-    if (tokens_is(syntax->tokens, i, "]") && tokens_in(syntax->tokens, i + 1, "( { mutable __*"))
-      return TRUE;
+    if (tokens_is(tokens, i, "]") && tokens_in(tokens, i + 1, "( { mutable __*")) return TRUE;
   return FALSE;
+}
+
+void likeness_respell(View *view) {
+  const Syntax *syntax = view->syntax;
+  for (int i = 0; i < (int)syntax->tokens->len; i++) {
+    if (view->dropped[i] || !is_function_name(syntax->tokens, i)) continue;
+    const Decl *decl = syntax_decl_at(syntax, i);
+    if (decl && !is_unlike_function_name(syntax, decl, i))
+      view_replace(view, i, i + 1, "\"%s\"", syntax_text(syntax, decl_name(decl)->last));
+  }
 }
 
 // cuda::std::name, or any name once a using-directive or an alias has opened that namespace.
@@ -91,8 +100,7 @@ static gboolean is_watched(const Tokens *tokens, int at) {
   return FALSE;
 }
 
-static gboolean check_tokens(const Syntax *syntax, const Libraries *libraries, const Reach *reach,
-                             GError **error) {
+static gboolean check_tokens(const Syntax *syntax, const Reach *reach, GError **error) {
   const Tokens *tokens = syntax->tokens;
   for (int i = 0; i < (int)tokens->len; i++) {
     gboolean literal = tokens_at(tokens, i)->kind == TOKEN_LITERAL;
@@ -104,7 +112,7 @@ static gboolean check_tokens(const Syntax *syntax, const Libraries *libraries, c
       return program_refuse(syntax->program, i, "a literal beyond ASCII", error);
     if (literal && has_unlike_escape(syntax_text(syntax, i)))
       return program_refuse(syntax->program, i, "a literal with \\u or \\e", error);
-    if (is_unlike_function_name(syntax, libraries, decl, i))
+    if (is_unlike_function_name(syntax, decl, i))
       return program_refuse(syntax->program, i, "__func__ in such a function", error);
     if (tokens_in(tokens, i, UNLIKE_IN_LIBCUDACXX) && may_be_libcudacxx(tokens, i))
       return program_refuse(syntax->program, i, "this part of cuda::std", error);
@@ -129,8 +137,7 @@ gboolean likeness_check(const Syntax *syntax, const Libraries *libraries, const 
         !check_header(syntax, libraries, reach, directive, error))
       return FALSE;
   }
-  return check_tokens(syntax, libraries, reach, error) &&
-         likeness_check_layouts(syntax, reach, error) &&
+  return check_tokens(syntax, reach, error) && likeness_check_layouts(syntax, reach, error) &&
          likeness_check_dialect(syntax, reach, error) &&
          likeness_check_lookups(syntax, libraries, reach, error);
 }

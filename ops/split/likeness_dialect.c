@@ -17,7 +17,8 @@ static gboolean is_unbounded_array(const Dialect *dialect, const Decl *decl, int
   if (!tokens_is(tokens, at, "[") || !tokens_is(tokens, at + 1, "]")) return FALSE;
   if (decl->kind == DECL_ALIAS && tokens_in(tokens, at + 2, "; [")) return TRUE;
   // f<int[]>(a)
-  if (decl->kind == DECL_FUNCTION && reach_runs_on_device(decl) && tokens_is(tokens, at + 2, ">"))
+  if (decl->kind == DECL_FUNCTION && reach_runs_on_device(decl) && tokens_is(tokens, at + 2, ">") &&
+      tokens_is(tokens, at + 3, "(") && !tokens_is(tokens, at + 4, ")"))
     return TRUE;
   return tokens_is(tokens, at - 1, ")") && !tokens_in(tokens, at + 2, "( {") &&
          tokens_in(tokens, tokens_partner(tokens, at - 1) + 1, "& && *");

@@ -23,9 +23,9 @@ def sides(opkiln, tmp_path_factory):
     @functools.cache
     def run(name):
         folder, program = tmp_path_factory.mktemp(name), OLD_PROGRAMS / "tf1" / f"{name}.py"
-        command = [ORACLES / "tf1/bin/python", "-B", program, folder, "oracle"]
+        command = [ORACLES / "tf1/bin/python", program, folder, "oracle"]
         opkiln.execute(*command, env={"PYTHONPATH": None})
-        opkiln("run", "--tf1", sys.executable, "-B", program, folder, "new")
+        opkiln("run", "--tf1", sys.executable, program, folder, "new")
         return [json.loads((folder / f"{side}.json").read_text()) for side in ("oracle", "new")]
 
     return run
