@@ -276,12 +276,21 @@ const char *device_view_note_error(DeviceView *view, int line, const char *messa
   return NULL;
 }
 
-// Nothing takes the place of a withheld operator. A virtual one may be why its class has a table,
-// and `operator=` why its padding is reused.
+// Whether a withheld member may decide how its class is laid out, copied or returned, in a way that
+// what takes its place does not.
 static gboolean shapes_its_class(const Syntax *syntax, const Decl *decl) {
-  return decl_is_member(decl) && decl_is_operator(syntax, decl) &&
-         ((decl->specifiers & SPEC_VIRTUAL) ||
-          tokens_is(syntax->tokens, decl_name(decl)->last + 1, "="));
+  if (!decl_is_member(decl) || decl->kind != DECL_FUNCTION) return FALSE;
+  int name = decl_name(decl)->last;
+  if (decl_is_operator(syntax, decl))
+    return (decl->specifiers & SPEC_VIRTUAL) || tokens_is(syntax->tokens, name + 1, "=");
+  if (!decl->special) return FALSE;
+  // ~S(),   S(Host &) = delete,   S(const S &, int = Host::n)
+  const Declarator *own = decl_declarator(decl, 0);
+  int first = tokens_next_comma(syntax->tokens, own->parameters + 1,
+                                syntax->partners[own->parameters], TRUE);
+  return !decl_is_constructor(syntax, decl) || own->initialised ||
+         tokens_find(syntax->tokens, own->parameters, first, syntax_text(syntax, name)) !=
+             TOKEN_NONE;
 }
 
 // Whether the code that stays could compile, and mean something else, for what it has lost.

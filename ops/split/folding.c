@@ -7,8 +7,7 @@
 
 // Whether the token ends the type in a declaration: `float`, `float &`, `; Ref<float>`.
 static gboolean ends_type(const Tokens *tokens, int at) {
-  if (tokens_is_name(tokens, at))
-    return !tokens_in(tokens, at, "return else do and or not not_eq sizeof bitand bitor xor throw");
+  if (tokens_is_name(tokens, at)) return !tokens_in(tokens, at, "return else do sizeof throw");
   if (tokens_is(tokens, at, "&"))
     at -= 1 + tokens_is(tokens, at - 1, "const");
   else if (!tokens_is(tokens, at, ">") || tokens_partner(tokens, at) == TOKEN_NONE)

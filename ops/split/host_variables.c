@@ -122,24 +122,36 @@ static void privatise_variables(View *view) {
   }
 }
 
+static gboolean defines(const Decl *decl, guint declarator) {
+  return !(decl->specifiers & SPEC_EXTERN) || decl_declarator(decl, declarator)->initialised;
+}
+
+static gboolean is_defined(const Syntax *syntax, const Decl *declared, const char *name) {
+  EACH (const Decl, decl, syntax->all) {
+    for (guint i = 0; decl_is_device_variable(decl) && i < decl->declarators->len; i++) {
+      if (defines(decl, i) &&
+          tokens_is(syntax->tokens, decl_declarator(decl, i)->name.last, name) &&
+          may_be_same(syntax, decl, declared))
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
+
 // nvcc gives the file a copy of its own of an `extern` device variable that it does not define.
 static gboolean check_extern_variables(const View *view, GError **error) {
   const Syntax *syntax = view->syntax;
   g_autoptr(GHashTable) undefined = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GHashTable) defined = g_hash_table_new(g_str_hash, g_str_equal);
   EACH (const Decl, decl, syntax->all) {
     for (guint i = 0; decl_is_device_variable(decl) && i < decl->declarators->len; i++) {
-      const Declarator *variable = decl_declarator(decl, i);
-      gboolean declares = (decl->specifiers & SPEC_EXTERN) && !variable->initialised;
-      g_hash_table_add(declares ? undefined : defined,
-                       (char *)syntax_text(syntax, variable->name.last));
+      const char *name = syntax_text(syntax, decl_declarator(decl, i)->name.last);
+      if (!defines(decl, i) && !is_defined(syntax, decl, name))
+        g_hash_table_add(undefined, (char *)name);
     }
   }
   for (int i = 0; g_hash_table_size(undefined) && i < (int)syntax->tokens->len; i++) {
     const char *name = syntax_text(syntax, i);
-    if (view->dropped[i] || !g_hash_table_contains(undefined, name) ||
-        g_hash_table_contains(defined, name))
-      continue;
+    if (view->dropped[i] || !g_hash_table_contains(undefined, name)) continue;
     const Decl *decl = syntax_decl_at(syntax, i);
     if (decl && decl_is_device_variable(decl)) continue;
     return program_refuse(syntax->program, i, "a device variable that the file does not define",

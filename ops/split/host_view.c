@@ -83,7 +83,12 @@ static gboolean split_function(View *view, const Decl *decl, GError **error) {
   if (decl->open == TOKEN_NONE) {
     // If `__device__ float gain(kStart);` is a variable, the second one is an error.
     g_autofree char *text = tokens_spell(syntax->tokens, decl->from, decl->to);
-    if ((decl->specifiers & (SPEC_DEVICE | SPEC_CONSTANT)) && decl_declarator(decl, 0)->ambiguous)
+    gboolean repeatable = !decl_is_member(decl) && !decl_is_template(decl) &&
+                          decl_name(decl)->qualifier == TOKEN_NONE &&
+                          tokens_find(syntax->tokens, decl->from, decl->to,
+                                      "= { __host__ __noinline__ __attribute__") == TOKEN_NONE;
+    if ((decl->specifiers & (SPEC_DEVICE | SPEC_CONSTANT)) &&
+        (repeatable || decl_declarator(decl, 0)->ambiguous))
       view_append(view, decl->to - 1, "%s", text);
   } else if (decl->specifiers & SPEC_GLOBAL) {
     stub_kernel(view, decl);
@@ -151,6 +156,12 @@ static gboolean is_redeclared(const Tokens *tokens, int at) {
   return FALSE;
 }
 
+// decltype(auto) f() { return gridDim; }
+static gboolean is_deduced_result(const Tokens *tokens, const Decl *decl, int at) {
+  return tokens_is(tokens, at - 1, "return") && tokens_is(tokens, at + 1, ";") &&
+         tokens_find(tokens, decl->from, decl->tail, "decltype") != TOKEN_NONE;
+}
+
 static gboolean split_name(View *view, int at, GHashTable *templates, GError **error) {
   const Syntax *syntax = view->syntax;
   const Tokens *tokens = syntax->tokens;
@@ -171,7 +182,8 @@ static gboolean split_name(View *view, int at, GHashTable *templates, GError **e
   } else if (tokens_in(tokens, at, BUILT_IN_VARIABLES)) {
     const Decl *decl = syntax_decl_at(syntax, at);
     if (decl && (decl->spaces & SPEC_DEVICE) && !tokens_is(tokens, at - 1, "::") &&
-        !stub_is_decltype_operand(tokens, at, at) && !is_redeclared(tokens, at)) {
+        !stub_is_decltype_operand(tokens, at, at) && !is_deduced_result(tokens, decl, at) &&
+        !is_redeclared(tokens, at)) {
       view_prepend(view, at, "OPKILN_DEVICE_VALUE(");
       view_append(view, at, ")");
     }

@@ -151,6 +151,29 @@ static const struct {
     {"<%", "{"},    {"%>", "}"},    {"<:", "["},  {":>", "]"},
 };
 
+// The operators that have a word for another spelling.
+static const struct {
+  const char *word, *symbol;
+} kWorded[] = {
+    {"and", "&&"},   {"and_eq", "&="}, {"bitand", "&"},  {"bitor", "|"},
+    {"compl", "~"},  {"not", "!"},     {"not_eq", "!="}, {"or", "||"},
+    {"or_eq", "|="}, {"xor", "^"},     {"xor_eq", "^="},
+};
+
+// The spaces keep a symbol from joining its neighbours.
+static void respell_worded(Tokens *tokens) {
+  for (int i = 0; i < (int)tokens->len; i++) {
+    for (size_t row = 0; tokens_is_name(tokens, i) && row < G_N_ELEMENTS(kWorded); row++) {
+      if (!tokens_is(tokens, i, kWorded[row].word)) continue;
+      Token *token = &g_array_index(tokens, Token, i);
+      token->text = kWorded[row].symbol;
+      token->kind = TOKEN_PUNCT;
+      token->flags |= TOKEN_SPACED;
+      if (i + 1 < (int)tokens->len) token[1].flags |= TOKEN_SPACED;
+    }
+  }
+}
+
 // Makes `token` the one that starts at `at`, and returns how many of the lexer's it takes.
 static int join_tokens(Program *program, const Tokens *raw, int at, Token *token) {
   if (tokens_is(raw, at, "__attribute__") && tokens_is(raw, at + 4, ")") &&
@@ -242,6 +265,7 @@ Program *program_read(const char *text, const Strings *foreign, GError **error) 
   if (!ok || !memory_check(LATER_COPIES * TOKEN_BYTES * program->tokens->len, last, error))
     return NULL;
   join_all(program);
+  respell_worded(program->tokens);
   return g_steal_pointer(&program);
 }
 

@@ -140,9 +140,10 @@ gboolean stub_variable_use(View *view, int at, GError **error) {
   if (stub_is_decltype_operand(tokens, start, close)) return TRUE;
   // The call would make `const void *symbol = &table<int>;` wait for the program's start.
   const Decl *user = syntax_decl_at(view->syntax, at);
-  if (user->kind != DECL_FUNCTION) {
+  if (user->kind != DECL_FUNCTION || user->tail == TOKEN_NONE || at < user->tail ||
+      (user->specifiers & SPEC_CONSTEXPR)) {
     return program_refuse(view->syntax->program, at,
-                          "a device variable template outside a function", error);
+                          "a device variable template where a constant may be meant", error);
   }
   // It would also make the deduced type a reference.
   for (int i = user->from; i < at; i++) {

@@ -47,7 +47,7 @@ static gboolean is_only_a_name(const Tokens *tokens, int from, int to) {
     gboolean arguments = tokens_is(tokens, i, "<") && tokens_partner(tokens, i) == to - 2;
     if (arguments) return TRUE;
     gboolean pointer = tokens_is(tokens, i, "*") && i == to - 2;
-    gboolean word = tokens_is_name(tokens, i) && !tokens_in(tokens, i, "new not* compl bit* xor*");
+    gboolean word = tokens_is_name(tokens, i) && !tokens_is(tokens, i, "new");
     if (!word && !pointer && !tokens_is(tokens, i, "::")) return FALSE;
   }
   return from == to || tokens_is(tokens, from, "(");

@@ -107,6 +107,22 @@ static void check_cases(const Case *rows, gboolean device) {
 }
 
 static const Case kHostCases[] = {
+    {"const int a = 1, b = 2; __device__ int mask(a bitor b);", "OPKILN_ENROL_VARIABLE"},
+    {"__host__ __device__ bool operator!=(S, S); __device__ bool operator not_eq(S, S) { return 1; "
+     "}",
+     "{return1;}"},
+    {"struct S { __device__ compl S() { f(); } }; __device__ S s;", "~S(){}"},
+    {"__constant__ int level(typename C::type(3));",
+     "level(typenameC::type(3));__constant__intlevel("},
+    {"template <class T> __device__ const T v = 1; template <class T> If<v<T>> f();",
+     "op.cu:1: a device variable template where"},
+    {"template <class T> __device__ T v; constexpr int *f() { return &v<int>; }",
+     "op.cu:1: a device variable template where"},
+    {"struct S : B { __host__ __device__ decltype(auto) f() { return gridDim; } };",
+     "returngridDim;"},
+    {"namespace a { extern __device__ int n; } namespace b { __device__ int n; }\nvoid f() { "
+     "g(a::n); }",
+     "op.cu:2: a device variable that the file does not"},
     {"template <class> struct O; using A = O<int>; struct S { __device__ S() { f(); } };"
      "template <class> struct O { S s; }; A make(); __device__ decltype(make()) a;",
      "S(){}"},
@@ -216,7 +232,7 @@ static const Case kHostCases[] = {
     {"namespace d { template <class T> __constant__ T c; }\ntemplate <class T> T c = 3;",
      "op.cu:2: a template that is named"},
     {"template <class T> __device__ T v;\nvoid *p = &v<int>;",
-     "op.cu:2: a device variable template outside"},
+     "op.cu:2: a device variable template where"},
     {"using cub::Sum; __device__ int f(Sum);", "Withheld", "cub"},
     {"namespace wmma { namespace own {} }\nusing namespace wmma::own;",
      "op.cu:2: wmma in host code"},
@@ -266,7 +282,7 @@ static const Case kDeviceCases[] = {
     {"struct H { unsigned a : 4; };" KERNEL("H h; h.a++; for (int n : all) f(n++ - 1);"), "h.a++"},
     {"constexpr float log(float);" KERNEL("log(2.f); std::log(x);"), "log(2.f);std::log((::opkiln"},
     {KERNEL("if (i < n && x > log(y) and log(z)) return ::log(x);"),
-     "x>log((::opkiln::Unfold(),y))andlog((::opkiln::Unfold(),z)))return::log((::opkiln"},
+     "x>log((::opkiln::Unfold(),y))&&log((::opkiln::Unfold(),z)))return::log((::opkiln"},
     {"__device__ int f(B); __device__ int f(char *);" KERNEL("f((size_t(0u)));"),
      "op.cu:1: an argument that"},
     {"template <class T> using Adds = decltype(atomicAdd((T *)0, T()));" KERNEL(""),
@@ -306,6 +322,8 @@ static const Case kDeviceCases[] = {
     {"namespace l { template <class T> int f(T); } template <> int l::f(float) = delete;" KERNEL(
          "decltype(l::f(1.f)) n;"),
      "=delete;"},
+    {"struct S { S(const S &, int = Host::n); };" KERNEL("S s;"), "holds out", NULL, "Host"},
+    {"struct S { S(Host &) = delete; };" KERNEL("S s;"), "holds out", NULL, "Host"},
     {KERNEL("numext::log(x);"), "numext::log(x)"},
     {"namespace m {}" KERNEL("m::log(a<1, 2>::b); exp(x, y); sin(x...); s.cos(x); T tan(x);"),
      "log((::opkiln::Unfold(),a<1,2>::b));exp(x,y);sin((::opkiln::Unfold(),x)...);s.cos(x);Ttan(x)"
