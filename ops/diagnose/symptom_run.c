@@ -187,7 +187,7 @@ const Symptom kRunSymptoms[] = {
      "(?i)too many resources requested for launch|LAUNCH_OUT_OF_RESOURCES|LaunchOutOfResources",
      "a kernel was launched with more threads in a block than its registers allow on this GPU",
      "Launch fewer threads in a block, or give the kernel __launch_bounds__, and compile without "
-     "-G."},
+     "-G. For a kernel with shared memory, --device-compiler nvcc may need fewer registers."},
     {"launch-size",
      "(?i)invalid configuration argument|cudaErrorInvalidConfiguration|Check failed: "
      "work_element_count > 0",

@@ -69,7 +69,7 @@ static gboolean is_scalar_constant(const Syntax *syntax, const Decl *decl) {
   const Tokens *tokens = syntax->tokens;
   if (decl->kind != DECL_VARIABLE ||
       decl->specifiers & ~(SPEC_CONST | SPEC_STATIC | SPEC_EXTERN | SPEC_DEDUCED) ||
-      !(decl->specifiers & SPEC_CONST) || decl_is_member(decl) || decl_is_template(decl) ||
+      !(decl->specifiers & SPEC_CONST) || decl_is_member(decl) || decl->specialisation ||
       decl_name(decl)->qualifier != TOKEN_NONE ||
       tokens_find(tokens, decl->from, decl_name(decl)->from,
                   "__attribute__ [ alignas volatile \"*") != TOKEN_NONE)
@@ -91,7 +91,9 @@ void folding_respell(View *view) {
   const Syntax *syntax = view->syntax;
   EACH (const Decl, decl, syntax->all) {
     if (!view->dropped[decl->from] && is_scalar_constant(syntax, decl))
-      view_prepend(view, decl->from, "constexpr");
+      view_prepend(
+          view, decl->template_parameters->len ? syntax->partners[decl->from + 1] + 1 : decl->from,
+          "constexpr");
   }
   g_autoptr(GHashTable) own = collect_own_names(syntax);
   for (int i = 0; i < (int)syntax->tokens->len; i++) {

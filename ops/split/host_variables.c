@@ -63,12 +63,16 @@ static void forget_functions(View *view, const Decl *variable) {
   const Tokens *tokens = syntax->tokens;
   if (variable->specifiers & (SPEC_CONST | SPEC_CONSTEXPR | SPEC_DEDUCED)) return;
   for (int end = decl_declarator(variable, 0)->name.to; end < variable->to; end++) {
-    if (!tokens_in(tokens, end, ", } ;")) continue;
+    if (!tokens_in(tokens, end, ", } ; )")) continue;
     int name = tokens_before_arguments(tokens, end - 1);
     if (!tokens_is_name(tokens, name) || !is_device_function(syntax, name)) continue;
     int start = tokens_expression_start(tokens, name);
     start -= tokens_is(tokens, start - 1, "&");
     if (tokens_in(tokens, start - 1, "= { ,")) view_replace(view, start, end, "nullptr");
+    // (Op)relu,   static_cast<Op>(relu),   Op table(relu)
+    else if (tokens_in(tokens, start - 1, "( )") &&
+             !tokens_in(tokens, start - 2, "decltype sizeof"))
+      view_replace(view, start, end, "0");
   }
 }
 

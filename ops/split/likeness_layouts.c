@@ -62,6 +62,9 @@ static gboolean is_alike(const Layouts *layouts, const Decl *decl, int at) {
   // nvcc's device code lets a field's alignment win over the pragma. Its host code and NVRTC do
   // not.
   if (g_str_equal(name, "aligned") && layouts->widths[at]) return FALSE;
+  // NVRTC passes over [[gnu::noinline]], and may then fuse a multiplication and an addition.
+  if (g_str_equal(name, "noinline") && tokens_is(syntax->tokens, at - 1, "::"))
+    return !reach_runs_on_device(decl);
   if (words_have("packed aligned", name)) return attributes_are_alike(syntax, decl, at);
   return words_have(ALIKE_ATTRIBUTES, name);
 }

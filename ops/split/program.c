@@ -182,6 +182,13 @@ static int join_tokens(Program *program, const Tokens *raw, int at, Token *token
     token->text = g_string_chunk_insert_const(program->pool, keyword);
     return 6;
   }
+  // CUDA's macro makes `__attribute__((__noinline__))` an attribute inside an attribute.
+  if (tokens_is(raw, at, "__attribute__") && tokens_is(raw, at + 3, "noinline") &&
+      tokens_in(raw, at - 1, "( ,") && tokens_is(raw, at + 4, ")") &&
+      tokens_in(raw, at + 6, ") ,")) {
+    token->text = "noinline";
+    return 6;
+  }
   if (token->kind != TOKEN_PUNCT || !strchr("<>%:", token->text[0])) return 1;
   if (tokens_is_launch(raw, at)) {  // also `<< <`, as some editors leave it
     token->text = "<<<";

@@ -212,6 +212,12 @@ def test_fences_can_be_turned_off_and_errors_stay(bench, spellings):
     assert "failed to launch" in lines[-1]
 
 
+def test_a_launch_that_lacks_registers_is_told_the_fixes(bench, spellings):
+    out_of_resources = 701
+    [lines] = bench.run(spellings, "SpeltAliased", MOCK_LAUNCHES_FAIL=out_of_resources)
+    assert "__launch_bounds__" in lines[-1] and "--device-compiler nvcc" in lines[-1]
+
+
 @pytest.mark.parametrize("per_thread", [False, True])
 def test_every_call_in_an_archive_is_fenced_and_keeps_its_arguments(bench, tmp_path, per_thread):
     include = cuda_includes()[0]

@@ -107,6 +107,12 @@ static void check_cases(const Case *rows, gboolean device) {
 }
 
 static const Case kHostCases[] = {
+    {"__device__ __attribute__((__attribute__((noinline)))) int f(); __noinline__ __device__ int "
+     "g();",
+     "((noinline))intf();intg();"},
+    {"template <class T> __device__ T f(T); __device__ Op a = static_cast<Op>(f<int>), b = "
+     "(Op)&f<int>;",
+     "a=static_cast<Op>(0),b=(Op)0;"},
     {"const int a = 1, b = 2; __device__ int mask(a bitor b);", "OPKILN_ENROL_VARIABLE"},
     {"__host__ __device__ bool operator!=(S, S); __device__ bool operator not_eq(S, S) { return 1; "
      "}",
@@ -324,6 +330,9 @@ static const Case kDeviceCases[] = {
      "=delete;"},
     {"struct S { S(const S &, int = Host::n); };" KERNEL("S s;"), "holds out", NULL, "Host"},
     {"struct S { S(Host &) = delete; };" KERNEL("S s;"), "holds out", NULL, "Host"},
+    {"[[gnu::noinline]] __device__ int f();" KERNEL("f();"), "op.cu:1: the attribute noinline"},
+    {"template <class T> const T pi = T(3.14);" KERNEL("pi<float>;"),
+     "template<classT>constexprconstTpi"},
     {KERNEL("numext::log(x);"), "numext::log(x)"},
     {"namespace m {}" KERNEL("m::log(a<1, 2>::b); exp(x, y); sin(x...); s.cos(x); T tan(x);"),
      "log((::opkiln::Unfold(),a<1,2>::b));exp(x,y);sin((::opkiln::Unfold(),x)...);s.cos(x);Ttan(x)"

@@ -43,14 +43,36 @@ const Unit *unit();
 template <int Definition, unsigned long Layout, class Pointer, Pointer Address>
 struct Enrolled {};
 
+// nvcc drops the initialiser of the host's copy of a variable, unless that is a constant. A class
+// still gets its members' defaults.
+template <class T, class = void>
+struct Defaults {
+  static void set(void *, unsigned long) {}
+};
+template <class T>
+struct Defaults<T, typename std::enable_if<!std::is_trivially_default_constructible<T>::value &&
+                                           (void(T()), true)>::type> {
+  static void set(void *copy, unsigned long size) {
+    for (unsigned long at = 0; at < size; at += sizeof(T)) ::new ((char *)copy + at) T();
+  }
+};
+
+template <class T>
+void clear_copy(T *copy, unsigned long size, std::true_type /*changeable*/) {
+  __builtin_memset((void *)copy, 0, size);
+  Defaults<typename std::remove_volatile<typename std::remove_all_extents<T>::type>::type>::set(
+      (void *)copy, size);
+}
+template <class T>
+void clear_copy(T *, unsigned long, std::false_type) {}
+
 // Naming `hook` instantiates it. It runs before the user's own constructors, which may launch. Each
 // compiler keeps a priority in a template for only one of the two ways to give one.
 template <int Definition, class Pointer, Pointer Address, unsigned long Size>
 struct Enrolment {
   Enrolment() {
-    // nvcc gives the host's copy of a variable no initial value, unless that is a constant.
-    if (Size && !std::is_const<typename std::remove_pointer<Pointer>::type>::value)
-      __builtin_memset((void *)Address, 0, Size);
+    constexpr bool constant = std::is_const<typename std::remove_pointer<Pointer>::type>::value;
+    clear_copy(Address, Size, std::integral_constant < bool, Size != 0 && !constant > ());
     enrol(unit(), typeid(Enrolled<Definition, Layout<Pointer>::value, Pointer, Address>).name(),
           (const void *)Address, Size);
   }

@@ -152,9 +152,14 @@ class Fence {
 __attribute__((noinline)) cudaError_t checked(cudaError_t result, dim3 blocks, dim3 threads) {
   bool empty = !(blocks.x && blocks.y && blocks.z && threads.x && threads.y && threads.z);
   if (result == cudaSuccess || !thread.context) return result;
-  char reason[256];
-  std::snprintf(reason, sizeof reason, "a CUDA kernel failed to launch: %s",
-                cudaGetErrorString(result));
+  char reason[512];
+  std::snprintf(reason, sizeof reason, "a CUDA kernel failed to launch: %s%s",
+                cudaGetErrorString(result),
+                result != cudaErrorLaunchOutOfResources
+                    ? ""
+                    : ". Launch fewer threads in a block, or give the kernel __launch_bounds__. "
+                      "NVRTC may give a kernel with shared memory more registers than nvcc does, "
+                      "so --device-compiler nvcc may help too");
   thread.context->fail(thread.context, reason, empty);
   return result;
 }

@@ -26,10 +26,11 @@ static int print(const char *name, std::initializer_list<Word> words, size_t cou
   int name(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i) { \
     return print(#name, {a, b, c, d, e, f, g, h, i}, count);                         \
   }
-#define PRINTS_LAUNCH(name, count)                       \
-  int name(Word, Dim3, Dim3, Word, Word, Word stream) {  \
-    print(#name, {stream}, 1);                           \
-    return std::getenv("MOCK_LAUNCHES_FAIL") != nullptr; \
+#define PRINTS_LAUNCH(name, count)                        \
+  int name(Word, Dim3, Dim3, Word, Word, Word stream) {   \
+    print(#name, {stream}, 1);                            \
+    const char *code = std::getenv("MOCK_LAUNCHES_FAIL"); \
+    return code ? std::atoi(code) : 0;                    \
   }
 #define PRINTS_CONFIGURED_LAUNCH(name, count) \
   int name(const Word *config, Word b, Word c) { return print(#name, {config[4], b, c}, 3); }
