@@ -90,10 +90,9 @@ static gboolean is_scalar_constant(const Syntax *syntax, const Decl *decl) {
 void folding_respell(View *view) {
   const Syntax *syntax = view->syntax;
   EACH (const Decl, decl, syntax->all) {
-    if (!view->dropped[decl->from] && is_scalar_constant(syntax, decl))
-      view_prepend(
-          view, decl->template_parameters->len ? syntax->partners[decl->from + 1] + 1 : decl->from,
-          "constexpr");
+    if (view->dropped[decl->from] || !is_scalar_constant(syntax, decl)) continue;
+    int start = decl->template_parameters->len ? syntax->partners[decl->from + 1] + 1 : decl->from;
+    view_prepend(view, start, "constexpr");
   }
   g_autoptr(GHashTable) own = collect_own_names(syntax);
   for (int i = 0; i < (int)syntax->tokens->len; i++) {

@@ -68,11 +68,11 @@ static void forget_functions(View *view, const Decl *variable) {
     if (!tokens_is_name(tokens, name) || !is_device_function(syntax, name)) continue;
     int start = tokens_expression_start(tokens, name);
     start -= tokens_is(tokens, start - 1, "&");
-    if (tokens_in(tokens, start - 1, "= { ,")) view_replace(view, start, end, "nullptr");
-    // (Op)relu,   static_cast<Op>(relu),   Op table(relu)
-    else if (tokens_in(tokens, start - 1, "( )") &&
-             !tokens_in(tokens, start - 2, "decltype sizeof"))
-      view_replace(view, start, end, "0");
+    // (Op)relu,   reinterpret_cast<Op>(relu)
+    gboolean cast =
+        tokens_in(tokens, start - 1, "( )") && !tokens_in(tokens, start - 2, "decltype sizeof");
+    if (cast || tokens_in(tokens, start - 1, "= { ,"))
+      view_replace(view, start, end, cast ? "0" : "nullptr");
   }
 }
 

@@ -71,8 +71,9 @@ void clear_copy(T *, unsigned long, std::false_type) {}
 template <int Definition, class Pointer, Pointer Address, unsigned long Size>
 struct Enrolment {
   Enrolment() {
-    constexpr bool constant = std::is_const<typename std::remove_pointer<Pointer>::type>::value;
-    clear_copy(Address, Size, std::integral_constant < bool, Size != 0 && !constant > ());
+    constexpr bool changeable =
+        Size != 0 && !std::is_const<typename std::remove_pointer<Pointer>::type>::value;
+    clear_copy(Address, Size, std::integral_constant<bool, changeable>());
     enrol(unit(), typeid(Enrolled<Definition, Layout<Pointer>::value, Pointer, Address>).name(),
           (const void *)Address, Size);
   }
