@@ -63,6 +63,7 @@ static void forget_functions(View *view, const Decl *variable) {
   const Tokens *tokens = syntax->tokens;
   if (variable->specifiers & (SPEC_CONST | SPEC_CONSTEXPR | SPEC_DEDUCED)) return;
   for (int end = decl_declarator(variable, 0)->name.to; end < variable->to; end++) {
+    if (tokens_is(tokens, end, "[")) end = syntax->partners[end];
     if (!tokens_in(tokens, end, ", } ; )")) continue;
     int name = tokens_before_arguments(tokens, end - 1);
     if (!tokens_is_name(tokens, name) || !is_device_function(syntax, name)) continue;

@@ -107,6 +107,7 @@ static void check_cases(const Case *rows, gboolean device) {
 }
 
 static const Case kHostCases[] = {
+    {"namespace n { __device__ int w(); } const int w = 2; __device__ int a[2 * (w)];", "a[2*(w)]"},
     {"__device__ __attribute__((__attribute__((noinline)))) int f(); __noinline__ __device__ int "
      "g();",
      "((noinline))intf();intg();"},

@@ -11,8 +11,8 @@
 
 // The part for __CUDACC__ calls these before it defines them.
 #define OPKILN_MIN_MAX(T, min, max) \
-  inline T(min)(T, T);              \
-  inline T(max)(T, T)
+  extern "C" inline T(min)(T, T);   \
+  extern "C" inline T(max)(T, T)
 OPKILN_MIN_MAX(int, min, max);
 OPKILN_MIN_MAX(unsigned, umin, umax);
 OPKILN_MIN_MAX(long long, llmin, llmax);
@@ -31,7 +31,10 @@ OPKILN_MIN_MAX(unsigned long long, ullmin, ullmax);
 #define __NV_GLIBC_PROVIDES_IEC_60559_FUNCS 1
 #endif
 
+// As under nvcc, so that another file's own C++ erfinv does not take the place of CUDA's.
+extern "C" {
 #include <crt/math_functions.hpp>
+}
 
 #undef __MATH_FUNCTIONS_HPP__
 #define __CUDACC__
