@@ -253,7 +253,7 @@ const char *device_view_note_error(DeviceView *view, int line, const char *messa
       (decl->spaces & SPEC_GLOBAL) || decl_is_device_variable(decl))
     return NULL;
   gboolean specialises = decl_name(decl)->has_arguments || decl->specialisation;
-  if (decl->kind == DECL_FUNCTION && decl->tail != TOKEN_NONE && at >= decl->tail) {
+  if (decl_has_body_at(decl, at)) {
     lower(view, decl, FORM_DECLARED);
     return syntax_text(syntax, decl_name(decl)->last);
   }

@@ -127,14 +127,10 @@ static void privatise_variables(View *view) {
   }
 }
 
-static gboolean defines(const Decl *decl, guint declarator) {
-  return !(decl->specifiers & SPEC_EXTERN) || decl_declarator(decl, declarator)->initialised;
-}
-
 static gboolean is_defined(const Syntax *syntax, const Decl *declared, const char *name) {
   EACH (const Decl, decl, syntax->all) {
     for (guint i = 0; decl_is_device_variable(decl) && i < decl->declarators->len; i++) {
-      if (defines(decl, i) &&
+      if (decl_defines(decl, i) &&
           tokens_is(syntax->tokens, decl_declarator(decl, i)->name.last, name) &&
           may_be_same(syntax, decl, declared))
         return TRUE;
@@ -150,7 +146,7 @@ static gboolean check_extern_variables(const View *view, GError **error) {
   EACH (const Decl, decl, syntax->all) {
     for (guint i = 0; decl_is_device_variable(decl) && i < decl->declarators->len; i++) {
       const char *name = syntax_text(syntax, decl_declarator(decl, i)->name.last);
-      if (!defines(decl, i) && !is_defined(syntax, decl, name))
+      if (!decl_defines(decl, i) && !is_defined(syntax, decl, name))
         g_hash_table_add(undefined, (char *)name);
     }
   }

@@ -103,16 +103,12 @@ static gboolean split_function(View *view, const Decl *decl, GError **error) {
   return TRUE;
 }
 
-static gboolean is_in_body(const Decl *decl, int index) {
-  return decl && decl->kind == DECL_FUNCTION && decl->tail != TOKEN_NONE && index >= decl->tail;
-}
-
 // Whether the keyword at `at` is in a function's prototype inside a body. The parser reads none of
 // those, so it cannot tell that the function is for the host too.
 static gboolean is_in_local_prototype(const Syntax *syntax, const Decl *decl, int at) {
   int start = at;
   while (tokens_in(syntax->tokens, start - 1, CUDA_KEYWORDS)) start--;
-  return is_in_body(decl, at) && !tokens_in(syntax->tokens, start - 1, "] )") &&
+  return decl_has_body_at(decl, at) && !tokens_in(syntax->tokens, start - 1, "] )") &&
          !decl_has_unparsed_class_at(syntax, decl, at);
 }
 
@@ -125,7 +121,7 @@ static gboolean remove_keyword(View *view, int at, GError **error) {
   if (tokens_is(syntax->tokens, at, "__host__") && is_in_local_prototype(syntax, decl, at))
     return program_refuse(syntax->program, at, "a __host__ prototype inside a function", error);
   if (decl && !decl_is_scope(decl) && (kernel || device)) {
-    gboolean inner = is_in_body(decl, at);
+    gboolean inner = decl_has_body_at(decl, at);
     if (kernel && decl->kind != DECL_INSTANTIATION && (inner || decl->kind != DECL_FUNCTION))
       return program_refuse(syntax->program, at, "a kernel declared in this form", error);
     gboolean lambda =

@@ -62,9 +62,8 @@ static gboolean is_function_name(const Tokens *tokens, int at) {
 static gboolean is_unlike_function_name(const Syntax *syntax, const Decl *decl, int at) {
   const Tokens *tokens = syntax->tokens;
   if (!is_function_name(tokens, at)) return FALSE;
-  if (decl->tail == TOKEN_NONE || at < decl->tail || decl->special ||
-      decl_is_operator(syntax, decl) || decl_has_unparsed_class_at(syntax, decl, at) ||
-      tokens_is(tokens, at - 2, "decltype"))
+  if (!decl_has_body_at(decl, at) || decl->special || decl_is_operator(syntax, decl) ||
+      decl_has_unparsed_class_at(syntax, decl, at) || tokens_is(tokens, at - 2, "decltype"))
     return TRUE;
   for (int i = decl->tail; i < at; i++)
     if (tokens_is(tokens, i, "]") && tokens_in(tokens, i + 1, "( { mutable __*")) return TRUE;

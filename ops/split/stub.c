@@ -112,9 +112,7 @@ gboolean stub_launch(View *view, int at, GHashTable *kernels, GError **error) {
 void stub_variables(View *view, const Decl *decl) {
   for (guint i = 0; i < decl->declarators->len; i++) {
     const Declarator *variable = decl_declarator(decl, i);
-    if (variable->parameters != TOKEN_NONE ||
-        ((decl->specifiers & SPEC_EXTERN) && !variable->initialised))
-      continue;
+    if (variable->parameters != TOKEN_NONE || !decl_defines(decl, i)) continue;
     g_autofree char *path = decl_path(view->syntax, decl);
     g_autofree char *name =
         tokens_spell(view->syntax->tokens, variable->name.from, variable->name.to);
@@ -140,8 +138,7 @@ gboolean stub_variable_use(View *view, int at, GError **error) {
   if (stub_is_decltype_operand(tokens, start, close)) return TRUE;
   // The call would make `const void *symbol = &table<int>;` wait for the program's start.
   const Decl *user = syntax_decl_at(view->syntax, at);
-  if (user->kind != DECL_FUNCTION || user->tail == TOKEN_NONE || at < user->tail ||
-      (user->specifiers & SPEC_CONSTEXPR)) {
+  if (!decl_has_body_at(user, at) || (user->specifiers & SPEC_CONSTEXPR)) {
     return program_refuse(view->syntax->program, at,
                           "a device variable template where a constant may be meant", error);
   }

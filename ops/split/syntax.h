@@ -134,6 +134,14 @@ static inline gboolean decl_is_scope(const Decl *decl) {
 static inline gboolean decl_is_template(const Decl *decl) {
   return decl->template_parameters->len || decl->specialisation;
 }
+// Whether the token is in the definition of a function, past its signature. `decl` may be NULL.
+static inline gboolean decl_has_body_at(const Decl *decl, int index) {
+  return decl && decl->kind == DECL_FUNCTION && decl->tail != TOKEN_NONE && index >= decl->tail;
+}
+// Whether it defines the variable, and does not only declare it `extern`.
+static inline gboolean decl_defines(const Decl *decl, guint declarator) {
+  return !(decl->specifiers & SPEC_EXTERN) || decl_declarator(decl, declarator)->initialised;
+}
 
 // The text of a token; "" for TOKEN_NONE.
 static inline const char *syntax_text(const Syntax *syntax, int index) {

@@ -9,6 +9,7 @@ foreach name : ['archs', 'call', 'config', 'files', 'gcc_reliance', 'host_eigen'
   test(name, executable(name + '_test', name + '_test.c', dependencies: ops))
 endforeach
 test('split', executable('split_test', 'split_test.c', dependencies: ops))
+test('views', executable('views_test', 'views_test.c', dependencies: ops))
 test('streams', executable('streams_test', 'streams_test.c', dependencies: ops))
 test('slots', executable('slots_test', 'slots_test.c', '../../daemon/slots.c', dependencies: ops))
 # The end-to-end tests compile these themselves; the linter reads their flags from here.
